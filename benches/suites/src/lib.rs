@@ -1,0 +1,33 @@
+//! Scenes shared by the criterion suites and by the races against peers.
+//!
+//! Each module is behind the feature of the suite that needs it.
+
+#![forbid(unsafe_code)]
+
+// voxel
+
+// mesh
+
+// terrain
+
+// vox
+
+// world
+
+// render
+
+// ring
+
+// transfer
+
+// scheduler
+
+// chunks
+
+// bvh
+
+// rewind
+
+// defer
+
+// save
