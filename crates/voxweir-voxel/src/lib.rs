@@ -1,1 +1,46 @@
-//! The vocabulary of a voxel world.
+//! The vocabulary of a voxel world: positions, blocks, chunks, and where chunks come from.
+//!
+//! Y is up and the axes are right-handed. Block (x, y, z) fills the unit cube from that corner.
+//! A [`Chunk`] holds 32³ voxels, and its [`ChunkKey`] carries a level of detail: at level L a
+//! voxel is 2^L blocks wide. Chunks are palette-compressed, which trades a shift and a mask on each
+//! read for a quarter or less of the memory of a plain array.
+//!
+//! This crate knows nothing of threads, meshes or files. A [`Generator`] makes chunks and a
+//! [`Storage`] keeps the edited ones.
+//!
+//! ```
+//! use voxweir_voxel::{Block, BlockPos, BlockRegistry, Chunk, ChunkKey};
+//!
+//! let mut blocks = BlockRegistry::new();
+//! let stone = blocks.register(Block::opaque("stone", [128, 128, 128]))?;
+//!
+//! let position = BlockPos::new(-1, 40, 7);
+//! assert_eq!(ChunkKey::containing(position, 0).coords(), [-1, 1, 0]);
+//!
+//! let mut chunk = Chunk::default();
+//! chunk.set(position.in_chunk(), stone);
+//! assert_eq!(chunk.get(position.in_chunk()), stone);
+//! # Ok::<(), voxweir_voxel::RegistryError>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod block;
+mod chunk;
+mod face;
+mod generator;
+mod key;
+mod position;
+mod ray;
+mod registry;
+mod storage;
+
+pub use block::{Block, BlockId, Opacity};
+pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData};
+pub use face::{Face, FaceSet};
+pub use generator::{EmptyGenerator, Extent, Generator};
+pub use key::{ChunkKey, MAX_LEVEL};
+pub use position::{BlockBox, BlockPos, COORDINATE_LIMIT, VoxelPos};
+pub use ray::{Ray, RayCast, RayHit};
+pub use registry::{BlockRegistry, RegistryError};
+pub use storage::{MemoryStorage, Storage, StorageError};

@@ -1,0 +1,282 @@
+//! The palette-compressed chunk.
+
+use std::fmt;
+
+use crate::{BlockId, VoxelPos};
+
+/// The number of voxels along a chunk's edge.
+pub const CHUNK_SIZE: usize = 32;
+
+/// The number of voxels in a chunk.
+pub const CHUNK_VOLUME: usize = CHUNK_SIZE * CHUNK_SIZE * CHUNK_SIZE;
+
+const MAX_PALETTE: usize = 256;
+
+/// 32³ voxels, at 0, 1, 2, 4, 8 or 16 bits each, as the number of different blocks requires.
+///
+/// Two chunks are equal if they hold the same blocks, however they are packed.
+#[derive(Clone)]
+pub struct Chunk(Repr);
+
+#[derive(Clone)]
+enum Repr {
+    Uniform(BlockId),
+    Indexed(Box<Indexed>),
+    Direct(Box<[BlockId; CHUNK_VOLUME]>),
+}
+
+#[derive(Clone)]
+struct Indexed {
+    palette: Vec<BlockId>,
+    bits: usize,
+    indices: Box<[u8]>,
+}
+
+/// A chunk's voxels as they are packed, for code that reads them in bulk.
+#[derive(Clone, Copy, Debug)]
+pub enum ChunkData<'a> {
+    /// Every voxel is this block.
+    Uniform(BlockId),
+    /// Each voxel is an index into a palette.
+    Indexed {
+        /// Distinct blocks. Some may be unused.
+        palette: &'a [BlockId],
+        /// The bits of one index: 1, 2, 4 or 8.
+        bits: usize,
+        /// The indices in [`VoxelPos::index`] order, from the low bits of each byte up.
+        indices: &'a [u8],
+    },
+    /// Each voxel's block, in [`VoxelPos::index`] order.
+    Direct(&'a [BlockId; CHUNK_VOLUME]),
+}
+
+impl Chunk {
+    /// A chunk of one block. It allocates nothing.
+    pub const fn uniform(block: BlockId) -> Self {
+        Self(Repr::Uniform(block))
+    }
+
+    /// Packs blocks given in [`VoxelPos::index`] order.
+    pub fn from_blocks(blocks: &[BlockId; CHUNK_VOLUME]) -> Self {
+        let mut palette = vec![blocks[0]];
+        let mut indices = [0; CHUNK_VOLUME];
+        let mut current = 0;
+        for (index, &block) in indices.iter_mut().zip(blocks) {
+            // Runs are long, so most voxels need no search.
+            if palette[current] != block {
+                current = palette
+                    .iter()
+                    .position(|&entry| entry == block)
+                    .unwrap_or(palette.len());
+                if current == MAX_PALETTE {
+                    return Self(Repr::Direct(Box::new(*blocks)));
+                } else if current == palette.len() {
+                    palette.push(block);
+                }
+            }
+            *index = current as u8;
+        }
+        Self::pack(palette, &indices)
+    }
+
+    /// Packs a byte for each voxel, in [`VoxelPos::index`] order, that indexes `palette`. This is
+    /// quicker than [`from_blocks`](Self::from_blocks). Unused and repeated entries are dropped.
+    ///
+    /// # Panics
+    /// If an index is past the end of the palette.
+    pub fn from_indices(palette: &[BlockId], indices: &[u8; CHUNK_VOLUME]) -> Self {
+        let mut used = [false; MAX_PALETTE];
+        for row in indices.as_chunks::<CHUNK_SIZE>().0 {
+            if *row == [row[0]; CHUNK_SIZE] {
+                used[usize::from(row[0])] = true;
+            } else {
+                row.iter()
+                    .for_each(|&index| used[usize::from(index)] = true);
+            }
+        }
+        let mut kept = Vec::new();
+        let mut renumbered = [0; MAX_PALETTE];
+        for old in (0..MAX_PALETTE).filter(|&old| used[old]) {
+            let new = kept
+                .iter()
+                .position(|&entry| entry == palette[old])
+                .unwrap_or_else(|| {
+                    kept.push(palette[old]);
+                    kept.len() - 1
+                });
+            renumbered[old] = new as u8;
+        }
+        if let [block] = kept[..] {
+            return Self::uniform(block);
+        }
+        let mut indices = *indices;
+        indices
+            .iter_mut()
+            .for_each(|index| *index = renumbered[usize::from(*index)]);
+        Self::pack(kept, &indices)
+    }
+
+    /// Packs the block that a function gives for each voxel.
+    pub fn from_fn(mut block_at: impl FnMut(VoxelPos) -> BlockId) -> Self {
+        let mut blocks = [BlockId::AIR; CHUNK_VOLUME];
+        VoxelPos::all().for_each(|voxel| blocks[voxel.index()] = block_at(voxel));
+        Self::from_blocks(&blocks)
+    }
+
+    fn pack(palette: Vec<BlockId>, indices: &[u8; CHUNK_VOLUME]) -> Self {
+        let (bits, indices) = match palette.len() {
+            1 => return Self::uniform(palette[0]),
+            2 => (1, pack_bytes::<8>(indices)),
+            3..=4 => (2, pack_bytes::<4>(indices)),
+            5..=16 => (4, pack_bytes::<2>(indices)),
+            _ => (8, indices[..].into()),
+        };
+        Self(Repr::Indexed(Box::new(Indexed {
+            palette,
+            bits,
+            indices,
+        })))
+    }
+
+    /// The block of one voxel.
+    #[inline]
+    pub fn get(&self, voxel: VoxelPos) -> BlockId {
+        match &self.0 {
+            Repr::Uniform(block) => *block,
+            Repr::Indexed(indexed) => indexed.get(voxel),
+            Repr::Direct(blocks) => blocks[voxel.index()],
+        }
+    }
+
+    /// Changes one voxel, and returns the block that it held.
+    pub fn set(&mut self, voxel: VoxelPos, block: BlockId) -> BlockId {
+        let old = self.get(voxel);
+        let stored = old == block
+            || match &mut self.0 {
+                Repr::Uniform(_) => false,
+                Repr::Indexed(indexed) => indexed.try_set(voxel, block),
+                Repr::Direct(blocks) => {
+                    blocks[voxel.index()] = block;
+                    true
+                }
+            };
+        if !stored {
+            // Repacking also drops the palette entries that earlier edits left unused.
+            *self = Self::from_fn(|at| if at == voxel { block } else { self.get(at) });
+        }
+        old
+    }
+
+    /// The one block of a chunk that is packed as uniform.
+    #[inline]
+    pub fn as_uniform(&self) -> Option<BlockId> {
+        match self.0 {
+            Repr::Uniform(block) => Some(block),
+            _ => None,
+        }
+    }
+
+    /// The voxels as they are packed.
+    #[inline]
+    pub fn data(&self) -> ChunkData<'_> {
+        match &self.0 {
+            Repr::Uniform(block) => ChunkData::Uniform(*block),
+            Repr::Indexed(indexed) => ChunkData::Indexed {
+                palette: &indexed.palette,
+                bits: indexed.bits,
+                indices: &indexed.indices,
+            },
+            Repr::Direct(blocks) => ChunkData::Direct(blocks),
+        }
+    }
+
+    /// Every voxel that is not air, in index order.
+    pub fn non_air(&self) -> impl Iterator<Item = (VoxelPos, BlockId)> {
+        let count = if self.as_uniform() == Some(BlockId::AIR) {
+            0
+        } else {
+            CHUNK_VOLUME
+        };
+        let voxels = VoxelPos::all()
+            .take(count)
+            .map(|voxel| (voxel, self.get(voxel)));
+        voxels.filter(|(_, block)| !block.is_air())
+    }
+
+    /// The bytes that the chunk holds on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Repr::Uniform(_) => 0,
+            Repr::Indexed(indexed) => {
+                size_of::<Indexed>()
+                    + indexed.palette.capacity() * size_of::<BlockId>()
+                    + indexed.indices.len()
+            }
+            Repr::Direct(blocks) => size_of_val(&**blocks),
+        }
+    }
+}
+
+impl Indexed {
+    #[inline]
+    fn mask(&self) -> u8 {
+        u8::MAX >> (8 - self.bits)
+    }
+
+    #[inline]
+    fn get(&self, voxel: VoxelPos) -> BlockId {
+        let bit = voxel.index() * self.bits;
+        self.palette[usize::from(self.indices[bit / 8] >> (bit % 8) & self.mask())]
+    }
+
+    /// Fails if the block is new and the palette has no room for it at this width.
+    fn try_set(&mut self, voxel: VoxelPos, block: BlockId) -> bool {
+        let index = match self.palette.iter().position(|&entry| entry == block) {
+            Some(index) => index,
+            None if self.palette.len() == 1 << self.bits => return false,
+            None => {
+                self.palette.push(block);
+                self.palette.len() - 1
+            }
+        };
+        let (bit, mask) = (voxel.index() * self.bits, self.mask());
+        let byte = &mut self.indices[bit / 8];
+        *byte = *byte & !(mask << (bit % 8)) | (index as u8) << (bit % 8);
+        true
+    }
+}
+
+fn pack_bytes<const PER_BYTE: usize>(indices: &[u8; CHUNK_VOLUME]) -> Box<[u8]> {
+    let pack = |group: &[u8; PER_BYTE]| {
+        (0..PER_BYTE).fold(0, |byte, i| byte | group[i] << (i * (8 / PER_BYTE)))
+    };
+    indices.as_chunks().0.iter().map(pack).collect()
+}
+
+impl Default for Chunk {
+    /// All air.
+    fn default() -> Self {
+        Self::uniform(BlockId::AIR)
+    }
+}
+
+impl PartialEq for Chunk {
+    fn eq(&self, other: &Self) -> bool {
+        match (self.as_uniform(), other.as_uniform()) {
+            (Some(a), Some(b)) => a == b,
+            _ => VoxelPos::all().all(|voxel| self.get(voxel) == other.get(voxel)),
+        }
+    }
+}
+
+impl Eq for Chunk {}
+
+impl fmt::Debug for Chunk {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Repr::Uniform(block) => write!(formatter, "Chunk(all {block:?})"),
+            Repr::Indexed(indexed) => write!(formatter, "Chunk(of {:?})", indexed.palette),
+            Repr::Direct(_) => formatter.write_str("Chunk(unpacked)"),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Where unedited chunks come from.
+
+use crate::{BlockBox, Chunk, ChunkKey};
+
+/// Where a generator's blocks are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// Nowhere: the world is all air.
+    Empty,
+    /// Inside this box. Everything outside is air.
+    Bounded(BlockBox),
+    /// Anywhere.
+    Unbounded,
+}
+
+/// Makes the chunks of a world, at any level of detail, on any thread.
+///
+/// Every method must be a pure function of its arguments, so that a world is the same at any
+/// thread count and in any order.
+pub trait Generator: Send + Sync + 'static {
+    /// What a group of chunks shares and is worth computing once, such as a height field.
+    type Region: Send + Sync + 'static;
+
+    /// Where the blocks are.
+    fn extent(&self) -> Extent {
+        Extent::Unbounded
+    }
+
+    /// Whether this chunk, and every finer chunk inside it, is certainly all air. Such chunks are
+    /// never loaded. This is asked often and must be quick; `false` is always a safe answer.
+    fn is_air(&self, key: ChunkKey) -> bool {
+        match self.extent() {
+            Extent::Empty => true,
+            Extent::Bounded(blocks) => blocks.intersection(key.bounds()).is_none(),
+            Extent::Unbounded => false,
+        }
+    }
+
+    /// The key that names this chunk's region. By default a region is a column of chunks of one
+    /// level, named by its chunk at y = 0.
+    fn region_of(&self, key: ChunkKey) -> ChunkKey {
+        let [x, _, z] = key.coords();
+        ChunkKey::new(key.level(), [x, 0, z])
+    }
+
+    /// Computes the region that [`region_of`](Self::region_of) named.
+    fn generate_region(&self, region: ChunkKey) -> Self::Region;
+
+    /// Makes one chunk, given its region.
+    fn generate(&self, key: ChunkKey, region: &Self::Region) -> Chunk;
+}
+
+/// A world of nothing but air.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct EmptyGenerator;
+
+impl Generator for EmptyGenerator {
+    type Region = ();
+
+    fn extent(&self) -> Extent {
+        Extent::Empty
+    }
+
+    fn generate_region(&self, _: ChunkKey) {}
+
+    fn generate(&self, _: ChunkKey, (): &()) -> Chunk {
+        Chunk::default()
+    }
+}

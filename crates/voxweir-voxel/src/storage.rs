@@ -1,0 +1,62 @@
+//! Where edited chunks are kept.
+
+use std::error::Error;
+
+use hashbrown::HashMap;
+
+use crate::{Chunk, ChunkKey};
+
+/// Why a [`Storage`] could not do what was asked.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct StorageError(Box<dyn Error + Send + Sync>);
+
+impl StorageError {
+    /// Wraps a cause, or a message.
+    pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self(cause.into())
+    }
+}
+
+/// Keeps edited chunks. One thread uses it at a time, and it may block.
+pub trait Storage: Send + 'static {
+    /// The key of every chunk that is stored.
+    ///
+    /// # Errors
+    /// If the storage cannot be read.
+    fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError>;
+
+    /// Reads one chunk. `None` means that it was never written.
+    ///
+    /// # Errors
+    /// If the chunk may be there but cannot be read. That is never reported as `None`.
+    fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError>;
+
+    /// Writes a batch of chunks, in order: all of them or none.
+    ///
+    /// # Errors
+    /// If the batch was not written. What was stored before must then be intact.
+    fn write(&mut self, chunks: &[(ChunkKey, &Chunk)]) -> Result<(), StorageError>;
+}
+
+/// Storage that lasts as long as the process, and never fails.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryStorage {
+    chunks: HashMap<ChunkKey, Chunk>,
+}
+
+impl Storage for MemoryStorage {
+    fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError> {
+        Ok(self.chunks.keys().copied().collect())
+    }
+
+    fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError> {
+        Ok(self.chunks.get(&key).cloned())
+    }
+
+    fn write(&mut self, chunks: &[(ChunkKey, &Chunk)]) -> Result<(), StorageError> {
+        self.chunks
+            .extend(chunks.iter().map(|&(key, chunk)| (key, chunk.clone())));
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! The vocabulary, checked against plain reference models.
+
+mod chunk;
+mod key;
+mod ray;
+mod registry;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
