@@ -1,0 +1,48 @@
+//! The seam between a world and its mesher.
+
+use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity};
+
+use crate::Neighbourhood;
+
+/// Turns a chunk into something to draw. One mesher is shared by all worker threads.
+pub trait Mesher: Send + Sync + 'static {
+    /// The mesh of one chunk.
+    type Output: MeshData;
+
+    /// Working memory. Each thread keeps one, and passes it to every call.
+    type Scratch: Default + Send + 'static;
+
+    /// Meshes the centre of `chunks`. `out` is a recycled mesh, and must be overwritten.
+    fn mesh(
+        &self,
+        chunks: &Neighbourhood<'_>,
+        blocks: &BlockRegistry,
+        scratch: &mut Self::Scratch,
+        out: &mut Self::Output,
+    );
+
+    /// Whether a chunk that is all `centre` is sure to have an empty mesh, so that the caller need
+    /// not gather its neighbourhood or mesh it. `false` is always a safe answer.
+    ///
+    /// `uniform_neighbour` gives the one block of the chunk across a face, or `None` if that chunk
+    /// is mixed or unknown. By default, a chunk is empty if its block is invisible.
+    fn is_certainly_empty(
+        &self,
+        centre: BlockId,
+        uniform_neighbour: impl FnMut(Face) -> Option<BlockId>,
+        seams: FaceSet,
+        blocks: &BlockRegistry,
+    ) -> bool {
+        let _ = (uniform_neighbour, seams);
+        blocks.opacity(centre) == Opacity::Invisible
+    }
+}
+
+/// What a world needs to know about a mesh. The default value must be empty.
+pub trait MeshData: Default + Send + 'static {
+    /// Whether there is nothing to draw.
+    fn is_empty(&self) -> bool;
+
+    /// The bytes that drawing it takes, which count against budgets.
+    fn byte_len(&self) -> usize;
+}

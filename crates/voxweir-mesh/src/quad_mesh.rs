@@ -1,0 +1,111 @@
+//! The quads of one chunk.
+
+use std::ops::Range;
+
+use voxweir_voxel::{BlockRegistry, Face, Opacity};
+
+use crate::{MeshData, Quad};
+
+const GROUPS: usize = Layer::ALL.len() * Face::ALL.len();
+
+/// The pass in which a quad is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    /// Faces that hide what lies behind them.
+    Opaque,
+    /// Faces that are blended over it.
+    Translucent,
+}
+
+impl Layer {
+    /// Both layers, in the order in which a mesh holds them.
+    pub const ALL: [Self; 2] = [Self::Opaque, Self::Translucent];
+}
+
+/// The quads of one chunk, in one buffer of twelve groups: the opaque quads of each facing in
+/// [`Face::ALL`] order, then the translucent ones likewise. A renderer can skip a whole group that
+/// faces away from the camera.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct QuadMesh {
+    quads: Vec<Quad>,
+    /// Group `i` is `starts[i]..starts[i + 1]`.
+    starts: [u32; GROUPS + 1],
+    area: usize,
+    bounds: Option<[[u8; 3]; 2]>,
+}
+
+impl QuadMesh {
+    /// Sorts quads into their groups. A quad is translucent if its block is.
+    pub fn from_quads(quads: impl IntoIterator<Item = Quad>, blocks: &BlockRegistry) -> Self {
+        let group_of = |quad: &Quad| match blocks.opacity(quad.block()) {
+            Opacity::Translucent => group(Layer::Translucent, quad.face()),
+            _ => group(Layer::Opaque, quad.face()),
+        };
+        let mut quads: Vec<Quad> = quads.into_iter().collect();
+        quads.sort_by_key(group_of);
+        let boxes = quads
+            .iter()
+            .map(|quad| [quad.corners()[0], quad.corners()[3]]);
+        Self {
+            starts: std::array::from_fn(|group| {
+                quads.partition_point(|quad| group_of(quad) < group) as u32
+            }),
+            area: quads.iter().map(|quad| quad.area()).sum(),
+            bounds: boxes.reduce(union),
+            quads,
+        }
+    }
+
+    /// Every quad.
+    pub fn quads(&self) -> &[Quad] {
+        &self.quads
+    }
+
+    /// Every quad, as bytes to upload.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.quads)
+    }
+
+    /// Where in [`quads`](Self::quads) one group lies.
+    pub fn range(&self, layer: Layer, face: Face) -> Range<usize> {
+        let group = group(layer, face);
+        self.starts[group] as usize..self.starts[group + 1] as usize
+    }
+
+    /// Where in [`quads`](Self::quads) the six groups of a layer lie.
+    pub fn layer_range(&self, layer: Layer) -> Range<usize> {
+        self.range(layer, Face::NegX).start..self.range(layer, Face::PosZ).end
+    }
+
+    /// The number of voxel faces that the quads cover.
+    pub fn area(&self) -> usize {
+        self.area
+    }
+
+    /// The lowest and highest corners of the smallest box around the quads, in voxels from the
+    /// chunk's origin. An empty mesh has none.
+    pub fn bounds(&self) -> Option<[[u8; 3]; 2]> {
+        self.bounds
+    }
+}
+
+impl MeshData for QuadMesh {
+    fn is_empty(&self) -> bool {
+        self.quads.is_empty()
+    }
+
+    fn byte_len(&self) -> usize {
+        self.as_bytes().len()
+    }
+}
+
+fn group(layer: Layer, face: Face) -> usize {
+    layer as usize * Face::ALL.len() + face.index()
+}
+
+fn union(a: [[u8; 3]; 2], b: [[u8; 3]; 2]) -> [[u8; 3]; 2] {
+    [
+        [0, 1, 2].map(|axis| a[0][axis].min(b[0][axis])),
+        [0, 1, 2].map(|axis| a[1][axis].max(b[1][axis])),
+    ]
+}
