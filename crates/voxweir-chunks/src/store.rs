@@ -1,0 +1,228 @@
+//! The table of chunks: reading, editing, sharing and removing.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+
+use crate::loan::Receipt;
+use crate::owner::Owner;
+use crate::payload::Payload;
+use crate::{Revision, Snapshot};
+
+/// A chunk's ownership flag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ownership {
+    /// Only the store can reach the payload.
+    Owned,
+    /// A [`Snapshot`] was taken since the last edit, and may still be out.
+    Shared,
+    /// The key is out on a [`Loan`](crate::Loan).
+    Lent,
+}
+
+/// What [`ChunkStore::remove`] found under a key.
+#[derive(Debug)]
+pub enum Removed<T> {
+    /// The payload, which nothing else could reach.
+    Owned(T),
+    /// The payload, which other snapshots still share.
+    Shared(Snapshot<T>),
+    /// Nothing: the key was lent, and that loan is now stale.
+    Lent,
+}
+
+pub(crate) struct Slot<T> {
+    pub(crate) payload: Payload<T, Receipt<T>>,
+    /// Means nothing while the key is lent.
+    pub(crate) revision: Revision,
+}
+
+impl<T> Slot<T> {
+    pub(crate) fn receipt(&self) -> Option<&Receipt<T>> {
+        match &self.payload {
+            Payload::Absent(receipt) => receipt.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// Chunks by key, each with an [`Ownership`] flag and a [`Revision`].
+///
+/// # Panics
+///
+/// In debug builds the first thread to change the store becomes its owner, and a change from any
+/// other thread panics until [`hand_over`](Self::hand_over) is called. Any thread may read.
+pub struct ChunkStore<K, T, S = DefaultHashBuilder> {
+    pub(crate) slots: HashMap<K, Slot<T>, S>,
+    pub(crate) next_revision: Revision,
+    pub(crate) owner: Owner,
+}
+
+impl<K, T> ChunkStore<K, T> {
+    /// An empty store.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl<K, T, S: Default> Default for ChunkStore<K, T, S> {
+    fn default() -> Self {
+        Self::with_hasher(S::default())
+    }
+}
+
+impl<K, T, S> ChunkStore<K, T, S> {
+    /// An empty store that hashes its keys with `hasher`.
+    pub fn with_hasher(hasher: S) -> Self {
+        Self {
+            slots: HashMap::with_hasher(hasher),
+            next_revision: Revision::FIRST,
+            owner: Owner::default(),
+        }
+    }
+
+    /// Makes the next thread that changes the store its owner. Either thread may call it.
+    pub fn hand_over(&mut self) {
+        self.owner = Owner::default();
+    }
+
+    /// The number of keys, lent ones included.
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Whether there are no keys, lent or otherwise.
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    /// Every key, lent ones included, in no particular order.
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &K> {
+        self.slots.keys()
+    }
+
+    /// Every chunk that is not lent, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &T)> {
+        self.slots
+            .iter()
+            .filter_map(|(key, slot)| Some((key, slot.payload.get()?)))
+    }
+}
+
+impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
+    /// Makes room for `additional` more keys, so that the table does not grow in the middle of a frame.
+    pub fn reserve(&mut self, additional: usize) {
+        self.slots.reserve(additional);
+    }
+
+    /// The chunk, unless it is vacant or lent. Takes no lock and no atomic.
+    #[inline]
+    pub fn get(&self, key: &K) -> Option<&T> {
+        self.slots.get(key)?.payload.get()
+    }
+
+    /// Whether the key has a payload or is lent.
+    pub fn contains_key(&self, key: &K) -> bool {
+        self.slots.contains_key(key)
+    }
+
+    /// The chunk's flag, unless it is vacant.
+    pub fn ownership(&self, key: &K) -> Option<Ownership> {
+        Some(match self.slots.get(key)?.payload {
+            Payload::Owned(_) => Ownership::Owned,
+            Payload::Shared(_) => Ownership::Shared,
+            Payload::Absent(_) => Ownership::Lent,
+        })
+    }
+
+    /// The chunk's current revision, unless it is vacant or lent.
+    pub fn revision(&self, key: &K) -> Option<Revision> {
+        let slot = self.slots.get(key)?;
+        slot.payload.get().map(|_| slot.revision)
+    }
+
+    /// Sets the chunk, dropping any earlier payload. A loan of the key becomes stale.
+    #[track_caller]
+    pub fn insert(&mut self, key: K, payload: T) -> Revision {
+        self.owner.assert_current_thread();
+        let revision = self.next_revision.advance();
+        self.slots.insert(
+            key,
+            Slot {
+                payload: Payload::Owned(payload),
+                revision,
+            },
+        );
+        revision
+    }
+
+    /// The chunk, to change, unless it is vacant or lent. It gets a new revision and becomes owned.
+    ///
+    /// An owned chunk takes no lock and no atomic. A shared one is copied if a snapshot is still out.
+    #[inline]
+    #[track_caller]
+    pub fn edit(&mut self, key: &K) -> Option<&mut T>
+    where
+        T: Clone,
+    {
+        self.edit_through(key, Payload::get_mut)
+    }
+
+    /// Like [`edit`](Self::edit), but returns `None` and changes nothing where that would copy.
+    #[inline]
+    #[track_caller]
+    pub fn edit_in_place(&mut self, key: &K) -> Option<&mut T> {
+        self.edit_through(key, Payload::get_mut_in_place)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn edit_through(
+        &mut self,
+        key: &K,
+        access: impl FnOnce(&mut Payload<T, Receipt<T>>) -> Option<&mut T>,
+    ) -> Option<&mut T> {
+        self.owner.assert_current_thread();
+        let slot = self.slots.get_mut(key)?;
+        let payload = access(&mut slot.payload)?;
+        slot.revision = self.next_revision.advance();
+        Some(payload)
+    }
+
+    /// Shares the chunk as it is now, unless it is vacant or lent. Nothing is copied.
+    ///
+    /// It costs a lookup and a reference count, and the first one after an edit also allocates.
+    #[inline]
+    #[track_caller]
+    pub fn snapshot(&mut self, key: &K) -> Option<Snapshot<T>> {
+        self.owner.assert_current_thread();
+        let slot = self.slots.get_mut(key)?;
+        Some(Snapshot::new(slot.payload.share()?, slot.revision))
+    }
+
+    /// Removes the key. Snapshots stay valid, and a loan of the key becomes stale.
+    #[track_caller]
+    pub fn remove(&mut self, key: &K) -> Option<Removed<T>> {
+        self.owner.assert_current_thread();
+        let Slot {
+            mut payload,
+            revision,
+        } = self.slots.remove(key)?;
+        payload.own_if_unshared();
+        Some(match payload {
+            Payload::Owned(payload) => Removed::Owned(payload),
+            Payload::Shared(payload) => Removed::Shared(Snapshot::new(payload, revision)),
+            Payload::Absent(_) => Removed::Lent,
+        })
+    }
+}
+
+impl<K, T, S> fmt::Debug for ChunkStore<K, T, S> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ChunkStore")
+            .field("len", &self.len())
+            .finish_non_exhaustive()
+    }
+}
