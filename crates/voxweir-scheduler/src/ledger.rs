@@ -1,0 +1,123 @@
+//! The main thread's record of which requests are outstanding. No other thread sees it.
+
+use std::num::NonZeroU64;
+
+const SLOT_BITS: u32 = 24;
+pub(crate) const MAX_CAPACITY: usize = 1 << SLOT_BITS;
+
+/// Names a request within one scheduler. An id comes round again only after 2⁴⁰ requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RequestId(NonZeroU64);
+
+// The high bits count submissions, which breaks ties in rank. The low bits are a slot that no other
+// outstanding request has, so every thread's tables can be plain arrays.
+impl RequestId {
+    #[inline]
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        Self(NonZeroU64::new(bits).unwrap_or(NonZeroU64::MAX))
+    }
+
+    #[inline]
+    pub(crate) fn bits(self) -> u64 {
+        self.0.get()
+    }
+
+    #[inline]
+    pub(crate) fn slot(self) -> usize {
+        self.bits() as usize % MAX_CAPACITY
+    }
+}
+
+/// Something that is sent to the process thread at most once for each request.
+#[derive(Clone, Copy)]
+pub(crate) enum Amendment {
+    Cancel = 1,
+    Expedite = 2,
+}
+
+/// An id with its slot bits, which the index makes redundant, reused for amendments. Zero if free.
+type Record = u64;
+
+const SEQUENCE_STEP: u64 = 1 << SLOT_BITS;
+const SEQUENCE_MASK: u64 = !(SEQUENCE_STEP - 1);
+
+pub(crate) struct Ledger {
+    records: Vec<Record>,
+    free_slots: Vec<u32>,
+    sequence: u64,
+    capacity: usize,
+}
+
+impl Ledger {
+    pub(crate) fn new(capacity: usize) -> Self {
+        Self {
+            records: Vec::new(),
+            free_slots: Vec::new(),
+            sequence: 0,
+            capacity,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    #[inline]
+    pub(crate) fn outstanding(&self) -> usize {
+        self.records.len() - self.free_slots.len()
+    }
+
+    /// A new id, unless the ledger is full.
+    #[inline]
+    pub(crate) fn open(&mut self) -> Option<RequestId> {
+        let slot = match self.free_slots.pop() {
+            Some(slot) => slot as usize,
+            None if self.records.len() == self.capacity => return None,
+            None => {
+                self.records.push(0);
+                self.records.len() - 1
+            }
+        };
+        self.sequence = self.sequence.wrapping_add(SEQUENCE_STEP).max(SEQUENCE_STEP);
+        self.records[slot] = self.sequence;
+        Some(RequestId::from_bits(self.sequence | slot as u64))
+    }
+
+    #[inline]
+    pub(crate) fn close(&mut self, id: RequestId) {
+        self.records[id.slot()] = 0;
+        self.free_slots.push(id.slot() as u32);
+    }
+
+    /// Notes an amendment. Returns whether the request is outstanding and did not have it yet.
+    #[inline]
+    pub(crate) fn amend(&mut self, id: RequestId, amendment: Amendment) -> bool {
+        let Some(record) = self.records.get_mut(id.slot()) else {
+            return false;
+        };
+        let flag = amendment as u64;
+        let is_news = (*record ^ id.bits()) & SEQUENCE_MASK == 0 && *record & flag == 0;
+        if is_news {
+            *record |= flag;
+        }
+        is_news
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_stay_distinct_when_the_sequence_wraps() {
+        let mut ledger = Ledger::new(1);
+        ledger.sequence = SEQUENCE_MASK - SEQUENCE_STEP;
+        let last = ledger.open().unwrap();
+        ledger.close(last);
+        let first = ledger.open().unwrap();
+        assert_eq!(first.slot(), 0);
+        assert!(!ledger.amend(last, Amendment::Cancel));
+        assert!(ledger.amend(first, Amendment::Cancel));
+    }
+}

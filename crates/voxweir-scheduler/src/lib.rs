@@ -1,0 +1,109 @@
+//! Runs background jobs nearest first, and costs the main thread one lock a frame.
+//!
+//! It is made for streaming (voxel chunks, map tiles, textures), where far more work is wanted than
+//! can be done at once, what matters most changes as the camera moves, and much of the work is
+//! cancelled before its turn.
+//!
+//! # Trade-offs
+//!
+//! | | Cost to submit | Order | Cancel |
+//! |---|---|---|---|
+//! | `rayon::spawn` and a channel | an allocation and atomics | none promised | your own flag |
+//! | `Mutex<BinaryHeap>` | a contended lock | fixed when submitted | a search under the lock |
+//! | [`Scheduler`] | a push on a local queue | priority, then distance, kept up to date | built in |
+//!
+//! In return, all jobs have one type (usually an enum), one thread submits them, nothing starts
+//! before the next [`exchange`](Scheduler::exchange), and jobs cannot spawn or wait for each other.
+//! For fork and join, use rayon.
+//!
+//! # Mechanism
+//!
+//! - The **main thread** queues requests locally. An exchange hands them over and takes the finished
+//!   ones by swapping buffers under one lock, however many are pending.
+//! - The **process thread** sorts new requests, applies cancels, and ranks everything again when
+//!   viewers move. It sorts outside any lock, so the workers carry on meanwhile.
+//! - The **pool** runs [`Lane::Pool`] jobs, each [`Worker`] with its own scratch state.
+//! - The **IO thread** runs [`Lane::Io`] jobs in batches, through an [`IoWorker`].
+//!
+//! Within a lane, [urgent](Request::urgent) requests go first, then lower priority numbers, then
+//! whatever is nearest to any viewer, then whatever was submitted first. A priority that keeps being
+//! passed over [ages](Options::ageing_interval) until it gets a turn. IO requests with the same
+//! [key](Request::io_key) run in the order in which they were submitted.
+//!
+//! A job is passed by value and comes back by value exactly once, in a [`Finished`], whether it was
+//! done, was cancelled or panicked. Put its inputs, its outputs and anything lent to it inside it.
+//!
+//! # Use
+//!
+//! ```
+//! use voxweir_scheduler::{Context, Kind, Options, Outcome, Request, Scheduler};
+//!
+//! struct Tile {
+//!     x: u8,
+//!     texels: Vec<u8>,
+//! }
+//!
+//! let mut scheduler = Scheduler::new(Options::default(), || {
+//!     |tile: &mut Tile, context: &Context| {
+//!         context.stop_if_cancelled()?;
+//!         tile.texels = vec![tile.x; 256];
+//!         Ok(())
+//!     }
+//! })?;
+//!
+//! scheduler.set_viewers([[40.0, 0.0, 0.0]]);
+//! for x in 0..100 {
+//!     let request = Request::new(Kind::GENERATE).at([f64::from(x), 0.0, 0.0]);
+//!     scheduler.submit(request, Tile { x, texels: Vec::new() })?;
+//! }
+//!
+//! while scheduler.outstanding() > 0 {
+//!     // Once a frame:
+//!     scheduler.exchange();
+//!     while let Some(finished) = scheduler.pop_finished() {
+//!         assert_eq!(finished.outcome, Outcome::Done);
+//!         assert_eq!(finished.job.texels[0], finished.job.x);
+//!     }
+//! #   scheduler.wait();
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Testing your own code
+//!
+//! With [`Threads::Stepped`] there are no threads: the caller runs the jobs with
+//! [`step`](Scheduler::step), in an order that repeats exactly.
+//!
+//! With the `loom` feature and `--cfg loom`, this crate is built on loom's primitives, so your own
+//! models see through it. Either one alone changes nothing. A model has room for two workers at most.
+
+#![forbid(unsafe_code)]
+
+mod batch;
+mod depths;
+mod dispatch;
+mod engine;
+mod kind;
+mod ledger;
+mod mailbox;
+mod options;
+mod outcome;
+mod pages;
+mod process;
+mod queue;
+mod ranking;
+mod request;
+mod runner;
+mod scheduler;
+mod sync;
+mod worker;
+
+pub use batch::Batch;
+pub use depths::{Depths, LaneDepth};
+pub use kind::{Kind, Lane, StandardRequest};
+pub use ledger::RequestId;
+pub use options::{Options, StartError, Threads, default_worker_count};
+pub use outcome::{Cancelled, Finished, Full, Outcome};
+pub use request::Request;
+pub use scheduler::Scheduler;
+pub use worker::{Context, IoWorker, Worker};
