@@ -1,0 +1,209 @@
+//! The command line.
+
+use std::ffi::OsString;
+
+use lexopt::prelude::*;
+
+use crate::compare::CompareOptions;
+use crate::layers::SyncValidation;
+
+pub(crate) const HELP: &str = "\
+Sets up, runs, tests and measures Voxweir.
+
+Usage: cargo xtask COMMAND
+
+  run [ARGS]          Build the app in release and run it with ARGS. With none, open a window
+                      where there is a display, or else fly briefly and write voxweir.png
+  test                Run every test, doctest, example and loom model, and each benchmark once.
+                      Vulkan tests run under validation, with and without a second queue
+  lint                Check formatting, clippy, the docs and the house rules
+  ci                  `lint`, then `test`
+  rules               Check only the house rules
+  loom [CRATE]        Run the loom models
+      --mutate        Weaken each atomic ordering and drop each wake-up in a scratch copy, one at
+                      a time, and report every change that no model catches
+  bench [SUITE] [-- ARGS]
+                      Run criterion over our own code, passing it ARGS
+  compare [SUITE]     Race our crates against their peers. A ratio is their cost over ours
+      --data DIR      Where to find input files, such as obj/sponza.obj
+      --json          Print only the rows, as a JSON array
+  layered -- COMMAND  Run any command under validation and the split-queue layer, which the
+                      SPLITQ_* variables configure
+      --submit-time   Also look for races between submits
+
+`run`, `test` and `layered` install the Debian or Ubuntu packages that they lack. They ask first,
+unless you are root or CI is set. On other systems they name what to install.
+";
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Task {
+    Help,
+    Run {
+        arguments: Vec<OsString>,
+    },
+    Test,
+    Lint,
+    Ci,
+    Rules,
+    Loom {
+        package: Option<String>,
+    },
+    Mutate {
+        package: Option<String>,
+    },
+    Bench {
+        suite: Option<String>,
+        criterion_arguments: Vec<OsString>,
+    },
+    Compare(CompareOptions),
+    Layered {
+        command: Vec<OsString>,
+        sync_validation: SyncValidation,
+    },
+}
+
+impl Task {
+    pub(crate) fn parse(
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Result<Self, lexopt::Error> {
+        let mut arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+        if arguments.is_empty() {
+            return Ok(Self::Help);
+        }
+        let command = arguments.remove(0).string()?;
+        if command == "run" {
+            // Everything belongs to the app, `--help` included. A leading `--` is Cargo's habit.
+            if arguments.first().is_some_and(|first| first == "--") {
+                arguments.remove(0);
+            }
+            return Ok(Self::Run { arguments });
+        }
+        let mut passed_on = Vec::new();
+        if matches!(command.as_str(), "bench" | "layered")
+            && let Some(dashes) = arguments.iter().position(|argument| argument == "--")
+        {
+            passed_on = arguments.drain(dashes..).skip(1).collect();
+        }
+
+        let (mut name, mut data_directory) = (None, None);
+        let (mut mutate, mut json) = (false, false);
+        let mut sync_validation = SyncValidation::WithinCommandBuffers;
+        let mut parser = lexopt::Parser::from_args(arguments);
+        while let Some(argument) = parser.next()? {
+            match (command.as_str(), argument) {
+                (_, Long("help") | Short('h')) => return Ok(Self::Help),
+                ("loom", Long("mutate")) => mutate = true,
+                ("compare", Long("json")) => json = true,
+                ("compare", Long("data")) => data_directory = Some(parser.value()?.into()),
+                ("layered", Long("submit-time")) => sync_validation = SyncValidation::AcrossSubmits,
+                ("loom" | "bench" | "compare", Value(value)) if name.is_none() => {
+                    name = Some(value.string()?);
+                }
+                (_, argument) => return Err(argument.unexpected()),
+            }
+        }
+        Ok(match command.as_str() {
+            "help" | "--help" | "-h" => Self::Help,
+            "test" => Self::Test,
+            "lint" => Self::Lint,
+            "ci" => Self::Ci,
+            "rules" => Self::Rules,
+            "loom" if mutate => Self::Mutate { package: name },
+            "loom" => Self::Loom { package: name },
+            "bench" => Self::Bench {
+                suite: name,
+                criterion_arguments: passed_on,
+            },
+            "compare" => Self::Compare(CompareOptions {
+                suite: name,
+                data_directory,
+                json,
+            }),
+            "layered" if passed_on.is_empty() => {
+                return Err("`layered` needs a command after `--`".into());
+            }
+            "layered" => Self::Layered {
+                command: passed_on,
+                sync_validation,
+            },
+            _ => return Err(format!("there is no command `{command}`").into()),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Task, String> {
+        Task::parse(line.split_whitespace()).map_err(|error| error.to_string())
+    }
+
+    fn words(line: &str) -> Vec<OsString> {
+        line.split_whitespace().map(Into::into).collect()
+    }
+
+    #[test]
+    fn run_hands_every_argument_to_the_app() {
+        let expected = Ok(Task::Run {
+            arguments: words("fly --help -- x"),
+        });
+        assert_eq!(parse("run fly --help -- x"), expected);
+        assert_eq!(parse("run -- fly --help -- x"), expected);
+    }
+
+    #[test]
+    fn options_come_in_any_order() {
+        assert_eq!(
+            parse("loom ring --mutate"),
+            Ok(Task::Mutate {
+                package: Some("ring".into())
+            })
+        );
+        assert_eq!(parse("loom"), Ok(Task::Loom { package: None }));
+        let (suite, data_directory) = (Some("bvh".into()), Some("files".into()));
+        let expected = Task::Compare(CompareOptions {
+            suite,
+            data_directory,
+            json: true,
+        });
+        assert_eq!(parse("compare --data files bvh --json"), Ok(expected));
+        assert_eq!(parse("compare --help"), Ok(Task::Help));
+    }
+
+    #[test]
+    fn what_follows_two_dashes_is_passed_on() {
+        let expected = Task::Bench {
+            suite: None,
+            criterion_arguments: words("--quick"),
+        };
+        assert_eq!(parse("bench -- --quick"), Ok(expected));
+        let sync_validation = SyncValidation::AcrossSubmits;
+        let expected = Task::Layered {
+            command: words("cargo test -- x"),
+            sync_validation,
+        };
+        assert_eq!(
+            parse("layered --submit-time -- cargo test -- x"),
+            Ok(expected)
+        );
+    }
+
+    #[test]
+    fn usage_errors_name_the_cause() {
+        let lines = [
+            "tset",
+            "test --json",
+            "loom ring chunks",
+            "compare --data",
+            "layered",
+        ];
+        insta::assert_snapshot!(lines.map(|line| parse(line).unwrap_err()).join("\n"), @r#"
+        there is no command `tset`
+        invalid option '--json'
+        unexpected argument "chunks"
+        missing argument for option '--data'
+        `layered` needs a command after `--`
+        "#);
+    }
+}

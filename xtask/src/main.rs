@@ -1,0 +1,75 @@
+//! The project's own commands: `cargo xtask --help` lists them.
+//!
+//! Crates, loom models, examples and benchmark suites are discovered from Cargo's metadata, so
+//! adding one needs no change here, apart from a new crate's row in the dependency table.
+
+#![deny(unsafe_code)]
+
+mod arguments;
+mod bench;
+mod cargo;
+mod compare;
+mod layers;
+mod lint;
+mod loom;
+mod mutate;
+mod process;
+mod rules;
+mod run;
+mod setup;
+mod source;
+mod test;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::arguments::Task;
+use crate::workspace::Workspace;
+
+fn main() -> ExitCode {
+    let task = match Task::parse(std::env::args_os().skip(1)) {
+        Ok(task) => task,
+        Err(error) => {
+            eprintln!("error: {error}; see `cargo xtask --help`");
+            return ExitCode::from(2);
+        }
+    };
+    perform(task).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn perform(task: Task) -> Result<ExitCode> {
+    let workspace = Workspace::current;
+    match task {
+        Task::Help => print!("{}", arguments::HELP),
+        Task::Run { arguments } => return run::run_app(arguments),
+        Task::Layered {
+            command,
+            sync_validation,
+        } => {
+            return layers::run_layered(&workspace()?, &command, sync_validation);
+        }
+        Task::Test => test::run_everything(&workspace()?)?,
+        Task::Lint => lint::check_everything(&workspace()?)?,
+        Task::Ci => {
+            let workspace = workspace()?;
+            lint::check_everything(&workspace)?;
+            test::run_everything(&workspace)?;
+        }
+        Task::Rules => rules::enforce(&workspace()?)?,
+        Task::Loom { package } => loom::run_models(&workspace()?, package.as_deref())?,
+        Task::Mutate { package } => mutate::try_mutants(&workspace()?, package.as_deref())?,
+        Task::Bench {
+            suite,
+            criterion_arguments,
+        } => {
+            bench::run_criterion(&workspace()?, suite.as_deref(), &criterion_arguments)?;
+        }
+        Task::Compare(options) => compare::race_peers(&workspace()?, &options)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

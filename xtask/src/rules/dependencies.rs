@@ -1,0 +1,109 @@
+//! Which crate may depend on which.
+
+use crate::workspace::{APP, Package, Workspace, short_name};
+
+#[derive(Clone, Copy)]
+enum Allowance {
+    /// Knows nothing of voxels: no sibling, and no glam, whose version would bind every user.
+    General,
+    Siblings(&'static [&'static str]),
+    AnyPublishedSibling,
+}
+
+/// Normal and build dependencies, by short name. Tests and examples may use any crate.
+const TABLE: &[(&str, Allowance)] = &[
+    ("ring", Allowance::General),
+    ("scheduler", Allowance::General),
+    ("chunks", Allowance::General),
+    ("rewind", Allowance::General),
+    ("defer", Allowance::General),
+    ("bvh", Allowance::General),
+    ("voxel", Allowance::Siblings(&[])),
+    ("mesh", Allowance::Siblings(&["voxel"])),
+    ("terrain", Allowance::Siblings(&["voxel"])),
+    ("vox", Allowance::Siblings(&["voxel"])),
+    ("save", Allowance::Siblings(&["voxel"])),
+    (
+        "world",
+        Allowance::Siblings(&["voxel", "mesh", "scheduler", "chunks", "rewind"]),
+    ),
+    ("transfer", Allowance::Siblings(&["ring"])),
+    (
+        "render",
+        Allowance::Siblings(&["transfer", "bvh", "mesh", "voxel"]),
+    ),
+    ("split-queue", Allowance::Siblings(&[])),
+    ("vulkan-fixture", Allowance::Siblings(&[])),
+    (APP, Allowance::AnyPublishedSibling),
+];
+
+const SEE_TABLE: &str = "see the table in xtask/src/rules/dependencies.rs";
+
+pub(super) fn check(workspace: &Workspace) -> Vec<String> {
+    let crates = workspace.root.join("crates");
+    let mut violations = Vec::new();
+    for package in workspace
+        .packages
+        .iter()
+        .filter(|p| p.directory.starts_with(&crates))
+    {
+        let Package {
+            name, dependencies, ..
+        } = package;
+        let Some(&(_, allowance)) = TABLE.iter().find(|row| row.0 == package.short_name()) else {
+            violations.push(format!("{name} has no row yet: {SEE_TABLE}"));
+            continue;
+        };
+        for dependency in dependencies {
+            if let Some(reason) = objection(workspace, allowance, dependency) {
+                violations.push(format!("{name} may not depend on {dependency}: {reason}"));
+            }
+        }
+    }
+    violations
+}
+
+fn objection(workspace: &Workspace, allowance: Allowance, name: &str) -> Option<&'static str> {
+    match (allowance, workspace.package(name)) {
+        (Allowance::General, None) if name == "glam" => Some("a general crate's types use arrays"),
+        (_, None) => None,
+        (_, Some(sibling)) if !sibling.is_published => Some("it is not published"),
+        (Allowance::Siblings(allowed), _) if allowed.contains(&short_name(name)) => None,
+        (Allowance::AnyPublishedSibling, _) => None,
+        _ => Some(SEE_TABLE),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_table_s_edges_pass() {
+        let package = |name: &str, dependencies: &[&str]| Package {
+            name: name.to_owned(),
+            directory: format!("root/crates/{name}").into(),
+            is_published: name != "voxweir-vulkan-fixture",
+            dependencies: dependencies.iter().map(|name| name.to_string()).collect(),
+            ..Package::default()
+        };
+        let packages = vec![
+            package("voxweir", &["voxweir-mesh", "voxweir-vulkan-fixture"]),
+            package("voxweir-mesh", &["voxweir-voxel", "glam"]),
+            package("voxweir-novel", &[]),
+            package("voxweir-voxel", &[]),
+            package("voxweir-vox", &["voxweir-voxel", "voxweir-mesh"]),
+            package("voxweir-vulkan-fixture", &["ash"]),
+        ];
+        let workspace = Workspace {
+            root: "root".into(),
+            target_directory: "out".into(),
+            packages,
+        };
+        insta::assert_snapshot!(check(&workspace).join("\n"), @"
+        voxweir may not depend on voxweir-vulkan-fixture: it is not published
+        voxweir-novel has no row yet: see the table in xtask/src/rules/dependencies.rs
+        voxweir-vox may not depend on voxweir-mesh: see the table in xtask/src/rules/dependencies.rs
+        ");
+    }
+}

@@ -1,0 +1,122 @@
+//! The house rules: what the compiler cannot check about the architecture.
+
+mod dependencies;
+mod global_state;
+mod primitives;
+
+use anyhow::{Result, ensure};
+
+use self::primitives::SharedPointers;
+use crate::process::announce;
+use crate::source::read_module_tree;
+use crate::workspace::{Package, Workspace};
+
+/// A broken rule, within some file.
+#[derive(Debug)]
+struct Finding {
+    line: usize,
+    message: String,
+}
+
+pub(crate) fn enforce(workspace: &Workspace) -> Result<()> {
+    announce("House rules");
+    let violations = find_violations(workspace)?;
+    for violation in &violations {
+        eprintln!("{violation}");
+    }
+    ensure!(
+        violations.is_empty(),
+        "the house rules are broken in the places above"
+    );
+    Ok(())
+}
+
+/// A crate that shares state between threads must have loom models.
+pub(crate) fn require_models(package: &Package) -> Result<()> {
+    ensure!(
+        package.shim().is_none() || package.has_loom_models(),
+        "{} shares state through src/sync.rs but has no models; add them in tests/loom.rs",
+        package.name
+    );
+    Ok(())
+}
+
+fn find_violations(workspace: &Workspace) -> Result<Vec<String>> {
+    let mut violations = dependencies::check(workspace);
+    for package in workspace.libraries() {
+        violations.extend(require_models(package).err().map(|error| error.to_string()));
+        let shim = package.shim();
+        let pointers = if shim.is_some() {
+            SharedPointers::ViaShim
+        } else {
+            SharedPointers::Plain
+        };
+        for file in read_module_tree(&package.library_root())? {
+            let mut findings = global_state::check(&file.syntax);
+            if shim.as_ref() != Some(&file.path) {
+                findings.extend(primitives::check(&file.syntax, pointers));
+            }
+            let path = workspace.relative(&file.path).display();
+            let locate = |Finding { line, message }| format!("{path}:{line}: {message}");
+            violations.extend(findings.into_iter().map(locate));
+        }
+    }
+    Ok(violations)
+}
+
+/// The line of each finding that `check` makes in `text`.
+#[cfg(test)]
+fn lines_found(text: &str, check: impl Fn(&syn::File) -> Vec<Finding>) -> Vec<usize> {
+    let file = crate::source::SourceFile::parse("lib.rs".into(), text.into()).unwrap();
+    check(&file.syntax)
+        .iter()
+        .map(|finding| finding.line)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::workspace::temporary_tree;
+
+    #[test]
+    fn every_rule_can_fail_in_a_real_workspace() {
+        let ring = "[package]\nname = 'voxweir-ring'\nversion = '0.1.0'\nedition = '2024'
+            [dependencies]\nvectors = { package = 'glam', version = '*', optional = true }
+            [build-dependencies]\nvoxweir-voxel.path = '../voxel'";
+        let voxel = "[package]\nname = 'voxweir-voxel'\nversion = '0.1.0'\nedition = '2024'
+            [dependencies]\nglam = '*'\n[dev-dependencies]\nvoxweir-ring.path = '../ring'";
+        let layer = "[package]\nname = 'voxweir-split-queue'\nedition = '2024'\npublish = false";
+        let tree = temporary_tree(&[
+            (
+                "Cargo.toml",
+                "[workspace]\nresolver = '3'\nmembers = ['crates/*']",
+            ),
+            ("crates/ring/Cargo.toml", ring),
+            ("crates/ring/src/lib.rs", "mod sync;\nuse std::sync::Arc;"),
+            (
+                "crates/ring/src/sync.rs",
+                "pub use std::sync::Mutex;\nstatic mut COUNT: u8 = 0;",
+            ),
+            ("crates/voxel/Cargo.toml", voxel),
+            ("crates/voxel/src/lib.rs", "use std::sync::{Arc, Mutex};"),
+            ("crates/layer/Cargo.toml", layer),
+            (
+                "crates/layer/src/lib.rs",
+                "use std::thread; static mut COUNT: u8 = 0;",
+            ),
+        ]);
+        let workspace = Workspace::at(tree.path()).unwrap();
+        insta::assert_snapshot!(find_violations(&workspace).unwrap().join("\n"), @"
+        voxweir-ring may not depend on glam: a general crate's types use arrays
+        voxweir-ring may not depend on voxweir-voxel: see the table in xtask/src/rules/dependencies.rs
+        voxweir-ring shares state through src/sync.rs but has no models; add them in tests/loom.rs
+        crates/ring/src/lib.rs:2: `std::sync::Arc` bypasses loom; reach it through src/sync.rs
+        crates/ring/src/sync.rs:2: `COUNT` may hold global state; keep it in a value, or use a `const`
+        crates/voxel/src/lib.rs:1: `std::sync::Mutex` bypasses loom; reach it through src/sync.rs
+        ");
+        assert!(enforce(&workspace).is_err());
+        let error = crate::loom::run_models(&workspace, None).unwrap_err();
+        assert!(error.to_string().contains("has no models"));
+    }
+}
