@@ -2,6 +2,7 @@
 
 mod chunk;
 mod key;
+mod model;
 mod ray;
 mod registry;
 
