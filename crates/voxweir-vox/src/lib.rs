@@ -1,0 +1,61 @@
+//! Reads MagicaVoxel `.vox` scenes into one flat [`Model`].
+//!
+//! Most `.vox` crates hand over the file's records and leave the scene graph to you. This one
+//! places every voxel: through groups, instances, rotations and mirrors, without hidden nodes and
+//! layers. In return it keeps nothing but positions and colours; materials, cameras, names and
+//! later animation frames are skipped. It is meant for files from strangers, so the size of a scene
+//! is worked out before any of it is built, and one past the [`limits`] is refused.
+//!
+//! # Placement
+//!
+//! - The file is z-up. Its cell (x, y, z) becomes block (x, z, −1−y): a rotation, not a mirror.
+//! - A model turns about the corner of the voxel at half its size, rounded down.
+//! - A node shows its earliest keyframe. A file with no scene graph shows its first model.
+//! - Where instances overlap, the last in depth-first order wins, or the first from version 200 on.
+//! - Voxels of colour index 0, and those outside their model's size, are dropped.
+//! - Every voxel is an opaque [`Block::of_colour`]. The default palette stands in for a missing
+//!   palette, and for the end of a short one.
+//!
+//! ```
+//! use voxweir_voxel::{BlockPos, BlockRegistry};
+//!
+//! let file = [
+//!     &b"VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0"[..],
+//!     b"SIZE\x0c\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0", // A model of 1 × 1 × 1,
+//!     b"XYZI\x08\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\x01",           // with a voxel of colour 1.
+//! ];
+//! let mut blocks = BlockRegistry::new();
+//! let model = voxweir_vox::read(&file.concat(), &mut blocks)?;
+//!
+//! assert_eq!(Some(model.get(BlockPos::new(0, 0, -1))), blocks.find("#ffffff"));
+//! # Ok::<(), voxweir_vox::ReadError>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod cursor;
+mod document;
+mod error;
+mod flatten;
+pub mod limits;
+mod node;
+mod palette;
+mod scene;
+mod transform;
+
+#[cfg(doc)]
+use voxweir_voxel::Block;
+use voxweir_voxel::{BlockRegistry, Model};
+
+pub use error::ReadError;
+
+/// Reads a whole `.vox` file, and adds the colours that it shows to `blocks`.
+///
+/// # Errors
+/// If the file is not a MagicaVoxel file, is damaged or is past one of the [`limits`], or if
+/// `blocks` cannot take its colours. `blocks` is then unchanged.
+pub fn read(file: &[u8], blocks: &mut BlockRegistry) -> Result<Model, ReadError> {
+    let document = document::Document::parse(file)?;
+    let instances = scene::visible_instances(&document)?;
+    flatten::flatten(&instances, &document.palette, blocks)
+}
