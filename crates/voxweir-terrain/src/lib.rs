@@ -1,0 +1,47 @@
+//! Endless voxel terrain: mountain ranges, plains, forests, rivers, lakes, seas and caves.
+//!
+//! [`Terrain`] is a [`Generator`](voxweir_voxel::Generator) that fills a chunk of any level of
+//! detail directly, at about the same cost, so the horizon is as cheap as the ground underfoot. It
+//! is one landscape with a seed, not a toolkit: there are no settings, and no overhangs but caves
+//! and trees.
+//!
+//! Noise at every voxel would cost far more than meshing. Here a [`Region`], which is a column of
+//! chunks, samples two-dimensional noise on a coarse lattice and interpolates it into ground
+//! heights, tunnels and trees. A chunk is then a few comparisons a voxel, and one that is all air,
+//! water or stone is not filled at all.
+//!
+//! A seed gives the same blocks on any thread, in any order, and on any platform with IEEE 754
+//! arithmetic: nothing calls a maths library's sine, power or exponential.
+//!
+//! ```
+//! use voxweir_terrain::Terrain;
+//! use voxweir_voxel::{BlockPos, BlockRegistry, ChunkKey, Generator};
+//!
+//! let mut blocks = BlockRegistry::new();
+//! let terrain = Terrain::new(7, &mut blocks)?;
+//!
+//! let ground = BlockPos::new(100, terrain.surface_height(100, -40) - 1, -40);
+//! let key = ChunkKey::containing(ground, 0);
+//! let region = terrain.generate_region(terrain.region_of(key));
+//! assert!(!terrain.generate(key, &region).get(ground.in_chunk()).is_air());
+//! # Ok::<(), voxweir_voxel::RegistryError>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod caves;
+mod field;
+mod fill;
+mod forest;
+mod ground;
+mod lattice;
+mod material;
+mod region;
+mod relief;
+mod terrain;
+mod tree;
+mod viewpoint;
+
+pub use region::Region;
+pub use terrain::Terrain;
+pub use viewpoint::Viewpoint;

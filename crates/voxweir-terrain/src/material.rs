@@ -1,0 +1,56 @@
+//! The blocks that terrain is made of.
+
+use voxweir_voxel::{Block, BlockId, BlockRegistry, RegistryError};
+
+/// There are sixteen, so that no chunk needs more than four bits a voxel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Material {
+    Air,
+    Water,
+    Stone,
+    Slate,
+    Dirt,
+    Grass,
+    Meadow,
+    Moss,
+    Sand,
+    Silt,
+    Snow,
+    Wood,
+    Birch,
+    Leaves,
+    Needles,
+    Amber,
+}
+
+/// The block of each [`Material`], in its order.
+pub(crate) type Palette = [BlockId; 16];
+
+/// Registers every material, or none.
+pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryError> {
+    let materials = [
+        Block::translucent("water", [38, 122, 168, 178]),
+        Block::opaque("stone", [138, 134, 130]),
+        Block::opaque("slate", [108, 107, 112]),
+        Block::opaque("dirt", [122, 94, 64]),
+        Block::opaque("grass", [106, 156, 66]),
+        Block::opaque("meadow", [140, 172, 76]),
+        Block::opaque("moss", [78, 126, 58]),
+        Block::opaque("sand", [224, 208, 158]),
+        Block::opaque("silt", [112, 138, 134]),
+        Block::opaque("snow", [242, 246, 250]),
+        Block::opaque("wood", [96, 70, 46]),
+        Block::opaque("birch", [222, 218, 204]),
+        Block::opaque("leaves", [66, 124, 50]),
+        Block::opaque("needles", [42, 92, 60]),
+        Block::opaque("amber", [204, 158, 56]),
+    ];
+    let mut extended = blocks.clone();
+    let mut palette = [BlockId::AIR; 16];
+    for (id, block) in palette[1..].iter_mut().zip(materials) {
+        *id = extended.register(block)?;
+    }
+    *blocks = extended;
+    Ok(palette)
+}

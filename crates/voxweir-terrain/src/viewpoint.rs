@@ -1,0 +1,142 @@
+//! The search for a good place to start.
+
+use crate::ground::Survey;
+use crate::lattice::Area;
+use crate::material::Material;
+use crate::tree;
+
+/// Candidates lie within this many blocks of the origin along each axis.
+const SEARCH_RADIUS: i64 = 2048;
+const CANDIDATE_SPACING: usize = 128;
+
+/// How far a view is judged, and how far the way ahead.
+const SIGHT: i64 = 1280;
+const FLIGHT: i64 = 5120;
+
+/// The map has a height every 64 blocks.
+const MAP_LEVEL: u8 = 5;
+
+/// The camera's least height above the sea, and above the ground.
+const ALTITUDE: f32 = 72.0;
+const CLEARANCE: f32 = 44.0;
+
+/// Yaws are multiples of this many degrees, whose cosine and sine follow.
+const TURN_DEGREES: f64 = 15.0;
+const TURN: [f32; 2] = [0.965_925_8, 0.258_819_04];
+
+/// Rays fan out from yaw 0 to yaw 180, and a view spans this many of them.
+const RAYS: usize = 13;
+const RAYS_IN_VIEW: usize = 5;
+
+/// Where a camera is, and where it looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// In blocks.
+    pub position: [f64; 3],
+    /// In degrees: 0 looks along −z, and 90 along +x.
+    pub yaw: f64,
+    /// In degrees, positive upward.
+    pub pitch: f64,
+}
+
+/// How much of the picture each kind of scenery fills, as vertical angle summed over rays.
+#[derive(Clone, Copy, Default)]
+struct Scenery {
+    water: f32,
+    forest: f32,
+    field: f32,
+    rock: f32,
+    snow: f32,
+}
+
+impl Scenery {
+    fn plus(self, other: &Self) -> Self {
+        Self {
+            water: self.water + other.water,
+            forest: self.forest + other.forest,
+            field: self.field + other.field,
+            rock: self.rock + other.rock,
+            snow: self.snow + other.snow,
+        }
+    }
+
+    /// Each kind counts up to a point, and they multiply, so that a mix beats a lot of one.
+    fn beauty(self) -> f32 {
+        let worth = |seen: f32, enough: f32| 0.05 + (seen / enough).min(1.0);
+        worth(self.water, 0.5)
+            * worth(self.forest, 0.6)
+            * worth(self.field, 0.3)
+            * worth(self.rock, 0.3)
+            * worth(self.snow, 0.25)
+    }
+}
+
+pub(crate) fn search(survey: impl Fn(Area, u8) -> Survey) -> Viewpoint {
+    let area = Area {
+        min: [-SEARCH_RADIUS, -SEARCH_RADIUS - SIGHT],
+        max: [SEARCH_RADIUS + FLIGHT, SEARCH_RADIUS + SIGHT],
+    };
+    let map = survey(area.grown(1), MAP_LEVEL);
+    let line = || (-SEARCH_RADIUS..=SEARCH_RADIUS).step_by(CANDIDATE_SPACING);
+    let mut best = (f32::MIN, [0; 2], 0.0, 0);
+    for site in line().flat_map(|z| line().map(move |x| [x, z])) {
+        let eye = (map.ground(site).height + CLEARANCE).max(ALTITUDE);
+        let openness = open_share(&map, site, eye);
+        let mut direction = [0.0, -1.0];
+        let rays = [(); RAYS].map(|()| {
+            let ([x, z], [cos, sin]) = (direction, TURN);
+            direction = [x * cos - z * sin, z * cos + x * sin];
+            look(&map, site, eye, [x, z])
+        });
+        for (first, view) in rays.windows(RAYS_IN_VIEW).enumerate() {
+            let beauty = view.iter().fold(Scenery::default(), Scenery::plus).beauty();
+            let score = beauty * (0.02 + openness * openness);
+            if score > best.0 {
+                best = (score, site, eye, first + RAYS_IN_VIEW / 2);
+            }
+        }
+    }
+    let (_, site, eye, ray) = best;
+    // The map is coarse, so the clearance is checked against the true ground.
+    let ground = survey(Area::point(site), 0).ground(site).height;
+    let height = eye.max(ground + 2.0 * tree::MAX_HEIGHT as f32) as i32;
+    Viewpoint {
+        position: [site[0] as f64, f64::from(height), site[1] as f64],
+        yaw: ray as f64 * TURN_DEGREES,
+        pitch: -6.0,
+    }
+}
+
+/// The share of a level flight along +x that passes before it first brushes the treetops.
+fn open_share(map: &Survey, [x, z]: [i64; 2], eye: f32) -> f32 {
+    let blocked = |&ahead: &i64| map.ground([x + ahead, z]).height + 24.0 > eye;
+    (0..FLIGHT).step_by(64).find(blocked).unwrap_or(FLIGHT) as f32 / FLIGHT as f32
+}
+
+/// What is visible along one compass direction.
+fn look(map: &Survey, site: [i64; 2], eye: f32, direction: [f32; 2]) -> Scenery {
+    let mut scenery = Scenery::default();
+    // Slopes of the line of sight: the picture's lower edge, and the most that leaves some sky.
+    let (mut horizon, skyline) = (-0.6, 0.4);
+    let mut distance = 96.0;
+    while distance < SIGHT as f32 {
+        let ground =
+            map.ground([0, 1].map(|axis| site[axis] + (direction[axis] * distance) as i64));
+        let slope = (ground.height.max(0.0) - eye) / distance;
+        if slope > skyline {
+            return Scenery::default();
+        } else if slope > horizon {
+            *match ground.layers()[0] {
+                _ if ground.height < 0.0 => &mut scenery.water,
+                Material::Moss => &mut scenery.forest,
+                Material::Snow => &mut scenery.snow,
+                Material::Stone | Material::Slate => &mut scenery.rock,
+                _ => &mut scenery.field,
+            } += slope - horizon;
+            horizon = slope;
+        }
+        distance *= 1.15;
+    }
+    scenery
+}
