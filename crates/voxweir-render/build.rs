@@ -1,0 +1,38 @@
+//! Compiles the WGSL shaders to SPIR-V, so that building needs no Vulkan SDK.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use naga::back::spv;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+/// WGSL has no imports, so the files are joined into one module.
+const SOURCES: [&str; 4] = ["frame", "sky", "quads", "water"];
+
+fn main() {
+    println!("cargo::rerun-if-changed=shaders");
+    let read =
+        |name| fs::read_to_string(format!("shaders/{name}.wgsl")).expect("a shader's source");
+    let source = SOURCES.map(read).concat();
+    let directory = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    for (file, is_srgb) in [("unorm.spv", false), ("srgb.spv", true)] {
+        let words = compile(&format!("{source}const TARGET_IS_SRGB = {is_srgb};"));
+        let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+        fs::write(directory.join(file), bytes).expect("a writable OUT_DIR");
+    }
+}
+
+fn compile(source: &str) -> Vec<u32> {
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES)
+        .validate(&module)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let options = spv::Options {
+        lang_version: (1, 3),
+        // Clip space has y up in WGSL and down in Vulkan.
+        flags: spv::WriterFlags::ADJUST_COORDINATE_SPACE,
+        ..spv::Options::default()
+    };
+    spv::write_vec(&module, &info, &options, None).expect("a valid module translates")
+}

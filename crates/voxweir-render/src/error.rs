@@ -1,0 +1,103 @@
+//! What can go wrong.
+
+use ash::vk;
+use gpu_allocator::AllocationError;
+
+/// Why the renderer could not start, or could not finish a frame. Each message is one line.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// The system has no Vulkan loader.
+    #[error("cannot load Vulkan ({0}); install the Vulkan loader, which Debian calls libvulkan1")]
+    NoLoader(String),
+    /// The loader found no driver, or the drivers found no device.
+    #[error(
+        "found no Vulkan driver; install your GPU's, or mesa-vulkan-drivers to draw on the CPU"
+    )]
+    NoDriver,
+    /// Every device lacks something. The text names each device and what it lacks.
+    #[error(
+        "found no suitable Vulkan device ({0}); update the driver, or install mesa-vulkan-drivers"
+    )]
+    NoSuitableDevice(String),
+    /// [`Validation::require`](crate::Validation::require) was asked for, but the layer is missing.
+    #[error(
+        "the Vulkan validation layer is missing; install it, which Debian calls vulkan-validationlayers"
+    )]
+    NoValidationLayer,
+    /// [`UploadChoice::Dedicated`](crate::UploadChoice::Dedicated) was asked of this device.
+    #[error("{0} has no dedicated transfer queue; choose the upload mode auto or shared")]
+    NoDedicatedQueue(String),
+    /// The picture is too large for the device.
+    #[error("cannot draw {}x{} pixels; this device's limit is {}x{}", size[0], size[1], limit[0], limit[1])]
+    SizePastLimit {
+        /// The size that was asked for.
+        size: [u32; 2],
+        /// The largest width and height.
+        limit: [u32; 2],
+    },
+    /// A number of bytes in the options is too small.
+    #[error("{what} must be at least {least} bytes")]
+    OptionTooSmall {
+        /// Which option.
+        what: &'static str,
+        /// Its smallest value.
+        least: u64,
+    },
+    /// A number in the view is not finite, or out of range.
+    #[error("cannot draw this view: {0}")]
+    InvalidView(&'static str),
+    /// The window cannot be drawn in, or has gone.
+    #[error("cannot draw in the window: {0}")]
+    Window(String),
+    /// There is no picture to read back.
+    #[error(
+        "there is no picture to read; draw a frame of at least one pixel without a window first"
+    )]
+    NoPicture,
+    /// The device or the host ran out of memory.
+    #[error(
+        "out of memory for Vulkan; lower the picture's size, the staging size or the megabuffer's cap"
+    )]
+    OutOfMemory,
+    /// The device stopped working. The renderer can only be shut down.
+    #[error("the Vulkan device was lost; restart, and update the driver if it happens again")]
+    DeviceLost,
+    /// Any other failure of the driver.
+    #[error("Vulkan failed: {0}")]
+    Driver(String),
+}
+
+impl RenderError {
+    /// A `From` would make ash's version part of the public API.
+    pub(crate) fn from_vulkan(result: vk::Result) -> Self {
+        match result {
+            vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
+                Self::OutOfMemory
+            }
+            vk::Result::ERROR_SURFACE_LOST_KHR => Self::Window("its surface was lost".into()),
+            other => Self::Driver(format!("{other:?}")),
+        }
+    }
+}
+
+/// Turns the failures of the libraries below into [`RenderError`].
+pub(crate) trait OrRenderError<T> {
+    fn or_render_error(self) -> Result<T, RenderError>;
+}
+
+impl<T> OrRenderError<T> for Result<T, vk::Result> {
+    fn or_render_error(self) -> Result<T, RenderError> {
+        self.map_err(RenderError::from_vulkan)
+    }
+}
+
+impl<T> OrRenderError<T> for Result<T, AllocationError> {
+    fn or_render_error(self) -> Result<T, RenderError> {
+        self.map_err(|error| match error {
+            AllocationError::OutOfMemory => RenderError::OutOfMemory,
+            other => RenderError::Driver(other.to_string()),
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! The logical device, its queues and its memory allocator.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+
+use ash::{khr, vk};
+use gpu_allocator::AllocationSizes;
+use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
+use voxweir_transfer::{Queue, choose_transfer_family};
+
+use super::instance::{Instance, has_extension};
+use super::selection::{self, Candidate};
+use crate::error::OrRenderError;
+use crate::{RenderError, UploadChoice};
+
+/// The allocator's usual blocks of 256 MiB would dwarf the few small buffers that share them.
+const MEMORY_BLOCK_BYTES: u64 = 8 << 20;
+
+pub(crate) struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) physical: vk::PhysicalDevice,
+    pub(super) swapchains: khr::swapchain::Device,
+    pub(super) graphics: RefCell<Queue>,
+    /// The dedicated transfer queue, until the uploads take it.
+    pub(super) dedicated: RefCell<Option<Queue>>,
+    pub(super) allocator: ManuallyDrop<RefCell<Allocator>>,
+    pub(super) depth_format: vk::Format,
+    pub(super) draws_per_indirect_call: u32,
+    pub(super) instance: Instance,
+    largest_picture: [u32; 2],
+    pub(crate) name: String,
+    pub(crate) is_software: bool,
+}
+
+impl Device {
+    pub(crate) fn new(instance: Instance, upload: UploadChoice) -> Result<Self, RenderError> {
+        // SAFETY: the instance is alive.
+        let physicals = match unsafe { instance.raw.enumerate_physical_devices() } {
+            Err(vk::Result::ERROR_INITIALIZATION_FAILED) => return Err(RenderError::NoDriver),
+            other => other.or_render_error()?,
+        };
+        let mut candidates: Vec<_> = physicals
+            .iter()
+            .map(|&physical| describe(&instance, physical))
+            .collect();
+        let (index, graphics_family) = selection::choose_device(&candidates)?;
+        let (physical, chosen) = (physicals[index], candidates.swap_remove(index));
+        let transfer_family =
+            choose_transfer_family(&chosen.families).filter(|_| upload != UploadChoice::Shared);
+        if upload == UploadChoice::Dedicated && transfer_family.is_none() {
+            return Err(RenderError::NoDedicatedQueue(chosen.name));
+        }
+
+        // SAFETY: the physical device belongs to the instance.
+        let (limits, features, depth) = unsafe {
+            (
+                instance.raw.get_physical_device_properties(physical).limits,
+                instance.raw.get_physical_device_features(physical),
+                instance
+                    .raw
+                    .get_physical_device_format_properties(physical, vk::Format::D32_SFLOAT),
+            )
+        };
+        let families = [Some(graphics_family), transfer_family];
+        let raw = create_device(
+            &instance,
+            physical,
+            families.into_iter().flatten(),
+            &features,
+        )?;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw.clone(),
+            device: raw.clone(),
+            physical_device: physical,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(MEMORY_BLOCK_BYTES, MEMORY_BLOCK_BYTES),
+        })
+        // SAFETY: nothing has been made from the device.
+        .inspect_err(|_| unsafe { raw.destroy_device(None) })
+        .or_render_error()?;
+        // SAFETY: the device has one queue of each of these families, and each is wrapped once.
+        let queue = |family| unsafe { Queue::new(raw.get_device_queue(family, 0), family) };
+        let has_float_depth = depth
+            .optimal_tiling_features
+            .contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        Ok(Self {
+            physical,
+            swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
+            graphics: RefCell::new(queue(graphics_family)),
+            dedicated: RefCell::new(transfer_family.map(queue)),
+            allocator: ManuallyDrop::new(RefCell::new(allocator)),
+            // Every device supports one of the two.
+            depth_format: if has_float_depth {
+                vk::Format::D32_SFLOAT
+            } else {
+                vk::Format::X8_D24_UNORM_PACK32
+            },
+            draws_per_indirect_call: selection::draws_per_indirect_call(&features, &limits),
+            largest_picture: selection::largest_picture(&limits),
+            name: chosen.name,
+            is_software: chosen.kind == vk::PhysicalDeviceType::CPU,
+            raw,
+            instance,
+        })
+    }
+
+    pub(crate) fn check_size(&self, size: [u32; 2]) -> Result<(), RenderError> {
+        let limit = self.largest_picture;
+        if size[0] > limit[0] || size[1] > limit[1] {
+            return Err(RenderError::SizePastLimit { size, limit });
+        }
+        Ok(())
+    }
+
+    /// Waits for drawing and presenting, but not for a dedicated transfer queue.
+    pub(super) fn wait_for_graphics(&self) -> Result<(), RenderError> {
+        // SAFETY: the borrow keeps everyone else off the queue.
+        unsafe {
+            self.raw
+                .queue_wait_idle(self.graphics.borrow_mut().handle())
+        }
+        .or_render_error()
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: each of the device's objects holds a reference to it, so they are all gone.
+        unsafe {
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+fn describe(instance: &Instance, physical: vk::PhysicalDevice) -> Candidate {
+    // SAFETY: the physical device and the surface belong to the instance.
+    unsafe {
+        let properties = instance.raw.get_physical_device_properties(physical);
+        let families = instance
+            .raw
+            .get_physical_device_queue_family_properties(physical);
+        let extensions = instance
+            .raw
+            .enumerate_device_extension_properties(physical)
+            .unwrap_or_default();
+        let presents = |family| {
+            instance.surface.as_ref().is_none_or(|surface| {
+                has_extension(&extensions, khr::swapchain::NAME)
+                    && families[family as usize]
+                        .queue_flags
+                        .contains(vk::QueueFlags::GRAPHICS)
+                    && surface.functions.get_physical_device_surface_support(
+                        physical,
+                        family,
+                        surface.raw,
+                    ) == Ok(true)
+            })
+        };
+        Candidate {
+            name: properties
+                .device_name_as_c_str()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
+            kind: properties.device_type,
+            api_version: properties.api_version,
+            presents: (0..families.len() as u32).map(presents).collect(),
+            families,
+        }
+    }
+}
+
+fn create_device(
+    instance: &Instance,
+    physical: vk::PhysicalDevice,
+    families: impl Iterator<Item = u32>,
+    offered: &vk::PhysicalDeviceFeatures,
+) -> Result<ash::Device, RenderError> {
+    let queues: Vec<_> = families
+        .map(|family| {
+            vk::DeviceQueueCreateInfo::default()
+                .queue_family_index(family)
+                .queue_priorities(&[1.0])
+        })
+        .collect();
+    // SAFETY: the physical device belongs to the instance.
+    let offered_extensions =
+        unsafe { instance.raw.enumerate_device_extension_properties(physical) }
+            .or_render_error()?;
+    let mut extensions = Vec::new();
+    if instance.surface.is_some() {
+        extensions.push(khr::swapchain::NAME.as_ptr());
+    }
+    // A device that offers this extension must have it enabled.
+    if has_extension(&offered_extensions, khr::portability_subset::NAME) {
+        extensions.push(khr::portability_subset::NAME.as_ptr());
+    }
+    let features = vk::PhysicalDeviceFeatures {
+        multi_draw_indirect: offered.multi_draw_indirect,
+        draw_indirect_first_instance: offered.draw_indirect_first_instance,
+        ..Default::default()
+    };
+    // Vulkan 1.3 guarantees these three.
+    let mut features_12 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
+    let mut features_13 = vk::PhysicalDeviceVulkan13Features::default()
+        .synchronization2(true)
+        .dynamic_rendering(true);
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_extension_names(&extensions)
+        .enabled_features(&features)
+        .push_next(&mut features_12)
+        .push_next(&mut features_13);
+    // SAFETY: the device offers every family, extension and feature in `info`.
+    unsafe { instance.raw.create_device(physical, &info, None) }.or_render_error()
+}

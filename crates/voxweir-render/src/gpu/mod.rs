@@ -1,0 +1,22 @@
+//! Everything that calls Vulkan. It knows nothing of swap groups or culling.
+
+mod canvas;
+mod constants;
+mod device;
+mod frames;
+mod instance;
+mod memory;
+mod output;
+mod owned;
+mod painter;
+mod pass;
+mod pipelines;
+mod selection;
+mod swapchain;
+mod uploads;
+
+pub(crate) use device::Device;
+pub(crate) use instance::{Instance, Window};
+pub(crate) use output::OffscreenFormat;
+pub(crate) use painter::Painter;
+pub(crate) use uploads::Uploads;

@@ -1,0 +1,191 @@
+//! Turns a draw list into a picture.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::canvas::Canvas;
+use super::constants::FrameConstants;
+use super::device::Device;
+use super::frames::Frames;
+use super::memory::HostBuffer;
+use super::output::{OffscreenFormat, Output, Target};
+use super::pass::Pass;
+use super::pipelines::{BufferBinding, Layouts, Pipelines, Style};
+use super::uploads::Uploads;
+use crate::palette::Palette;
+use crate::scene::{DrawList, MOST_QUADS_PER_DRAW};
+use crate::{Backdrop, Picture, RenderError, RendererOptions, View};
+
+/// A frame calls [`begin_frame`](Self::begin_frame), maybe [`acquire`](Self::acquire), then
+/// [`fill`](Self::fill), and [`paint`](Self::paint) if it acquired a target.
+pub(crate) struct Painter {
+    device: Rc<Device>,
+    output: Output,
+    frames: Frames,
+    canvas: Option<(([u32; 2], Style), Canvas)>,
+    pipelines: Vec<(Style, Pipelines)>,
+    pages: Vec<BufferBinding>,
+    layouts: Layouts,
+    quad_indices: HostBuffer,
+    antialiasing: bool,
+    draws_per_indirect_call: u32,
+    /// How long this frame has waited for earlier graphics work and for the window.
+    pub(crate) waited: Duration,
+}
+
+impl Painter {
+    pub(crate) fn new(
+        device: &Rc<Device>,
+        options: &RendererOptions,
+        format: OffscreenFormat,
+    ) -> Result<Self, RenderError> {
+        let indices: Vec<[u16; 6]> = (0..MOST_QUADS_PER_DRAW as u16)
+            .map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
+            .collect();
+        let usage = vk::BufferUsageFlags::INDEX_BUFFER;
+        let mut quad_indices = HostBuffer::new(
+            device,
+            size_of_val(&*indices),
+            usage,
+            MemoryLocation::CpuToGpu,
+        )?;
+        quad_indices.write(0, &indices);
+        let layouts = Layouts::new(device)?;
+        Ok(Self {
+            device: Rc::clone(device),
+            output: Output::new(device, format),
+            frames: Frames::new(device, &layouts)?,
+            canvas: None,
+            pipelines: Vec::new(),
+            pages: Vec::new(),
+            layouts,
+            quad_indices,
+            antialiasing: options.antialiasing.unwrap_or(!device.is_software),
+            draws_per_indirect_call: device
+                .draws_per_indirect_call
+                .min(options.most_draws_per_indirect_call),
+            waited: Duration::ZERO,
+        })
+    }
+
+    pub(crate) fn begin_frame(&mut self) -> Result<(), RenderError> {
+        self.waited = Duration::ZERO;
+        self.waiting(|painter| painter.frames.wait_for_slot())
+    }
+
+    pub(crate) fn acquire(&mut self, size: [u32; 2]) -> Result<Option<Target>, RenderError> {
+        self.waiting(|painter| painter.output.acquire(size, &painter.frames))
+    }
+
+    pub(crate) fn fill(&mut self, list: &DrawList, palette: &Palette) -> Result<(), RenderError> {
+        self.frames.fill(list, palette)
+    }
+
+    /// `list` is the one last filled, and points only at ready meshes of `uploads`.
+    pub(crate) fn paint(
+        &mut self,
+        target: &Target,
+        view: &View,
+        list: &DrawList,
+        palette: &Palette,
+        uploads: &Uploads,
+    ) -> Result<(), RenderError> {
+        for page in uploads.pages().skip(self.pages.len()) {
+            // SAFETY: pages are small enough, and are destroyed only once the queues are idle.
+            self.pages
+                .push(unsafe { self.layouts.bind(&self.device, page) }?);
+        }
+        let (has_sky, clear) = match view.backdrop {
+            Backdrop::Sky { .. } => (true, [0; 3]),
+            Backdrop::Flat(colour) => (false, colour),
+        };
+        // Every device supports four samples.
+        let samples = if has_sky && self.antialiasing {
+            vk::SampleCountFlags::TYPE_4
+        } else {
+            vk::SampleCountFlags::TYPE_1
+        };
+        let style = Style {
+            format: target.format,
+            samples,
+            has_sky,
+        };
+        let pipelines = self.prepare_pipelines(style)?;
+        let canvas = match &mut self.canvas {
+            Some((made_for, canvas)) if *made_for == (target.size, style) => canvas,
+            slot => {
+                let start = Instant::now();
+                self.device.wait_for_graphics()?;
+                self.waited += start.elapsed();
+                *slot = None;
+                &slot
+                    .insert((
+                        (target.size, style),
+                        Canvas::new(&self.device, target.size, style)?,
+                    ))
+                    .1
+            }
+        };
+
+        let device = &self.device.raw;
+        let constants = FrameConstants::new(view, target.size, palette.colour(view.eye_block));
+        // SAFETY: the slot is idle and filled, the canvas and pipelines match the target, and
+        // nothing that the commands use is dropped before the queue has been waited for.
+        unsafe {
+            self.frames.submit(
+                target.presentation.map(|(_, drawn)| drawn),
+                |commands, slot| {
+                    let pass = Pass {
+                        device,
+                        commands,
+                        layout: *self.layouts.pipeline,
+                        quad_indices: *self.quad_indices.raw,
+                        pages: &self.pages,
+                        slot,
+                        list,
+                        draws_per_indirect_call: self.draws_per_indirect_call,
+                    };
+                    canvas.begin(device, commands, target, clear);
+                    pass.record(&self.pipelines[pipelines].1, &constants);
+                    Canvas::end(device, commands, target);
+                },
+            )?;
+        }
+        // SAFETY: the frame has been submitted.
+        self.waiting(|painter| unsafe { painter.output.present(target) })
+    }
+
+    pub(crate) fn read_picture(&mut self) -> Result<Option<Picture>, RenderError> {
+        self.output.read_picture(&mut self.frames)
+    }
+
+    fn prepare_pipelines(&mut self, style: Style) -> Result<usize, RenderError> {
+        if let Some(index) = self
+            .pipelines
+            .iter()
+            .position(|(made_for, _)| *made_for == style)
+        {
+            return Ok(index);
+        }
+        self.pipelines
+            .push((style, Pipelines::new(&self.device, &self.layouts, style)?));
+        Ok(self.pipelines.len() - 1)
+    }
+
+    fn waiting<T>(&mut self, wait: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let result = wait(self);
+        self.waited += start.elapsed();
+        result
+    }
+}
+
+impl Drop for Painter {
+    fn drop(&mut self) {
+        // Only a lost device fails this, and then nothing is in use.
+        let _ = self.device.wait_for_graphics();
+    }
+}

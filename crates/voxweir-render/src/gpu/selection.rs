@@ -1,0 +1,248 @@
+//! Choices among what a system offers, as pure functions of its tables.
+
+use ash::vk;
+
+use crate::RenderError;
+
+/// What matters about a physical device.
+#[derive(Clone, Debug)]
+pub(super) struct Candidate {
+    pub(super) name: String,
+    pub(super) kind: vk::PhysicalDeviceType,
+    pub(super) api_version: u32,
+    pub(super) families: Vec<vk::QueueFamilyProperties>,
+    /// For each family, whether it can show a picture in the window. All can when there is none.
+    pub(super) presents: Vec<bool>,
+}
+
+impl Candidate {
+    fn graphics_family(&self) -> Result<u32, &'static str> {
+        if self.api_version < vk::API_VERSION_1_3 {
+            return Err("lacks Vulkan 1.3");
+        }
+        let mut drawing = (0..)
+            .zip(&self.families)
+            .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+            .map(|(index, _)| index)
+            .peekable();
+        drawing.peek().ok_or("cannot draw")?;
+        drawing
+            .find(|&index| self.presents[index as usize])
+            .ok_or("cannot draw in this window")
+    }
+
+    fn rank(&self) -> usize {
+        use vk::PhysicalDeviceType as Kind;
+        let best_first = [
+            Kind::DISCRETE_GPU,
+            Kind::INTEGRATED_GPU,
+            Kind::VIRTUAL_GPU,
+            Kind::OTHER,
+        ];
+        best_first
+            .iter()
+            .position(|&kind| kind == self.kind)
+            .unwrap_or(best_first.len())
+    }
+}
+
+/// The index of the best device, and its graphics family. Among equals, the loader's order holds.
+pub(super) fn choose_device(candidates: &[Candidate]) -> Result<(usize, u32), RenderError> {
+    let suitable = candidates
+        .iter()
+        .enumerate()
+        .filter_map(|(index, candidate)| Some((index, candidate.graphics_family().ok()?)));
+    suitable
+        .min_by_key(|&(index, _)| candidates[index].rank())
+        .ok_or_else(|| {
+            let reasons: Vec<String> = candidates
+                .iter()
+                .filter_map(|candidate| {
+                    Some(format!(
+                        "{} {}",
+                        candidate.name,
+                        candidate.graphics_family().err()?
+                    ))
+                })
+                .collect();
+            if reasons.is_empty() {
+                RenderError::NoDriver
+            } else {
+                RenderError::NoSuitableDevice(reasons.join("; "))
+            }
+        })
+}
+
+/// The most draws in one indirect call, where zero means that draws must be direct.
+pub(super) fn draws_per_indirect_call(
+    features: &vk::PhysicalDeviceFeatures,
+    limits: &vk::PhysicalDeviceLimits,
+) -> u32 {
+    // A draw finds its chunk through its first instance, which direct draws may always set.
+    if features.draw_indirect_first_instance == vk::FALSE {
+        0
+    } else if features.multi_draw_indirect == vk::FALSE {
+        1
+    } else {
+        limits.max_draw_indirect_count
+    }
+}
+
+pub(super) fn largest_picture(limits: &vk::PhysicalDeviceLimits) -> [u32; 2] {
+    let framebuffer = [limits.max_framebuffer_width, limits.max_framebuffer_height];
+    [0, 1].map(|axis| {
+        framebuffer[axis]
+            .min(limits.max_viewport_dimensions[axis])
+            .min(limits.max_image_dimension2_d)
+    })
+}
+
+/// Whether the hardware encodes what is written in this format.
+pub(super) fn is_srgb(format: vk::Format) -> bool {
+    use vk::Format as F;
+    [F::B8G8R8A8_SRGB, F::R8G8B8A8_SRGB, F::A8B8G8R8_SRGB_PACK32].contains(&format)
+}
+
+/// The shaders work in display space, so a format that stores it unchanged is best.
+pub(super) fn choose_surface_format(
+    offered: &[vk::SurfaceFormatKHR],
+) -> Option<vk::SurfaceFormatKHR> {
+    let is_plain =
+        |format| [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(&format);
+    offered.iter().copied().min_by_key(|offer| {
+        (
+            offer.color_space != vk::ColorSpaceKHR::SRGB_NONLINEAR,
+            !is_plain(offer.format),
+            !is_srgb(offer.format),
+        )
+    })
+}
+
+/// Most window systems dictate the size. The others let the swapchain set the window's.
+pub(super) fn choose_swapchain_size(
+    surface: &vk::SurfaceCapabilitiesKHR,
+    wanted: [u32; 2],
+) -> [u32; 2] {
+    let [current, least, most] = [
+        surface.current_extent,
+        surface.min_image_extent,
+        surface.max_image_extent,
+    ]
+    .map(|extent| [extent.width, extent.height]);
+    if current[0] == u32::MAX {
+        [0, 1].map(|axis| wanted[axis].max(least[axis]).min(most[axis]))
+    } else {
+        current
+    }
+}
+
+/// One more than the least, so that acquiring an image need not wait for the window system.
+pub(super) fn choose_image_count(surface: &vk::SurfaceCapabilitiesKHR) -> u32 {
+    let most = if surface.max_image_count == 0 {
+        u32::MAX
+    } else {
+        surface.max_image_count
+    };
+    (surface.min_image_count + 1).min(most)
+}
+
+#[cfg(test)]
+mod tests {
+    use vk::{PhysicalDeviceType as Kind, QueueFlags as Queue};
+
+    use super::*;
+
+    fn device(name: &str, kind: Kind, families: &[(Queue, bool)]) -> Candidate {
+        let family = |&(queue_flags, _): &_| vk::QueueFamilyProperties {
+            queue_flags,
+            ..Default::default()
+        };
+        Candidate {
+            name: name.into(),
+            kind,
+            api_version: vk::make_api_version(0, 1, 3, 230),
+            families: families.iter().map(family).collect(),
+            presents: families.iter().map(|family| family.1).collect(),
+        }
+    }
+
+    #[test]
+    fn the_best_device_that_works_is_chosen() {
+        let software = device("llvmpipe", Kind::CPU, &[(Queue::GRAPHICS, true)]);
+        let integrated = device("Intel", Kind::INTEGRATED_GPU, &[(Queue::GRAPHICS, true)]);
+        let discrete = device(
+            "NVIDIA",
+            Kind::DISCRETE_GPU,
+            &[(Queue::TRANSFER, true), (Queue::GRAPHICS, true)],
+        );
+        let mut laptop = [software, integrated, discrete];
+        assert_eq!(choose_device(&laptop), Ok((2, 1)));
+        laptop[2].presents[1] = false;
+        assert_eq!(choose_device(&laptop), Ok((1, 0)));
+        laptop[1].api_version = vk::API_VERSION_1_2;
+        assert_eq!(choose_device(&laptop), Ok((0, 0)));
+        laptop[0].families[0].queue_flags = Queue::COMPUTE;
+        insta::assert_snapshot!(choose_device(&laptop).unwrap_err(), @"found no suitable Vulkan device (llvmpipe cannot draw; Intel lacks Vulkan 1.3; NVIDIA cannot draw in this window); update the driver, or install mesa-vulkan-drivers");
+        assert_eq!(choose_device(&[]), Err(RenderError::NoDriver));
+    }
+
+    #[test]
+    fn missing_features_choose_the_fallbacks() {
+        let limits = vk::PhysicalDeviceLimits {
+            max_draw_indirect_count: 65_535,
+            ..Default::default()
+        };
+        let draws = |multi, first_instance| {
+            let features = vk::PhysicalDeviceFeatures::default()
+                .multi_draw_indirect(multi)
+                .draw_indirect_first_instance(first_instance);
+            draws_per_indirect_call(&features, &limits)
+        };
+        assert_eq!(
+            [draws(true, true), draws(false, true), draws(true, false)],
+            [65_535, 1, 0]
+        );
+    }
+
+    #[test]
+    fn surface_formats_go_from_plain_to_srgb_to_anything() {
+        let offer = |format, color_space| vk::SurfaceFormatKHR {
+            format,
+            color_space,
+        };
+        let mut offered = vec![
+            offer(
+                vk::Format::B8G8R8A8_UNORM,
+                vk::ColorSpaceKHR::HDR10_ST2084_EXT,
+            ),
+            offer(
+                vk::Format::R5G6B5_UNORM_PACK16,
+                vk::ColorSpaceKHR::SRGB_NONLINEAR,
+            ),
+            offer(vk::Format::B8G8R8A8_SRGB, vk::ColorSpaceKHR::SRGB_NONLINEAR),
+            offer(
+                vk::Format::R8G8B8A8_UNORM,
+                vk::ColorSpaceKHR::SRGB_NONLINEAR,
+            ),
+        ];
+        while !offered.is_empty() {
+            assert_eq!(choose_surface_format(&offered), offered.pop());
+        }
+        assert_eq!(choose_surface_format(&offered), None);
+    }
+
+    #[test]
+    fn the_swapchain_keeps_within_the_surface_s_limits() {
+        let extent = |width, height| vk::Extent2D { width, height };
+        let mut surface = vk::SurfaceCapabilitiesKHR::default()
+            .current_extent(extent(u32::MAX, u32::MAX))
+            .min_image_extent(extent(16, 16))
+            .max_image_extent(extent(4096, 4096))
+            .min_image_count(3);
+        assert_eq!(choose_swapchain_size(&surface, [5000, 1]), [4096, 16]);
+        assert_eq!(choose_image_count(&surface), 4);
+        (surface.current_extent, surface.max_image_count) = (extent(0, 0), 3);
+        assert_eq!(choose_swapchain_size(&surface, [640, 480]), [0, 0]);
+        assert_eq!(choose_image_count(&surface), 3);
+    }
+}

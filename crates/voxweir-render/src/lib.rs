@@ -1,0 +1,75 @@
+//! A Vulkan 1.3 renderer for voxel worlds that stream: it takes changes to chunks' meshes as plain
+//! data, uploads them without stalling a frame, and draws them with sun, sky, fog and water, in a
+//! window or to a picture.
+//!
+//! It owns its device, and its look is fixed: blocks have a colour and no texture, and cast no
+//! shadows. That keeps it cheap enough for a software driver. An engine with a renderer of its own
+//! wants `voxweir-transfer` and `voxweir-mesh` instead.
+//!
+//! # How a frame works
+//!
+//! 1. Waiting meshes are staged, up to a budget, and copied into a megabuffer in device memory, on
+//!    a dedicated transfer queue where there is one. The frame never waits for the copies.
+//! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole.
+//! 3. Chunks are culled against the frustum and the fog, and their quads by facing.
+//! 4. Indirect draws go out in octree order, and the vertex shader pulls 8-byte quads from the
+//!    megabuffer. Positions are made relative to the eye in integers, and depth is reversed with no
+//!    far plane, so the picture is as steady a billion blocks out as at the origin.
+//!
+//! A picture depends on the meshes and the view alone, not on how or when the meshes arrived.
+//!
+//! ```
+//! use voxweir_mesh::{MeshChange, Quad, QuadMesh};
+//! use voxweir_render::{Backdrop, Camera, Renderer, RendererOptions, View};
+//! use voxweir_voxel::{Block, BlockRegistry, ChunkKey, Face, VoxelPos};
+//!
+//! let mut blocks = BlockRegistry::new();
+//! let grass = blocks.register(Block::opaque("grass", [0, 200, 0]))?;
+//! let lawn = Quad::new(VoxelPos::new(0, 0, 0), Face::PosY, [32, 32], grass);
+//! let mesh = QuadMesh::from_quads([lawn], &blocks);
+//!
+//! let mut options = RendererOptions::default();
+//! options.size = [64, 64];
+//! let mut renderer = Renderer::headless(options)?;
+//! renderer.set_blocks(&blocks);
+//! renderer.enqueue(MeshChange::Set { key: ChunkKey::new(0, [0; 3]), mesh }.into());
+//!
+//! let mut view = View::new(Camera::new([16.0, 3.0, 30.0], 0.0, 0.0));
+//! view.backdrop = Backdrop::Flat([0, 0, 255]);
+//! while renderer.stats().pending_groups > 0 {
+//!     renderer.frame_without_drawing(&view)?;
+//! }
+//! renderer.draw(&view)?;
+//!
+//! let picture = renderer.read_picture()?;
+//! assert_eq!(picture.pixels().first(), Some(&[0, 0, 255, 255]));
+//! assert!(matches!(picture.pixels().last(), Some([0, 150.., 0, 255])));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![deny(unsafe_code)]
+
+mod camera;
+mod error;
+#[allow(unsafe_code, reason = "it calls Vulkan")]
+mod gpu;
+mod options;
+mod palette;
+mod picture;
+mod renderer;
+mod scene;
+mod stats;
+mod streaming;
+#[cfg(test)]
+mod testing;
+mod validation;
+mod view;
+
+pub use camera::Camera;
+pub use error::RenderError;
+pub use options::{RendererOptions, UploadChoice, UploadMode};
+pub use picture::Picture;
+pub use renderer::Renderer;
+pub use stats::{FrameReport, RenderStats};
+pub use validation::Validation;
+pub use view::{Backdrop, View};

@@ -1,0 +1,95 @@
+//! What is fixed when a renderer is made.
+
+use std::fmt;
+
+use crate::{RenderError, Validation};
+
+const MIB: u64 = 1 << 20;
+
+/// Settings for a new [`Renderer`](crate::Renderer).
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RendererOptions {
+    /// The picture's width and height in pixels: 1280 by 720 by default.
+    pub size: [u32; 2],
+    /// Which queue copies meshes to the device.
+    pub upload: UploadChoice,
+    /// The size of the staging ring: 64 MiB by default, and at least 1 MiB.
+    pub staging_bytes: u64,
+    /// The most device memory that meshes may take: 1 GiB by default, and at least 1 MiB.
+    pub megabuffer_cap_bytes: u64,
+    /// The most bytes staged in one frame: 4 MiB by default, and at least 1 KiB.
+    pub upload_bytes_per_frame: u64,
+    /// The most mesh changes started in one frame: 512 by default. A frame always starts at least
+    /// one swap group, however many changes it holds.
+    pub changes_per_frame: usize,
+    /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
+    /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).
+    pub antialiasing: Option<bool>,
+    /// The most draws in one indirect call, if that is below the device's own limit. Zero issues
+    /// every draw directly. It does not change the picture; it is for working round a driver.
+    pub most_draws_per_indirect_call: u32,
+    /// Where validation messages go.
+    pub validation: Option<Validation>,
+}
+
+impl Default for RendererOptions {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            upload: UploadChoice::Auto,
+            staging_bytes: 64 * MIB,
+            megabuffer_cap_bytes: 1024 * MIB,
+            upload_bytes_per_frame: 4 * MIB,
+            changes_per_frame: 512,
+            antialiasing: None,
+            most_draws_per_indirect_call: u32::MAX,
+            validation: None,
+        }
+    }
+}
+
+impl RendererOptions {
+    pub(crate) fn check(&self) -> Result<(), RenderError> {
+        [
+            ("the staging ring", self.staging_bytes, MIB),
+            ("the megabuffer's cap", self.megabuffer_cap_bytes, MIB),
+            ("a frame's upload budget", self.upload_bytes_per_frame, 1024),
+        ]
+        .into_iter()
+        .find(|(_, bytes, least)| bytes < least)
+        .map_or(Ok(()), |(what, _, least)| {
+            Err(RenderError::OptionTooSmall { what, least })
+        })
+    }
+}
+
+/// Which queue should copy meshes to the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UploadChoice {
+    /// A dedicated transfer queue if the device has one, and otherwise the graphics queue.
+    #[default]
+    Auto,
+    /// A dedicated transfer queue. It is an error if the device has none.
+    Dedicated,
+    /// The graphics queue.
+    Shared,
+}
+
+/// Which queue does copy meshes to the device. It displays as `dedicated` or `shared`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UploadMode {
+    /// A queue of its own.
+    Dedicated,
+    /// The graphics queue.
+    Shared,
+}
+
+impl fmt::Display for UploadMode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Dedicated => "dedicated",
+            Self::Shared => "shared",
+        })
+    }
+}

@@ -1,0 +1,336 @@
+//! The renderer, and the steps of its frame.
+
+use std::fmt;
+use std::rc::Rc;
+
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use tracing::trace_span;
+use voxweir_mesh::{QuadMesh, SwapGroup};
+use voxweir_voxel::{BlockRegistry, ChunkKey};
+
+use crate::gpu::{Device, Instance, OffscreenFormat, Painter, Uploads, Window};
+use crate::palette::Palette;
+use crate::scene::{DrawList, Scene};
+use crate::streaming::{MeshStore, Streamer};
+use crate::{FrameReport, Picture, RenderError, RenderStats, RendererOptions, UploadMode, View};
+
+/// The renderer asks for enough bytes to keep this many frames busy.
+const FRAMES_OF_BACKLOG: u64 = 2;
+/// It stops asking once this many frames' worth of bytes wait for room in the megabuffer.
+const FRAMES_OF_BLOCKED_BACKLOG: u64 = 16;
+
+/// Streams meshes to a Vulkan device, and draws them. It stays on the thread that made it.
+///
+/// After a frame fails for any reason but an invalid view, every later frame gives the same error.
+pub struct Renderer {
+    // The painter waits for its frames when dropped, so it goes before what they use.
+    painter: Painter,
+    uploads: Uploads,
+    device: Rc<Device>,
+    streamer: Streamer<Uploads>,
+    scene: Scene,
+    list: DrawList,
+    palette: Palette,
+    size: [u32; 2],
+    bytes_per_frame: u64,
+    changes_per_frame: usize,
+    peak_megabuffer_bytes: u64,
+    failure: Option<RenderError>,
+}
+
+impl Renderer {
+    /// A renderer with no window, on the best device. See [`read_picture`](Self::read_picture).
+    ///
+    /// # Errors
+    /// If there is no loader, driver or suitable device, or the options ask for what the device
+    /// lacks, or memory runs out.
+    pub fn headless(options: RendererOptions) -> Result<Self, RenderError> {
+        Self::new(None, options, OffscreenFormat::UNORM)
+    }
+
+    /// A renderer that draws in a window, on the best device that can. It keeps `window`, which
+    /// is usually an `Arc` or an `Rc`, until it has finished with it.
+    ///
+    /// # Errors
+    /// As for [`headless`](Self::headless), or if Vulkan cannot draw in the window.
+    pub fn windowed(
+        window: impl HasWindowHandle + HasDisplayHandle + 'static,
+        options: RendererOptions,
+    ) -> Result<Self, RenderError> {
+        Self::new(Some(Box::new(window)), options, OffscreenFormat::UNORM)
+    }
+
+    pub(crate) fn new(
+        window: Option<Box<dyn Window>>,
+        mut options: RendererOptions,
+        format: OffscreenFormat,
+    ) -> Result<Self, RenderError> {
+        options.check()?;
+        let device = Rc::new(Device::new(
+            Instance::new(window, options.validation.take())?,
+            options.upload,
+        )?);
+        device.check_size(options.size)?;
+        Ok(Self {
+            painter: Painter::new(&device, &options, format)?,
+            uploads: Uploads::new(&device, &options)?,
+            device,
+            streamer: Streamer::new(),
+            scene: Scene::default(),
+            list: DrawList::default(),
+            palette: Palette::default(),
+            size: options.size,
+            bytes_per_frame: options.upload_bytes_per_frame.min(options.staging_bytes),
+            changes_per_frame: options.changes_per_frame,
+            peak_megabuffer_bytes: 0,
+            failure: None,
+        })
+    }
+
+    /// The device's name, as its driver gives it.
+    pub fn device_name(&self) -> &str {
+        &self.device.name
+    }
+
+    /// Whether the device is a CPU, which wants a shorter view and a smaller picture.
+    pub fn is_software(&self) -> bool {
+        self.device.is_software
+    }
+
+    /// Which queue copies meshes to the device.
+    pub fn upload_mode(&self) -> UploadMode {
+        self.uploads.mode()
+    }
+
+    /// The width and height last asked for.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Sets the size of the frames to come. While it is zero, as in a minimised window, they do
+    /// everything but draw.
+    ///
+    /// # Errors
+    /// If the size is past the device's limit. The old size then stays.
+    pub fn resize(&mut self, size: [u32; 2]) -> Result<(), RenderError> {
+        self.device.check_size(size)?;
+        self.size = size;
+        Ok(())
+    }
+
+    /// Learns the colours of the blocks that the registry has gained since the last call. It must
+    /// be the same registry each time, or a copy. A block that it has not learnt is magenta.
+    pub fn set_blocks(&mut self, blocks: &BlockRegistry) {
+        self.palette.catch_up(blocks);
+    }
+
+    /// How many more bytes of quads the renderer wants now. Keeping to this bounds its backlog.
+    /// Removals cost nothing, and should never be held back.
+    pub fn upload_room(&self) -> usize {
+        let backlog = self.streamer.backlog();
+        let room = |frames: u64, bytes| {
+            frames
+                .saturating_mul(self.bytes_per_frame)
+                .saturating_sub(bytes)
+        };
+        // Blocked groups count apart, so that the smaller meshes that would unblock them can come.
+        let room = room(
+            FRAMES_OF_BACKLOG,
+            backlog.unstaged_bytes - backlog.blocked_bytes,
+        )
+        .min(room(FRAMES_OF_BLOCKED_BACKLOG, backlog.blocked_bytes));
+        usize::try_from(room).unwrap_or(usize::MAX)
+    }
+
+    /// Takes changes that will all show in the same frame, once their meshes have arrived.
+    ///
+    /// Groups that share a key show in order, though several may show at once, and others may
+    /// overtake. There are two exceptions, both only when the megabuffer has no room: a group of
+    /// nothing but removals goes ahead of one that waits for room, and a group whose old and new
+    /// meshes cannot be resident together drops the old ones first.
+    pub fn enqueue(&mut self, group: SwapGroup<QuadMesh>) {
+        self.streamer.enqueue(group);
+    }
+
+    /// The meshes that are no longer needed, so that a mesher can fill their buffers again. Up to
+    /// 1,024 are kept between calls.
+    pub fn drain_spent_meshes(&mut self) -> impl Iterator<Item = QuadMesh> {
+        self.streamer.drain_spent_meshes()
+    }
+
+    /// Whether a mesh for this chunk has been swapped in.
+    pub fn is_drawable(&self, key: ChunkKey) -> bool {
+        self.scene.contains(key)
+    }
+
+    /// Runs one frame: stages and submits waiting meshes, swaps in those that have arrived, culls,
+    /// draws and presents. It never waits for the transfer queue.
+    ///
+    /// # Errors
+    /// If the view is invalid, the device or the window is lost, or memory runs out.
+    pub fn draw(&mut self, view: &View) -> Result<FrameReport, RenderError> {
+        self.frame(view, self.size)
+    }
+
+    /// Does all that [`draw`](Self::draw) does, down to filling the indirect commands, but draws nothing.
+    ///
+    /// # Errors
+    /// As for [`draw`](Self::draw).
+    pub fn frame_without_drawing(&mut self, view: &View) -> Result<FrameReport, RenderError> {
+        self.frame(view, [0; 2])
+    }
+
+    fn frame(&mut self, view: &View, drawn_size: [u32; 2]) -> Result<FrameReport, RenderError> {
+        view.check()?;
+        self.unless_failed(|renderer| {
+            renderer.painter.begin_frame()?;
+            trace_span!("stream meshes").in_scope(|| renderer.stream())?;
+            renderer.cull_and_paint(view, drawn_size)
+        })
+    }
+
+    fn unless_failed<T>(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        match &self.failure {
+            Some(failure) => Err(failure.clone()),
+            None => step(self).inspect_err(|error| self.failure = Some(error.clone())),
+        }
+    }
+
+    fn stream(&mut self) -> Result<(), RenderError> {
+        self.uploads.begin_frame()?;
+        self.streamer.advance(
+            &mut self.uploads,
+            self.changes_per_frame,
+            |key, drawable| self.scene.replace(key, drawable),
+        )?;
+        self.peak_megabuffer_bytes = self.peak_megabuffer_bytes.max(self.megabuffer_bytes());
+        self.uploads.submit()
+    }
+
+    fn cull_and_paint(
+        &mut self,
+        view: &View,
+        drawn_size: [u32; 2],
+    ) -> Result<FrameReport, RenderError> {
+        let target = self.painter.acquire(drawn_size)?;
+        let size = target.map_or(self.size, |target| target.size);
+        trace_span!("cull").in_scope(|| self.scene.cull(view, size, &mut self.list));
+        let _span = trace_span!("paint").entered();
+        self.painter.fill(&self.list, &self.palette)?;
+        if let Some(target) = &target {
+            self.painter
+                .paint(target, view, &self.list, &self.palette, &self.uploads)?;
+        }
+        Ok(FrameReport {
+            graphics_wait: self.painter.waited,
+            drawn: target.is_some(),
+            visible_chunks: self.list.chunks().len() as u64,
+            visible_quads: self.list.quads(),
+            draws: self.list.commands().len() as u64,
+        })
+    }
+
+    fn megabuffer_bytes(&self) -> u64 {
+        let occupancy = self.uploads.occupancy();
+        occupancy.used + occupancy.retiring
+    }
+
+    /// The state of streaming.
+    pub fn stats(&self) -> RenderStats {
+        let (meshes_uploaded, bytes_uploaded) = self.streamer.uploaded();
+        let backlog = self.streamer.backlog();
+        RenderStats {
+            meshes_uploaded,
+            bytes_uploaded,
+            resident_meshes: self.scene.len() as u64,
+            resident_quads: self.scene.quads,
+            resident_faces: self.scene.faces,
+            megabuffer_bytes: self.megabuffer_bytes(),
+            peak_megabuffer_bytes: self.peak_megabuffer_bytes,
+            pending_meshes: backlog.meshes,
+            pending_groups: backlog.groups,
+            at_cap: self.streamer.is_at_cap(self.uploads.occupancy()),
+        }
+    }
+
+    /// Waits for the last frame that was drawn, and copies its picture from the device.
+    ///
+    /// # Errors
+    /// If the renderer has a window or has drawn nothing, the device is lost, or memory runs out.
+    pub fn read_picture(&mut self) -> Result<Picture, RenderError> {
+        self.unless_failed(|renderer| renderer.painter.read_picture())?
+            .ok_or(RenderError::NoPicture)
+    }
+
+    /// Waits for the device, and frees everything. Dropping the renderer does the same.
+    ///
+    /// # Errors
+    /// If the device is lost or memory runs out. Everything is freed all the same.
+    pub fn shutdown(mut self) -> Result<(), RenderError> {
+        self.uploads.shutdown()
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Renderer")
+            .field("device", &self.device_name())
+            .field("size", &self.size)
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use voxweir_mesh::MeshChange;
+
+    use super::*;
+    use crate::testing::mesh_of;
+    use crate::{Backdrop, Camera};
+
+    #[test]
+    fn an_srgb_target_shows_the_same_colours() {
+        let pictures = [OffscreenFormat::UNORM, OffscreenFormat::SRGB].map(|format| {
+            let options = RendererOptions {
+                size: [48, 32],
+                ..RendererOptions::default()
+            };
+            let mut renderer = Renderer::new(None, options, format).unwrap();
+            renderer.enqueue(
+                MeshChange::Set {
+                    key: ChunkKey::new(0, [0; 3]),
+                    mesh: mesh_of(96, 1),
+                }
+                .into(),
+            );
+            let mut view = View::new(Camera::new([16.0, 16.0, 40.0], 0.0, 0.0));
+            while renderer.stats().pending_groups > 0 {
+                renderer.frame_without_drawing(&view).unwrap();
+            }
+            [view.backdrop, Backdrop::Flat([3, 100, 200])].map(|backdrop| {
+                view.backdrop = backdrop;
+                renderer.draw(&view).unwrap();
+                renderer.read_picture().unwrap()
+            })
+        });
+        for (plain, encoded) in pictures[0].iter().zip(&pictures[1]) {
+            assert!(
+                plain.pixels().iter().any(|pixel| pixel[1] < 10),
+                "the quads show"
+            );
+            assert!(
+                plain
+                    .as_bytes()
+                    .iter()
+                    .zip(encoded.as_bytes())
+                    .all(|(a, b)| a.abs_diff(*b) <= 1)
+            );
+        }
+        assert!(pictures[1][1].pixels().contains(&[3, 100, 200, 255]));
+    }
+}

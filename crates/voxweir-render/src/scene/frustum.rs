@@ -1,0 +1,44 @@
+//! The space that a view can see.
+
+use glam::{DVec3, I64Vec3};
+
+use crate::View;
+
+pub(super) struct Frustum {
+    eye: DVec3,
+    /// The inward normals of the four sides, and of the plane behind which nothing is seen. All
+    /// five pass through the eye.
+    normals: [DVec3; 5],
+    /// Fog hides everything past this distance.
+    reach: f64,
+}
+
+impl Frustum {
+    pub(super) fn new(view: &View, size: [u32; 2]) -> Self {
+        let camera = &view.camera;
+        let [right, up, forward] = [camera.right(), camera.up(), camera.forward()].map(DVec3::from);
+        let [across, above] = camera.half_tangents(size).map(|tangent| forward * tangent);
+        Self {
+            eye: camera.position.into(),
+            normals: [
+                across + right,
+                across - right,
+                above + up,
+                above - up,
+                forward,
+            ]
+            .map(DVec3::normalize),
+            reach: view.fog_distance().unwrap_or(f64::INFINITY),
+        }
+    }
+
+    /// Whether any part of a box of blocks may be seen.
+    pub(super) fn sees(&self, corners: [[i64; 3]; 2]) -> bool {
+        let [low, high] = corners.map(|corner| I64Vec3::from(corner).as_dvec3() - self.eye);
+        let nearest = low.max(-high).max(DVec3::ZERO);
+        let reaches_inside =
+            |normal: &DVec3| (*normal * low).max(*normal * high).element_sum() >= 0.0;
+        self.normals.iter().all(reaches_inside)
+            && nearest.length_squared() <= self.reach * self.reach
+    }
+}

@@ -1,0 +1,48 @@
+//! What the renderer has done.
+
+use std::time::Duration;
+
+/// The state of streaming, and its totals so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RenderStats {
+    /// The meshes that have been uploaded and swapped in. Empty meshes, and those replaced before
+    /// they were staged, are not uploaded.
+    pub meshes_uploaded: u64,
+    /// The bytes of those meshes.
+    pub bytes_uploaded: u64,
+    /// The meshes that can be drawn now, culled or not.
+    pub resident_meshes: u64,
+    /// Their quads.
+    pub resident_quads: u64,
+    /// The area of those quads, in voxel faces.
+    pub resident_faces: u64,
+    /// The megabuffer's bytes that are resident, on their way, or waiting for a frame to let go.
+    pub megabuffer_bytes: u64,
+    /// The most that there have been.
+    pub peak_megabuffer_bytes: u64,
+    /// The meshes that have been enqueued and cannot be drawn yet.
+    pub pending_meshes: u64,
+    /// The groups that have not been swapped in. At zero, all that was enqueued shows.
+    pub pending_groups: u64,
+    /// Whether a group waits for room that no change already enqueued will free. Remove meshes, or
+    /// replace them with smaller ones, and this clears.
+    pub at_cap: bool,
+}
+
+/// What one frame did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameReport {
+    /// How long it waited for an earlier frame's graphics work, and for the window to give and
+    /// take an image. The rest of the call's time is the renderer's own work.
+    pub graphics_wait: Duration,
+    /// Whether it drew a picture. A window that is minimised or changing size takes none.
+    pub drawn: bool,
+    /// The chunks that passed culling.
+    pub visible_chunks: u64,
+    /// Their quads, less those culled for facing away.
+    pub visible_quads: u64,
+    /// The indirect commands that draw them.
+    pub draws: u64,
+}

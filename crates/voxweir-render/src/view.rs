@@ -1,0 +1,77 @@
+//! What one frame shows.
+
+use voxweir_voxel::{BlockId, COORDINATE_LIMIT};
+
+use crate::{Camera, RenderError};
+
+/// What is seen where there are no blocks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Backdrop {
+    /// Sun, sky and clouds.
+    Sky {
+        /// The distance in blocks at which fog hides everything. With `None` there is no fog.
+        fog_distance: Option<f64>,
+    },
+    /// Exactly this sRGB colour. Blocks are lit and occluded, and nothing more: there is no fog,
+    /// grain, reflection or antialiasing.
+    Flat([u8; 3]),
+}
+
+/// What one frame shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// Where it is seen from.
+    pub camera: Camera,
+    /// What lies behind the blocks.
+    pub backdrop: Backdrop,
+    /// The time that moves the waves and clouds.
+    pub seconds: f64,
+    /// The block that the eye is in. Under a sky, a translucent one tints the view.
+    pub eye_block: BlockId,
+}
+
+impl View {
+    /// A view from the air at time zero, under a sky with no fog.
+    pub const fn new(camera: Camera) -> Self {
+        Self {
+            camera,
+            backdrop: Backdrop::Sky { fog_distance: None },
+            seconds: 0.0,
+            eye_block: BlockId::AIR,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), RenderError> {
+        let Camera {
+            position,
+            yaw,
+            pitch,
+            field_of_view,
+        } = self.camera;
+        // Framing the widest world puts the eye well outside it.
+        let farthest = 64.0 * f64::from(COORDINATE_LIMIT);
+        let problem = if !position.iter().all(|c| c.abs() <= farthest) {
+            "the camera's coordinates must be numbers within 2^36 of zero"
+        } else if ![yaw, pitch, self.seconds].into_iter().all(f64::is_finite) {
+            "the yaw, the pitch and the time must be finite"
+        } else if !(0.01..=179.0).contains(&field_of_view) {
+            "the field of view must be from 0.01 to 179 degrees"
+        } else if self
+            .fog_distance()
+            .is_some_and(|blocks| blocks.is_nan() || blocks < 0.0)
+        {
+            "the fog's distance must be zero or more"
+        } else {
+            return Ok(());
+        };
+        Err(RenderError::InvalidView(problem))
+    }
+
+    pub(crate) fn fog_distance(&self) -> Option<f64> {
+        match self.backdrop {
+            Backdrop::Sky { fog_distance } => fog_distance,
+            Backdrop::Flat(_) => None,
+        }
+    }
+}
