@@ -39,7 +39,7 @@ impl Caves {
     pub(crate) fn map(&self, area: Area) -> CaveMap {
         CaveMap(Lattice::new(area, SPACING_LOG2, |point| {
             let point = to_plane(point);
-            let [upper, lower] = self.courses.each_ref().map(|course| course.at(point, 0.0));
+            let (upper, lower) = (self.courses[0].at(point), self.courses[1].at(point));
             let width = self.widths.at(point);
             // Tunnels pinch out where the width is low, and swell into chambers where it is high.
             let width = 0.036 * ease(-0.4, -0.2, width) + 0.05 * ease(0.4, 0.75, width);

@@ -93,12 +93,6 @@ impl Field {
         simplex_2d(point, &self.dice).0
     }
 
-    /// Whether samples this many blocks apart show the field, rather than speckle.
-    #[inline]
-    pub(crate) fn shows_at(&self, spacing: f64) -> bool {
-        self.size >= spacing
-    }
-
     /// A value that the field does not pass within `radius` of a point.
     pub(crate) fn most_near(&self, point: [f64; 2], radius: f64) -> f64 {
         self.at(point) + Self::STEEPEST * radius / self.size
@@ -115,14 +109,24 @@ impl<const N: usize> Octaves<N> {
         Self(octaves.map(|(size, weight)| (Field::new(seeds, size), weight)))
     }
 
-    /// The sum, without the fields that are too fine for samples `spacing` blocks apart.
+    pub(crate) fn at(&self, point: [f64; 2]) -> f64 {
+        self.sampled(point, 0.0, |value| value)
+    }
+
+    /// The sum of each field's shaped value. Fields that would only be speckle in samples `spacing`
+    /// blocks apart are left out.
     #[inline]
-    pub(crate) fn at(&self, point: [f64; 2], spacing: f64) -> f64 {
-        let shown = self
-            .0
-            .iter()
-            .take_while(|(field, _)| field.shows_at(spacing));
-        shown.fold(0.0, |sum, (field, weight)| sum + weight * field.at(point))
+    pub(crate) fn sampled(&self, point: [f64; 2], spacing: f64, shape: impl Fn(f64) -> f64) -> f64 {
+        let shown = self.0.iter().take_while(|(field, _)| field.size >= spacing);
+        shown.fold(0.0, |sum, (field, weight)| {
+            sum + weight * shape(field.at(point))
+        })
+    }
+
+    /// A value that the sum does not pass within `radius` of a point.
+    pub(crate) fn most_near(&self, point: [f64; 2], radius: f64) -> f64 {
+        let most = |(field, weight): &(Field, f64)| weight * field.most_near(point, radius);
+        self.0.iter().map(most).sum()
     }
 }
 

@@ -6,10 +6,10 @@ use voxweir_voxel::CHUNK_SIZE;
 
 use crate::caves::CaveMap;
 use crate::field::Dice;
-use crate::ground::Survey;
 use crate::lattice::Area;
 use crate::material::Material;
 use crate::region::Footprint;
+use crate::survey::Survey;
 use crate::tree::{MAX_RADIUS, Part, Tree};
 
 /// The ground is divided into square plots of this side, in blocks, with at most one tree each.
@@ -41,7 +41,7 @@ pub(crate) fn plant(
 ) -> Vec<Growth> {
     let reach: Area = footprint.area().grown(MAX_RADIUS);
     let plots = |axis: usize| reach.min[axis].div_euclid(PLOT)..=reach.max[axis].div_euclid(PLOT);
-    let mut growths = Vec::new();
+    let (mut trunks, mut crowns) = (Vec::new(), Vec::new());
     for plot in plots(1).flat_map(|z| plots(0).map(move |x| [x, z])) {
         let [east, south, luck, quirk, size, ..] = dice.roll(plot).to_le_bytes();
         let inset = |byte: u8| (i64::from(byte) * (PLOT - 2)) >> 8;
@@ -58,24 +58,29 @@ pub(crate) fn plant(
         }
         let tree = Tree::new(ground.foliage(f32::from(quirk) / 128.0 - 1.0), size);
         let place = |part| voxels(&part, site, foot, footprint);
-        if footprint.level() == 0 {
-            growths.extend(place(tree.trunk()));
+        if footprint.level() == LAST_LEVEL_WITH_TREES {
+            crowns.extend(place(tree.silhouette()));
+        } else {
+            trunks.extend(place(tree.trunk()));
+            crowns.extend(tree.crown().filter_map(place));
         }
-        growths.extend(tree.crown().filter_map(place));
     }
-    growths
+    // The first growth to reach a voxel keeps it, and no crown should cut a neighbour's trunk.
+    trunks.append(&mut crowns);
+    trunks
 }
 
-/// The voxels of the footprint whose centres lie in the part.
+/// The voxels of the footprint whose centres lie in the part, and always the trunk's own column.
 fn voxels(part: &Part, site: [i64; 2], foot: i32, footprint: Footprint) -> Option<Growth> {
     let level = footprint.level();
     let half_voxel = (1 << level) / 2;
     let first_centre_from = |block: i64| (block + (1 << level) - 1 - half_voxel) >> level;
     let [x, z] = [0, 1].map(|axis| {
         let trunk = site[axis] - footprint.area().min[axis];
-        let [start, end] = [trunk - part.reach[axis], trunk + part.reach[axis] + 1]
-            .map(|block| first_centre_from(block).clamp(0, CHUNK_SIZE as i64) as usize);
-        start..end
+        let start = first_centre_from(trunk - part.reach[axis]).min(trunk >> level);
+        let end = first_centre_from(trunk + part.reach[axis] + 1).max((trunk >> level) + 1);
+        let clip = |voxel: i64| voxel.clamp(0, CHUNK_SIZE as i64) as usize;
+        clip(start)..clip(end)
     });
     let [bottom, top] = [part.bottom, part.bottom + part.thickness]
         .map(|height| first_centre_from(i64::from(foot + height)) as i32);

@@ -22,6 +22,14 @@ impl Area {
         }
     }
 
+    /// Out to the samples that a lattice of this spacing takes for it.
+    pub(crate) fn snapped(self, spacing_log2: u32) -> Self {
+        Self {
+            min: self.min.map(|c| c >> spacing_log2 << spacing_log2),
+            max: self.max.map(|c| ((c >> spacing_log2) + 1) << spacing_log2),
+        }
+    }
+
     pub(crate) fn contains(self, point: [i64; 2]) -> bool {
         (0..2).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
     }
@@ -33,6 +41,7 @@ impl Area {
 /// they overlap. That is what keeps region borders seamless.
 pub(crate) struct Lattice<const N: usize> {
     spacing_log2: u32,
+    inverse_spacing: f32,
     /// The first sample's position, in spacings.
     first: [i64; 2],
     row_length: usize,
@@ -57,6 +66,7 @@ impl<const N: usize> Lattice<N> {
         }
         Self {
             spacing_log2,
+            inverse_spacing: 1.0 / (1 << spacing_log2) as f32,
             first,
             row_length,
             samples,
@@ -65,9 +75,8 @@ impl<const N: usize> Lattice<N> {
 
     #[inline]
     fn index(&self, point: [i64; 2]) -> usize {
-        let [x, z] =
-            [0, 1].map(|axis| ((point[axis] >> self.spacing_log2) - self.first[axis]) as usize);
-        x + z * self.row_length
+        let step = |axis: usize| ((point[axis] >> self.spacing_log2) - self.first[axis]) as usize;
+        step(0) + step(1) * self.row_length
     }
 
     /// The sample at one of the lattice's own points.
@@ -77,26 +86,29 @@ impl<const N: usize> Lattice<N> {
     }
 
     /// Bilinear interpolation.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(&self, point: [i64; 2]) -> [f32; N] {
         let spacing = 1 << self.spacing_log2;
-        let [x, z] = point.map(|c| (c as i32 & (spacing - 1)) as f32 * (1.0 / spacing as f32));
-        let near = self.index(point);
-        let far = near + self.row_length;
-        let across_z =
-            |offset: usize| mix(self.samples[near + offset], self.samples[far + offset], z);
-        mix(across_z(0), across_z(1), x)
+        let share = |c: i64| (c as i32 & (spacing - 1)) as f32 * self.inverse_spacing;
+        let near = &self.samples[self.index(point)..][..self.row_length + 2];
+        let far = &near[self.row_length..];
+        let (x, z) = (share(point[0]), share(point[1]));
+        mix(mix(near[0], far[0], z), mix(near[1], far[1], z), x)
     }
 }
 
-#[inline]
-fn mix<const N: usize>(from: [f32; N], to: [f32; N], share: f32) -> [f32; N] {
-    std::array::from_fn(|i| from[i] + (to[i] - from[i]) * share)
+#[inline(always)]
+fn mix<const N: usize>(mut from: [f32; N], to: [f32; N], share: f32) -> [f32; N] {
+    for (from, to) in from.iter_mut().zip(to) {
+        *from += (to - *from) * share;
+    }
+    from
 }
 
 /// A point as noise takes it. Far past the coordinate limit it is held still, so that a noise
 /// cell's number fits a 32-bit `isize`.
 #[inline]
 pub(crate) fn to_plane(point: [i64; 2]) -> [f64; 2] {
-    point.map(|c| c.clamp(i32::MIN.into(), i32::MAX.into()) as f64)
+    let hold = |c: i64| c.clamp(i32::MIN.into(), i32::MAX.into()) as f64;
+    [hold(point[0]), hold(point[1])]
 }

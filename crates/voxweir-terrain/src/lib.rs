@@ -38,6 +38,7 @@ mod lattice;
 mod material;
 mod region;
 mod relief;
+mod survey;
 mod terrain;
 mod tree;
 mod viewpoint;

@@ -30,15 +30,15 @@ pub(crate) type Palette = [BlockId; 16];
 /// Registers every material, or none.
 pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryError> {
     let materials = [
-        Block::translucent("water", [38, 122, 168, 178]),
-        Block::opaque("stone", [138, 134, 130]),
-        Block::opaque("slate", [108, 107, 112]),
+        Block::translucent("water", [26, 128, 184, 178]),
+        Block::opaque("stone", [146, 141, 135]),
+        Block::opaque("slate", [112, 112, 120]),
         Block::opaque("dirt", [122, 94, 64]),
         Block::opaque("grass", [106, 156, 66]),
         Block::opaque("meadow", [140, 172, 76]),
         Block::opaque("moss", [78, 126, 58]),
         Block::opaque("sand", [224, 208, 158]),
-        Block::opaque("silt", [112, 138, 134]),
+        Block::opaque("silt", [150, 160, 138]),
         Block::opaque("snow", [242, 246, 250]),
         Block::opaque("wood", [96, 70, 46]),
         Block::opaque("birch", [222, 218, 204]),

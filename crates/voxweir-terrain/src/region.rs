@@ -8,9 +8,9 @@ use voxweir_voxel::{CHUNK_SIZE, ChunkKey};
 use crate::caves::CaveMap;
 use crate::field::Dice;
 use crate::forest::{self, CANOPY_HEIGHT, Growth, LAST_LEVEL_WITH_TREES};
-use crate::ground::Survey;
 use crate::lattice::Area;
 use crate::material::Material;
+use crate::survey::Survey;
 
 /// The number of voxel columns in a chunk.
 pub(crate) const COLUMNS: usize = CHUNK_SIZE * CHUNK_SIZE;

@@ -5,18 +5,18 @@ use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, Generator, RegistryError};
 use crate::caves::Caves;
 use crate::field::{Dice, Seeds};
 use crate::forest::LAST_LEVEL_WITH_TREES;
-use crate::ground::{Climate, Ground, Survey};
 use crate::lattice::{Area, to_plane};
 use crate::material::{self, Palette};
 use crate::region::{Footprint, Region};
 use crate::relief::Relief;
+use crate::survey::{Climate, Survey};
 use crate::viewpoint::{self, Viewpoint};
 use crate::{fill, tree};
 
 /// An endless landscape, decided by a seed.
 ///
 /// The sea's surface is the plane y = 0 at every level of detail, and all open ground below it is
-/// under water. Peaks reach about y = 300, and beneath y = −70 there is only stone. Caves exist
+/// under water. Peaks reach about y = 380, and beneath y = −70 there is only stone. Caves exist
 /// only at full detail. Trees keep their places for two more levels, and then merge into a canopy.
 #[derive(Clone, Debug)]
 pub struct Terrain {
@@ -56,7 +56,7 @@ impl Terrain {
     /// not ground, so in the sea it is negative.
     pub fn surface_height(&self, x: i32, z: i32) -> i32 {
         let point = [x, z].map(i64::from);
-        let top = self.ground(point).top(0);
+        let top = self.survey(Area::point(point), 0).ground(point).top(0);
         self.caves.map(Area::point(point)).lowered_top(point, top)
     }
 
@@ -70,10 +70,6 @@ impl Terrain {
 
     fn survey(&self, area: Area, level: u8) -> Survey {
         Survey::new(&self.relief, &self.climate, area, level)
-    }
-
-    fn ground(&self, point: [i64; 2]) -> Ground {
-        self.survey(Area::point(point), 0).ground(point)
     }
 }
 
@@ -90,9 +86,9 @@ impl Generator for Terrain {
         } else if clearance >= Relief::CEILING {
             return true;
         }
-        // Heights here come from samples up to a spacing beyond the trees that lean in.
+        // Trees lean in from outside, and their heights rest on samples further out still.
         let half_width = i64::from(key.width() / 2);
-        let reach = half_width + tree::MAX_RADIUS + (1 << Survey::spacing_log2(key.level()));
+        let reach = half_width + tree::MAX_RADIUS + Survey::reach(key.level());
         let centre = Footprint::of(key).area().min.map(|c| c + half_width);
         let radius = reach as f64 * std::f64::consts::SQRT_2;
         clearance >= self.relief.ceiling_near(to_plane(centre), radius)

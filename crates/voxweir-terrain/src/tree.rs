@@ -8,6 +8,10 @@ pub(crate) const MAX_RADIUS: i64 = 3;
 /// No tree is taller, in blocks.
 pub(crate) const MAX_HEIGHT: i32 = 17;
 
+/// A tree starts this far down, to meet ground that a coarse level has rounded. It only ever
+/// replaces air.
+const ROOT_DEPTH: i32 = 2;
+
 /// A box of foliage: its lowest layer above the bare trunk, its thickness, and its reach from the
 /// trunk along x and z.
 type Tier = (i32, i32, [i64; 2]);
@@ -69,9 +73,21 @@ impl Tree {
             } else {
                 Material::Wood
             },
-            bottom: 0,
-            thickness: self.bare_trunk,
+            bottom: -ROOT_DEPTH,
+            thickness: ROOT_DEPTH + self.bare_trunk,
             reach: [0; 2],
+        }
+    }
+
+    /// The whole tree as one box of foliage, for when it is only a voxel or two wide.
+    pub(crate) fn silhouette(self) -> Part {
+        let wide = self.crown().filter(|part| part.reach != [0; 2]);
+        let top = wide.fold(0, |top, part| top.max(part.bottom + part.thickness));
+        Part {
+            material: self.foliage,
+            bottom: -ROOT_DEPTH,
+            thickness: ROOT_DEPTH + top,
+            reach: self.crown[0].2,
         }
     }
 
