@@ -1,0 +1,84 @@
+//! The work that a world hands to other threads. Each job carries its inputs out and its result back.
+
+use std::sync::Arc;
+
+use voxweir_chunks::{Loan, Snapshot};
+use voxweir_mesh::Mesher;
+use voxweir_scheduler::{Kind, Request, RequestId, Scheduler};
+use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, FaceSet, Generator};
+
+use crate::Viewer;
+use crate::plan::{Planner, Step};
+
+pub(crate) enum Job<G: Generator, M: Mesher> {
+    Plan(Box<PlanJob<G>>),
+    Region {
+        key: ChunkKey,
+        region: Option<Arc<G::Region>>,
+    },
+    Generate {
+        loan: Loan<ChunkKey, Chunk>,
+        region: Arc<G::Region>,
+    },
+    Read {
+        loan: Loan<ChunkKey, Chunk>,
+        error: Option<String>,
+    },
+    Write {
+        key: ChunkKey,
+        chunk: Snapshot<Chunk>,
+        error: Option<String>,
+    },
+    Mesh(Box<MeshJob<M::Output>>),
+}
+
+pub(crate) struct PlanJob<G> {
+    pub(crate) planner: Planner<G>,
+    pub(crate) viewers: Vec<Viewer>,
+    pub(crate) newly_edited: Vec<ChunkKey>,
+    pub(crate) steps: Vec<Step>,
+}
+
+pub(crate) struct MeshJob<O> {
+    pub(crate) key: ChunkKey,
+    pub(crate) seams: FaceSet,
+    /// In the order of a neighbourhood. `None` is a chunk that is known to be air.
+    pub(crate) chunks: [Option<Snapshot<Chunk>>; 27],
+    pub(crate) blocks: Arc<BlockRegistry>,
+    pub(crate) mesh: O,
+}
+
+/// The scheduler, with some of its room kept back from streaming for plans and edits.
+pub(crate) struct Jobs<G: Generator, M: Mesher> {
+    pub(crate) scheduler: Scheduler<Job<G, M>, M::Output>,
+    reserve: usize,
+}
+
+impl<G: Generator, M: Mesher> Jobs<G, M> {
+    pub(crate) fn new(scheduler: Scheduler<Job<G, M>, M::Output>) -> Self {
+        Self {
+            reserve: scheduler.room() / 4,
+            scheduler,
+        }
+    }
+
+    pub(crate) fn has_room(&self, urgent: bool) -> bool {
+        self.scheduler.room() > if urgent { 0 } else { self.reserve }
+    }
+
+    /// Submits a job for which the caller has found room.
+    pub(crate) fn submit(&mut self, request: Request, job: Job<G, M>) -> RequestId {
+        self.scheduler
+            .submit(request, job)
+            .expect("room is checked before a job is made")
+    }
+}
+
+/// A request that is ranked by the distance from a chunk to the nearest viewer.
+pub(crate) fn request(kind: Kind, key: ChunkKey, urgent: bool) -> Request {
+    let min = key.origin().to_array().map(f64::from);
+    let request = Request::new(kind)
+        .within(min, min.map(|c| c + f64::from(key.width())))
+        .io_key(key);
+    if urgent { request.urgent() } else { request }
+}

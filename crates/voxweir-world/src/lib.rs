@@ -1,0 +1,63 @@
+//! Keeps the chunks of a voxel world loaded and meshed around any number of viewers.
+//!
+//! A [`World`] has no GPU and no files. You give it a generator, a mesher and, if edits are to
+//! outlast it, a storage. Once a frame you tell it where the viewers are, and it hands back mesh
+//! changes as plain data, in groups that must reach the screen together.
+//!
+//! The calling thread takes one lock in an update and never waits for a worker or the storage.
+//! The price is latency: each stage (region, chunk, mesh) passes through an update, so a new chunk
+//! takes several frames to appear even on an idle machine.
+//!
+//! A worker plans which chunks are wanted, at which levels of detail, and the calling thread applies
+//! only the differences, within a time budget. Chunks load nearest first. One level replaces
+//! another only when its meshes are all ready.
+//!
+//! ```
+//! use std::time::Duration;
+//! use voxweir_mesh::GreedyMesher;
+//! use voxweir_voxel::{Block, BlockPos, BlockRegistry, EmptyGenerator};
+//! use voxweir_world::{Budget, Viewer, World, WorldOptions};
+//!
+//! let mut blocks = BlockRegistry::new();
+//! let stone = blocks.register(Block::opaque("stone", [128, 128, 128]))?;
+//! let mut world = World::new(EmptyGenerator, GreedyMesher::new(), blocks, WorldOptions::default())?;
+//! world.set_block(BlockPos::new(5, 5, 5), stone)?;
+//!
+//! let viewers = [Viewer::new([0.0, 0.0, 0.0], 100.0)?];
+//! let mut quads = 0;
+//! while !world.stats().is_complete {
+//!     for change in world.update(&viewers, Budget::default()).into_iter().flatten() {
+//!         quads += change.mesh().map_or(0, |mesh| mesh.quads().len());
+//!     }
+//!     world.wait(Duration::from_millis(16));
+//! }
+//! assert_eq!(quads, 6);
+//! world.shutdown()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod jobs;
+mod loading;
+mod meshing;
+mod occupancy;
+mod octree_set;
+mod options;
+mod plan;
+mod planning;
+mod regions;
+mod saving;
+mod stats;
+mod swaps;
+mod viewer;
+mod workers;
+mod world;
+
+pub use error::{EditError, FlushError, OpenError, StreamError};
+pub use options::{Budget, WorldOptions};
+pub use stats::WorldStats;
+pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
+pub use voxweir_scheduler::Threads;
+pub use world::World;

@@ -1,0 +1,247 @@
+//! Brings chunks into memory, from storage or the generator, and drops them again.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use voxweir_chunks::{ChunkStore, Loan};
+use voxweir_mesh::Mesher;
+use voxweir_scheduler::{Kind, RequestId};
+use voxweir_voxel::{BlockId, Chunk, ChunkKey, Generator};
+
+use crate::jobs::{Job, Jobs, request};
+use crate::occupancy::Occupancy;
+use crate::regions::Regions;
+
+/// A reason to keep a chunk in memory. It stays until it has none.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Hold {
+    /// The plan wants it.
+    View,
+    /// It has edits that are not in storage. These load ahead of the others.
+    Edits,
+}
+
+pub(crate) struct Loading<G: Generator> {
+    pub(crate) store: ChunkStore<ChunkKey, Chunk>,
+    pub(crate) occupancy: Occupancy<G>,
+    regions: Regions<G>,
+    held: HashMap<ChunkKey, Held>,
+    /// Chunks that need a request. A key that no longer does is skipped when its turn comes.
+    queue: VecDeque<ChunkKey>,
+    resident: usize,
+}
+
+struct Held {
+    /// Indexed by [`Hold`].
+    holds: [bool; 2],
+    /// Whether storage has yet to be asked for it.
+    may_be_stored: bool,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Queued,
+    AwaitingRegion,
+    Requested(RequestId),
+    Loaded,
+    Failed,
+}
+
+/// What became of a chunk that was lent out to be filled.
+#[derive(PartialEq)]
+pub(crate) enum Arrival {
+    Loaded,
+    Failed,
+    /// It is no longer wanted, or was not in storage and is to be generated.
+    Nothing,
+}
+
+impl<G: Generator> Loading<G> {
+    pub(crate) fn new(occupancy: Occupancy<G>) -> Self {
+        Self {
+            store: ChunkStore::new(),
+            regions: Regions::new(Arc::clone(&occupancy.generator)),
+            occupancy,
+            held: HashMap::new(),
+            queue: VecDeque::new(),
+            resident: 0,
+        }
+    }
+
+    pub(crate) fn hold<M: Mesher>(&mut self, key: ChunkKey, hold: Hold, jobs: &mut Jobs<G, M>) {
+        let held = self.held.entry(key).or_insert_with(|| {
+            self.regions.join(key);
+            self.queue.push_back(key);
+            let may_be_stored = self.occupancy.edited.contains(key);
+            Held {
+                holds: [false; 2],
+                may_be_stored,
+                state: State::Queued,
+            }
+        });
+        let is_new = !std::mem::replace(&mut held.holds[hold as usize], true);
+        if is_new && hold == Hold::Edits {
+            match held.state {
+                State::Requested(id) => _ = jobs.scheduler.expedite(id),
+                State::Queued | State::AwaitingRegion => self.enqueue(key),
+                State::Loaded | State::Failed => {}
+            }
+        }
+    }
+
+    pub(crate) fn release<M: Mesher>(&mut self, key: ChunkKey, hold: Hold, jobs: &mut Jobs<G, M>) {
+        let Entry::Occupied(mut held) = self.held.entry(key) else {
+            return;
+        };
+        held.get_mut().holds[hold as usize] = false;
+        if held.get().holds == [false; 2] {
+            match held.remove().state {
+                State::Requested(id) => _ = jobs.scheduler.cancel(id),
+                State::Loaded => self.resident -= 1,
+                State::Queued | State::AwaitingRegion | State::Failed => {}
+            }
+            self.store.remove(&key);
+            self.regions.leave(key, jobs);
+        }
+    }
+
+    fn enqueue(&mut self, key: ChunkKey) {
+        let Some(held) = self.held.get_mut(&key) else {
+            return;
+        };
+        held.state = State::Queued;
+        if held.holds[Hold::Edits as usize] {
+            self.queue.push_front(key);
+        } else {
+            self.queue.push_back(key);
+        }
+    }
+
+    /// Takes one chunk a step nearer to being loaded. Returns false if none can be.
+    pub(crate) fn request_one<M: Mesher>(&mut self, jobs: &mut Jobs<G, M>) -> bool {
+        let Some(&key) = self.queue.front() else {
+            return false;
+        };
+        if let Some(held) = self
+            .held
+            .get_mut(&key)
+            .filter(|held| held.state == State::Queued)
+        {
+            let urgent = held.holds[Hold::Edits as usize];
+            if !jobs.has_room(urgent) {
+                return false;
+            }
+            let mut lend = || self.store.lend(key).expect("a queued chunk is not lent");
+            held.state = if held.may_be_stored {
+                let job = Job::Read {
+                    loan: lend(),
+                    error: None,
+                };
+                State::Requested(jobs.submit(request(Kind::READ, key, urgent), job))
+            } else if let Some(region) = self.regions.get_or_wait(key, urgent, jobs) {
+                let job = Job::Generate {
+                    loan: lend(),
+                    region,
+                };
+                State::Requested(jobs.submit(request(Kind::GENERATE, key, urgent), job))
+            } else {
+                State::AwaitingRegion
+            };
+        }
+        self.queue.pop_front();
+        true
+    }
+
+    /// Ends a region's request. If that brought no region, returns the chunks that fail with it.
+    pub(crate) fn finish_region(
+        &mut self,
+        key: ChunkKey,
+        id: RequestId,
+        region: Option<Arc<G::Region>>,
+    ) -> Vec<ChunkKey> {
+        let is_ready = region.is_some();
+        let mut failed = Vec::new();
+        for chunk in self.regions.finish(key, id, region) {
+            match self
+                .held
+                .get_mut(&chunk)
+                .filter(|held| held.state == State::AwaitingRegion)
+            {
+                Some(_) if is_ready => self.enqueue(chunk),
+                Some(held) => {
+                    held.state = State::Failed;
+                    failed.push(chunk);
+                }
+                None => {}
+            }
+        }
+        failed
+    }
+
+    /// Takes back the loan of a read or a generation.
+    pub(crate) fn finish_chunk(
+        &mut self,
+        loan: Loan<ChunkKey, Chunk>,
+        has_failed: bool,
+    ) -> Arrival {
+        let key = *loan.key();
+        let (Ok(revision), Some(held)) = (self.store.give_back(loan), self.held.get_mut(&key))
+        else {
+            return Arrival::Nothing;
+        };
+        if revision.is_some() {
+            held.state = State::Loaded;
+            self.resident += 1;
+            Arrival::Loaded
+        } else if has_failed {
+            held.state = State::Failed;
+            Arrival::Failed
+        } else {
+            held.may_be_stored = false;
+            self.enqueue(key);
+            Arrival::Nothing
+        }
+    }
+
+    pub(crate) fn retry_failed(&mut self) {
+        let mut failed: Vec<_> = self
+            .held
+            .keys()
+            .copied()
+            .filter(|&key| self.has_failed(key))
+            .collect();
+        failed.sort_unstable();
+        failed.into_iter().for_each(|key| self.enqueue(key));
+    }
+
+    pub(crate) fn has_failed(&self, key: ChunkKey) -> bool {
+        self.held
+            .get(&key)
+            .is_some_and(|held| held.state == State::Failed)
+    }
+
+    pub(crate) fn is_in_view(&self, key: ChunkKey) -> bool {
+        self.held
+            .get(&key)
+            .is_some_and(|held| held.holds[Hold::View as usize])
+    }
+
+    /// The chunk, if it is loaded or known to be air.
+    pub(crate) fn known(&self, key: ChunkKey) -> Option<&Chunk> {
+        const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
+        self.store
+            .get(&key)
+            .or_else(|| self.occupancy.is_air(key).then_some(AIR))
+    }
+
+    pub(crate) fn resident(&self) -> usize {
+        self.resident
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.resident == self.held.len()
+    }
+}

@@ -1,0 +1,246 @@
+//! Meshes each chunk in view once it and its neighbours are loaded, and again when they change.
+
+mod leaves;
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+use voxweir_mesh::{MeshData, Mesher, Neighbourhood};
+use voxweir_scheduler::{Kind, RequestId};
+use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Chunk, ChunkKey, FaceSet, Generator, VoxelPos};
+
+use self::leaves::{Leaves, State, neighbour};
+use crate::jobs::{Job, Jobs, MeshJob, request};
+use crate::loading::Loading;
+use crate::swaps::Swaps;
+
+/// The most meshes being built at once, whatever the budget.
+const MAX_RUNNING: usize = 4096;
+
+/// The order in which a leaf looks for its chunks. The centre is first: if that is all air, the
+/// leaf needs no other.
+const SEARCH_ORDER: [usize; 27] = {
+    let mut order = [0; 27];
+    let mut index = 0;
+    while index < 27 {
+        order[index] = (index + 13) % 27;
+        index += 1;
+    }
+    order
+};
+
+pub(crate) struct Meshing<M: Mesher> {
+    mesher: Arc<M>,
+    pub(crate) blocks: Arc<BlockRegistry>,
+    pub(crate) swaps: Swaps<M::Output>,
+    leaves: Leaves,
+    running: usize,
+    max_running: usize,
+    average_bytes: usize,
+    /// Leaves that edits have changed since the last batch started.
+    edited: BTreeSet<ChunkKey>,
+    batch: EditBatch<M::Output>,
+}
+
+/// The meshes that show a set of edits. They are built from snapshots of one moment and go out as
+/// one group. Later edits wait for the next batch, so editing in every frame still shows progress.
+#[derive(Default)]
+struct EditBatch<O> {
+    running: HashSet<RequestId>,
+    finished: Vec<(ChunkKey, RequestId, O)>,
+}
+
+impl<M: Mesher> Meshing<M> {
+    pub(crate) fn new(mesher: Arc<M>, blocks: BlockRegistry) -> Self {
+        Self {
+            mesher,
+            blocks: Arc::new(blocks),
+            swaps: Swaps::default(),
+            leaves: Leaves::default(),
+            running: 0,
+            max_running: 1,
+            average_bytes: 16 << 10,
+            edited: BTreeSet::new(),
+            batch: EditBatch::default(),
+        }
+    }
+
+    pub(crate) fn set_budget(&mut self, bytes: usize) {
+        self.max_running = (bytes / self.average_bytes.max(1)).clamp(1, MAX_RUNNING);
+    }
+
+    pub(crate) fn show(&mut self, key: ChunkKey, seams: FaceSet) {
+        self.swaps.show(key);
+        self.leaves.show(key, seams);
+    }
+
+    pub(crate) fn hide<G: Generator>(&mut self, key: ChunkKey, jobs: &mut Jobs<G, M>) {
+        self.swaps.hide(key);
+        self.edited.remove(&key);
+        if let Some(State::Running { id, .. }) = self.leaves.hide(key) {
+            jobs.scheduler.cancel(id);
+        }
+    }
+
+    pub(crate) fn note_loaded(&mut self, key: ChunkKey) {
+        self.leaves.wake(key);
+    }
+
+    /// A voxel on a face, an edge or a corner also changes the meshes of the chunks that touch it.
+    pub(crate) fn note_edited(&mut self, key: ChunkKey, voxel: VoxelPos) {
+        let towards = voxel
+            .to_array()
+            .map(|c| i32::from(c == CHUNK_SIZE - 1) - i32::from(c == 0));
+        let touched = Neighbourhood::OFFSETS
+            .into_iter()
+            .filter(|offset| (0..3).all(|axis| offset[axis] == 0 || offset[axis] == towards[axis]))
+            .map(|offset| key.offset(offset));
+        self.edited
+            .extend(touched.filter(|&key| self.leaves.get(key).is_some()));
+    }
+
+    /// Takes one leaf a step nearer to having its mesh. Returns false if none can be.
+    pub(crate) fn request_one<G: Generator>(
+        &mut self,
+        loading: &mut Loading<G>,
+        jobs: &mut Jobs<G, M>,
+    ) -> bool {
+        if self.running >= self.max_running || !jobs.has_room(false) {
+            return false;
+        }
+        let Some(key) = self.leaves.pop_queued() else {
+            return false;
+        };
+        if self.is_certainly_empty(key, loading) {
+            self.leaves.set_state(key, State::Done);
+            self.swaps.finish([(key, M::Output::default())], false);
+        } else {
+            self.start(key, false, loading, jobs);
+        }
+        true
+    }
+
+    /// Starts to remesh what has been edited, unless the last batch is still running.
+    pub(crate) fn start_edit_batch<G: Generator>(
+        &mut self,
+        loading: &mut Loading<G>,
+        jobs: &mut Jobs<G, M>,
+    ) {
+        if !self.batch.running.is_empty() {
+            return;
+        }
+        while jobs.has_room(true)
+            && let Some(key) = self.edited.pop_first()
+        {
+            if let Some(State::Running { id, .. }) = self.leaves.get(key).map(|leaf| leaf.state) {
+                jobs.scheduler.cancel(id);
+            }
+            let started = self.start(key, true, loading, jobs);
+            self.batch.running.extend(started);
+        }
+    }
+
+    fn seams(&self, key: ChunkKey) -> FaceSet {
+        self.leaves.get(key).expect("only leaves are meshed").seams
+    }
+
+    fn is_certainly_empty<G: Generator>(&self, key: ChunkKey, loading: &Loading<G>) -> bool {
+        let uniform = |key| loading.known(key).and_then(Chunk::as_uniform);
+        let across = |face| uniform(key.neighbour(face));
+        uniform(key).is_some_and(|centre| {
+            self.mesher
+                .is_certainly_empty(centre, across, self.seams(key), &self.blocks)
+        })
+    }
+
+    /// Requests a leaf's mesh, or leaves it waiting for a chunk that is not loaded.
+    fn start<G: Generator>(
+        &mut self,
+        key: ChunkKey,
+        urgent: bool,
+        loading: &mut Loading<G>,
+        jobs: &mut Jobs<G, M>,
+    ) -> Option<RequestId> {
+        if let Some(index) = SEARCH_ORDER
+            .into_iter()
+            .find(|&index| loading.known(neighbour(key, index)).is_none())
+        {
+            self.leaves.set_state(key, State::Blocked(index));
+            return None;
+        }
+        let chunks = std::array::from_fn(|index| loading.store.snapshot(&neighbour(key, index)));
+        let job = MeshJob {
+            key,
+            seams: self.seams(key),
+            chunks,
+            blocks: Arc::clone(&self.blocks),
+            mesh: M::Output::default(),
+        };
+        let id = jobs.submit(request(Kind::MESH, key, urgent), Job::Mesh(Box::new(job)));
+        self.running += 1;
+        self.leaves.set_state(
+            key,
+            State::Running {
+                id,
+                is_stale: false,
+            },
+        );
+        Some(id)
+    }
+
+    /// Ends a request, with `None` if it was cancelled or failed.
+    pub(crate) fn finish(&mut self, key: ChunkKey, id: RequestId, mesh: Option<M::Output>) {
+        self.running -= 1;
+        let is_in_batch = self.batch.running.remove(&id);
+        if let Some(mesh) = mesh {
+            self.average_bytes = (self.average_bytes * 15 + mesh.byte_len()) / 16;
+            if is_in_batch {
+                self.batch.finished.push((key, id, mesh));
+            } else if self.end_request(key, id, State::Done) {
+                self.swaps.finish([(key, mesh)], false);
+            }
+        } else {
+            self.end_request(key, id, State::Failed);
+        }
+        self.send_edit_batch_if_whole();
+    }
+
+    /// Returns false if the leaf has been hidden, or has a newer request, since this one started.
+    fn end_request(&mut self, key: ChunkKey, finished: RequestId, state: State) -> bool {
+        match self.leaves.get(key).map(|leaf| leaf.state) {
+            Some(State::Running { id, is_stale }) if id == finished => {
+                self.leaves
+                    .set_state(key, if is_stale { State::Queued } else { state });
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn send_edit_batch_if_whole(&mut self) {
+        if !self.batch.running.is_empty() || self.batch.finished.is_empty() {
+            return;
+        }
+        let mut meshes = mem::take(&mut self.batch.finished);
+        meshes.retain(|&(key, id, _)| self.end_request(key, id, State::Done));
+        self.swaps
+            .finish(meshes.into_iter().map(|(key, _, mesh)| (key, mesh)), true);
+    }
+
+    pub(crate) fn retry_failed(&mut self) {
+        self.leaves.retry_failed();
+    }
+
+    pub(crate) fn keys(&self) -> impl ExactSizeIterator<Item = ChunkKey> {
+        self.leaves.keys()
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.leaves.are_all_done()
+            && self.edited.is_empty()
+            && self.batch.running.is_empty()
+            && self.swaps.is_settled()
+    }
+}

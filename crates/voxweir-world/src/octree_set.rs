@@ -1,0 +1,147 @@
+//! A set of chunk keys that can also be asked about a key's ancestors and descendants.
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use voxweir_voxel::{ChunkKey, MAX_LEVEL};
+
+#[derive(Default)]
+pub(crate) struct OctreeSet {
+    /// Holds every member and every ancestor of one, and nothing else.
+    nodes: HashMap<ChunkKey, Node>,
+    members_by_level: [usize; MAX_LEVEL as usize + 1],
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Node {
+    is_member: bool,
+    /// A bit for each octant whose child is in `nodes`.
+    children: u8,
+}
+
+impl OctreeSet {
+    pub(crate) fn len(&self) -> usize {
+        self.members_by_level.iter().sum()
+    }
+
+    pub(crate) fn contains(&self, key: ChunkKey) -> bool {
+        self.members_by_level[usize::from(key.level())] > 0
+            && self.nodes.get(&key).is_some_and(|node| node.is_member)
+    }
+
+    pub(crate) fn contains_at_or_below(&self, key: ChunkKey) -> bool {
+        self.nodes.contains_key(&key)
+    }
+
+    /// The finest member that is an ancestor of `key`.
+    pub(crate) fn ancestor(&self, key: ChunkKey) -> Option<ChunkKey> {
+        key.ancestors().find(|&ancestor| self.contains(ancestor))
+    }
+
+    /// Every member that is `key` or a descendant of it.
+    pub(crate) fn at_or_below(&self, key: ChunkKey) -> Vec<ChunkKey> {
+        let (mut members, mut to_visit) = (Vec::new(), vec![key]);
+        while let Some(key) = to_visit.pop() {
+            let Some(node) = self.nodes.get(&key) else {
+                continue;
+            };
+            members.extend(node.is_member.then_some(key));
+            let children = key.children().into_iter().flatten();
+            to_visit.extend(children.filter(|child| node.children >> child.octant() & 1 == 1));
+        }
+        members
+    }
+
+    /// Returns whether the key is new.
+    pub(crate) fn insert(&mut self, mut key: ChunkKey) -> bool {
+        let node = self.nodes.entry(key).or_default();
+        let mut before = *node;
+        if before.is_member {
+            return false;
+        }
+        node.is_member = true;
+        self.members_by_level[usize::from(key.level())] += 1;
+        while before == Node::default()
+            && let Some(parent) = key.parent()
+        {
+            let node = self.nodes.entry(parent).or_default();
+            before = *node;
+            node.children |= 1 << key.octant();
+            key = parent;
+        }
+        true
+    }
+
+    /// Returns whether the key was there.
+    pub(crate) fn remove(&mut self, mut key: ChunkKey) -> bool {
+        if !self.contains(key) {
+            return false;
+        }
+        self.members_by_level[usize::from(key.level())] -= 1;
+        let mut is_gone = self.shrink(key, |node| node.is_member = false);
+        while is_gone && let Some(parent) = key.parent() {
+            is_gone = self.shrink(parent, |node| node.children &= !(1 << key.octant()));
+            key = parent;
+        }
+        true
+    }
+
+    /// Changes a node, and removes it if that leaves it empty. Returns whether it is gone.
+    fn shrink(&mut self, key: ChunkKey, change: impl FnOnce(&mut Node)) -> bool {
+        let Entry::Occupied(mut node) = self.nodes.entry(key) else {
+            return true;
+        };
+        change(node.get_mut());
+        let is_empty = *node.get() == Node::default();
+        if is_empty {
+            node.remove();
+        }
+        is_empty
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn any_key() -> impl Strategy<Value = ChunkKey> {
+        (0..3u8, prop::array::uniform3(-1..3))
+            .prop_map(|(level, coords)| ChunkKey::new(level, coords.map(|c| c >> level)))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn it_agrees_with_a_plain_set(
+            steps in prop::collection::vec((any_key(), any::<bool>(), any_key()), 0..80),
+        ) {
+            let (mut set, mut model) = (OctreeSet::default(), BTreeSet::new());
+            for (key, insert, probe) in steps {
+                if insert {
+                    prop_assert_eq!(set.insert(key), model.insert(key));
+                } else {
+                    prop_assert_eq!(set.remove(key), model.remove(&key));
+                }
+                let is_below = |key: &ChunkKey| *key == probe || key.ancestors().any(|a| a == probe);
+                let below: BTreeSet<_> = model.iter().copied().filter(is_below).collect();
+                prop_assert_eq!(set.contains_at_or_below(probe), !below.is_empty());
+                prop_assert_eq!(BTreeSet::from_iter(set.at_or_below(probe)), below);
+                prop_assert_eq!(set.ancestor(probe), probe.ancestors().find(|a| model.contains(a)));
+                prop_assert_eq!(set.len(), model.len());
+            }
+            for key in model {
+                set.remove(key);
+            }
+            prop_assert!(set.nodes.is_empty());
+        }
+    }
+}

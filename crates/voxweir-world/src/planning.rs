@@ -1,0 +1,109 @@
+//! The main thread's side of planning: when to ask for a plan, and the steps left of the last one.
+
+use std::{mem, vec};
+
+use voxweir_mesh::Mesher;
+use voxweir_scheduler::{Kind, Request};
+use voxweir_voxel::{ChunkKey, Generator};
+
+use crate::Viewer;
+use crate::jobs::{Job, Jobs, PlanJob};
+use crate::plan::{Planner, Step};
+
+/// How far a viewer that keeps moving goes between one plan and the next, in blocks.
+pub(crate) const REPLAN_DISTANCE: f64 = 16.0;
+
+pub(crate) struct Planning<G> {
+    /// `None` while a worker has it, and for good if it panicked there.
+    planner: Option<Planner<G>>,
+    planned_for: Option<Vec<Viewer>>,
+    last_seen: Vec<Viewer>,
+    was_moving: bool,
+    is_due: bool,
+    newly_edited: Vec<ChunkKey>,
+    steps: vec::IntoIter<Step>,
+    is_half_applied: bool,
+    pub(crate) reach: f64,
+}
+
+impl<G: Generator> Planning<G> {
+    pub(crate) fn new(planner: Planner<G>, stored: Vec<ChunkKey>) -> Self {
+        Self {
+            planner: Some(planner),
+            planned_for: None,
+            last_seen: Vec::new(),
+            was_moving: false,
+            is_due: true,
+            newly_edited: stored,
+            steps: vec::IntoIter::default(),
+            is_half_applied: false,
+            reach: 1.0,
+        }
+    }
+
+    pub(crate) fn note_edited(&mut self, key: ChunkKey) {
+        self.newly_edited.push(key);
+        self.is_due = true;
+    }
+
+    /// Tells the scheduler where the viewers are, and asks for a plan if one is due.
+    pub(crate) fn follow<M: Mesher>(&mut self, viewers: &[Viewer], jobs: &mut Jobs<G, M>) {
+        let is_moving = viewers != self.last_seen;
+        if is_moving {
+            viewers.clone_into(&mut self.last_seen);
+            jobs.scheduler
+                .set_viewers(viewers.iter().map(Viewer::position));
+        }
+        // A viewer at rest gets an exact view. One in motion would otherwise need a plan a frame.
+        let keeps_moving = mem::replace(&mut self.was_moving, is_moving) && is_moving;
+        let slack = if keeps_moving { REPLAN_DISTANCE } else { 0.0 };
+        let still_serves = |planned: &Vec<Viewer>| {
+            planned.len() == viewers.len()
+                && planned
+                    .iter()
+                    .zip(viewers)
+                    .all(|(a, b)| a.sees_as_far_as(b) && a.is_within(slack, b))
+        };
+        self.is_due |= !self.planned_for.as_ref().is_some_and(still_serves);
+
+        if self.is_due
+            && self.steps.len() == 0
+            && jobs.has_room(true)
+            && let Some(planner) = self.planner.take()
+        {
+            self.is_due = false;
+            self.planned_for = Some(viewers.to_vec());
+            let newly_edited = mem::take(&mut self.newly_edited);
+            let job = PlanJob {
+                planner,
+                viewers: viewers.to_vec(),
+                newly_edited,
+                steps: Vec::new(),
+            };
+            jobs.submit(
+                Request::new(Kind::GENERATE_REGION).urgent(),
+                Job::Plan(Box::new(job)),
+            );
+        }
+    }
+
+    pub(crate) fn finish(&mut self, job: PlanJob<G>) {
+        self.reach = job.planner.reach();
+        self.planner = Some(job.planner);
+        self.steps = job.steps.into_iter();
+    }
+
+    pub(crate) fn next_step(&mut self) -> Option<Step> {
+        let step = self.steps.next();
+        self.is_half_applied = self.steps.len() > 0;
+        step
+    }
+
+    pub(crate) fn is_half_applied(&self) -> bool {
+        self.is_half_applied
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        !self.is_due && self.planner.is_some() && self.steps.len() == 0
+    }
+}

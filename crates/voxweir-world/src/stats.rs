@@ -1,0 +1,27 @@
+//! How far a world has got.
+
+/// A world's counts, as of its last update.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WorldStats {
+    /// Chunks generated, in total.
+    pub generated: u64,
+    /// Meshes built, in total. A chunk that is sure to have no faces is not meshed.
+    pub meshed: u64,
+    /// Chunks in memory: those in view, their neighbours, and those with unsaved edits.
+    pub resident: usize,
+    /// Chunks that the viewers want drawn, other than those known to be air.
+    pub in_view: usize,
+    /// How many of those have not been handed out yet.
+    pub missing: usize,
+    /// Chunks with edits that are not in storage.
+    pub unsaved: usize,
+    /// Requests that the workers have not given back.
+    pub requests: usize,
+    /// The share of the viewers' distances that is served. It is below 1 when they would take in
+    /// more than [`max_chunks_in_view`](crate::WorldOptions::max_chunks_in_view).
+    pub reach: f64,
+    /// Whether every chunk in view is loaded, and its current mesh has been handed out. While a
+    /// viewer keeps moving, the view may be that from up to 16 blocks behind it.
+    pub is_complete: bool,
+}

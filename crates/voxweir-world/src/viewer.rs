@@ -1,0 +1,98 @@
+//! Who is looking, and how far.
+
+use voxweir_voxel::COORDINATE_LIMIT;
+
+/// The furthest that a viewer can see, in blocks.
+pub const MAX_VIEW_DISTANCE: f64 = (1 << 22) as f64;
+
+/// Why a [`Viewer`] could not be made.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ViewerError {
+    /// A coordinate is not a number, or is so far out that no block could be in view.
+    #[error("a viewer cannot be at {0:?}: block coordinates run to ±{COORDINATE_LIMIT}")]
+    Position([f64; 3]),
+    /// A distance is negative, not a number, or past [`MAX_VIEW_DISTANCE`].
+    #[error("a viewer's distance cannot be {0}: it runs from 0 to {MAX_VIEW_DISTANCE} blocks")]
+    Distance(f64),
+}
+
+/// A point around which the world is kept loaded and meshed.
+///
+/// Distances run straight from that point to a chunk's nearest point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewer {
+    position: [f64; 3],
+    view_distance: f64,
+    detail_distance: f64,
+}
+
+impl Viewer {
+    /// A viewer that sees everything within `view_distance` blocks at full detail.
+    ///
+    /// # Errors
+    /// If the position or the distance is out of range.
+    pub fn new(position: [f64; 3], view_distance: f64) -> Result<Self, ViewerError> {
+        let limit = f64::from(COORDINATE_LIMIT) + MAX_VIEW_DISTANCE;
+        if !position.iter().all(|c| c.abs() <= limit) {
+            return Err(ViewerError::Position(position));
+        }
+        let view_distance = checked(view_distance)?;
+        Ok(Self {
+            position,
+            view_distance,
+            detail_distance: view_distance,
+        })
+    }
+
+    /// Keeps full detail only to this distance. Beyond it, voxels double in width each time the
+    /// distance doubles.
+    ///
+    /// # Errors
+    /// If the distance is out of range.
+    pub fn with_detail_distance(self, distance: f64) -> Result<Self, ViewerError> {
+        Ok(Self {
+            detail_distance: checked(distance)?.min(self.view_distance),
+            ..self
+        })
+    }
+
+    /// Where the viewer is, in blocks.
+    pub fn position(&self) -> [f64; 3] {
+        self.position
+    }
+
+    /// How far it sees.
+    pub fn view_distance(&self) -> f64 {
+        self.view_distance
+    }
+
+    /// How far it sees at full detail. This is never more than the view distance.
+    pub fn detail_distance(&self) -> f64 {
+        self.detail_distance
+    }
+
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self {
+            view_distance: self.view_distance * factor,
+            detail_distance: self.detail_distance * factor,
+            ..self
+        }
+    }
+
+    pub(crate) fn sees_as_far_as(&self, other: &Self) -> bool {
+        (self.view_distance, self.detail_distance) == (other.view_distance, other.detail_distance)
+    }
+
+    pub(crate) fn is_within(&self, distance: f64, other: &Self) -> bool {
+        let gaps = (0..3).map(|axis| self.position[axis] - other.position[axis]);
+        gaps.map(|gap| gap * gap).sum::<f64>() <= distance * distance
+    }
+}
+
+fn checked(distance: f64) -> Result<f64, ViewerError> {
+    let valid = (0.0..=MAX_VIEW_DISTANCE).contains(&distance);
+    valid
+        .then_some(distance)
+        .ok_or(ViewerError::Distance(distance))
+}

@@ -1,0 +1,165 @@
+//! The world's work in one frame.
+
+use std::time::{Duration, Instant};
+
+use voxweir_chunks::Loan;
+use voxweir_mesh::{MeshData, Mesher, SwapGroup};
+use voxweir_scheduler::{Finished, Outcome};
+use voxweir_voxel::{Chunk, ChunkKey, Generator};
+
+use super::World;
+use crate::jobs::Job;
+use crate::loading::{Arrival, Hold};
+use crate::plan::Step;
+use crate::{Budget, StreamError, Viewer};
+
+/// How many items of each kind of work are done between two readings of the clock.
+const ITEMS_A_ROUND: usize = 16;
+
+const MAX_ERRORS: usize = 256;
+
+impl<G: Generator, M: Mesher> World<G, M> {
+    /// Follows the viewers, exchanges work with the other threads under one lock, and returns the
+    /// mesh changes that are ready, oldest first. Call it once a frame. It never blocks.
+    #[must_use = "each mesh change is handed out only once"]
+    pub fn update(&mut self, viewers: &[Viewer], budget: Budget) -> Vec<SwapGroup<M::Output>> {
+        let start = Instant::now();
+        self.meshing.set_budget(budget.mesh_bytes);
+        self.planning.follow(viewers, &mut self.jobs);
+        self.meshing
+            .start_edit_batch(&mut self.loading, &mut self.jobs);
+        self.jobs.scheduler.exchange();
+        loop {
+            self.has_work_left = self.work_one_round();
+            if !self.has_work_left || start.elapsed() >= budget.time {
+                return self.meshing.swaps.take_groups();
+            }
+        }
+    }
+
+    /// Gives back a mesh that is no longer needed, so that a later one can reuse its memory.
+    pub fn recycle(&mut self, mesh: M::Output) {
+        self.jobs.scheduler.return_buffer(mesh);
+    }
+
+    /// Sleeps until a worker has something for the next update, or for `timeout`. It returns at once
+    /// if there is nothing to wait for. This is for programs that have no frames to pace them.
+    pub fn wait(&mut self, timeout: Duration) {
+        if !self.has_work_left {
+            self.jobs.scheduler.wait_timeout(timeout);
+        }
+    }
+
+    /// With [`Threads::Stepped`](crate::Threads::Stepped), runs on this thread one job and one batch
+    /// of storage work, from those that updates have handed over. Returns whether anything ran.
+    pub fn step(&mut self) -> bool {
+        self.jobs.scheduler.step()
+    }
+
+    /// Does a little of every kind of work, so that a short budget starves none. Returns whether
+    /// there may be more.
+    pub(super) fn work_one_round(&mut self) -> bool {
+        (0..ITEMS_A_ROUND).all(|_| {
+            self.collect_one()
+                | self.saving.request_one(&mut self.loading, &mut self.jobs)
+                | self.apply_one_step()
+                | self.meshing.request_one(&mut self.loading, &mut self.jobs)
+                | self.loading.request_one(&mut self.jobs)
+        })
+    }
+
+    /// Swaps are judged only against a whole plan, so they and the next plan take turns.
+    fn apply_one_step(&mut self) -> bool {
+        if !self.planning.is_half_applied() && self.meshing.swaps.settle_one() {
+            return true;
+        }
+        if !self.jobs.has_room(false) {
+            return false;
+        }
+        match self.planning.next_step() {
+            None => return false,
+            Some(Step::Load(key)) => self.loading.hold(key, Hold::View, &mut self.jobs),
+            Some(Step::Show(key, seams)) => self.meshing.show(key, seams),
+            Some(Step::Hide(key)) => self.meshing.hide(key, &mut self.jobs),
+            Some(Step::Unload(key)) => {
+                self.saving.save(key);
+                self.loading.release(key, Hold::View, &mut self.jobs);
+            }
+        }
+        true
+    }
+
+    fn collect_one(&mut self) -> bool {
+        let Some(Finished {
+            id, outcome, job, ..
+        }) = self.jobs.scheduler.pop_finished()
+        else {
+            return false;
+        };
+        let is_done = outcome == Outcome::Done;
+        let panic = if let Outcome::Failed(message) = outcome {
+            Some(message)
+        } else {
+            None
+        };
+        match job {
+            Job::Plan(job) if is_done => self.planning.finish(*job),
+            Job::Plan(_) => self.report(panic.map(StreamError::Plan)),
+            Job::Region { key, region } => {
+                for chunk in self.loading.finish_region(key, id, region) {
+                    self.report(
+                        panic
+                            .clone()
+                            .map(|cause| StreamError::Generate(chunk, cause)),
+                    );
+                }
+            }
+            Job::Generate { loan, .. } => {
+                self.generated += u64::from(is_done);
+                self.take_back(loan, panic, StreamError::Generate);
+            }
+            Job::Read { loan, error } => self.take_back(loan, error.or(panic), StreamError::Read),
+            Job::Write { key, chunk, error } => {
+                let stored = (is_done && error.is_none()).then(|| chunk.revision());
+                self.saving
+                    .finish(key, id, stored, &mut self.loading, &mut self.jobs);
+                self.report(error.or(panic).map(|cause| StreamError::Write(key, cause)));
+            }
+            Job::Mesh(job) => {
+                self.meshed += u64::from(is_done);
+                let mut mesh = job.mesh;
+                if is_done && mesh.is_empty() {
+                    // An empty mesh is never handed out, so the caller cannot recycle its buffer.
+                    self.recycle(std::mem::take(&mut mesh));
+                }
+                self.meshing.finish(job.key, id, is_done.then_some(mesh));
+                self.report(panic.map(|cause| StreamError::Mesh(job.key, cause)));
+            }
+        }
+        true
+    }
+
+    fn take_back(
+        &mut self,
+        loan: Loan<ChunkKey, Chunk>,
+        failure: Option<String>,
+        as_error: fn(ChunkKey, String) -> StreamError,
+    ) {
+        let key = *loan.key();
+        match self.loading.finish_chunk(loan, failure.is_some()) {
+            Arrival::Loaded => {
+                self.apply_pending_edits(key);
+                self.meshing.note_loaded(key);
+            }
+            Arrival::Failed => self.report(failure.map(|cause| as_error(key, cause))),
+            Arrival::Nothing => {}
+        }
+    }
+
+    fn report(&mut self, error: Option<StreamError>) {
+        self.errors.extend(error);
+        if self.errors.len() > MAX_ERRORS {
+            self.errors.pop_front();
+        }
+    }
+}
