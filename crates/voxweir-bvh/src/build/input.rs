@@ -1,0 +1,89 @@
+//! Checks the caller's items and turns them into entries.
+
+use super::bins::centroid;
+use super::together::CHUNK;
+use crate::aabb::check_all;
+use crate::executor::map_jobs;
+use crate::memory::Block;
+use crate::node::Entry;
+use crate::simd::{Simd, Vector, dispatch};
+use crate::{Error, Executor, Item, MAX_ITEMS, SimdPath};
+
+struct Survey {
+    centroids: Entry,
+    valid: bool,
+    ids_ascend: bool,
+}
+
+/// The items as entries, and the box around their centroids.
+pub(super) fn read(
+    path: SimdPath,
+    items: &[Item],
+    executor: &dyn Executor,
+) -> Result<(Block<Entry>, Entry), Error> {
+    if items.len() > MAX_ITEMS {
+        return Err(Error::TooManyItems { count: items.len() });
+    }
+    let mut entries = Block::zeroed(items.len());
+    // Long enough that threads seldom wait for each other's page faults.
+    let length = 4 * CHUNK;
+    let jobs = items.chunks(length).zip(entries.chunks_mut(length));
+    let surveys = map_jobs(
+        executor,
+        jobs,
+        |(items, entries)| dispatch!(path, simd => convert(simd, items, entries)),
+    );
+    if !surveys.iter().all(|survey| survey.valid) {
+        check_all(items.iter().copied())?;
+    }
+    let mut seams = (length..items.len()).step_by(length);
+    let ids_ascend = surveys.iter().all(|survey| survey.ids_ascend)
+        && seams.all(|seam| items[seam - 1].id < items[seam].id);
+    if !ids_ascend {
+        check_unique(items)?;
+    }
+    let centroids = surveys
+        .iter()
+        .fold(Entry::EMPTY, |all, survey| all.union(&survey.centroids));
+    Ok((entries, centroids))
+}
+
+#[inline(always)]
+fn convert<S: Simd>(simd: S, items: &[Item], entries: &mut [Entry]) -> Survey {
+    let mut centroids = simd.load(&Entry::EMPTY.0);
+    let (mut valid, mut ids_ascend, mut previous_id) = (true, true, -1);
+    for (item, entry) in items.iter().zip(entries) {
+        *entry = Entry::from_item(item);
+        centroids = centroids.min(centroid(simd.load(&entry.0)));
+        valid &= item.is_valid();
+        ids_ascend &= previous_id < i64::from(item.id);
+        previous_id = item.id.into();
+    }
+    Survey {
+        centroids: Entry(centroids.to_array()),
+        valid,
+        ids_ascend,
+    }
+}
+
+/// Refuses the lowest id that two items share.
+pub(crate) fn check_unique(items: &[Item]) -> Result<(), Error> {
+    let ids = items.iter().map(|item| item.id);
+    let words = ids.clone().max().unwrap_or(0) as usize / 64 + 1;
+    let duplicate = if words <= items.len() {
+        let mut seen = vec![0_u64; words];
+        let repeats = ids.filter(|id| {
+            let (word, bit) = (&mut seen[*id as usize / 64], 1 << (id % 64));
+            std::mem::replace(word, *word | bit) & bit != 0
+        });
+        repeats.min()
+    } else {
+        let mut sorted: Vec<u32> = ids.collect();
+        sorted.sort_unstable();
+        sorted
+            .windows(2)
+            .find(|pair| pair[0] == pair[1])
+            .map(|pair| pair[0])
+    };
+    duplicate.map_or(Ok(()), |id| Err(Error::DuplicateId { id }))
+}

@@ -1,0 +1,294 @@
+//! A tree whose items come, go and move.
+
+mod handles;
+mod insert;
+mod links;
+mod refine;
+mod remove;
+
+use std::fmt;
+use std::ops::Deref;
+
+pub use handles::Handle;
+
+use crate::node::{Entry, Tag};
+use crate::simd::{Portable, SetBits};
+use crate::{Aabb, Bvh, Corruption, Error, Executor, Item, MAX_ITEMS, SimdPath};
+use handles::Handles;
+use links::Place;
+
+/// A [`Bvh`] that takes single changes. It dereferences to one for every query.
+///
+/// Each change shows in the next query, and takes time in proportion to the tree's depth. Changes
+/// wear the tree, so call [`refine`](Self::refine) once a frame. The same calls in the same order
+/// give the same tree and the same handles, on any machine.
+///
+/// ```
+/// use voxweir_bvh::{Aabb, DynamicBvh, Plane};
+///
+/// let mut tree = DynamicBvh::new();
+/// let near = tree.insert(7, Aabb::new([0.0; 3], [1.0; 3]))?;
+/// let far = tree.insert(8, Aabb::new([50.0; 3], [51.0; 3]))?;
+/// tree.insert(9, Aabb::new([20.0; 3], [21.0; 3]))?;
+/// tree.update(far, Aabb::new([-5.0; 3], [-4.0; 3]))?;
+/// tree.remove(near)?;
+/// tree.refine(1000);
+///
+/// let mut visible = Vec::new();
+/// tree.in_frustum(&[Plane::from([1.0, 0.0, 0.0, 0.0])], |id| visible.push(id));
+/// assert_eq!(visible, [9]);
+/// # Ok::<(), voxweir_bvh::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct DynamicBvh {
+    tree: Bvh,
+    /// Where each node's entry is. It means nothing for the root or a free node.
+    parents: Vec<Place>,
+    free_nodes: Vec<u32>,
+    handles: Handles,
+    /// How many treelets have been rebuilt, which decides where the next one is.
+    refinements: u32,
+    /// The work spent on whole subtrees since it was last spent on their ancestors.
+    credit: u32,
+}
+
+impl DynamicBvh {
+    /// A tree with no items. To start with many, convert a [`Bvh`] with `From`.
+    pub fn new() -> Self {
+        Bvh::default().into()
+    }
+
+    /// Makes room for about `additional` more items, so that inserting them copies no large array.
+    pub fn reserve(&mut self, additional: usize) {
+        let additional = additional.min(MAX_ITEMS - self.len());
+        self.tree.nodes.grow_to(self.parents.len() + additional / 3);
+        self.parents.reserve(additional / 3);
+        self.handles.reserve(additional);
+    }
+
+    /// Adds an item.
+    ///
+    /// # Errors
+    ///
+    /// The box is NaN, infinite or inverted, the id is taken, or the tree is full. Nothing changes.
+    pub fn insert(&mut self, id: u32, bounds: Aabb) -> Result<Handle, Error> {
+        let entry = worn_entry(Item::new(id, bounds), 0)?;
+        let handle = self.handles.issue(id)?;
+        self.tree.len += 1;
+        self.attach(entry.labelled(id, Tag::item(handle.index).with_wear(true)));
+        Ok(handle)
+    }
+
+    /// Removes an item, and returns it.
+    ///
+    /// # Errors
+    ///
+    /// It has already been removed.
+    pub fn remove(&mut self, handle: Handle) -> Result<Item, Error> {
+        let place = self.handles.place(handle)?;
+        let item = self.entry(place).to_item();
+        self.detach(place);
+        self.handles.retire(handle, item.id);
+        self.tree.len -= 1;
+        Ok(item)
+    }
+
+    /// Moves or resizes one item. When most items move, [`refit`](Self::refit) is quicker.
+    ///
+    /// # Errors
+    ///
+    /// The item has been removed, or the box is NaN, infinite or inverted. Nothing changes.
+    pub fn update(&mut self, handle: Handle, bounds: Aabb) -> Result<(), Error> {
+        let place = self.handles.place(handle)?;
+        let old = self.entry(place);
+        let new = worn_entry(Item::new(old.child(), bounds), handle.index)?;
+        if old.bounds() == bounds {
+            return Ok(());
+        }
+        let home = self
+            .place_of(place.node())
+            .map(|above| self.entry(above).bounds());
+        if home.is_none_or(|home| home.overlaps(&bounds)) {
+            self.put(place, &new);
+            self.refresh_ancestors(place.node());
+        } else {
+            self.detach(place);
+            self.attach(new);
+        }
+        Ok(())
+    }
+
+    /// Replaces each item's box with `bounds_of(id)`, in parallel.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Bvh::refit`].
+    pub fn refit(
+        &mut self,
+        executor: &dyn Executor,
+        bounds_of: impl Fn(u32) -> Aabb + Sync,
+    ) -> Result<(), Error> {
+        self.tree.refit(executor, bounds_of)
+    }
+
+    /// Moves every box by `offset`, as [`Bvh::translate`] does. This does not wear the tree.
+    ///
+    /// # Errors
+    ///
+    /// A box would become NaN or infinite. Then nothing moves.
+    pub fn translate(&mut self, offset: [f32; 3]) -> Result<(), Error> {
+        self.tree.translate(offset)
+    }
+
+    /// Replaces the tree with the one that [`Bvh::build`] makes of its items. Handles stay valid.
+    #[expect(
+        clippy::missing_panics_doc,
+        reason = "every item was checked on its way in"
+    )]
+    pub fn rebuild(&mut self, executor: &dyn Executor) {
+        let items: Vec<Item> = self.items().collect();
+        self.tree = Bvh::build_on(self.tree.path, &items, executor).expect("the items are valid");
+        self.free_nodes.clear();
+        self.adopt(|handles, id| handles.by_id[&id]);
+    }
+
+    /// The item that a handle names, unless it has been removed.
+    pub fn get(&self, handle: Handle) -> Option<Item> {
+        self.handles
+            .place(handle)
+            .ok()
+            .map(|place| self.entry(place).to_item())
+    }
+
+    /// The handle of the item that has an id.
+    pub fn handle(&self, id: u32) -> Option<Handle> {
+        self.handles.of(id)
+    }
+
+    /// Chooses the instructions for later queries and changes. No result depends on it.
+    pub fn set_simd_path(&mut self, path: SimdPath) {
+        self.tree.set_simd_path(path);
+    }
+
+    /// Checks all that [`Bvh::validate`] does, and the handles and the links to parents.
+    ///
+    /// # Errors
+    ///
+    /// The first broken invariant. Nothing in this crate's API should be able to cause one.
+    pub fn validate(&self) -> Result<(), Corruption> {
+        self.tree.validate()?;
+        let Handles {
+            records,
+            free,
+            by_id,
+        } = &self.handles;
+        for (index, node) in (0..).zip(self.tree.nodes.iter()) {
+            for slot in SetBits(node.occupied(Portable)) {
+                let (entry, place) = (node.entry(slot), Place::new(index, slot));
+                if entry.tag().is_item() {
+                    let handle_index = entry.tag().handle_index();
+                    let recorded = records
+                        .get(handle_index as usize)
+                        .map(|record| record.place);
+                    if recorded != Some(place) || by_id.get(&entry.child()) != Some(&handle_index) {
+                        return Err(Corruption::Handles);
+                    }
+                } else if self.parents[entry.child() as usize] != place {
+                    return Err(Corruption::Structure {
+                        node: entry.child() as usize,
+                    });
+                }
+            }
+        }
+        let unused_records = (0..)
+            .zip(records)
+            .filter(|(_, record)| record.place == Place::NOWHERE);
+        if !lists(free, unused_records.map(|(index, _)| index))
+            || by_id.len() != self.len()
+            || records.len() != self.len() + free.len()
+        {
+            return Err(Corruption::Handles);
+        }
+        let is_unused = |index: &u32| *index != self.tree.root && self.child_count(*index) == 0;
+        let unused_nodes = (0..self.tree.nodes.len() as u32).filter(is_unused);
+        if lists(&self.free_nodes, unused_nodes) {
+            Ok(())
+        } else {
+            Err(Corruption::Unreachable)
+        }
+    }
+
+    /// Links up the nodes of a new tree, and gives each item the handle that `index_of` its id says.
+    fn adopt(&mut self, mut index_of: impl FnMut(&mut Handles, u32) -> u32) {
+        self.parents.resize(self.tree.nodes.len(), Place::NOWHERE);
+        for index in 0..self.parents.len() as u32 {
+            for slot in SetBits(self.node(index).occupied(Portable)) {
+                let place = Place::new(index, slot);
+                let mut entry = self.entry(place);
+                if entry.tag().is_item() {
+                    let tag = Tag::item(index_of(&mut self.handles, entry.child()));
+                    entry = entry.labelled(entry.child(), tag.with_wear(entry.tag().is_worn()));
+                }
+                self.put(place, &entry);
+            }
+        }
+    }
+}
+
+fn worn_entry(item: Item, handle_index: u32) -> Result<Entry, Error> {
+    item.check()?;
+    Ok(Entry::from_item(&item).labelled(item.id, Tag::item(handle_index).with_wear(true)))
+}
+
+/// Whether a free list has each of `ascending` once, and nothing else.
+fn lists(free: &[u32], ascending: impl Iterator<Item = u32>) -> bool {
+    let mut sorted = free.to_vec();
+    sorted.sort_unstable();
+    sorted.into_iter().eq(ascending)
+}
+
+impl From<Bvh> for DynamicBvh {
+    /// Keeps the tree as it is. [`handle`](Self::handle) then finds each item's handle.
+    fn from(tree: Bvh) -> Self {
+        let is_free = |index: &u32| {
+            *index != tree.root && tree.nodes[*index as usize].occupied(Portable) == 0
+        };
+        let free_nodes = (0..tree.nodes.len() as u32).rev().filter(is_free).collect();
+        let mut handles = Handles::default();
+        handles.reserve(tree.len());
+        let mut dynamic = Self {
+            tree,
+            parents: Vec::new(),
+            free_nodes,
+            handles,
+            refinements: 0,
+            credit: 0,
+        };
+        dynamic.adopt(|handles, id| handles.issue(id).expect("a tree's ids are distinct").index);
+        dynamic
+    }
+}
+
+impl Default for DynamicBvh {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Deref for DynamicBvh {
+    type Target = Bvh;
+
+    #[inline]
+    fn deref(&self) -> &Bvh {
+        &self.tree
+    }
+}
+
+impl fmt::Debug for DynamicBvh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_tuple("DynamicBvh")
+            .field(&self.tree)
+            .finish()
+    }
+}

@@ -1,0 +1,35 @@
+//! Queries. None allocates: a tree's depth is bounded, so each works on a fixed stack.
+
+mod cast;
+mod closest;
+mod nearest;
+mod pairs;
+mod region;
+#[allow(unsafe_code)]
+mod stack;
+
+use std::ops::ControlFlow;
+
+pub use cast::{Ray, SweptBox};
+pub use closest::{Candidate, Hit};
+pub use region::Plane;
+
+/// What a query's closure returns: `()` to see every result, or a [`ControlFlow`] to be able to stop.
+pub trait Flow {
+    /// Whether the query should stop.
+    fn stops(self) -> bool;
+}
+
+impl Flow for () {
+    #[inline(always)]
+    fn stops(self) -> bool {
+        false
+    }
+}
+
+impl Flow for ControlFlow<()> {
+    #[inline(always)]
+    fn stops(self) -> bool {
+        self.is_break()
+    }
+}

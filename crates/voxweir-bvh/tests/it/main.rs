@@ -1,0 +1,7 @@
+//! Tests of the public API.
+
+mod determinism;
+mod dynamic;
+mod inputs;
+mod queries;
+mod scenes;
