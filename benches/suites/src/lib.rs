@@ -6,7 +6,8 @@
 
 // voxel
 
-// mesh
+#[cfg(feature = "mesh")]
+pub mod mesh;
 
 // terrain
 

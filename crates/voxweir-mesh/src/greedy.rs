@@ -1,36 +1,190 @@
-//! The mesher that ships.
+//! The binary greedy mesher.
+//!
+//! Reading turns either kind of [`source`] into a byte a voxel ([`cells`]) and then into [`masks`]
+//! of a bit a voxel. For each layer and facing, [`faces`] finds the faces that show, [`merge`] joins
+//! them into rectangles, and [`emit`] packs those. Only the last step visits quads one by one.
+//!
+//! Whatever takes a `Simd` token is `#[inline(always)]`, since that is how it comes to be compiled
+//! for each level. Arguments that name an axis are constants once it is inlined.
 
-use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity, VoxelPos};
+mod bit_volume;
+mod cells;
+mod emit;
+mod faces;
+mod index_set;
+mod masks;
+mod merge;
+mod occlusion;
+mod packed;
+mod padded;
+mod shell;
+mod source;
 
-use crate::{Mesher, Neighbourhood, Quad, QuadMesh};
+use std::fmt;
 
-/// Covers the visible faces of a chunk with quads.
+use bytemuck::Zeroable;
+use fearless_simd::{Level, Simd, dispatch};
+use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity};
+
+use self::cells::Cells;
+use self::faces::Faces;
+use self::masks::Masks;
+use self::merge::Rectangles;
+pub use self::padded::{PADDED_SIZE, PADDED_VOLUME};
+use self::source::Source;
+use crate::{Layer, Mesher, Neighbourhood, QuadMesh, SimdLevel};
+
+const X: usize = 0;
+const Y: usize = 1;
+const Z: usize = 2;
+
+/// Covers the visible faces of a chunk with few quads.
 ///
-/// A face shows unless its neighbour is opaque or is the same translucent block.
+/// A face shows unless its neighbour is opaque or is the same translucent block. Faces merge if
+/// they have the same block and, with ambient occlusion, the same opaque voxels around them, so a
+/// merged quad is shaded exactly as its faces would be. The quads depend only on the input: not on
+/// the processor, on how the chunks are packed, or on what the scratch was used for before.
 #[derive(Clone, Copy, Debug)]
 pub struct GreedyMesher {
     ambient_occlusion: bool,
+    simd_level: SimdLevel,
 }
 
-/// The working memory of a [`GreedyMesher`].
-#[derive(Debug, Default)]
-pub struct GreedyScratch {
-    quads: Vec<Quad>,
+/// The working memory of a [`GreedyMesher`]: one allocation of about 130 KiB.
+pub struct GreedyScratch(Box<Buffers>);
+
+#[derive(Zeroable)]
+struct Buffers {
+    cells: Cells,
+    masks: Masks,
+    faces: Faces,
+    rectangles: Rectangles,
 }
 
 impl GreedyMesher {
-    /// A mesher with ambient occlusion.
+    /// A mesher with ambient occlusion, which uses the widest vectors that the processor has.
     pub fn new() -> Self {
         Self {
             ambient_occlusion: true,
+            simd_level: SimdLevel::supported().last().unwrap_or(SimdLevel::Portable),
         }
     }
 
     /// Turns ambient occlusion on or off. Without it, more faces merge.
     #[must_use]
-    pub fn with_ambient_occlusion(mut self, ambient_occlusion: bool) -> Self {
-        self.ambient_occlusion = ambient_occlusion;
-        self
+    pub fn with_ambient_occlusion(self, ambient_occlusion: bool) -> Self {
+        Self {
+            ambient_occlusion,
+            ..self
+        }
+    }
+
+    /// Uses the widest supported level that is no wider than `limit`.
+    #[must_use]
+    pub fn with_simd_limit(self, limit: SimdLevel) -> Self {
+        let allowed = SimdLevel::supported().filter(|&level| level <= limit);
+        Self {
+            simd_level: allowed.last().unwrap_or(SimdLevel::Portable),
+            ..self
+        }
+    }
+
+    /// The vector instructions in use.
+    pub fn simd_level(&self) -> SimdLevel {
+        self.simd_level
+    }
+
+    /// Meshes 32³ voxels that come with a border of one voxel, for those who keep voxels in plain
+    /// arrays. Voxel (x, y, z) is at `(x + 1) + 34 * (z + 1) + 34 * 34 * (y + 1)`.
+    ///
+    /// The result is that of [`mesh`](Mesher::mesh) on the same blocks and seams. It is quickest
+    /// when every block's number is below 256.
+    pub fn mesh_padded(
+        &self,
+        voxels: &[BlockId; PADDED_VOLUME],
+        seams: FaceSet,
+        blocks: &BlockRegistry,
+        scratch: &mut GreedyScratch,
+        out: &mut QuadMesh,
+    ) {
+        self.read(voxels, blocks, &mut scratch.0);
+        self.cover(seams, &mut scratch.0, out);
+    }
+
+    fn level(&self) -> Level {
+        self.simd_level.token().unwrap_or(Level::baseline())
+    }
+
+    fn read(&self, source: &impl Source, blocks: &BlockRegistry, buffers: &mut Buffers) {
+        let Buffers { cells, masks, .. } = buffers;
+        dispatch!(self.level(), simd => source.read_centre(simd, cells));
+        dispatch!(self.level(), simd => masks.scan(simd, cells, blocks));
+        if Layer::ALL.into_iter().any(|layer| masks.has(layer)) {
+            dispatch!(self.level(), simd => masks.read_surroundings(simd, source, cells, blocks, self.ambient_occlusion));
+        }
+    }
+
+    fn cover(&self, seams: FaceSet, buffers: &mut Buffers, out: &mut QuadMesh) {
+        out.clear();
+        for layer in Layer::ALL {
+            for face in Face::ALL {
+                if buffers.masks.has(layer) {
+                    let group = Group {
+                        layer,
+                        face,
+                        on_seam: seams.contains(face),
+                        ambient_occlusion: self.ambient_occlusion,
+                    };
+                    match face.axis() {
+                        X => {
+                            dispatch!(self.level(), simd => buffers.cover::<_, X>(simd, group, out))
+                        }
+                        Y => {
+                            dispatch!(self.level(), simd => buffers.cover::<_, Y>(simd, group, out))
+                        }
+                        _ => {
+                            dispatch!(self.level(), simd => buffers.cover::<_, Z>(simd, group, out))
+                        }
+                    }
+                }
+                out.end_group(layer, face);
+            }
+        }
+    }
+}
+
+/// The quads of one layer and facing, and how they are to be made.
+#[derive(Clone, Copy)]
+struct Group {
+    layer: Layer,
+    face: Face,
+    on_seam: bool,
+    ambient_occlusion: bool,
+}
+
+impl Buffers {
+    /// Appends the quads of a group whose normal lies along `NORMAL`.
+    #[inline(always)]
+    fn cover<S: Simd, const NORMAL: usize>(&mut self, simd: S, group: Group, out: &mut QuadMesh) {
+        let Some(heights) = self.faces.find::<S, NORMAL>(simd, &self.masks, group) else {
+            return;
+        };
+        let count =
+            self.rectangles
+                .merge::<S, NORMAL>(simd, &self.faces, &self.masks, group, heights);
+        let quads = out.append_blank(count);
+        emit::pack_quads::<S, NORMAL>(
+            simd,
+            &mut self.rectangles,
+            &self.cells,
+            &self.masks.shell,
+            group,
+            quads,
+        );
+        out.measure_last(
+            count,
+            Face::ALL[2 * NORMAL + usize::from(group.face.is_positive())],
+        );
     }
 }
 
@@ -51,36 +205,8 @@ impl Mesher for GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        let is_opaque = |at| blocks.opacity(chunks.block(at)) == Opacity::Opaque;
-        for (voxel, block) in chunks.centre().non_air() {
-            for face in Face::ALL {
-                let front = front_of(voxel, face);
-                let on_seam =
-                    chunks.seams().contains(face) && !(0..32).contains(&front[face.axis()]);
-                let shows = match blocks.opacity(block) {
-                    Opacity::Invisible => false,
-                    Opacity::Opaque => on_seam || !is_opaque(front),
-                    Opacity::Translucent => !is_opaque(front) && chunks.block(front) != block,
-                };
-                if !shows {
-                    continue;
-                }
-                let [u, v] = Quad::axes(face);
-                let occlusion = [[-1, -1], [1, -1], [-1, 1], [1, 1]].map(|[du, dv]| {
-                    let [a, b, c] = [[du, 0], [0, dv], [du, dv]].map(|[du, dv]| {
-                        let mut at = front;
-                        at[u] += du;
-                        at[v] += dv;
-                        u8::from(self.ambient_occlusion && is_opaque(at))
-                    });
-                    a + b + (c | a & b)
-                });
-                scratch
-                    .quads
-                    .push(Quad::new(voxel, face, [1, 1], block).with_occlusion(occlusion));
-            }
-        }
-        *out = QuadMesh::from_quads(scratch.quads.drain(..), blocks);
+        self.read(chunks, blocks, &mut scratch.0);
+        self.cover(chunks.seams(), &mut scratch.0, out);
     }
 
     /// Also true of a chunk whose six neighbours are uniform and hide it.
@@ -102,6 +228,16 @@ impl Mesher for GreedyMesher {
     }
 }
 
-fn front_of(voxel: VoxelPos, face: Face) -> [i32; 3] {
-    std::array::from_fn(|axis| voxel.to_array()[axis] as i32 + face.normal()[axis])
+impl Default for GreedyScratch {
+    fn default() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+}
+
+impl fmt::Debug for GreedyScratch {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("GreedyScratch")
+            .finish_non_exhaustive()
+    }
 }

@@ -1,17 +1,60 @@
-//! Turns voxels into packed quads.
+//! Turns chunks of voxels into 8-byte quads, with ambient occlusion and translucent blocks.
+//!
+//! [`GreedyMesher`] reads palette-compressed chunks as they are packed, or a plain padded array,
+//! and writes a [`QuadMesh`]: quads grouped by layer and facing, ready to upload and to pull from a
+//! vertex shader. [`Mesher`] is the seam at which a world takes a mesher of your own, and
+//! [`SwapGroup`] carries the meshes that must appear in the same frame.
+//!
+//! # Trade-offs
+//!
+//! `block-mesh` takes any voxel type and chunk shape, and builds vertex arrays for you.
+//! `binary-greedy-meshing` takes chunks up to 62³, whose fewer borders cut slightly fewer quads.
+//! Neither has ambient occlusion. This crate handles only cubes, in chunks of 32³ with 16-bit
+//! blocks, and is quicker than both. As with any greedy mesher, quads meet at T-junctions, and
+//! translucent quads are not sorted.
+//!
+//! # Mechanism
+//!
+//! A chunk becomes a few masks of a bit a voxel: opaque, translucent, and the same as the next
+//! voxel along each axis. Culling and merging are then bit arithmetic on up to 512 voxels at a
+//! time, so their cost does not depend on how many kinds of block there are. The vector
+//! instructions are chosen at run time ([`SimdLevel`]), with no `unsafe` code in this crate.
+//!
+//! # Example
+//!
+//! ```
+//! use voxweir_mesh::{GreedyMesher, GreedyScratch, Layer, Mesher, Neighbourhood, QuadMesh};
+//! use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey, Face};
+//!
+//! let mut blocks = BlockRegistry::new();
+//! let stone = blocks.register(Block::opaque("stone", [128, 128, 128]))?;
+//! let ground = Chunk::from_fn(|voxel| if voxel.to_array()[1] < 4 { stone } else { BlockId::AIR });
+//!
+//! // Keep these two, and meshing allocates nothing.
+//! let (mut scratch, mut mesh) = (GreedyScratch::default(), QuadMesh::default());
+//! let chunks = Neighbourhood::isolated(ChunkKey::new(0, [0, 0, 0]), &ground);
+//! GreedyMesher::new().mesh(&chunks, &blocks, &mut scratch, &mut mesh);
+//!
+//! assert_eq!(mesh.as_bytes().len(), 6 * 8);
+//! let top = mesh.quads()[mesh.range(Layer::Opaque, Face::PosY)][0];
+//! assert_eq!(top.corners(), [[0, 4, 0], [32, 4, 0], [0, 4, 32], [32, 4, 32]]);
+//! # Ok::<(), voxweir_voxel::RegistryError>(())
+//! ```
 
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 
 mod greedy;
 mod mesher;
 mod neighbourhood;
 mod quad;
 mod quad_mesh;
+mod simd_level;
 mod swap_group;
 
-pub use greedy::{GreedyMesher, GreedyScratch};
+pub use greedy::{GreedyMesher, GreedyScratch, PADDED_SIZE, PADDED_VOLUME};
 pub use mesher::{MeshData, Mesher};
 pub use neighbourhood::Neighbourhood;
 pub use quad::Quad;
 pub use quad_mesh::{Layer, QuadMesh};
+pub use simd_level::SimdLevel;
 pub use swap_group::{MeshChange, SwapGroup};

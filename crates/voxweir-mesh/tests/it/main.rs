@@ -1,0 +1,8 @@
+//! The mesher against a naive one, and the public types.
+
+mod against_naive;
+mod naive;
+mod quads;
+mod small_meshes;
+mod swap_groups;
+mod worlds;
