@@ -9,10 +9,13 @@ use std::ops::Range;
 use crate::field::{Field, Octaves, Seeds, ease, floor};
 use crate::lattice::{Area, Lattice, to_plane};
 
-pub(crate) const STOREYS: usize = 2;
+const STOREYS: usize = 2;
 
 /// The middle height of each storey's floor, and how far it strays from that.
-const FLOORS: [(f64, f64); STOREYS] = [(4.0, 30.0), (-42.0, 22.0)];
+const FLOORS: [(f32, f32); STOREYS] = [(4.0, 30.0), (-42.0, 22.0)];
+
+/// How much wider than a tunnel its lining is.
+const LINING_WIDTH: f32 = 1.4;
 
 const SPACING_LOG2: u32 = 2;
 
@@ -48,42 +51,51 @@ impl Caves {
     }
 }
 
+/// Where a column meets a tunnel, as spans of y.
+pub(crate) struct Crossing {
+    /// It is empty in a tunnel's wall, and ends at the surface only where it is open to the sky.
+    pub(crate) hollow: Range<i16>,
+    /// Dark rock around the hollow, so that a mouth looks like one without any shadows.
+    pub(crate) lining: Range<i16>,
+}
+
 impl CaveMap {
-    /// The spans of y that are hollow in a column whose first block above the ground is `top`.
-    /// Only a span that is open to the sky ends at `top`.
+    /// The tunnels in a column whose first block above the ground is `top`, highest first.
     #[inline]
-    pub(crate) fn hollows(&self, point: [i64; 2], top: i32) -> [Range<i32>; STOREYS] {
+    pub(crate) fn crossings(&self, point: [i64; 2], top: i32) -> impl Iterator<Item = Crossing> {
         let [upper, lower, swell, width] = self.0.at(point);
-        let hollow = |course: f32, (middle, stray): (f64, f64)| {
-            if course.abs() >= width {
-                return 0..0;
-            }
-            let arch =
-                (1.0 - (course * course) / (width * width)).sqrt() * (width * 190.0).min(12.0);
-            let bed = middle as f32 + stray as f32 * swell;
-            let (bottom, roof) = (floor(bed - 0.2 * arch), floor(bed + 0.8 * arch));
+        let storeys = [(upper, FLOORS[0]), (lower, FLOORS[1])].into_iter();
+        let near = storeys.filter(move |(course, _)| course.abs() < width * LINING_WIDTH);
+        near.map(move |(course, (middle, stray))| {
+            let (bed, full_height) = (middle + stray * swell, (width * 190.0).min(12.0));
+            let span = |height: f32| (floor(bed - 0.2 * height), floor(bed + 0.8 * height));
+            let arch = (1.0 - (course * course) / (width * width)).max(0.0).sqrt();
+            let (bottom, roof) = span(full_height * arch);
             // The roof dips near the shore, so that no cave touches water.
             let roof = roof.min(top - 6 + 3 * (top - 3).max(0));
             // A roof of one block would be full of holes, so it is left off.
             let roof = if roof + 1 >= top { top } else { roof };
-            if roof - bottom < 2 {
-                0..0
-            } else {
-                bottom..roof
+            let (lowest, highest) = span(full_height);
+            Crossing {
+                hollow: if roof - bottom < 2 {
+                    0..0
+                } else {
+                    bottom as i16..roof as i16
+                },
+                lining: lowest as i16 - 1..highest as i16 + 1,
             }
-        };
-        [hollow(upper, FLOORS[0]), hollow(lower, FLOORS[1])]
+        })
     }
 
     /// The first y above the ground once any cave mouth is cut out of it.
     pub(crate) fn lowered_top(&self, point: [i64; 2], top: i32) -> i32 {
-        let lower = |top, hollow: Range<i32>| {
-            if hollow.contains(&(top - 1)) {
-                hollow.start
-            } else {
-                top
-            }
-        };
-        self.hollows(point, top).into_iter().fold(top, lower)
+        self.crossings(point, top)
+            .fold(top, |top, Crossing { hollow, .. }| {
+                if hollow.contains(&(top as i16 - 1)) {
+                    hollow.start.into()
+                } else {
+                    top
+                }
+            })
     }
 }

@@ -46,17 +46,15 @@ pub(crate) fn chunk(region: &Region, chunk_y: i32, palette: &Palette) -> Chunk {
         .iter()
         .map(|growth| (growth, slab.clip(growth.y.clone())));
     let mut growths = growths.filter(|(_, layers)| !layers.is_empty()).peekable();
-    let hollows = region.hollows.iter().map(|(column, span)| {
-        (
-            usize::from(*column),
-            slab.clip(span.start.into()..span.end.into()),
-        )
-    });
-    let mut hollows = hollows.filter(|(_, layers)| !layers.is_empty()).peekable();
+    let clip = |span: &Range<i16>| slab.clip(span.start.into()..span.end.into());
+    let crossings = region.crossings.iter();
+    let mut crossings = crossings
+        .filter(|(_, crossing)| !clip(&crossing.lining).is_empty())
+        .peekable();
 
     if ground_end == 0 && growths.peek().is_none() {
         return Chunk::uniform(palette[open as usize]);
-    } else if stone_end == CHUNK_SIZE && hollows.peek().is_none() {
+    } else if stone_end == CHUNK_SIZE && crossings.peek().is_none() {
         return Chunk::uniform(palette[Material::Stone as usize]);
     }
 
@@ -69,10 +67,16 @@ pub(crate) fn chunk(region: &Region, chunk_y: i32, palette: &Palette) -> Chunk {
         &mut layers[stone_end..ground_end],
         open,
     );
-    for (column, hollow) in hollows {
-        layers[hollow]
-            .iter_mut()
-            .for_each(|layer| layer[column] = Material::Air as u8);
+    for (column, crossing) in crossings {
+        let column = usize::from(*column);
+        for layer in &mut layers[clip(&crossing.lining)] {
+            if layer[column] == Material::Stone as u8 {
+                layer[column] = Material::Basalt as u8;
+            }
+        }
+        for layer in &mut layers[clip(&crossing.hollow)] {
+            layer[column] = Material::Air as u8;
+        }
     }
     for (growth, grown) in growths {
         for layer in &mut layers[grown] {

@@ -2,7 +2,7 @@
 
 use voxweir_voxel::{Block, BlockId, BlockRegistry, RegistryError};
 
-/// There are sixteen, so that no chunk needs more than four bits a voxel.
+/// They are few, so that a chunk packs into four bits a voxel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub(crate) enum Material {
@@ -10,6 +10,7 @@ pub(crate) enum Material {
     Water,
     Stone,
     Slate,
+    Basalt,
     Dirt,
     Grass,
     Meadow,
@@ -25,7 +26,7 @@ pub(crate) enum Material {
 }
 
 /// The block of each [`Material`], in its order.
-pub(crate) type Palette = [BlockId; 16];
+pub(crate) type Palette = [BlockId; Material::Amber as usize + 1];
 
 /// Registers every material, or none.
 pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryError> {
@@ -33,6 +34,7 @@ pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryEr
         Block::translucent("water", [26, 128, 184, 178]),
         Block::opaque("stone", [146, 141, 135]),
         Block::opaque("slate", [112, 112, 120]),
+        Block::opaque("basalt", [66, 64, 72]),
         Block::opaque("dirt", [122, 94, 64]),
         Block::opaque("grass", [106, 156, 66]),
         Block::opaque("meadow", [140, 172, 76]),
@@ -47,7 +49,7 @@ pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryEr
         Block::opaque("amber", [204, 158, 56]),
     ];
     let mut extended = blocks.clone();
-    let mut palette = [BlockId::AIR; 16];
+    let mut palette = Palette::default();
     for (id, block) in palette[1..].iter_mut().zip(materials) {
         *id = extended.register(block)?;
     }

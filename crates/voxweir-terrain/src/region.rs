@@ -1,11 +1,10 @@
 //! What a column of chunks shares.
 
 use std::fmt;
-use std::ops::Range;
 
 use voxweir_voxel::{CHUNK_SIZE, ChunkKey};
 
-use crate::caves::CaveMap;
+use crate::caves::{CaveMap, Crossing};
 use crate::field::Dice;
 use crate::forest::{self, CANOPY_HEIGHT, Growth, LAST_LEVEL_WITH_TREES};
 use crate::lattice::Area;
@@ -69,8 +68,8 @@ pub struct Region {
     /// The least and the greatest of `tops`.
     pub(crate) top_limits: [i32; 2],
     pub(crate) growths: Vec<Growth>,
-    /// Spans of cave, each with its column.
-    pub(crate) hollows: Vec<(u16, Range<i16>)>,
+    /// Each with its column.
+    pub(crate) crossings: Vec<(u16, Crossing)>,
 }
 
 impl Region {
@@ -88,7 +87,7 @@ impl Region {
             soil_depth: if level == 0 { 3 } else { 1 },
             top_limits: [0; 2],
             growths: Vec::new(),
-            hollows: Vec::new(),
+            crossings: Vec::new(),
         };
         for column in 0..COLUMNS {
             let centre = footprint.centre(column);
@@ -98,22 +97,17 @@ impl Region {
                 top += CANOPY_HEIGHT >> level;
                 cover = ground.foliage(0.0);
             }
-            if level > 0 {
-                // A coarse step shows several blocks of a slope, all of which are cover.
+            if level > 0 || ground.steepness > 0.8 {
+                // Otherwise every step of two voxels would show as a speck of soil.
                 soil = cover;
             }
             region.tops[column] = top as i16;
             region.covers[column] = cover as u8;
             region.soils[column] = soil as u8;
-            for hollow in caves
-                .into_iter()
-                .flat_map(|caves| caves.hollows(centre, top))
-            {
-                if !hollow.is_empty() {
-                    region
-                        .hollows
-                        .push((column as u16, hollow.start as i16..hollow.end as i16));
-                }
+            if let Some(caves) = caves {
+                caves
+                    .crossings(centre, top)
+                    .for_each(|crossing| region.crossings.push((column as u16, crossing)));
             }
         }
         let widen = |[least, greatest]: [i16; 2], &top: &i16| [least.min(top), greatest.max(top)];

@@ -29,9 +29,9 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    /// The terrain of a seed. It adds its blocks to `blocks`: `water`, `stone`, `slate`, `dirt`,
-    /// `grass`, `meadow`, `moss`, `sand`, `silt`, `snow`, `wood`, `birch`, `leaves`, `needles`
-    /// and `amber`.
+    /// The terrain of a seed. It adds its blocks to `blocks`: `water`, `stone`, `slate`, `basalt`,
+    /// `dirt`, `grass`, `meadow`, `moss`, `sand`, `silt`, `snow`, `wood`, `birch`, `leaves`,
+    /// `needles` and `amber`.
     ///
     /// # Errors
     /// If `blocks` is full, or has a different block of one of those names. It is then unchanged.

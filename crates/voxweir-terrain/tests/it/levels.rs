@@ -36,7 +36,7 @@ fn each_level_is_within_a_voxel_of_the_ground_that_it_covers() {
                 // Cave mouths are dug only at full detail, and only in low ground.
                 let is_mouth = || {
                     *most < 36
-                        && ["stone", "dirt"]
+                        && ["stone", "basalt", "dirt"]
                             .contains(&world.patch(0, [x, z], 1).top(x, z, is_ground).1)
                 };
                 assert!(
@@ -74,7 +74,7 @@ fn covers(world: &World, level: u8, corner: [i32; 2]) -> [f64; 5] {
             "water" => 0,
             "sand" => 1,
             "grass" | "meadow" => 2,
-            "stone" | "slate" | "snow" | "dirt" => 3,
+            "stone" | "slate" | "snow" | "basalt" | "dirt" => 3,
             _ => 4,
         };
         counts[kind] += 1.0;
