@@ -9,7 +9,7 @@ pub const MAX_FILE_BYTES: u64 = 256 << 20;
 pub const MAX_VOXELS: u64 = 1 << 26;
 
 /// The 32³ chunks that hold any voxel. A world pays for each, however little is in it.
-pub const MAX_CHUNKS: usize = 1 << 16;
+pub const MAX_CHUNKS: usize = 1 << 15;
 
 /// The models, layers, scene nodes and group members in a file, all together.
 pub const MAX_RECORDS: usize = 1 << 20;
