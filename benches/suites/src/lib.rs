@@ -4,14 +4,8 @@
 
 #![forbid(unsafe_code)]
 
-// voxel
-
 #[cfg(feature = "mesh")]
 pub mod mesh;
-
-// terrain
-
-// vox
 
 // world
 
