@@ -5,7 +5,7 @@
 
 // How far an opaque quad reaches past its edges, in pixels. Where a corner of one quad lies on an
 // edge of another, the rasteriser's rounding would otherwise open pinholes between them.
-const OVERLAP_IN_PIXELS = 0.02;
+const OVERLAP_IN_PIXELS = 0.008;
 
 // One corner of a quad.
 struct Corner {

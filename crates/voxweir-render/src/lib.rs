@@ -11,7 +11,7 @@
 //! 1. Waiting meshes are staged, up to a budget, and copied into a megabuffer in device memory, on
 //!    a dedicated transfer queue where there is one. The frame never waits for the copies.
 //! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole.
-//! 3. Chunks are culled against the frustum and the fog, and their quads by facing.
+//! 3. Chunks are culled against the frustum and the fog with a dynamic BVH, and their quads by facing.
 //! 4. Indirect draws go out in octree order, and the vertex shader pulls 8-byte quads from the
 //!    megabuffer. Positions are made relative to the eye in integers, and depth is reversed with no
 //!    far plane, so the picture is as steady a billion blocks out as at the origin.
@@ -43,7 +43,7 @@
 //!
 //! let picture = renderer.read_picture()?;
 //! assert_eq!(picture.pixels().first(), Some(&[0, 0, 255, 255]));
-//! assert!(matches!(picture.pixels().last(), Some([0, 150.., 0, 255])));
+//! assert!(matches!(picture.pixels().last(), Some([0, 150..=255, 0, 255])));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

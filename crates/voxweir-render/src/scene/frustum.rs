@@ -4,6 +4,9 @@ use glam::{DVec3, I64Vec3};
 
 use crate::View;
 
+/// No chunk is this many blocks from any eye, yet `f32` holds it.
+const FARTHEST_BLOCK: f64 = 1e18;
+
 pub(super) struct Frustum {
     eye: DVec3,
     /// The inward normals of the four sides, and of the plane behind which nothing is seen. All
@@ -30,6 +33,23 @@ impl Frustum {
             .map(DVec3::normalize),
             reach: view.fog_distance().unwrap_or(f64::INFINITY),
         }
+    }
+
+    pub(super) fn eye(&self) -> DVec3 {
+        self.eye
+    }
+
+    /// Planes that enclose all that is seen: each one's inward normal, and the eye's distance from it.
+    pub(super) fn planes(&self) -> [(DVec3, f64); 6] {
+        let [left, right, bottom, top, back] = self.normals.map(|normal| (normal, 0.0));
+        [
+            left,
+            right,
+            bottom,
+            top,
+            back,
+            (-back.0, self.reach.min(FARTHEST_BLOCK)),
+        ]
     }
 
     /// Whether any part of a box of blocks may be seen.

@@ -3,22 +3,31 @@
 mod draw_list;
 mod drawable;
 mod frustum;
+mod index;
 mod order;
+#[cfg(test)]
+mod tests;
 
 use hashbrown::HashMap;
 use voxweir_voxel::ChunkKey;
 
-pub(crate) use draw_list::{Batch, ChunkInstance, DrawCommand, DrawList, MOST_QUADS_PER_DRAW};
-pub(crate) use drawable::{Drawable, Placement, Shape};
-use frustum::Frustum;
-use order::VisibilityOrder;
-
+pub(crate) use self::draw_list::{
+    Batch, ChunkInstance, DrawCommand, DrawList, MOST_QUADS_PER_DRAW,
+};
+pub(crate) use self::drawable::{Drawable, Placement, Shape};
+use self::frustum::Frustum;
+use self::index::Index;
+use self::order::VisibilityOrder;
 use crate::View;
 
 #[derive(Default)]
 pub(crate) struct Scene {
     slots: HashMap<ChunkKey, u32>,
+    /// By slot. Those in `free_slots` are left over, and mean nothing.
     drawables: Vec<Drawable>,
+    free_slots: Vec<u32>,
+    index: Index,
+    /// The rank and slot of each chunk that the last frame saw.
     visible: Vec<(u128, u32)>,
     pub(crate) quads: u64,
     pub(crate) faces: u64,
@@ -35,35 +44,41 @@ impl Scene {
 
     pub(crate) fn replace(&mut self, key: ChunkKey, drawable: Option<Drawable>) {
         if let Some(slot) = self.slots.remove(&key) {
-            let old = self.drawables.swap_remove(slot as usize);
-            self.quads -= old.shape.quads();
-            self.faces -= old.shape.faces();
-            if let Some(moved) = self.drawables.get(slot as usize) {
-                self.slots.insert(moved.key, slot);
-            }
+            let old = &self.drawables[slot as usize].shape;
+            self.quads -= old.quads();
+            self.faces -= old.faces();
+            self.index.remove(slot);
+            self.free_slots.push(slot);
         }
         if let Some(drawable) = drawable {
+            let slot = self.free_slots.pop().unwrap_or_else(|| {
+                self.drawables.push(drawable);
+                self.drawables.len() as u32 - 1
+            });
+            self.drawables[slot as usize] = drawable;
             self.quads += drawable.shape.quads();
             self.faces += drawable.shape.faces();
-            self.slots.insert(key, self.drawables.len() as u32);
-            self.drawables.push(drawable);
+            self.index.insert(slot, drawable.bounds());
+            self.slots.insert(key, slot);
         }
     }
 
     pub(crate) fn cull(&mut self, view: &View, size: [u32; 2], list: &mut DrawList) {
+        let drawable = |slot: u32| &self.drawables[slot as usize];
         let (frustum, order) = (Frustum::new(view, size), VisibilityOrder::new(&view.camera));
+        self.index
+            .follow(view.camera.block(), |slot| drawable(slot).bounds());
         self.visible.clear();
-        for (slot, drawable) in (0..).zip(&self.drawables) {
-            if frustum.sees(drawable.bounds()) {
-                self.visible.push((order.rank(drawable.key), slot));
+        // The tree's answer depends a little on its origin, and the exact test's does not.
+        self.index.visit(&frustum, |slot| {
+            if frustum.sees(drawable(slot).bounds()) {
+                self.visible.push((order.rank(drawable(slot).key), slot));
             }
-        }
+        });
         self.visible.sort_unstable_by_key(|&(rank, _)| rank);
         list.rebuild(
             &view.camera,
-            self.visible
-                .iter()
-                .map(|&(_, slot)| &self.drawables[slot as usize]),
+            self.visible.iter().map(|&(_, slot)| drawable(slot)),
         );
     }
 }

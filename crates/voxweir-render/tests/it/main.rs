@@ -1,0 +1,10 @@
+//! The renderer on a real driver, under validation.
+
+mod camera;
+mod errors;
+mod layered;
+mod look;
+mod ray_cast;
+mod rig;
+mod scenery;
+mod streaming;
