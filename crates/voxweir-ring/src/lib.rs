@@ -26,6 +26,7 @@
 //! passes the result to [`Ring::submit`]. Either way the owner names the counter value at which
 //! the device will be done, and [`Ring::reclaim`] frees what the counter has passed. Threads share
 //! one flag for each slice, which says that it was dropped. Once warm, nothing allocates.
+//! On x86-64, long copies into a large ring use streaming stores.
 //!
 //! # Example
 //!
@@ -56,6 +57,8 @@
 
 #![deny(unsafe_code)]
 
+#[allow(unsafe_code)]
+mod copy;
 mod cursor;
 mod error;
 #[allow(unsafe_code)]

@@ -40,6 +40,7 @@ impl Memory {
         }
     }
 
+    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.bytes.len()
     }

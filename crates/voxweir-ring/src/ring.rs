@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem;
 use std::ptr::NonNull;
 
+use crate::copy::copy;
 use crate::cursor::Cursor;
 use crate::memory::Memory;
 use crate::slice::{Lease, Loan};
@@ -118,7 +119,8 @@ impl Ring {
             }),
         }
         // SAFETY: the cursor has just granted this region, so it is in bounds and nobody else's.
-        unsafe { self.memory.bytes_mut(region.range()) }.write_copy_of_slice(bytes);
+        let target = unsafe { self.memory.bytes_mut(region.range()) };
+        copy(target, bytes, self.capacity());
         Ok(region)
     }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::mem::MaybeUninit;
 
+use crate::copy::copy;
 use crate::memory::Memory;
 use crate::sync::{Arc, AtomicBool, Ordering};
 use crate::{Overflow, Region};
@@ -136,8 +137,9 @@ impl Slice {
             requested: bytes.len(),
             remaining: self.remaining(),
         };
+        let ring_capacity = (self.loan.as_ref()).map_or(0, |loan| loan.lease.memory.len());
         let target = self.unfilled_mut().get_mut(..bytes.len());
-        target.ok_or(overflow)?.write_copy_of_slice(bytes);
+        copy(target.ok_or(overflow)?, bytes, ring_capacity);
         self.filled += bytes.len();
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The instance, the device, its queues and its allocator.
 
 use std::cell::{RefCell, RefMut};
+use std::ffi::CStr;
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
@@ -10,6 +11,8 @@ use ash::vk;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 
 use crate::messages::Messages;
+
+const VALIDATION: &CStr = c"VK_LAYER_KHRONOS_validation";
 
 /// A queue and its family.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +41,7 @@ pub struct Gpu {
     allocator: ManuallyDrop<RefCell<Allocator>>,
     messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     messages: Arc<Messages>,
-    _entry: ash::Entry,
+    entry: ash::Entry,
 }
 
 impl fmt::Debug for Gpu {
@@ -65,7 +68,7 @@ impl Gpu {
         // SAFETY: the loader is the system's own, and `Gpu` keeps it loaded.
         let entry = unsafe { ash::Entry::load() }.expect("no Vulkan loader is installed");
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-        let layers = [c"VK_LAYER_KHRONOS_validation".as_ptr()];
+        let layers = [VALIDATION.as_ptr()];
         let extensions = [debug_utils::NAME.as_ptr()];
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         if validate {
@@ -106,13 +109,27 @@ impl Gpu {
             allocator: ManuallyDrop::new(RefCell::new(allocator.expect("an allocator"))),
             messenger,
             messages,
-            _entry: entry,
+            entry,
         }
     }
 
     /// Borrows the allocator.
     pub fn allocator(&self) -> RefMut<'_, Allocator> {
         self.allocator.borrow_mut()
+    }
+
+    /// The Vulkan version that the installed validation layer was built for, or 0.
+    pub fn validation_version(&self) -> u32 {
+        // SAFETY: the loader is loaded.
+        let layers = unsafe { self.entry.enumerate_instance_layer_properties() };
+        (layers.unwrap_or_default().iter())
+            .find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION))
+            .map_or(0, |layer| layer.spec_version)
+    }
+
+    /// Drops the messages whose id or text contains `part`: only for known faults of validation.
+    pub fn excuse_validation_messages(&self, part: &'static str) {
+        self.messages.excuse(part);
     }
 
     /// Returns the validation messages so far, and forgets them: for tests that plant a bug.

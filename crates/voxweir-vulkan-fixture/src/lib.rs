@@ -1,4 +1,4 @@
-//! A validated Vulkan device for tests and benchmarks. It is only ever a dev-dependency.
+//! A validated Vulkan device for tests and benchmarks. No published crate depends on it.
 //!
 //! [`Gpu`] is an instance, a device, its queues and an allocator. Dropping it fails the test if
 //! validation said anything, or if memory was left allocated. [`isolated`] runs a test's body in a

@@ -6,7 +6,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use ash::vk;
 
 #[derive(Debug, Default)]
-pub(crate) struct Messages(Mutex<Vec<String>>);
+pub(crate) struct Messages(Mutex<Log>);
+
+#[derive(Debug, Default)]
+struct Log {
+    texts: Vec<String>,
+    /// Parts of the ids or texts of messages that are not logged.
+    excused: Vec<&'static str>,
+}
 
 impl Messages {
     /// `self` must stay where it is for as long as a messenger made from this exists.
@@ -19,12 +26,16 @@ impl Messages {
             .user_data(std::ptr::from_ref(self).cast_mut().cast())
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<String>> {
+    fn lock(&self) -> MutexGuard<'_, Log> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn take(&self) -> Vec<String> {
-        std::mem::take(&mut self.lock())
+        std::mem::take(&mut self.lock().texts)
+    }
+
+    pub(crate) fn excuse(&self, part: &'static str) {
+        self.lock().excused.push(part);
     }
 }
 
@@ -35,8 +46,21 @@ unsafe extern "system" fn collect(
     messages: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the loader passes valid callback data, and the pointer from `messenger_info`.
-    let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
-    let text = text.unwrap_or_default().to_string_lossy().into_owned();
-    messages.lock().push(text);
+    let (id, text, messages) = unsafe {
+        let (id, text) = (
+            (*data).message_id_name_as_c_str(),
+            (*data).message_as_c_str(),
+        );
+        (id, text, &*messages.cast::<Messages>())
+    };
+    let [id, text] = [id, text].map(|it| it.unwrap_or_default().to_string_lossy());
+    let mut log = messages.lock();
+    if !log
+        .excused
+        .iter()
+        .any(|part| id.contains(part) || text.contains(part))
+    {
+        log.texts.push(text.into_owned());
+    }
     vk::FALSE
 }

@@ -21,6 +21,7 @@ pub(crate) struct Buffer {
 pub(crate) struct BufferMaker {
     device: ash::Device,
     memory_types: Vec<vk::MemoryType>,
+    largest_heap: u64,
 }
 
 impl fmt::Debug for BufferMaker {
@@ -42,6 +43,8 @@ impl BufferMaker {
         Self {
             device: handles.device.clone(),
             memory_types: memory.memory_types_as_slice().to_vec(),
+            largest_heap: (memory.memory_heaps_as_slice().iter())
+                .fold(0, |most, heap| most.max(heap.size)),
         }
     }
 
@@ -54,6 +57,10 @@ impl BufferMaker {
         size: u64,
         usage: vk::BufferUsageFlags,
     ) -> Result<Buffer, TransferError> {
+        // Vulkan leaves it undefined what a size beyond the device's limits does.
+        if size > self.largest_heap {
+            return Err(TransferError::OutOfMemory);
+        }
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         let mut buffer = Buffer {
             // SAFETY: the device is valid, and the options that gave the size were checked.

@@ -201,9 +201,10 @@ impl Flight {
         let completed = self.copies.completed;
         let mut acquires = [vk::CommandBufferSubmitInfo::default(); SLOTS];
         let mut count = 0;
-        if self.is_dedicated() {
-            for (info, batch) in acquires.iter_mut().zip(self.ready + 1..=completed) {
-                info.command_buffer = self.slot(batch).graphics_commands;
+        for slot in (self.ready + 1..=completed).map(|batch| self.slot(batch)) {
+            // Nothing is handed over on a shared queue, or in the middle of a split upload.
+            if !slot.handed_to_graphics.as_slice().is_empty() {
+                acquires[count].command_buffer = slot.graphics_commands;
                 count += 1;
             }
         }

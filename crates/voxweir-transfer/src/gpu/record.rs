@@ -8,7 +8,8 @@ use crate::plan::{Batch, ImageCopy};
 /// One side of a barrier.
 type Scope = (Stage, Access);
 
-const NOTHING: Scope = (Stage::NONE, Access::NONE);
+/// Chains with the semaphore signal.
+const BEFORE_SIGNAL: Scope = (Stage::ALL_COMMANDS, Access::NONE);
 const COPY: Scope = (Stage::ALL_TRANSFER, Access::TRANSFER_WRITE);
 /// Chains with the semaphore wait, without waiting for the draws of earlier frames.
 const AFTER_WAIT: Scope = (Stage::ALL_TRANSFER, Access::NONE);
@@ -72,7 +73,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn copies_and_releases(mut self, families: [u32; 2]) -> VkResult<()> {
         // An abandoned upload's pieces were never released, and may be overwritten here.
         self.bulk_copies(Some((COPY, COPY)));
-        self.hand_over(COPY, NOTHING, families);
+        self.hand_over(COPY, BEFORE_SIGNAL, families);
         self.end()
     }
 
@@ -99,7 +100,14 @@ impl<'a> Recorder<'a> {
             // SAFETY: see `begin`. Resolved regions do not overlap.
             unsafe { (self.device).cmd_copy_buffer(self.commands, self.staging, buffer, regions) };
         }
-        (batch.bulk_images.iter()).for_each(|copy| self.copy_to_image(copy));
+        for (index, copy) in batch.bulk_images.iter().enumerate() {
+            // Pieces are disjoint, but validation misplaces compressed ones. A batch has only a
+            // few, so the barrier costs little.
+            if index > 0 && !copy.is_first {
+                self.barrier(Some((COPY, COPY)));
+            }
+            self.copy_to_image(copy);
+        }
     }
 
     /// Both halves of an ownership transfer come from here, so they cannot fail to match.

@@ -182,16 +182,12 @@ impl Megabuffer {
         }
         let request = self.offsets.request(size, alignment)?;
         self.reclaim(transfer);
-        let place = loop {
-            if let Some(place) = self.offsets.take(request) {
-                break place;
-            }
-            let bytes = self.offsets.next_page_bytes(request)?;
+        let place = self.offsets.take_or_grow(request, |bytes| {
             let page = (self.maker).create(allocator, Purpose::Page, bytes, self.usage)?;
             self.pages.push(page);
-            self.offsets.add_page(bytes);
             self.stats.page_bytes += bytes;
-        };
+            Ok(())
+        })?;
         self.stats.ranges += 1;
         self.stats.used_bytes += place.cost;
         Ok(MegabufferRange {

@@ -9,6 +9,8 @@ mod pieces;
 mod planner;
 mod span;
 mod stream;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use batch::{Batch, ImageCopy};
 pub(crate) use planner::{Planner, Routing, Staged, split_staging};
