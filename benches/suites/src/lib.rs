@@ -2,7 +2,7 @@
 //!
 //! Each module is behind the feature of the suite that needs it.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 #[cfg(feature = "mesh")]
 pub mod mesh;
@@ -13,7 +13,9 @@ pub mod mesh;
 
 // ring
 
-// transfer
+#[cfg(feature = "transfer")]
+#[allow(unsafe_code, reason = "it calls Vulkan")]
+pub mod uploads;
 
 // scheduler
 
