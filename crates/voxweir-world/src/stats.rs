@@ -21,6 +21,9 @@ pub struct WorldStats {
     /// The share of the viewers' distances that is served. It is below 1 when they would take in
     /// more than [`max_chunks_in_view`](crate::WorldOptions::max_chunks_in_view).
     pub reach: f64,
+    /// Whether the chunks in view are those of the last update's viewers, so that all that they
+    /// no longer see has been removed, but for what waits to be replaced.
+    pub is_planned: bool,
     /// Whether every chunk in view is loaded, and its current mesh has been handed out. While a
     /// viewer keeps moving, the view may be that from up to 16 blocks behind it.
     pub is_complete: bool,

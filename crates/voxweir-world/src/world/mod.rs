@@ -150,6 +150,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     /// The counts. They take no lock, and no time that grows with the world.
     pub fn stats(&self) -> WorldStats {
+        let is_planned = self.planning.is_current() && self.meshing.swaps.is_settled();
         WorldStats {
             generated: self.generated,
             meshed: self.meshed,
@@ -159,7 +160,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
             unsaved: self.saving.unsaved(),
             requests: self.jobs.scheduler.outstanding(),
             reach: self.planning.reach,
-            is_complete: self.planning.is_current()
+            is_planned,
+            is_complete: is_planned
                 && self.loading.is_idle()
                 && self.meshing.is_idle()
                 && !self.meshing.swaps.has_groups(),

@@ -1,0 +1,200 @@
+//! The command line.
+
+mod values;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use voxweir_render::Camera;
+use voxweir_voxel::BlockBox;
+use voxweir_world::Threads;
+
+use crate::flight::FlightPath;
+use crate::output;
+
+/// Streams large voxel worlds to a Vulkan GPU.
+#[derive(Debug, Parser)]
+#[command(name = "voxweir", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Fly through a world in a window
+    #[command(after_help = crate::commands::view::CONTROLS)]
+    View(ViewArguments),
+    /// Stream until the view is complete, and write one picture
+    Render(RenderArguments),
+    /// Run a scripted flight at 60 Hz without a window, and report on it
+    Fly(FlyArguments),
+    /// Write a world's blocks, other than air, to a file
+    Export(ExportArguments),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ViewArguments {
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+    #[command(flatten)]
+    pub(crate) graphics: GraphicsOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RenderArguments {
+    /// Where to write the picture
+    #[arg(short, long, value_name = "OUT.png")]
+    pub(crate) output: PathBuf,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+    #[command(flatten)]
+    pub(crate) graphics: GraphicsOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct FlyArguments {
+    /// The route, from the starting camera
+    #[arg(long, value_enum, ignore_case = true, default_value_t = FlightPath::Line)]
+    pub(crate) path: FlightPath,
+    /// How many frames to fly
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    pub(crate) frames: u32,
+    /// Blocks a second
+    #[arg(long, value_name = "BLOCKS", default_value_t = 60.0, value_parser = values::speed, allow_negative_numbers = true)]
+    pub(crate) speed: f64,
+    /// Do everything but rasterise
+    #[arg(long)]
+    pub(crate) no_draw: bool,
+    /// Keep the last frame as a picture
+    #[arg(short, long, value_name = "OUT.png")]
+    pub(crate) output: Option<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+    #[command(flatten)]
+    pub(crate) graphics: GraphicsOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("world", |world| world.required(true).default_value(None)))]
+pub(crate) struct ExportArguments {
+    /// Where to write the blocks: a header, then x,y,z,r,g,b for each
+    #[arg(short, long, value_name = "OUT.csv")]
+    pub(crate) output: PathBuf,
+    /// Only the blocks between these corners, both included; terrain needs it
+    #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1", value_parser = values::block_box, allow_hyphen_values = true)]
+    pub(crate) within: Option<BlockBox>,
+    /// Print the number of blocks as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct WorldOptions {
+    /// `terrain`, `empty` or a MagicaVoxel .vox file
+    #[arg(default_value = "terrain")]
+    pub(crate) world: PathBuf,
+    /// Which terrain
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = values::seed, allow_negative_numbers = true)]
+    pub(crate) seed: u64,
+    /// Worker threads [default: the physical cores, less one or two]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    pub(crate) threads: Option<NonZeroUsize>,
+}
+
+impl WorldOptions {
+    pub(crate) fn threads(&self) -> Threads {
+        self.threads
+            .map_or_else(Threads::default, |count| Threads::Workers(count.get()))
+    }
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Graphics")]
+pub(crate) struct GraphicsOptions {
+    /// The picture's size in pixels [default: to suit the device]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub(crate) size: Option<[u32; 2]>,
+    /// Where to start, in blocks and degrees; yaw 0 looks along -z and 90 along +x
+    #[arg(long, value_name = "X,Y,Z,YAW,PITCH", value_parser = values::camera, allow_hyphen_values = true)]
+    pub(crate) camera: Option<Camera>,
+    /// How far to see [default: to suit the device, or all of a .vox file]
+    #[arg(long, value_name = "BLOCKS", value_parser = values::distance, allow_negative_numbers = true)]
+    pub(crate) view_distance: Option<f64>,
+    /// Everything nearer than this is at full detail [default: likewise]
+    #[arg(long, value_name = "BLOCKS", value_parser = values::distance, allow_negative_numbers = true)]
+    pub(crate) detail_distance: Option<f64>,
+    /// A flat colour behind the world, with no sky or fog
+    #[arg(long, value_name = "RRGGBB", value_parser = values::colour)]
+    pub(crate) background: Option<[u8; 3]>,
+    /// Which queue copies meshes to the device
+    #[arg(long, value_enum, ignore_case = true, value_name = "QUEUE", default_value_t = Upload::Auto)]
+    pub(crate) upload: Upload,
+    /// The size of the staging ring
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u64).range(1..=2048))]
+    pub(crate) staging_mib: u64,
+    /// The most device memory for meshes; at the cap the view shrinks
+    #[arg(long, value_name = "N", default_value_t = 1024, value_parser = value_parser!(u64).range(1..=65_536))]
+    pub(crate) gpu_mib: u64,
+    /// Load Vulkan's validation layer, and fail if it reports anything
+    #[arg(long)]
+    pub(crate) validate: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum Upload {
+    Auto,
+    Dedicated,
+    Shared,
+}
+
+/// Reads the process's arguments. Help and mistakes are printed here, and give an exit code.
+pub(crate) fn parse() -> Result<Command, ExitCode> {
+    let error = match Cli::try_parse() {
+        Ok(cli) => return Ok(cli.command),
+        Err(error) => error,
+    };
+    if error.use_stderr() && error.kind() != ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        output::log(format_args!("{}", one_line(&error)));
+    } else {
+        // A closed pipe is no reason to fail.
+        let _ = error.print();
+    }
+    Err(if error.use_stderr() {
+        ExitCode::from(2)
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+/// Clap's message and its tips, without the usage paragraphs that follow them.
+fn one_line(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let paragraphs = text
+        .split("\n\n")
+        .take_while(|paragraph| {
+            !paragraph.starts_with("Usage:") && !paragraph.starts_with("For more")
+        })
+        .map(|paragraph| {
+            paragraph
+                .lines()
+                .map(str::trim)
+                .collect::<Vec<_>>()
+                .join(" ")
+        });
+    paragraphs
+        .chain(["see --help".to_owned()])
+        .collect::<Vec<_>>()
+        .join("; ")
+}

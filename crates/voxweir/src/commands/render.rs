@@ -1,0 +1,42 @@
+//! `voxweir render`: one picture of a complete view.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::cli::RenderArguments;
+use crate::output::{self, OutputFile};
+use crate::progress;
+use crate::report::Report;
+use crate::stream::{Drawing, Stream};
+use crate::timing::{FrameTimes, Pacer};
+
+/// Nobody watches these frames, so they come often, but they leave the cores to the workers.
+const FRAME_PERIOD: Duration = Duration::from_millis(4);
+
+pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
+    let file = OutputFile::create(&arguments.output, "png")?;
+    let mut stream = Stream::headless(&arguments.world, &arguments.graphics)?;
+    let camera = stream.starting_camera;
+
+    let bar = progress::bar("streaming", "chunks", 0);
+    let (mut times, mut pacer) = (FrameTimes::default(), Pacer::new(FRAME_PERIOD));
+    while !stream.is_complete() {
+        pacer.wait();
+        times.measure(|| stream.frame(camera, 0.0, Drawing::Skip))?;
+        let in_view = stream.world.stats().in_view as u64;
+        bar.set_length(in_view);
+        bar.set_position(in_view.saturating_sub(stream.missing()));
+    }
+    stream.renderer.draw(&stream.view(camera, 0.0))?;
+    file.finish_as_png(&stream.renderer.read_picture()?)?;
+    drop(bar);
+
+    let report = Report::new(&stream, times);
+    stream.shutdown()?;
+    if arguments.json {
+        report.print_json()
+    } else {
+        output::print(report)
+    }
+}

@@ -1,0 +1,109 @@
+//! Paces and measures the main thread's frames.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use cpu_time::ThreadTime;
+use serde::Serialize;
+use voxweir_render::FrameReport;
+
+/// A summary of durations, in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Percentiles {
+    pub(crate) p50: f64,
+    pub(crate) p99: f64,
+    pub(crate) max: f64,
+}
+
+#[derive(Default)]
+pub(crate) struct Samples {
+    microseconds: Vec<u32>,
+}
+
+impl Samples {
+    fn push(&mut self, sample: Duration) {
+        self.microseconds
+            .push(sample.as_micros().try_into().unwrap_or(u32::MAX));
+    }
+
+    /// By nearest rank. With no sample, all are zero.
+    pub(crate) fn percentiles(mut self) -> Percentiles {
+        self.microseconds.sort_unstable();
+        let at = |percent: usize| {
+            let rank = (self.microseconds.len() * percent).div_ceil(100);
+            rank.checked_sub(1)
+                .map_or(0.0, |index| f64::from(self.microseconds[index]) / 1e3)
+        };
+        Percentiles {
+            p50: at(50),
+            p99: at(99),
+            max: at(100),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct FrameTimes {
+    pub(crate) cpu: Samples,
+    pub(crate) wall: Samples,
+    pub(crate) interval: Samples,
+    last_start: Option<Instant>,
+}
+
+impl FrameTimes {
+    /// Times one frame, less its wait for an earlier frame's graphics work.
+    pub(crate) fn measure(&mut self, frame: impl FnOnce() -> Result<FrameReport>) -> Result<()> {
+        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
+        let graphics_wait = frame()?.graphics_wait;
+        self.cpu.push(cpu_start.elapsed());
+        self.wall
+            .push(start.elapsed().saturating_sub(graphics_wait));
+        if let Some(last_start) = self.last_start.replace(start) {
+            self.interval.push(start - last_start);
+        }
+        Ok(())
+    }
+}
+
+/// Starts frames at a steady rate. After a late frame it does not hurry to catch up.
+pub(crate) struct Pacer {
+    period: Duration,
+    next_start: Instant,
+}
+
+impl Pacer {
+    pub(crate) fn new(period: Duration) -> Self {
+        Self {
+            period,
+            next_start: Instant::now(),
+        }
+    }
+
+    pub(crate) fn wait(&mut self) {
+        let now = Instant::now();
+        std::thread::sleep(self.next_start.saturating_duration_since(now));
+        self.next_start = self.next_start.max(now) + self.period;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let mut samples = Samples::default();
+        (1..=200)
+            .rev()
+            .for_each(|ms| samples.push(Duration::from_millis(ms)));
+        assert_eq!(
+            samples.percentiles(),
+            Percentiles {
+                p50: 100.0,
+                p99: 198.0,
+                max: 200.0
+            }
+        );
+        assert_eq!(Samples::default().percentiles(), Percentiles::default());
+    }
+}
