@@ -7,6 +7,7 @@
 //! Whatever takes a `Simd` token is `#[inline(always)]`, since that is how it comes to be compiled
 //! for each level. Arguments that name an axis are constants once it is inlined.
 
+mod anchors;
 mod bit_volume;
 mod cells;
 mod emit;
@@ -26,10 +27,12 @@ use bytemuck::Zeroable;
 use fearless_simd::{Level, Simd, dispatch};
 use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity};
 
+use self::anchors::Anchors;
 use self::cells::Cells;
 use self::faces::Faces;
 use self::masks::Masks;
 use self::merge::Rectangles;
+use self::padded::Padded;
 pub use self::padded::{PADDED_SIZE, PADDED_VOLUME};
 use self::source::Source;
 use crate::{Layer, Mesher, Neighbourhood, QuadMesh, SimdLevel};
@@ -50,7 +53,7 @@ pub struct GreedyMesher {
     simd_level: SimdLevel,
 }
 
-/// The working memory of a [`GreedyMesher`]: one allocation of about 130 KiB.
+/// The working memory of a [`GreedyMesher`]: one allocation of about 260 KiB, most of it rarely touched.
 pub struct GreedyScratch(Box<Buffers>);
 
 #[derive(Zeroable)]
@@ -59,6 +62,7 @@ struct Buffers {
     masks: Masks,
     faces: Faces,
     rectangles: Rectangles,
+    anchors: Anchors,
 }
 
 impl GreedyMesher {
@@ -107,7 +111,7 @@ impl GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.read(voxels, blocks, &mut scratch.0);
+        self.read(Padded::new(voxels), blocks, &mut scratch.0);
         self.cover(seams, &mut scratch.0, out);
     }
 
@@ -115,12 +119,12 @@ impl GreedyMesher {
         self.simd_level.token().unwrap_or(Level::baseline())
     }
 
-    fn read(&self, source: &impl Source, blocks: &BlockRegistry, buffers: &mut Buffers) {
+    fn read(&self, mut source: impl Source, blocks: &BlockRegistry, buffers: &mut Buffers) {
         let Buffers { cells, masks, .. } = buffers;
         dispatch!(self.level(), simd => source.read_centre(simd, cells));
         dispatch!(self.level(), simd => masks.scan(simd, cells, blocks));
         if Layer::ALL.into_iter().any(|layer| masks.has(layer)) {
-            dispatch!(self.level(), simd => masks.read_surroundings(simd, source, cells, blocks, self.ambient_occlusion));
+            dispatch!(self.level(), simd => masks.read_surroundings(simd, &source, cells, blocks, self.ambient_occlusion));
         }
     }
 
@@ -166,25 +170,21 @@ impl Buffers {
     /// Appends the quads of a group whose normal lies along `NORMAL`.
     #[inline(always)]
     fn cover<S: Simd, const NORMAL: usize>(&mut self, simd: S, group: Group, out: &mut QuadMesh) {
-        let Some(heights) = self.faces.find::<S, NORMAL>(simd, &self.masks, group) else {
+        let Self {
+            cells,
+            masks,
+            faces,
+            rectangles,
+            anchors,
+        } = self;
+        let Some(extent) = faces.find::<S, NORMAL>(simd, masks, group) else {
             return;
         };
-        let count =
-            self.rectangles
-                .merge::<S, NORMAL>(simd, &self.faces, &self.masks, group, heights);
-        let quads = out.append_blank(count);
-        emit::pack_quads::<S, NORMAL>(
-            simd,
-            &mut self.rectangles,
-            &self.cells,
-            &self.masks.shell,
-            group,
-            quads,
-        );
-        out.measure_last(
-            count,
-            Face::ALL[2 * NORMAL + usize::from(group.face.is_positive())],
-        );
+        let area =
+            rectangles.merge::<S, NORMAL>(simd, faces, masks, group, extent.heights(), anchors);
+        let anchors = anchors.take_all(simd);
+        let quads = out.append_blank(anchors.len(), area, extent.bounds(group.face));
+        emit::pack_quads::<S, NORMAL>(simd, anchors, rectangles, cells, &masks.shell, group, quads);
     }
 }
 
@@ -205,7 +205,7 @@ impl Mesher for GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.read(chunks, blocks, &mut scratch.0);
+        self.read(*chunks, blocks, &mut scratch.0);
         self.cover(chunks.seams(), &mut scratch.0, out);
     }
 

@@ -43,20 +43,17 @@ impl QuadMesh {
         };
         let mut quads: Vec<Quad> = quads.into_iter().collect();
         quads.sort_by_key(group_of);
-        let mut mesh = Self::default();
-        for layer in Layer::ALL {
-            for face in Face::ALL {
-                let [start, end] = [0, 1].map(|next| {
-                    quads.partition_point(|quad| group_of(quad) < group(layer, face) + next)
-                });
-                if start < end {
-                    mesh.quads.extend(&quads[start..end]);
-                    mesh.measure_last(end - start, face);
-                }
-                mesh.end_group(layer, face);
-            }
+        let boxes = quads
+            .iter()
+            .map(|quad| [quad.corners()[0], quad.corners()[3]]);
+        Self {
+            starts: std::array::from_fn(|group| {
+                quads.partition_point(|quad| group_of(quad) < group) as u32
+            }),
+            area: quads.iter().map(|quad| quad.area()).sum(),
+            bounds: boxes.reduce(union),
+            quads,
         }
-        mesh
     }
 
     /// Starts again, keeping the buffer. Each group must then be filled and ended in turn.
@@ -65,37 +62,19 @@ impl QuadMesh {
         (self.area, self.bounds) = (0, None);
     }
 
-    /// Adds quads for the caller to write, and then to [measure](Self::measure_last).
-    #[inline(always)]
-    pub(crate) fn append_blank(&mut self, count: usize) -> &mut [Quad] {
+    /// Adds quads for the caller to write, which will have this area and these bounds.
+    pub(crate) fn append_blank(
+        &mut self,
+        count: usize,
+        area: usize,
+        bounds: [[u8; 3]; 2],
+    ) -> &mut [Quad] {
+        self.area += area;
+        self.bounds = Some(union(self.bounds.unwrap_or(bounds), bounds));
         let start = self.quads.len();
         self.quads
             .resize(start + count, bytemuck::Zeroable::zeroed());
         &mut self.quads[start..]
-    }
-
-    /// Takes the last `count` quads, at least one, into the area and the bounds. It is inlined so
-    /// that the loop is vectorised for the caller's SIMD level.
-    #[inline(always)]
-    pub(crate) fn measure_last(&mut self, count: usize, face: Face) {
-        let [u, v] = Quad::axes(face);
-        let (mut area, mut low, mut high) = (0, [u32::MAX; 3], [0; 3]);
-        for quad in &self.quads[self.quads.len() - count..] {
-            let position = quad.position().to_array();
-            let mut size = [0; 3];
-            (size[u], size[v]) = (quad.width() as u32, quad.height() as u32);
-            area += u64::from(size[u] * size[v]);
-            for axis in 0..3 {
-                low[axis] = low[axis].min(position[axis] as u32);
-                high[axis] = high[axis].max(position[axis] as u32 + size[axis]);
-            }
-        }
-        let bounds = [low, high].map(|mut corner| {
-            corner[face.axis()] += u32::from(face.is_positive());
-            corner.map(|c| c as u8)
-        });
-        self.area += area as usize;
-        self.bounds = Some(union(self.bounds.unwrap_or(bounds), bounds));
     }
 
     pub(crate) fn end_group(&mut self, layer: Layer, face: Face) {

@@ -1,13 +1,16 @@
 //! A bit for each voxel of a chunk.
 
 use bytemuck::Zeroable;
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x8, u32x16};
 use voxweir_voxel::{CHUNK_SIZE, Face};
 
 use super::{X, Y};
 
 /// The rows of voxels along x in a chunk. Row (y, z) has the number `32 * y + z`.
 pub(super) const ROWS: usize = CHUNK_SIZE * CHUNK_SIZE;
+
+/// The rows in the widest vector.
+pub(super) const MOST_LANES: usize = 16;
 
 /// Zero rows at each end, so that looking one step past the chunk needs no special case.
 const GUARD: usize = 64;
@@ -31,6 +34,16 @@ pub(super) fn vector_starts<S: Simd>() -> impl Iterator<Item = usize> {
 #[inline(always)]
 pub(super) fn row_at(y: usize, z: usize) -> usize {
     y % CHUNK_SIZE * CHUNK_SIZE + z
+}
+
+/// The x, y and z of the voxel with this index.
+#[inline(always)]
+pub(super) fn coordinates(voxel: usize) -> [usize; 3] {
+    [
+        voxel % CHUNK_SIZE,
+        voxel / ROWS % CHUNK_SIZE,
+        voxel / CHUNK_SIZE % CHUNK_SIZE,
+    ]
 }
 
 /// The vector at the start of `words`.
@@ -69,10 +82,24 @@ impl BitVolume {
         &mut self.0[GUARD..][..ROWS]
     }
 
-    /// The `N` rows before `row`.
+    /// How many rows in a line just before `row` have bit x set. Some row before it must not.
     #[inline(always)]
-    pub(super) fn rows_before<const N: usize>(&self, row: usize) -> &[u32] {
-        &self.0[GUARD + row % ROWS - N..][..N]
+    pub(super) fn ones_before<S: Simd>(&self, simd: S, row: usize, x: usize) -> u32 {
+        let mut ones = 0;
+        loop {
+            let end = GUARD + (row - ones as usize) % ROWS;
+            let (zeros, lanes) = if S::u32s::LEN == MOST_LANES {
+                let rows = u32x16::from_slice(simd, &self.0[end - 16..end]);
+                ((rows & (1 << x)).simd_eq(0).to_bitmask(), 16)
+            } else {
+                let rows = u32x8::from_slice(simd, &self.0[end - 8..end]);
+                ((rows & (1 << x)).simd_eq(0).to_bitmask(), 8)
+            };
+            if let Some(last_zero) = zeros.checked_ilog2() {
+                return ones + lanes - 1 - last_zero;
+            }
+            ones += lanes;
+        }
     }
 
     /// A vector of rows, from `row` on.

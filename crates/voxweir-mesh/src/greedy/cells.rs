@@ -1,7 +1,7 @@
 //! The chunk being meshed, at a byte a voxel.
 
 use bytemuck::Zeroable;
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u8x64, u16x32};
 use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME};
 
 use super::bit_volume::ROWS;
@@ -47,15 +47,24 @@ impl Cells {
 
     /// Fills the cells from whole block numbers.
     #[inline(always)]
-    pub(super) fn set_wide<'a>(&mut self, row: impl Fn(usize) -> &'a [BlockId]) {
-        let low_rows = self.indices.0.as_chunks_mut::<CHUNK_SIZE>().0;
-        let high_rows = self.high_bytes.0.as_chunks_mut::<CHUNK_SIZE>().0;
-        for number in 0..ROWS {
-            let blocks = &row(number)[..CHUNK_SIZE];
-            for (x, block) in blocks.iter().enumerate() {
-                [low_rows[number][x], high_rows[number][x]] = block.get().to_le_bytes();
-            }
+    pub(super) fn set_wide<'a, S: Simd>(&mut self, simd: S, row: impl Fn(usize) -> &'a [BlockId]) {
+        let outputs = self
+            .indices
+            .0
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(self.high_bytes.0.as_chunks_mut().0);
+        for (pair, (low, high)) in outputs.take(ROWS / 2).enumerate() {
+            let (first, second) = (
+                load_row(simd, row(2 * pair)),
+                load_row(simd, row(2 * pair + 1)),
+            );
+            simd.narrow_u16x32(first, second).store_array(low);
+            simd.narrow_u16x32(first >> 8, second >> 8)
+                .store_array(high);
         }
+        self.set_palette(&IDENTITY_PALETTE);
         self.is_wide = true;
     }
 
@@ -73,14 +82,21 @@ impl Cells {
             .map(|&number| BlockId::new(number))
     }
 
+    /// The number of a voxel's block, or its low byte if the cells are wide.
     #[inline(always)]
-    pub(super) fn block(&self, voxel: usize) -> BlockId {
-        let index = self.indices.0[voxel % CHUNK_VOLUME];
-        BlockId::new(match self.high_bytes() {
-            None => self.palette[usize::from(index)],
-            Some(high_bytes) => u16::from_le_bytes([index, high_bytes.0[voxel % CHUNK_VOLUME]]),
-        })
+    pub(super) fn palette_entry(&self, voxel: usize) -> u16 {
+        self.palette[usize::from(self.indices.0[voxel % CHUNK_VOLUME])]
     }
+}
+
+/// The numbers of the first 32 blocks.
+#[inline(always)]
+pub(super) fn load_row<S: Simd>(simd: S, voxels: &[BlockId]) -> u16x32<S> {
+    let mut numbers = [0; CHUNK_SIZE];
+    for (number, block) in numbers.iter_mut().zip(&voxels[..CHUNK_SIZE]) {
+        *number = block.get();
+    }
+    u16x32::load_array(simd, numbers)
 }
 
 /// Widens indices of 1, 2, 4 or 8 bits to a byte each.

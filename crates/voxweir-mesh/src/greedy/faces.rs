@@ -6,10 +6,10 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use voxweir_voxel::{CHUNK_SIZE, Face};
 
-use super::Group;
 use super::bit_volume::{BitVolume, row_at, union_of_lanes, vector_starts};
 use super::masks::Masks;
 use super::occlusion::{even_faces, step_in_front};
+use super::{Group, Y};
 use crate::Layer;
 
 #[derive(Zeroable)]
@@ -19,16 +19,39 @@ pub(super) struct Faces {
     even: [BitVolume; 2],
 }
 
+/// For each axis, a bit for each coordinate at which some voxel shows a face.
+pub(super) struct Extent([u32; 3]);
+
+impl Extent {
+    /// The heights that hold faces, with an empty one on each side where the chunk has room.
+    #[inline(always)]
+    pub(super) fn heights(&self) -> Range<usize> {
+        let ys = self.0[Y] | self.0[Y] << 1 | self.0[Y] >> 1;
+        ys.trailing_zeros() as usize..CHUNK_SIZE - ys.leading_zeros() as usize
+    }
+
+    /// The lowest and highest corners of the faces.
+    pub(super) fn bounds(&self, face: Face) -> [[u8; 3]; 2] {
+        let mut low = self.0.map(|bits| bits.trailing_zeros() as u8);
+        let mut high = self.0.map(|bits| (u32::BITS - bits.leading_zeros()) as u8);
+        if face.is_positive() {
+            low[face.axis()] += 1;
+        } else {
+            high[face.axis()] -= 1;
+        }
+        [low, high]
+    }
+}
+
 impl Faces {
-    /// Finds the faces, and returns the heights that hold any, with an empty one on each side
-    /// where the chunk has room. At other heights, the faces that may merge are stale.
+    /// Finds the faces, if any show. Outside the extent's heights, those that may merge are stale.
     #[inline(always)]
     pub(super) fn find<S: Simd, const NORMAL: usize>(
         &mut self,
         simd: S,
         masks: &Masks,
         group: Group,
-    ) -> Option<Range<usize>> {
+    ) -> Option<Extent> {
         let positive = group.face.is_positive();
         let face = Face::ALL[2 * NORMAL + usize::from(positive)];
         let forward = if positive { 1 } else { -1 };
@@ -61,28 +84,29 @@ impl Faces {
         }
 
         let zero = S::u32s::splat(simd, 0);
-        let mut occupied = zero;
-        for y in 0..CHUNK_SIZE {
-            let mut any = zero;
-            for z in vector_starts::<S>() {
+        let (mut xs, mut ys, mut zs) = (zero, zero, 0);
+        for z in vector_starts::<S>() {
+            let mut at_any_height = zero;
+            for y in 0..CHUNK_SIZE {
                 let row = row_at(y, z);
                 let visible =
                     masks.solid(group.layer).get(simd, row) & !self.visible.get(simd, row);
                 self.visible.set::<S>(row, visible);
-                any |= visible;
+                at_any_height |= visible;
+                ys |= visible
+                    .simd_eq(zero)
+                    .select(zero, S::u32s::splat(simd, 1 << y));
             }
-            occupied |= any.simd_eq(zero).select(zero, S::u32s::splat(simd, 1 << y));
+            xs |= at_any_height;
+            zs |= (at_any_height.simd_ne(zero).to_bitmask() as u32) << z;
         }
-        let occupied = union_of_lanes::<S>(occupied);
-        if occupied == 0 {
+        if zs == 0 {
             return None;
         }
-        let occupied = occupied | occupied << 1 | occupied >> 1;
-        let heights =
-            occupied.trailing_zeros() as usize..CHUNK_SIZE - occupied.leading_zeros() as usize;
+        let extent = Extent([union_of_lanes::<S>(xs), union_of_lanes::<S>(ys), zs]);
 
         if group.ambient_occlusion {
-            for y in heights.clone() {
+            for y in extent.heights() {
                 for z in vector_starts::<S>() {
                     let row = row_at(y, z);
                     let [along_u, along_v] = even_faces(simd, &masks.shell, y, z, NORMAL, forward);
@@ -92,7 +116,7 @@ impl Faces {
                 }
             }
         }
-        Some(heights)
+        Some(extent)
     }
 
     /// The faces that may merge along u, and along v.

@@ -4,12 +4,12 @@ use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u8x64};
 use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, CHUNK_VOLUME, Face, Opacity};
 
-use super::bit_volume::{BitPlane, BitVolume, ROWS, side_of};
+use super::bit_volume::{BitPlane, BitVolume, ROWS, row_at, side_of};
 use super::cells::{Bytes, Cells};
 use super::index_set::{IndexSet, join_rows, split_rows};
 use super::packed::read_side;
 use super::shell::Shell;
-use super::source::{Beyond, IndexPlane, Source, first_voxel_towards};
+use super::source::{Beyond, IndexPlane, STRIDES, Source, first_voxel_towards};
 use super::{X, Y, Z};
 use crate::{Layer, Quad};
 
@@ -44,8 +44,14 @@ impl Masks {
     pub(super) fn scan<S: Simd>(&mut self, simd: S, cells: &Cells, blocks: &BlockRegistry) {
         let [opaque, translucent] = &mut self.solid;
         let (opaque, translucent) = (opaque.rows_mut(), translucent.rows_mut());
-        if cells.high_bytes().is_some() {
-            classify_wide(cells, blocks, opaque, translucent);
+        if let Some(high_bytes) = cells.high_bytes() {
+            classify_wide(
+                simd,
+                [&cells.indices, high_bytes],
+                blocks,
+                opaque,
+                translucent,
+            );
         } else {
             let indices = &cells.indices.0[..CHUNK_VOLUME];
             IndexSet::new(cells.palette(), blocks, |opacity| {
@@ -78,7 +84,7 @@ impl Masks {
     fn compare_with_next<S: Simd, const REFINE: bool>(&mut self, simd: S, bytes: &Bytes) {
         for pair in 0..ROWS / 2 {
             let here = u8x64::from_slice(simd, &bytes.0[64 * pair..][..64]);
-            for (same, stride) in self.same_as_next.iter_mut().zip([1, ROWS, CHUNK_SIZE]) {
+            for (same, stride) in self.same_as_next.iter_mut().zip(STRIDES) {
                 let next = u8x64::from_slice(simd, &bytes.0[64 * pair + stride..][..64]);
                 let rows = &mut same.rows_mut().as_chunks_mut().0[pair];
                 let so_far = if REFINE { join_rows(*rows) } else { u64::MAX };
@@ -111,7 +117,12 @@ impl Masks {
                     .mark_others(simd, &outside, opaque)
                 }
                 Beyond::Wide => {
-                    mark_one_by_one(face, opaque, |_, beyond| is_opaque(source.block(beyond)))
+                    let ([u, v], mut first) =
+                        (Quad::axes(face), first_voxel_towards(face.normal()));
+                    for row in opaque.iter_mut() {
+                        *row = source.opaque_along(first, u, blocks);
+                        first[v] += 1;
+                    }
                 }
             }
             if !self.has[Layer::Translucent as usize] {
@@ -154,21 +165,41 @@ fn any_set(rows: &[u32]) -> bool {
     rows.iter().fold(0, |union, row| union | row) != 0
 }
 
-fn classify_wide(
-    cells: &Cells,
+/// Marks the opaque and the translucent voxels of cells that have no palette.
+#[inline(always)]
+fn classify_wide<S: Simd>(
+    simd: S,
+    bytes: [&Bytes; 2],
     blocks: &BlockRegistry,
     opaque: &mut [u32],
     translucent: &mut [u32],
 ) {
-    for (row, (opaque, translucent)) in opaque.iter_mut().zip(translucent).enumerate() {
-        let mut both = 0_u64;
-        for x in (0..CHUNK_SIZE).rev() {
-            let opacity = blocks.opacity(cells.block(row * CHUNK_SIZE + x));
-            both = both << 1
-                | u64::from(opacity == Opacity::Opaque)
-                | u64::from(opacity == Opacity::Translucent) << 32;
+    let mut opacities = [0; ROWS];
+    for y in 0..CHUNK_SIZE {
+        look_up_opacities(bytes, y, blocks, &mut opacities);
+        for (pair, opacities) in opacities.as_chunks().0.iter().enumerate() {
+            let opacities = u8x64::load_array_ref(simd, opacities);
+            for (rows, opacity) in [
+                (&mut *opaque, Opacity::Opaque),
+                (&mut *translucent, Opacity::Translucent),
+            ] {
+                rows[row_at(y, 2 * pair)..][..2]
+                    .copy_from_slice(&split_rows(opacities.simd_eq(opacity as u8).to_bitmask()));
+            }
         }
-        [*opaque, *translucent] = split_rows(both);
+    }
+}
+
+#[inline(never)]
+fn look_up_opacities(
+    bytes: [&Bytes; 2],
+    y: usize,
+    blocks: &BlockRegistry,
+    opacities: &mut [u8; ROWS],
+) {
+    let [low, high] = bytes.map(|bytes| &bytes.0[y * ROWS..][..ROWS]);
+    for ((opacity, &low), &high) in opacities.iter_mut().zip(low).zip(high) {
+        *opacity = blocks.opacity(BlockId::new(u16::from_le_bytes([low, high]))) as u8;
     }
 }
 

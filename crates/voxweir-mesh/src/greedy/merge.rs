@@ -7,15 +7,14 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::prelude::*;
 use voxweir_voxel::CHUNK_SIZE;
 
-use super::bit_volume::{BitVolume, ROWS, load, row_at, row_stride, store, vector_starts};
+use super::anchors::Anchors;
+use super::bit_volume::{BitVolume, ROWS, coordinates, row_at, row_stride, vector_starts};
 use super::faces::Faces;
 use super::masks::Masks;
 use super::{Group, X, Y, Z};
-
-const LANE_NUMBERS: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 #[derive(Zeroable)]
 pub(super) struct Rectangles {
@@ -23,10 +22,6 @@ pub(super) struct Rectangles {
     run_goes_on: BitVolume,
     /// The last faces of the runs whose stack goes on to the next run.
     stack_goes_on: BitVolume,
-    /// A circular queue of the rows that hold anchors: their numbers, and the anchors.
-    queued_rows: [u32; ROWS + LANE_NUMBERS.len()],
-    queued_anchors: [u32; ROWS + LANE_NUMBERS.len()],
-    queue_len: usize,
 }
 
 /// The axes of runs and of stacks. Runs go along x where they can, since an addition follows them.
@@ -36,7 +31,7 @@ const fn run_and_stack_axes(normal: usize) -> [usize; 2] {
 }
 
 impl Rectangles {
-    /// Merges the faces at these heights, and returns the number of rectangles.
+    /// Merges the faces at these heights, adds the anchors, and returns the number of faces.
     #[inline(always)]
     pub(super) fn merge<S: Simd, const NORMAL: usize>(
         &mut self,
@@ -45,6 +40,7 @@ impl Rectangles {
         masks: &Masks,
         group: Group,
         heights: Range<usize>,
+        anchors: &mut Anchors,
     ) -> usize {
         let [run_axis, stack_axis] = run_and_stack_axes(NORMAL);
         let [along_u, along_v] = faces.mergeable(group);
@@ -54,7 +50,7 @@ impl Rectangles {
             (along_u, along_v)
         };
         let zero = S::u32s::splat(simd, 0);
-        let (mut count, mut queue_len) = (zero, 0);
+        let mut area = zero;
         // For runs along y, the state of each vector of rows one step down.
         let mut below = [(zero, zero); CHUNK_SIZE / 4];
         for y in heights {
@@ -78,101 +74,36 @@ impl Rectangles {
                 self.run_goes_on.set::<S>(row, goes_on);
                 self.stack_goes_on.set::<S>(row, stack_goes_on);
 
-                let anchors = faces.visible.get(simd, row) & !(goes_on | stack_goes_on);
-                let has_anchors = anchors.simd_ne(zero);
-                let rows = load(simd, &LANE_NUMBERS) + row as u32;
-                store::<S>(
-                    rows.compress(has_anchors),
-                    &mut self.queued_rows[queue_len..],
-                );
-                store::<S>(
-                    anchors.compress(has_anchors),
-                    &mut self.queued_anchors[queue_len..],
-                );
-                queue_len += has_anchors.to_bitmask().count_ones() as usize;
-                count += anchors.count_ones();
+                let visible = faces.visible.get(simd, row);
+                anchors.add(simd, row, visible & !(goes_on | stack_goes_on));
+                area += visible.count_ones();
             }
         }
-        self.queue_len = queue_len;
+
         if run_axis == Y {
             self.run_goes_on.swap_x_and_y(simd);
         }
         if stack_axis == Y {
             self.stack_goes_on.swap_x_and_y(simd);
         }
-        count.reduce_sum() as usize
-    }
-
-    /// The place in the queue at which [`pop_anchor`](Self::pop_anchor) starts.
-    #[inline(always)]
-    pub(super) fn cursor(&self) -> Cursor {
-        Cursor {
-            head: 0,
-            tail: self.queue_len,
-        }
-    }
-
-    /// The x, y and z of the next anchor.
-    ///
-    /// A row gives up one anchor, and goes to the back of the queue if it has more. Unlike a loop
-    /// over each row's bits, that has no branch to mispredict.
-    #[inline(always)]
-    pub(super) fn pop_anchor(&mut self, cursor: &mut Cursor) -> [usize; 3] {
-        let (row, anchors) = (
-            self.queued_rows[cursor.head % ROWS],
-            self.queued_anchors[cursor.head % ROWS],
-        );
-        let rest = anchors & anchors.wrapping_sub(1);
-        self.queued_rows[cursor.tail % ROWS] = row;
-        self.queued_anchors[cursor.tail % ROWS] = rest;
-        cursor.head += 1;
-        cursor.tail += usize::from(rest != 0);
-        let (x, row) = (
-            anchors.trailing_zeros() as usize % CHUNK_SIZE,
-            row as usize % ROWS,
-        );
-        [x, row / CHUNK_SIZE, row % CHUNK_SIZE]
+        area.reduce_sum() as usize
     }
 
     /// How many faces an anchor's rectangle reaches back from it, along an axis in its plane.
     #[inline(always)]
-    pub(super) fn reach<S: Simd>(
-        &self,
-        simd: S,
-        normal: usize,
-        [x, y, z]: [usize; 3],
-        axis: usize,
-    ) -> u32 {
+    pub(super) fn reach<S: Simd>(&self, simd: S, normal: usize, anchor: usize, axis: usize) -> u32 {
         let goes_on = if axis == run_and_stack_axes(normal)[0] {
             &self.run_goes_on
         } else {
             &self.stack_goes_on
         };
+        let ([x, y, z], row) = (coordinates(anchor), anchor / CHUNK_SIZE % ROWS);
         match axis {
-            X => ones_below(goes_on.rows()[row_at(y, z)], x),
+            X => ones_below(goes_on.rows()[row], x),
             Y => ones_below(goes_on.rows()[row_at(x, z)], y),
-            _ => {
-                let mut reach = 0;
-                loop {
-                    let rows = u32x8::from_slice(
-                        simd,
-                        goes_on.rows_before::<8>(row_at(y, z) - reach as usize),
-                    );
-                    let ends = (rows & (1 << x)).simd_eq(0).to_bitmask() as u8;
-                    reach += ends.leading_zeros();
-                    if ends != 0 {
-                        return reach;
-                    }
-                }
-            }
+            _ => goes_on.ones_before(simd, row, x),
         }
     }
-}
-
-/// A place in the queue of anchors, apart from the queue so that it stays in registers.
-pub(super) struct Cursor {
-    head: usize,
-    tail: usize,
 }
 
 /// The faces that can merge with the next one along an axis.

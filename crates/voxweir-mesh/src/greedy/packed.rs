@@ -5,13 +5,13 @@ use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, ChunkData, Face, Opacity
 
 use super::bit_volume::{ROWS, row_at, side_of};
 use super::cells::{Cells, unpack};
-use super::source::{Beyond, IndexPlane, Source, opaque_bits};
+use super::source::{Beyond, IndexPlane, STRIDES, Source, opaque_bits};
 use super::{X, Y};
 use crate::Neighbourhood;
 
 impl Source for Neighbourhood<'_> {
     #[inline(always)]
-    fn read_centre<S: Simd>(&self, simd: S, cells: &mut Cells) {
+    fn read_centre<S: Simd>(&mut self, simd: S, cells: &mut Cells) {
         match self.centre().data() {
             ChunkData::Uniform(block) => {
                 cells.indices.0.fill(0);
@@ -25,7 +25,7 @@ impl Source for Neighbourhood<'_> {
                 unpack(simd, bits, indices, &mut cells.indices.0);
                 cells.set_palette(palette);
             }
-            ChunkData::Direct(blocks) => cells.set_wide(|row| &blocks[row * CHUNK_SIZE..]),
+            ChunkData::Direct(blocks) => cells.set_wide(simd, |row| &blocks[row * CHUNK_SIZE..]),
         }
     }
 
@@ -55,13 +55,11 @@ impl Source for Neighbourhood<'_> {
         Neighbourhood::block(self, voxel)
     }
 
-    fn opaque_along_edge(&self, offset: [i32; 3], blocks: &BlockRegistry) -> u32 {
-        let (mut first, mut stride) = (0, 0);
-        for (step, axis_stride) in offset.into_iter().zip([1, ROWS, CHUNK_SIZE]) {
-            first += usize::from(step < 0) * (CHUNK_SIZE - 1) * axis_stride;
-            stride += usize::from(step == 0) * axis_stride;
-        }
-        match self.chunk(offset).data() {
+    fn opaque_along(&self, first: [i32; 3], axis: usize, blocks: &BlockRegistry) -> u32 {
+        let chunk = self.chunk(first.map(|c| c.div_euclid(CHUNK_SIZE as i32)));
+        let [x, y, z] = first.map(|c| c.rem_euclid(CHUNK_SIZE as i32) as usize);
+        let (first, stride) = (row_at(y, z) * CHUNK_SIZE + x, STRIDES[axis]);
+        match chunk.data() {
             ChunkData::Uniform(block) => {
                 u32::MAX * u32::from(blocks.opacity(block) == Opacity::Opaque)
             }
@@ -94,9 +92,7 @@ pub(super) fn read_side<S: Simd, const ROW_BYTES: usize>(
     match face.axis() {
         X => {
             let (byte, shift) = (side * bits / 8, side * bits % 8);
-            for (index, row) in plane.iter_mut().zip(rows) {
-                *index = row[byte];
-            }
+            gather_column(rows, byte, plane);
             for index in plane {
                 *index = *index >> shift & u8::MAX >> (8 - bits);
             }
@@ -114,5 +110,22 @@ pub(super) fn read_side<S: Simd, const ROW_BYTES: usize>(
             }
             unpack(simd, bits, gathered.as_flattened(), plane);
         }
+    }
+}
+
+/// Kept out of line, and so scalar: vector gathers are slower than this on most processors.
+#[inline(never)]
+fn gather_column<const ROW_BYTES: usize>(
+    rows: &[[u8; ROW_BYTES]],
+    byte: usize,
+    plane: &mut IndexPlane,
+) {
+    for (indices, rows) in plane
+        .as_chunks_mut::<8>()
+        .0
+        .iter_mut()
+        .zip(rows.as_chunks::<8>().0)
+    {
+        *indices = std::array::from_fn(|row| rows[row][byte]);
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::{prelude::*, u16x32};
 use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face};
 
 use super::bit_volume::ROWS;
-use super::cells::{Cells, IDENTITY_PALETTE};
+use super::cells::{Cells, IDENTITY_PALETTE, load_row};
 use super::source::{Beyond, IndexPlane, Source, first_voxel_towards, opaque_bits};
 use super::{X, Y, Z};
 
@@ -16,42 +16,59 @@ pub const PADDED_VOLUME: usize = PADDED_SIZE * PADDED_SIZE * PADDED_SIZE;
 
 const STRIDES: [usize; 3] = [1, PADDED_SIZE * PADDED_SIZE, PADDED_SIZE];
 
-impl Source for [BlockId; PADDED_VOLUME] {
+pub(super) struct Padded<'a> {
+    voxels: &'a [BlockId; PADDED_VOLUME],
+    /// The voxels at x = −1 and x = 32. They are strewn over the whole array, so they are picked up
+    /// along with the centre, while each layer is in the cache.
+    x_sides: [[BlockId; ROWS]; 2],
+}
+
+impl<'a> Padded<'a> {
+    pub(super) fn new(voxels: &'a [BlockId; PADDED_VOLUME]) -> Self {
+        Self {
+            voxels,
+            x_sides: [[BlockId::AIR; ROWS]; 2],
+        }
+    }
+
+    /// Kept out of line, and so scalar: vector gathers are slower than this on most processors.
+    #[inline(never)]
+    fn read_row_ends(&mut self, y: usize) {
+        let rows = &self.voxels[index_of([-1, y as i32, 0])..]
+            .as_chunks::<PADDED_SIZE>()
+            .0[..CHUNK_SIZE];
+        for (side, x) in self.x_sides.iter_mut().zip([0, PADDED_SIZE - 1]) {
+            side.as_chunks_mut::<CHUNK_SIZE>().0[y] = std::array::from_fn(|z| rows[z][x]);
+        }
+    }
+}
+
+impl Source for Padded<'_> {
     #[inline(always)]
-    fn read_centre<S: Simd>(&self, simd: S, cells: &mut Cells) {
-        let layer = |y: usize| &self[index_of([0, y as i32, 0])..];
+    fn read_centre<S: Simd>(&mut self, simd: S, cells: &mut Cells) {
+        let voxels = self.voxels;
+        let layer = |y: usize| &voxels[index_of([0, y as i32, 0])..];
         let mut seen = u16x32::splat(simd, 0);
         for (y, plane) in cells.indices.0.as_chunks_mut().0[..CHUNK_SIZE]
             .iter_mut()
             .enumerate()
         {
             seen |= narrow_rows(simd, layer(y), STRIDES[Z], plane);
+            self.read_row_ends(y);
         }
         match IDENTITY_PALETTE.get(..=usize::from(seen.reduce_max())) {
             Some(palette) => cells.set_palette(palette),
-            None => cells.set_wide(|row| &layer(row / CHUNK_SIZE)[row % CHUNK_SIZE * STRIDES[Z]..]),
+            None => cells.set_wide(simd, |row| {
+                &layer(row / CHUNK_SIZE)[row % CHUNK_SIZE * STRIDES[Z]..]
+            }),
         }
     }
 
     #[inline(always)]
     fn read_beyond<S: Simd>(&self, simd: S, face: Face, plane: &mut IndexPlane) -> Beyond<'_> {
-        let voxels = &self[index_of(first_voxel_towards(face.normal()))..];
+        let voxels = &self.voxels[index_of(first_voxel_towards(face.normal()))..];
         let seen = match face.axis() {
-            X => {
-                let mut gathered = [BlockId::AIR; ROWS];
-                for (y, row) in gathered
-                    .as_chunks_mut::<CHUNK_SIZE>()
-                    .0
-                    .iter_mut()
-                    .enumerate()
-                {
-                    let layer = &voxels[y * STRIDES[Y]..][..CHUNK_SIZE * STRIDES[Z]];
-                    for (z, block) in row.iter_mut().enumerate() {
-                        *block = layer[z * STRIDES[Z]];
-                    }
-                }
-                narrow_rows(simd, &gathered, CHUNK_SIZE, plane)
-            }
+            X => narrow_rows(simd, &self.x_sides[face.index()], CHUNK_SIZE, plane),
             Y => narrow_rows(simd, voxels, STRIDES[Z], plane),
             _ => narrow_rows(simd, voxels, STRIDES[Y], plane),
         };
@@ -62,15 +79,12 @@ impl Source for [BlockId; PADDED_VOLUME] {
 
     #[inline(always)]
     fn block(&self, voxel: [i32; 3]) -> BlockId {
-        self[index_of(voxel)]
+        self.voxels[index_of(voxel)]
     }
 
-    fn opaque_along_edge(&self, offset: [i32; 3], blocks: &BlockRegistry) -> u32 {
-        let first = index_of(first_voxel_towards(offset));
-        let stride: usize = (0..3)
-            .map(|axis| usize::from(offset[axis] == 0) * STRIDES[axis])
-            .sum();
-        opaque_bits(blocks, |along| self[first + along * stride])
+    fn opaque_along(&self, first: [i32; 3], axis: usize, blocks: &BlockRegistry) -> u32 {
+        let line = &self.voxels[index_of(first)..];
+        opaque_bits(blocks, |along| line[along * STRIDES[axis]])
     }
 }
 
@@ -98,13 +112,4 @@ fn narrow_rows<S: Simd>(
             .store_array(bytes);
     }
     seen
-}
-
-#[inline(always)]
-fn load_row<S: Simd>(simd: S, voxels: &[BlockId]) -> u16x32<S> {
-    let mut numbers = [0; CHUNK_SIZE];
-    for (number, block) in numbers.iter_mut().zip(&voxels[..CHUNK_SIZE]) {
-        *number = block.get();
-    }
-    u16x32::load_array(simd, numbers)
 }

@@ -4,20 +4,19 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Face, Opacity};
 
-use super::PADDED_SIZE;
-use super::bit_volume::{BitPlane, BitVolume, load, row_at, spread, store, vector_starts};
+use super::bit_volume::{
+    BitPlane, BitVolume, MOST_LANES, load, row_at, spread, store, vector_starts,
+};
 use super::source::{Source, first_voxel_towards};
+use super::{PADDED_SIZE, X, Y, Z};
 use crate::Neighbourhood;
 
 const PADDED_ROWS: usize = PADDED_SIZE * PADDED_SIZE;
 
-/// Room to load a vector at the last row.
-const SLACK: usize = 16;
-
 #[derive(Zeroable)]
 pub(super) struct Shell {
     /// For a step of −1, 0 and 1 along x, the 34 × 34 rows in which bit x is voxel x + step.
-    shifted: [[u32; PADDED_ROWS + SLACK]; 3],
+    shifted: [[u32; PADDED_ROWS + MOST_LANES]; 3],
     /// The voxels that touch an edge or a corner, as `[y][z][x]` of their direction plus one. They
     /// are stale without ambient occlusion, which alone reads them.
     rim: [[[u32; 3]; 3]; 3],
@@ -47,12 +46,13 @@ impl Shell {
             .into_iter()
             .zip(self.rim.as_flattened_mut().as_flattened_mut())
         {
-            *bits = match offset.iter().filter(|&&step| step != 0).count() {
-                2 => source.opaque_along_edge(offset, blocks),
-                3 => u32::from(
-                    blocks.opacity(source.block(first_voxel_towards(offset))) == Opacity::Opaque,
-                ),
-                _ => 0,
+            let first = first_voxel_towards(offset);
+            *bits = match offset {
+                [0, 0, _] | [0, _, 0] | [_, 0, 0] => continue,
+                [0, _, _] => source.opaque_along(first, X, blocks),
+                [_, 0, _] => source.opaque_along(first, Y, blocks),
+                [_, _, 0] => source.opaque_along(first, Z, blocks),
+                _ => u32::from(blocks.opacity(source.block(first)) == Opacity::Opaque),
             };
         }
     }

@@ -6,6 +6,9 @@ use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face, Opacity};
 use super::bit_volume::ROWS;
 use super::cells::Cells;
 
+/// How far apart adjacent voxels are in a chunk's index order, along each axis.
+pub(super) const STRIDES: [usize; 3] = [1, ROWS, CHUNK_SIZE];
+
 /// A palette index for each voxel on one side of a chunk, at `u + 32 * v`.
 pub(super) type IndexPlane = [u8; ROWS];
 
@@ -21,8 +24,8 @@ pub(super) enum Beyond<'a> {
 
 /// The voxels of a chunk and those that touch it.
 pub(super) trait Source {
-    /// Reads the chunk itself.
-    fn read_centre<S: Simd>(&self, simd: S, cells: &mut Cells);
+    /// Reads the chunk itself. This comes before any other read.
+    fn read_centre<S: Simd>(&mut self, simd: S, cells: &mut Cells);
 
     /// Reads the voxels across a face.
     fn read_beyond<S: Simd>(&self, simd: S, face: Face, plane: &mut IndexPlane) -> Beyond<'_>;
@@ -30,9 +33,8 @@ pub(super) trait Source {
     /// The block of a voxel whose coordinates are each from −1 to 32.
     fn block(&self, voxel: [i32; 3]) -> BlockId;
 
-    /// A bit for each opaque voxel of the 32 that touch an edge of the chunk. `offset` is zero
-    /// along the edge, and points away from the chunk on the other two axes.
-    fn opaque_along_edge(&self, offset: [i32; 3], blocks: &BlockRegistry) -> u32;
+    /// A bit for each opaque voxel in a line of 32 along an axis, on which `first` must be zero.
+    fn opaque_along(&self, first: [i32; 3], axis: usize, blocks: &BlockRegistry) -> u32;
 }
 
 /// The lowest of the voxels that touch the chunk in a direction.
