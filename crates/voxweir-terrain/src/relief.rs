@@ -10,7 +10,7 @@ const RIDGES: [(f64, f64); 2] = [(860.0, 235.0), (370.0, 115.0)];
 /// The same for the spurs and gullies on their flanks.
 const CRAGS: [(f64, f64); 4] = [(175.0, 52.0), (80.0, 21.0), (37.0, 7.5), (17.0, 2.2)];
 
-const HILLS: [(f64, f64); 3] = [(340.0, 13.0), (135.0, 4.2), (54.0, 0.9)];
+const HILLS: [(f64, f64); 3] = [(340.0, 13.0), (135.0, 4.2), (64.0, 1.1)];
 
 /// The mean of [`crest`]. Crags are measured from it, so that a coarse level, which leaves out the
 /// finest, keeps the same height.
@@ -32,8 +32,8 @@ const RANGE_STRETCH: f64 = 1.7;
 const WIDEST_SPACING_FOR_RIVERS: f64 = 128.0;
 
 /// The fields that change slowly, and so need few samples: the bend along x and z, then the
-/// continents, ranges, rivers and lakes.
-pub(crate) type Outline = [f32; 6];
+/// continents, ranges, rivers, lakes and hills.
+pub(crate) type Outline = [f32; 7];
 
 /// The height without rivers, and a field that is zero in the middle of each river.
 pub(crate) type Land = [f32; 2];
@@ -72,7 +72,8 @@ impl Relief {
         }
     }
 
-    pub(crate) fn outline(&self, point: [f64; 2]) -> Outline {
+    /// The outline at one of a lattice's samples, which are `spacing` blocks apart.
+    pub(crate) fn outline(&self, point: [f64; 2], spacing: f64) -> Outline {
         // Bending the plane turns noise's round blobs into bays, meanders and curved spurs.
         let (bend_x, bend_z) = (
             BEND * self.bends[0].at(point),
@@ -82,16 +83,17 @@ impl Relief {
         let inland = self.continents.at(bent) + LAND_BIAS;
         let range = self.ranges.at(stretched(point));
         let (river, lake) = (self.rivers.at(bent), self.lakes.at(bent));
-        [bend_x, bend_z, inland, range, river, lake].map(|value| value as f32)
+        let hills = self.hills.sampled(point, spacing, |value| value);
+        [bend_x, bend_z, inland, range, river, lake, hills].map(|value| value as f32)
     }
 
-    /// The land at one of a lattice's samples, which are `spacing` blocks apart.
+    /// The land at a sample of a finer lattice.
     pub(crate) fn land(&self, point: [f64; 2], outline: Outline, spacing: f64) -> Land {
-        let [bend_x, bend_z, inland, range, river, lake] = outline.map(f64::from);
+        let [bend_x, bend_z, inland, range, river, lake, hills] = outline.map(f64::from);
 
         let hilliness =
             (0.6 + 0.4 * ease(-0.6, 0.0, range)) * (0.25 + 0.75 * ease(-0.25, 0.15, inland));
-        let hills = self.hills.sampled(point, spacing, |value| value);
+
         let mut height = SHELF * inland / (inland.abs() + 0.3) + hilliness * hills;
 
         let uplift = uplift(range, inland) * ease(-0.02, 0.44, river.abs());

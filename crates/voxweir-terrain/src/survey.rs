@@ -31,7 +31,7 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// Heights are sampled every four blocks at full detail. At other levels it is every two
-    /// voxels, which keeps them within a voxel of the finest.
+    /// voxels, which keeps all but the sharpest crests within a voxel of the finest.
     fn height_spacing_log2(level: u8) -> u32 {
         u32::from(level).max(1) + 1
     }
@@ -40,8 +40,9 @@ impl Survey {
         u32::from(level).max(2) + 2
     }
 
-    /// How far along an axis, in blocks, a height may be from the noise samples that it rests on.
-    pub(crate) fn reach(level: u8) -> i64 {
+    /// The blocks between samples of the outline. No height rests on one that is further away
+    /// along an axis.
+    pub(crate) fn outline_spacing(level: u8) -> i64 {
         1 << Self::outline_spacing_log2(level)
     }
 
@@ -51,7 +52,7 @@ impl Survey {
         // Steepness takes a neighbour on each side.
         let widened = area.snapped(spacing_log2).grown(step);
         let outline = Lattice::new(widened, Self::outline_spacing_log2(level), |point| {
-            relief.outline(to_plane(point))
+            relief.outline(to_plane(point), Self::outline_spacing(level) as f64)
         });
         let lands = Lattice::new(area.grown(step), spacing_log2, |point| {
             relief.land(to_plane(point), outline.at(point), step as f64)

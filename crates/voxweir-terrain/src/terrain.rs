@@ -88,7 +88,7 @@ impl Generator for Terrain {
         }
         // Trees lean in from outside, and their heights rest on samples further out still.
         let half_width = i64::from(key.width() / 2);
-        let reach = half_width + tree::MAX_RADIUS + Survey::reach(key.level());
+        let reach = half_width + tree::MAX_RADIUS + Survey::outline_spacing(key.level());
         let centre = Footprint::of(key).area().min.map(|c| c + half_width);
         let radius = reach as f64 * std::f64::consts::SQRT_2;
         clearance >= self.relief.ceiling_near(to_plane(centre), radius)

@@ -13,6 +13,9 @@ const CANDIDATE_SPACING: usize = 128;
 const SIGHT: i64 = 1280;
 const FLIGHT: i64 = 5120;
 
+/// What is further away than this counts for less: a short view distance loses it in fog.
+const NEAR: f32 = 560.0;
+
 /// The map has a height every 64 blocks.
 const MAP_LEVEL: u8 = 5;
 
@@ -157,7 +160,7 @@ fn look(map: &Survey, site: [i64; 2], eye: f32, direction: [f32; 2]) -> Scenery 
                 Material::Snow => &mut scenery.snow,
                 Material::Stone | Material::Slate => &mut scenery.rock,
                 _ => &mut scenery.field,
-            } += slope - horizon;
+            } += (slope - horizon) * if distance < NEAR { 1.0 } else { 0.4 };
             horizon = slope;
         }
         distance *= 1.15;
