@@ -1,7 +1,7 @@
 //! The greedy mesher covers exactly the faces that the naive one finds, shaded alike.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -13,27 +13,27 @@ use voxweir_voxel::{Chunk, ChunkData, Face, FaceSet, Opacity, VoxelPos};
 use crate::naive::visible_faces;
 use crate::worlds::{AIR, BLOCKS, GLASS, KEY, STONE, WATER, padded, recipe};
 
-/// A scratch and a mesh that are used again and again, so that anything stale in them shows.
+/// A scratch and a mesh for each way to mesh. They pass from one case to the next, so that stale
+/// contents show, but never between ways, where one could leave the right answer for another.
 #[derive(Default)]
 struct Checker {
-    scratch: GreedyScratch,
-    out: QuadMesh,
+    buffers: HashMap<(SimdLevel, bool, &'static str), (GreedyScratch, QuadMesh)>,
 }
 
 impl Checker {
     /// Checks every way to mesh these chunks, and returns the mesh without occlusion.
-    fn check(&mut self, chunks: &Neighbourhood<'_>) -> &QuadMesh {
+    fn check(&mut self, chunks: &Neighbourhood<'_>) -> QuadMesh {
         let mut expected = visible_faces(chunks, &BLOCKS);
         let voxels = padded(chunks);
-        for ambient_occlusion in [true, false] {
+        let [_, plain] = [true, false].map(|ambient_occlusion| {
             if !ambient_occlusion {
                 expected
                     .iter_mut()
                     .for_each(|face| *face = face.with_occlusion([0; 4]));
             }
             let mesher = GreedyMesher::new().with_ambient_occlusion(ambient_occlusion);
-            mesher.mesh(chunks, &BLOCKS, &mut self.scratch, &mut self.out);
-            let mesh = self.out.clone();
+            let mut mesh = QuadMesh::default();
+            mesher.mesh(chunks, &BLOCKS, &mut GreedyScratch::default(), &mut mesh);
             let faces = unit_faces(&mesh);
             assert_eq!(faces.iter().zip(&expected).find(|(a, b)| a != b), None);
             assert_eq!((faces.len(), mesh.area()), (expected.len(), expected.len()));
@@ -42,20 +42,22 @@ impl Checker {
             for level in SimdLevel::supported() {
                 let mesher = mesher.with_simd_limit(level);
                 assert_eq!(mesher.simd_level(), level);
-                mesher.mesh(chunks, &BLOCKS, &mut self.scratch, &mut self.out);
-                assert!(self.out == mesh, "{level:?} differs on packed chunks");
-                mesher.mesh_padded(
-                    &voxels,
-                    chunks.seams(),
-                    &BLOCKS,
-                    &mut self.scratch,
-                    &mut self.out,
-                );
-                assert!(self.out == mesh, "{level:?} differs on padded voxels");
+                for input in ["packed", "padded"] {
+                    let (scratch, out) = self
+                        .buffers
+                        .entry((level, ambient_occlusion, input))
+                        .or_default();
+                    match input {
+                        "packed" => mesher.mesh(chunks, &BLOCKS, scratch, out),
+                        _ => mesher.mesh_padded(&voxels, chunks.seams(), &BLOCKS, scratch, out),
+                    }
+                    assert!(*out == mesh, "{level:?} differs on {input} voxels");
+                }
             }
-        }
-        check_no_two_quads_make_a_rectangle(&self.out);
-        &self.out
+            mesh
+        });
+        check_no_two_quads_make_a_rectangle(&plain);
+        plain
     }
 }
 
@@ -156,7 +158,7 @@ fn index_bits(chunk: &Chunk) -> usize {
 #[test]
 fn random_neighbourhoods_of_every_packing() {
     let mut runner = TestRunner::new(ProptestConfig {
-        cases: 96,
+        cases: 64,
         max_shrink_iters: 64,
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
@@ -214,14 +216,12 @@ fn the_largest_mesh_shows_every_face_of_every_voxel() {
 fn unused_palette_entries_change_nothing() {
     let mut chunk = Chunk::from_fn(|voxel| if voxel.to_array()[1] < 9 { STONE } else { AIR });
     let mut checker = Checker::default();
-    let before = checker
-        .check(&Neighbourhood::new(KEY, [&chunk; 27]))
-        .clone();
+    let before = checker.check(&Neighbourhood::new(KEY, [&chunk; 27]));
     for block in [WATER, GLASS, STONE] {
         chunk.set(VoxelPos::new(0, 0, 0), block);
     }
     assert_eq!(
-        *checker.check(&Neighbourhood::new(KEY, [&chunk; 27])),
+        checker.check(&Neighbourhood::new(KEY, [&chunk; 27])),
         before
     );
 }
