@@ -1,5 +1,7 @@
 //! The palette-compressed chunk.
 
+mod packing;
+
 use std::fmt;
 
 use crate::{BlockId, VoxelPos};
@@ -56,86 +58,11 @@ impl Chunk {
         Self(Repr::Uniform(block))
     }
 
-    /// Packs blocks given in [`VoxelPos::index`] order.
-    pub fn from_blocks(blocks: &[BlockId; CHUNK_VOLUME]) -> Self {
-        let mut palette = vec![blocks[0]];
-        let mut indices = [0; CHUNK_VOLUME];
-        let mut current = 0;
-        for (index, &block) in indices.iter_mut().zip(blocks) {
-            // Runs are long, so most voxels need no search.
-            if palette[current] != block {
-                current = palette
-                    .iter()
-                    .position(|&entry| entry == block)
-                    .unwrap_or(palette.len());
-                if current == MAX_PALETTE {
-                    return Self(Repr::Direct(Box::new(*blocks)));
-                } else if current == palette.len() {
-                    palette.push(block);
-                }
-            }
-            *index = current as u8;
-        }
-        Self::pack(palette, &indices)
-    }
-
-    /// Packs a byte for each voxel, in [`VoxelPos::index`] order, that indexes `palette`. This is
-    /// quicker than [`from_blocks`](Self::from_blocks). Unused and repeated entries are dropped.
-    ///
-    /// # Panics
-    /// If an index is past the end of the palette.
-    pub fn from_indices(palette: &[BlockId], indices: &[u8; CHUNK_VOLUME]) -> Self {
-        let mut used = [false; MAX_PALETTE];
-        for row in indices.as_chunks::<CHUNK_SIZE>().0 {
-            if *row == [row[0]; CHUNK_SIZE] {
-                used[usize::from(row[0])] = true;
-            } else {
-                row.iter()
-                    .for_each(|&index| used[usize::from(index)] = true);
-            }
-        }
-        let mut kept = Vec::new();
-        let mut renumbered = [0; MAX_PALETTE];
-        for old in (0..MAX_PALETTE).filter(|&old| used[old]) {
-            let new = kept
-                .iter()
-                .position(|&entry| entry == palette[old])
-                .unwrap_or_else(|| {
-                    kept.push(palette[old]);
-                    kept.len() - 1
-                });
-            renumbered[old] = new as u8;
-        }
-        if let [block] = kept[..] {
-            return Self::uniform(block);
-        }
-        let mut indices = *indices;
-        indices
-            .iter_mut()
-            .for_each(|index| *index = renumbered[usize::from(*index)]);
-        Self::pack(kept, &indices)
-    }
-
     /// Packs the block that a function gives for each voxel.
     pub fn from_fn(mut block_at: impl FnMut(VoxelPos) -> BlockId) -> Self {
         let mut blocks = [BlockId::AIR; CHUNK_VOLUME];
         VoxelPos::all().for_each(|voxel| blocks[voxel.index()] = block_at(voxel));
         Self::from_blocks(&blocks)
-    }
-
-    fn pack(palette: Vec<BlockId>, indices: &[u8; CHUNK_VOLUME]) -> Self {
-        let (bits, indices) = match palette.len() {
-            1 => return Self::uniform(palette[0]),
-            2 => (1, pack_bytes::<8>(indices)),
-            3..=4 => (2, pack_bytes::<4>(indices)),
-            5..=16 => (4, pack_bytes::<2>(indices)),
-            _ => (8, indices[..].into()),
-        };
-        Self(Repr::Indexed(Box::new(Indexed {
-            palette,
-            bits,
-            indices,
-        })))
     }
 
     /// The block of one voxel.
@@ -161,10 +88,25 @@ impl Chunk {
                 }
             };
         if !stored {
-            // Repacking also drops the palette entries that earlier edits left unused.
-            *self = Self::from_fn(|at| if at == voxel { block } else { self.get(at) });
+            *self = self.repacked_with(voxel, block);
         }
         old
+    }
+
+    /// The chunk with one voxel changed to a block that its palette has no room for. Repacking also
+    /// drops the palette entries that earlier edits left unused.
+    #[cold]
+    fn repacked_with(&self, voxel: VoxelPos, block: BlockId) -> Self {
+        let (mut palette, mut indices) = match &self.0 {
+            Repr::Uniform(old) => (vec![*old], [0; CHUNK_VOLUME]),
+            Repr::Indexed(indexed) if indexed.palette.len() < MAX_PALETTE => {
+                (indexed.palette.clone(), indexed.unpack())
+            }
+            _ => return Self::from_fn(|at| if at == voxel { block } else { self.get(at) }),
+        };
+        indices[voxel.index()] = palette.len() as u8;
+        palette.push(block);
+        Self::from_indices(&palette, &indices)
     }
 
     /// The one block of a chunk that is packed as uniform.
@@ -244,13 +186,6 @@ impl Indexed {
         *byte = *byte & !(mask << (bit % 8)) | (index as u8) << (bit % 8);
         true
     }
-}
-
-fn pack_bytes<const PER_BYTE: usize>(indices: &[u8; CHUNK_VOLUME]) -> Box<[u8]> {
-    let pack = |group: &[u8; PER_BYTE]| {
-        (0..PER_BYTE).fold(0, |byte, i| byte | group[i] << (i * (8 / PER_BYTE)))
-    };
-    indices.as_chunks().0.iter().map(pack).collect()
 }
 
 impl Default for Chunk {
