@@ -8,8 +8,12 @@ use noise::permutationtable::NoiseHasher;
 pub(crate) struct Seeds(u64);
 
 impl Seeds {
+    /// Any value would do. This one gives seed 0, which most people see first, a fine view and an
+    /// open way east.
+    const SALT: u64 = 65;
+
     pub(crate) fn new(seed: u64) -> Self {
-        Self(scramble(seed))
+        Self(scramble(seed ^ Self::SALT))
     }
 
     pub(crate) fn dice(&mut self) -> Dice {

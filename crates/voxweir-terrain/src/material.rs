@@ -32,8 +32,8 @@ pub(crate) type Palette = [BlockId; Material::Amber as usize + 1];
 pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryError> {
     let materials = [
         Block::translucent("water", [26, 128, 184, 178]),
-        Block::opaque("stone", [146, 141, 135]),
-        Block::opaque("slate", [112, 112, 120]),
+        Block::opaque("stone", [158, 153, 145]),
+        Block::opaque("slate", [122, 122, 130]),
         Block::opaque("basalt", [66, 64, 72]),
         Block::opaque("dirt", [122, 94, 64]),
         Block::opaque("grass", [106, 156, 66]),
@@ -45,7 +45,7 @@ pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryEr
         Block::opaque("wood", [96, 70, 46]),
         Block::opaque("birch", [222, 218, 204]),
         Block::opaque("leaves", [66, 124, 50]),
-        Block::opaque("needles", [42, 92, 60]),
+        Block::opaque("needles", [46, 100, 64]),
         Block::opaque("amber", [204, 158, 56]),
     ];
     let mut extended = blocks.clone();

@@ -20,8 +20,8 @@ const NEAR: f32 = 560.0;
 const MAP_LEVEL: u8 = 5;
 
 /// The camera's least height above the sea, and above the ground.
-const ALTITUDE: f32 = 72.0;
-const CLEARANCE: f32 = 44.0;
+const ALTITUDE: f32 = 64.0;
+const CLEARANCE: f32 = 38.0;
 
 /// No ground or tree within this many blocks along either axis is as high as the camera.
 const ELBOW_ROOM: i64 = 36;
@@ -89,7 +89,7 @@ pub(crate) fn search(survey: impl Fn(Area, u8) -> Survey) -> Viewpoint {
     for site in line().flat_map(|z| line().map(move |x| [x, z])) {
         let eye = (map.ground(site).height + CLEARANCE).max(ALTITUDE);
         // From high up, little is near enough to be seen in full detail.
-        let loftiness = (eye - ALTITUDE) / 140.0;
+        let loftiness = (eye - ALTITUDE) / 60.0;
         let promise = flight_worth(&map, site, eye) / (1.0 + loftiness * loftiness);
         let mut direction = [0.0, -1.0];
         let rays = [(); RAYS].map(|()| {

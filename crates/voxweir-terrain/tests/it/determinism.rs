@@ -52,7 +52,7 @@ fn one_pinned_world_at_any_thread_count_and_in_any_order() {
         chunks.sort_by_key(|&(i, _)| i);
         assert_eq!(
             digest(chunks.iter().map(|(_, chunk)| chunk)),
-            0xa781_be97_b8a6_1e85
+            0x84ee_d3b0_ef3e_6ac4
         );
     }
 }

@@ -92,7 +92,7 @@ fn covers(world: &World, level: u8, corner: [i32; 2]) -> [f64; 5] {
 
 #[test]
 fn seas_beaches_fields_mountains_and_forests_keep_their_share_from_far_away() {
-    let world = World::new(0);
+    let world = World::new(65);
     for corner in [[0, 0], [-2048, -1024]] {
         let near = covers(&world, 0, corner);
         assert!(near.iter().all(|&share| share > 0.005), "{near:?}");

@@ -39,7 +39,7 @@ fn any_seed_starts_in_the_open_facing_water_forest_and_mountains() {
 fn a_level_flight_east_from_the_start_of_seed_0_is_in_the_open_air() {
     let world = World::new(0);
     let [x, y, z] = world.terrain.viewpoint().position.map(|c| c as i32);
-    for x in (x..x + 6000).step_by(32) {
+    for x in (x..x + 10_000).step_by(32) {
         let patch = world.patch(0, [x, z], 1);
         assert!((x..x + 32).all(|x| patch.name(x, y, z) == "air"), "at {x}");
     }
