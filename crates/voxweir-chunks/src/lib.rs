@@ -67,6 +67,8 @@
 
 mod lending;
 mod loan;
+#[cfg(doctest)]
+mod misuse;
 mod owner;
 mod payload;
 mod snapshot;

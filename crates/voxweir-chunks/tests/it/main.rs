@@ -1,0 +1,8 @@
+//! The store, through its public interface.
+
+#![cfg(not(all(loom, feature = "loom")))]
+
+mod copying;
+mod loans;
+mod model;
+mod threads;

@@ -1,0 +1,97 @@
+//! Every interleaving of the store's owner with a thread that holds a snapshot or a loan.
+
+#![cfg(all(loom, feature = "loom"))]
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use loom::cell::Cell;
+use loom::thread;
+use voxweir_chunks::{ChunkStore, Removed};
+
+/// Loom reports any two accesses to this payload that race.
+struct Watched(Cell<u8>);
+
+impl Clone for Watched {
+    fn clone(&self) -> Self {
+        Self(Cell::new(self.0.get()))
+    }
+}
+
+/// Checks `scenario`, and that some interleavings make it return `true` and others `false`.
+fn model_both_ways(scenario: fn(ChunkStore<u8, Watched>) -> bool) {
+    let seen: &'static [AtomicBool; 2] = Box::leak(Box::default());
+    loom::model(move || {
+        let mut store = ChunkStore::new();
+        store.insert(0, Watched(Cell::new(1)));
+        seen[usize::from(scenario(store))].store(true, Ordering::Relaxed);
+    });
+    assert!(
+        seen.iter().all(|seen| seen.load(Ordering::Relaxed)),
+        "one side always won the race"
+    );
+}
+
+fn read_elsewhere(store: &mut ChunkStore<u8, Watched>) -> thread::JoinHandle<()> {
+    let snapshot = store.snapshot(&0).unwrap();
+    thread::spawn(move || assert_eq!(snapshot.0.get(), 1))
+}
+
+#[test]
+fn an_edit_races_the_last_snapshot_being_read_and_dropped() {
+    model_both_ways(|mut store| {
+        let reader = read_elsewhere(&mut store);
+        let in_place = store.edit_in_place(&0).is_some();
+        store.edit(&0).unwrap().0.set(2);
+        reader.join().unwrap();
+        assert_eq!(store.get(&0).unwrap().0.get(), 2);
+        in_place
+    });
+}
+
+#[test]
+fn a_removal_races_the_last_snapshot() {
+    model_both_ways(|mut store| {
+        let reader = read_elsewhere(&mut store);
+        let removed = store.remove(&0).unwrap();
+        match &removed {
+            Removed::Owned(payload) => payload.0.set(2),
+            Removed::Shared(snapshot) => assert_eq!(snapshot.0.get(), 1),
+            Removed::Lent => panic!("nothing was lent"),
+        }
+        reader.join().unwrap();
+        matches!(removed, Removed::Owned(_))
+    });
+}
+
+#[test]
+fn a_loan_edited_and_dropped_elsewhere_is_reclaimed_with_its_edit() {
+    model_both_ways(|mut store| {
+        let reader = read_elsewhere(&mut store);
+        let mut loan = store.lend(0).unwrap();
+        let borrower = thread::spawn(move || loan.edit().unwrap().0.set(2));
+        let early = store.reclaim(&0);
+        assert_eq!(
+            store.get(&0).map(|payload| payload.0.get()),
+            early.then_some(2)
+        );
+        borrower.join().unwrap();
+        reader.join().unwrap();
+        assert_ne!(store.reclaim(&0), early);
+        assert_eq!(store.get(&0).unwrap().0.get(), 2);
+        early
+    });
+}
+
+#[test]
+fn the_store_is_dropped_while_a_loan_is_being_dropped() {
+    model_both_ways(|mut store| {
+        let mut loan = store.lend(0).unwrap();
+        let borrower = thread::spawn(move || loan.edit().unwrap().0.set(2));
+        let lent_again = store
+            .lend(0)
+            .map(|loan| assert_eq!(loan.get().unwrap().0.get(), 2));
+        drop(store);
+        borrower.join().unwrap();
+        lent_again.is_ok()
+    });
+}
