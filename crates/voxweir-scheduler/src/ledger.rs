@@ -35,7 +35,7 @@ pub(crate) enum Amendment {
     Expedite = 2,
 }
 
-/// An id with its slot bits, which the index makes redundant, reused for amendments. Zero if free.
+/// An id with its slot bits, which the index makes redundant, reused for amendments.
 type Record = u64;
 
 const SEQUENCE_STEP: u64 = 1 << SLOT_BITS;
@@ -43,7 +43,12 @@ const SEQUENCE_MASK: u64 = !(SEQUENCE_STEP - 1);
 
 pub(crate) struct Ledger {
     records: Vec<Record>,
-    free_slots: Vec<u32>,
+    /// A bit for each record, set if it is free. Slots are handed out in rising order, round and
+    /// round, so that every thread writes its tables front to back.
+    free: Vec<u64>,
+    /// The word of `free` that slots are being taken from.
+    cursor: usize,
+    outstanding: usize,
     sequence: u64,
     capacity: usize,
 }
@@ -51,8 +56,10 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub(crate) fn new(capacity: usize) -> Self {
         Self {
-            records: Vec::new(),
-            free_slots: Vec::new(),
+            records: vec![0; 64],
+            free: vec![u64::MAX],
+            cursor: 0,
+            outstanding: 0,
             sequence: 0,
             capacity,
         }
@@ -65,29 +72,49 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn outstanding(&self) -> usize {
-        self.records.len() - self.free_slots.len()
+        self.outstanding
     }
 
     /// A new id, unless the ledger is full.
     #[inline]
     pub(crate) fn open(&mut self) -> Option<RequestId> {
-        let slot = match self.free_slots.pop() {
-            Some(slot) => slot as usize,
-            None if self.records.len() == self.capacity => return None,
-            None => {
-                self.records.push(0);
-                self.records.len() - 1
-            }
-        };
+        if self.outstanding == self.capacity {
+            return None;
+        }
+        if self.free[self.cursor] == 0 {
+            self.find_free_word();
+        }
+        let word = &mut self.free[self.cursor];
+        let slot = self.cursor * 64 + word.trailing_zeros() as usize;
+        *word &= *word - 1;
+        self.outstanding += 1;
         self.sequence = self.sequence.wrapping_add(SEQUENCE_STEP).max(SEQUENCE_STEP);
         self.records[slot] = self.sequence;
         Some(RequestId::from_bits(self.sequence | slot as u64))
     }
 
+    #[cold]
+    fn find_free_word(&mut self) {
+        // Keeping an eighth of the slots free keeps the search short on average.
+        let slots = self.records.len();
+        if self.outstanding > slots - slots / 8 && slots < MAX_CAPACITY {
+            self.cursor = self.free.len();
+            self.free.push(u64::MAX);
+            self.records.resize(slots + 64, 0);
+        }
+        while self.free[self.cursor] == 0 {
+            self.cursor = if self.cursor + 1 == self.free.len() {
+                0
+            } else {
+                self.cursor + 1
+            };
+        }
+    }
+
     #[inline]
     pub(crate) fn close(&mut self, id: RequestId) {
-        self.records[id.slot()] = 0;
-        self.free_slots.push(id.slot() as u32);
+        self.free[id.slot() / 64] |= 1 << (id.slot() % 64);
+        self.outstanding -= 1;
     }
 
     /// Notes an amendment. Returns whether the request is outstanding and did not have it yet.
@@ -97,7 +124,9 @@ impl Ledger {
             return false;
         };
         let flag = amendment as u64;
-        let is_news = (*record ^ id.bits()) & SEQUENCE_MASK == 0 && *record & flag == 0;
+        let is_news = self.free[id.slot() / 64] >> (id.slot() % 64) & 1 == 0
+            && (*record ^ id.bits()) & SEQUENCE_MASK == 0
+            && *record & flag == 0;
         if is_news {
             *record |= flag;
         }

@@ -86,6 +86,8 @@ mod engine;
 mod kind;
 mod ledger;
 mod mailbox;
+#[cfg(doctest)]
+mod misuse;
 mod options;
 mod outcome;
 mod pages;

@@ -55,7 +55,7 @@ pub struct Options {
     /// ranking. Ranking sorts everything that is pending, so set this to a fraction of a chunk if
     /// viewers move in every frame. The default is 0.
     pub rerank_distance: f64,
-    /// The most jobs that a pool worker takes at once: 64 by default, 4,096 at most.
+    /// The most jobs that a pool worker takes at once: 256 by default, 4,096 at most.
     ///
     /// A worker takes one at a time until it has seen a long run of jobs under a microsecond each,
     /// and puts the rest of a batch back if it turns out slow or an urgent request arrives. A job
@@ -75,7 +75,7 @@ impl Options {
             capacity: 1 << 16,
             ageing_interval: 4,
             rerank_distance: 0.0,
-            pool_batch: 64,
+            pool_batch: 256,
             io_batch: 64,
             spare_buffers: 64,
         }

@@ -1,19 +1,19 @@
-//! A queue that changes hands a page at a time, so that a lock is never held for a long copy.
+//! A queue that changes hands a page at a time, so that a lock is never held for a long copy and no
+//! burst leaves a huge allocation behind.
 
 use std::collections::VecDeque;
-use std::mem;
 
-/// A deposit of up to this many items is copied onto the last page; a larger one becomes a page.
-const LARGEST_COPY: usize = 64;
-/// A page takes no more copies once it has this many items.
 const PAGE_LENGTH: usize = 1024;
+/// A page of up to this many items is copied onto the one before it, so that few are nearly empty.
+const LARGEST_COPY: usize = 32;
 /// How many emptied pages each holder keeps for reuse.
-const SPARE_PAGES: usize = 4;
+const SPARE_PAGES: usize = 16;
 
 pub(crate) struct Pages<T> {
     /// None of these is empty.
     filled: VecDeque<VecDeque<T>>,
     spare: Vec<VecDeque<T>>,
+    len: usize,
 }
 
 impl<T> Default for Pages<T> {
@@ -21,6 +21,7 @@ impl<T> Default for Pages<T> {
         Self {
             filled: VecDeque::new(),
             spare: Vec::new(),
+            len: 0,
         }
     }
 }
@@ -32,39 +33,63 @@ impl<T> Pages<T> {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.filled.iter().map(VecDeque::len).sum()
+        self.len
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
         self.filled.iter().flatten()
     }
 
-    /// Moves all of `items` to the back.
-    pub(crate) fn deposit(&mut self, items: &mut VecDeque<T>) {
-        match self.filled.back_mut() {
-            _ if items.is_empty() => {}
-            Some(last) if items.len() <= LARGEST_COPY && last.len() < PAGE_LENGTH => {
-                last.append(items)
-            }
-            _ => self
-                .filled
-                .push_back(mem::replace(items, self.spare.pop().unwrap_or_default())),
+    #[inline(always)]
+    pub(crate) fn push(&mut self, item: T) {
+        if self
+            .filled
+            .back()
+            .is_none_or(|page| page.len() == PAGE_LENGTH)
+        {
+            self.open_page();
+        }
+        if let Some(page) = self.filled.back_mut() {
+            page.push_back(item);
+            self.len += 1;
         }
     }
 
-    /// Moves all of `source` to the back, and gives it emptied pages in return.
+    #[cold]
+    fn open_page(&mut self) {
+        // Only a page that follows a full one is likely to fill.
+        let expected = if self.is_empty() { 0 } else { PAGE_LENGTH };
+        let page = self
+            .spare
+            .pop()
+            .unwrap_or_else(|| VecDeque::with_capacity(expected));
+        self.filled.push_back(page);
+    }
+
+    /// Moves all of `source` to the back, and gives it an emptied page for each that it loses.
     pub(crate) fn take_from(&mut self, source: &mut Self) {
-        self.filled.append(&mut source.filled);
-        let wanted = SPARE_PAGES.saturating_sub(source.spare.len());
+        if source.is_empty() {
+            return;
+        }
+        if let (Some(last), Some(first)) = (self.filled.back_mut(), source.filled.front_mut())
+            && first.len() <= LARGEST_COPY.min(PAGE_LENGTH - last.len())
+        {
+            last.append(first);
+            source.retire_first_page();
+        }
+        let owed = source.filled.len().min(SPARE_PAGES - source.spare.len());
         source
             .spare
-            .extend(self.spare.drain(self.spare.len().saturating_sub(wanted)..));
+            .extend(self.spare.drain(self.spare.len().saturating_sub(owed)..));
+        self.filled.append(&mut source.filled);
+        self.len += std::mem::take(&mut source.len);
     }
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<T> {
         let page = self.filled.front_mut()?;
         let item = page.pop_front();
+        self.len -= 1;
         if page.is_empty() {
             self.retire_first_page();
         }

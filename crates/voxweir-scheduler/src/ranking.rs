@@ -1,6 +1,8 @@
 //! Distances to viewers, as keys that sort.
 
 use crate::RequestId;
+use crate::queue::Surveys;
+use crate::request::Class;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Bounds {
@@ -23,12 +25,13 @@ impl Bounds {
     fn squared_distance_to(&self, point: &[f64; 3]) -> f64 {
         // Unlike `f64::max`, this is one instruction. No NaN gets this far.
         let larger = |a: f64, b: f64| if a > b { a } else { b };
-        let [x, y, z] = [0, 1, 2].map(|axis| {
+        let gap = |axis: usize| {
             larger(
                 larger(self.min[axis] - point[axis], point[axis] - self.max[axis]),
                 0.0,
             )
-        });
+        };
+        let (x, y, z) = (gap(0), gap(1), gap(2));
         x * x + y * y + z * z
     }
 }
@@ -51,8 +54,56 @@ impl Ticket {
 }
 
 /// Puts the best ticket last, where it is cheapest to take.
-pub(crate) fn sort_best_last(tickets: &mut [Ticket]) {
-    tickets.sort_unstable_by(|a, b| b.cmp(a));
+fn sort_best_last(tickets: &mut Vec<Ticket>) {
+    // Words sort more than twice as fast as tickets. Each holds the top of a distance above an
+    // index, and the tickets that this cannot tell apart are sorted in full afterwards.
+    let index_mask = tickets.len().next_power_of_two() as u64 - 1;
+    let coarse = |ticket: &Ticket| (ticket.0 >> 64) as u64 & !index_mask;
+    let mut words: Vec<u64> = tickets
+        .iter()
+        .zip(0..)
+        .map(|(it, index)| coarse(it) | index)
+        .collect();
+    words.sort_unstable();
+    *tickets = words
+        .iter()
+        .rev()
+        .map(|word| tickets[(word & index_mask) as usize])
+        .collect();
+    for ties in tickets.chunk_by_mut(|a, b| coarse(a) == coarse(b)) {
+        ties.sort_unstable_by(|a, b| b.cmp(a));
+    }
+}
+
+/// Tickets grouped by the queue that they are for, each group sorted best last.
+pub(crate) struct SortedRuns(Vec<(Class, Vec<Ticket>)>);
+
+impl SortedRuns {
+    #[inline]
+    pub(crate) fn new(tickets: impl Iterator<Item = (Class, Ticket)>) -> Self {
+        let mut runs: Vec<(Class, Vec<Ticket>)> = Vec::new();
+        // A search through `runs` would mispredict whenever classes are mixed.
+        let mut run_by_class = [u16::MAX; Class::COUNT];
+        for (class, ticket) in tickets {
+            let run = &mut run_by_class[class.index()];
+            if *run == u16::MAX {
+                *run = runs.len() as u16;
+                runs.push((class, Vec::new()));
+            }
+            runs[usize::from(*run)].1.push(ticket);
+        }
+        runs.iter_mut().for_each(|(_, run)| sort_best_last(run));
+        Self(runs)
+    }
+}
+
+impl IntoIterator for SortedRuns {
+    type Item = (Class, Vec<Ticket>);
+    type IntoIter = std::vec::IntoIter<Self::Item>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
 }
 
 /// The process thread's knowledge of where things are. No other thread sees it.
@@ -106,6 +157,17 @@ impl Ranking {
         self.rank(id, &self.bounds_by_slot[id.slot()])
     }
 
+    /// Ranks and sorts surveyed tickets afresh. A stale one may get another request's position, which is harmless.
+    pub(crate) fn rerank(&self, mut surveys: Surveys) -> Surveys {
+        for survey in surveys.iter_mut().flatten().flatten() {
+            for ticket in &mut survey.tickets {
+                *ticket = self.ticket(ticket.id());
+            }
+            sort_best_last(&mut survey.tickets);
+        }
+        surveys
+    }
+
     #[inline]
     fn rank(&self, id: RequestId, bounds: &Bounds) -> Ticket {
         if !bounds.holds_a_point() {
@@ -115,6 +177,11 @@ impl Ranking {
             .viewers
             .iter()
             .map(|viewer| bounds.squared_distance_to(viewer));
-        Ticket::new(distances.reduce(f64::min).unwrap_or(0.0), id)
+        Ticket::new(
+            distances
+                .reduce(|a, b| if a < b { a } else { b })
+                .unwrap_or(0.0),
+            id,
+        )
     }
 }

@@ -32,6 +32,18 @@ pub(crate) struct Class {
     pub(crate) urgent: bool,
 }
 
+impl Class {
+    pub(crate) const COUNT: usize = 1024;
+
+    /// The same for two classes only if they share a queue.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        usize::from(self.kind.priority()) << 2
+            | (self.kind.lane() as usize) << 1
+            | usize::from(self.urgent)
+    }
+}
+
 /// A request on its way to the process thread.
 pub(crate) struct Submission<J> {
     pub(crate) id: RequestId,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::dispatch::Seat;
 use crate::engine::Shared;
-use crate::mailbox::Unpublished;
+use crate::mailbox::Results;
 use crate::outcome::contain_panic;
 use crate::queue::Claim;
 use crate::sync::{MODELLED, Stopwatch};
@@ -17,8 +17,8 @@ const QUICK_JOB: Duration = Duration::from_micros(1);
 const LONGEST_BATCH: Duration = Duration::from_micros(100);
 /// Reading the clock costs more than a quick job, so it is read once for this many.
 const JOBS_PER_CLOCK_READING: usize = 8;
-/// A batch grows by one for this many quick jobs in a row. A model has only a few jobs in all.
-const QUICK_JOBS_PER_GROWTH: usize = if MODELLED { 1 } else { 32 };
+/// Batches start after this many quick jobs in a row. A model has only a few jobs in all.
+const QUICK_JOBS_BEFORE_BATCHING: usize = if MODELLED { 0 } else { 128 };
 
 /// The part of a runner that differs between the lanes.
 pub(crate) trait Execute<J, B>: Send {
@@ -33,7 +33,7 @@ pub(crate) trait Execute<J, B>: Send {
 pub(crate) struct Hand<J> {
     seat: Seat,
     batch: VecDeque<Claim<J>>,
-    ended: Unpublished<J>,
+    ended: Results<J>,
 }
 
 pub(crate) struct Runner<J, B> {
@@ -46,7 +46,7 @@ impl<J, B> Runner<J, B> {
         let hand = Hand {
             seat,
             batch: VecDeque::new(),
-            ended: Unpublished::default(),
+            ended: Results::default(),
         };
         Self {
             hand,
@@ -114,7 +114,7 @@ impl<W> PoolExecutor<W> {
 
 impl<J, B, W: Worker<J, B>> Execute<J, B> for PoolExecutor<W> {
     fn limit(&self) -> usize {
-        (1 + self.quick_streak / QUICK_JOBS_PER_GROWTH).min(self.largest_batch)
+        (1 + self.quick_streak.saturating_sub(QUICK_JOBS_BEFORE_BATCHING)).min(self.largest_batch)
     }
 
     fn execute(&mut self, hand: &mut Hand<J>, shared: &Shared<J, B>) {

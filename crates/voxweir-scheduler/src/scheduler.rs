@@ -1,13 +1,12 @@
 //! The main thread's handle.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::time::Duration;
 
 use crate::dispatch::Seat;
 use crate::engine::{Engine, Shared, Stepper};
 use crate::ledger::{Amendment, Ledger};
-use crate::mailbox::{Control, Desk, Results};
+use crate::mailbox::{Desk, Mail, Results};
 use crate::process::Process;
 use crate::request::Submission;
 use crate::runner::{IoExecutor, OneByOne, PoolExecutor, Runner};
@@ -100,8 +99,7 @@ impl<J, B> Scheduler<J, B> {
         Self {
             ledger: Ledger::new(options.capacity),
             desk: Desk {
-                submissions: VecDeque::new(),
-                control: Control::default(),
+                mail: Mail::default(),
                 results: Results::default(),
             },
             shared: Arc::new(Shared::new(options)),
@@ -125,8 +123,9 @@ impl<J, B> Scheduler<J, B> {
             });
         };
         self.desk
+            .mail
             .submissions
-            .push_back(Submission { id, request, job });
+            .push(Submission { id, request, job });
         Ok(id)
     }
 
@@ -138,7 +137,7 @@ impl<J, B> Scheduler<J, B> {
     /// Returns `false`, and does nothing, if it has already been popped or cancelled.
     pub fn cancel(&mut self, id: RequestId) -> bool {
         let is_news = self.ledger.amend(id, Amendment::Cancel);
-        self.desk.control.cancels.extend(is_news.then_some(id));
+        self.desk.mail.control.cancels.extend(is_news.then_some(id));
         is_news
     }
 
@@ -147,7 +146,11 @@ impl<J, B> Scheduler<J, B> {
     /// Returns `false`, and does nothing, if it has already been popped or expedited.
     pub fn expedite(&mut self, id: RequestId) -> bool {
         let is_news = self.ledger.amend(id, Amendment::Expedite);
-        self.desk.control.expedites.extend(is_news.then_some(id));
+        self.desk
+            .mail
+            .control
+            .expedites
+            .extend(is_news.then_some(id));
         is_news
     }
 
@@ -156,9 +159,9 @@ impl<J, B> Scheduler<J, B> {
     /// The process thread ranks the pending requests again, and workers follow the old order until
     /// it has. With no viewers, each priority runs in the order of submission.
     pub fn set_viewers(&mut self, viewers: impl IntoIterator<Item = [f64; 3]>) {
-        self.desk.control.viewers.clear();
-        self.desk.control.viewers.extend(viewers);
-        self.desk.control.viewers_changed = true;
+        self.desk.mail.control.viewers.clear();
+        self.desk.mail.control.viewers.extend(viewers);
+        self.desk.mail.control.viewers_changed = true;
     }
 
     /// Offers a spent buffer to later jobs, through [`Context::take_buffer`](crate::Context::take_buffer).
@@ -166,8 +169,8 @@ impl<J, B> Scheduler<J, B> {
     /// Those beyond [`Options::spare_buffers`] are dropped: by the process thread, or here if that
     /// many are already waiting for an exchange.
     pub fn return_buffer(&mut self, buffer: B) {
-        if self.desk.control.buffers.len() < self.spare_buffers {
-            self.desk.control.buffers.push(buffer);
+        if self.desk.mail.control.buffers.len() < self.spare_buffers {
+            self.desk.mail.control.buffers.push(buffer);
         }
     }
 
@@ -192,22 +195,32 @@ impl<J, B> Scheduler<J, B> {
     ///
     /// Returns `false`, at once, if nothing is outstanding. A stepped scheduler steps instead of sleeping.
     pub fn wait(&mut self) -> bool {
-        self.wait_at_most(None)
+        self.wait_until_ready(1, None)
     }
 
     /// Like [`wait`](Self::wait), but also returns `false` if `timeout` passes first.
     pub fn wait_timeout(&mut self, timeout: Duration) -> bool {
-        self.wait_at_most(Some(timeout))
+        self.wait_until_ready(1, Some(timeout))
     }
 
-    fn wait_at_most(&mut self, timeout: Option<Duration>) -> bool {
+    /// Like [`wait`](Self::wait), but sleeps until there are `count` jobs to pop, or until everything
+    /// outstanding has ended. When jobs are short, that saves a wake-up for each.
+    pub fn wait_for(&mut self, count: usize) -> bool {
+        self.wait_until_ready(count, None)
+    }
+
+    fn wait_until_ready(&mut self, count: usize, timeout: Option<Duration>) -> bool {
         self.exchange();
-        if self.desk.results.is_empty() && self.outstanding() > 0 {
-            // One step always ends a request.
+        let count = count.min(self.outstanding());
+        while self.is_stepped() && self.desk.results.len() < count {
             self.step();
+            self.exchange();
+        }
+        let missing = count.saturating_sub(self.desk.results.len());
+        if missing > 0 {
             self.shared
                 .mailbox
-                .wait_for_results(&mut self.desk.results, timeout);
+                .wait_for_results(&mut self.desk.results, missing, timeout);
         }
         !self.desk.results.is_empty()
     }
@@ -223,6 +236,11 @@ impl<J, B> Scheduler<J, B> {
     /// Like [`step`](Self::step), but only `lane` runs, so that a test can hold the other back.
     pub fn step_lane(&mut self, lane: Lane) -> bool {
         self.engine.step(&self.shared, &[lane])
+    }
+
+    /// Like [`step`](Self::step), but no job runs: requests are only ordered and cancelled.
+    pub fn step_process(&mut self) {
+        self.engine.step(&self.shared, &[]);
     }
 
     /// Whether it was started with [`Threads::Stepped`].
@@ -246,7 +264,7 @@ impl<J, B> Scheduler<J, B> {
     pub fn depths(&self) -> Depths {
         Depths {
             outstanding: self.outstanding(),
-            unsent: self.desk.submissions.len(),
+            unsent: self.desk.mail.submissions.len(),
             pool: self.shared.dispatch.depth(Lane::Pool),
             io: self.shared.dispatch.depth(Lane::Io),
             finished: self.desk.results.len(),
@@ -267,7 +285,7 @@ impl<J, B> Scheduler<J, B> {
     }
 
     fn close(&mut self) {
-        if !std::mem::replace(&mut self.desk.control.closing, true) {
+        if !std::mem::replace(&mut self.desk.mail.control.closing, true) {
             self.exchange();
             self.engine.finish(&self.shared);
         }

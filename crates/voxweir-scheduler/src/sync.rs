@@ -18,6 +18,8 @@ pub(crate) const MODELLED: bool = cfg!(all(loom, feature = "loom"));
 
 /// Locks `mutex`. No user code runs under this crate's locks, so poison means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    #[cfg(test)]
+    tests::LOCKS_TAKEN.set(tests::LOCKS_TAKEN.get() + 1);
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -38,6 +40,13 @@ pub(crate) fn sleep<'a, T>(
     }
 }
 
+/// Lets another thread that is ready on this core run first. It changes no outcome, so a model skips it.
+pub(crate) fn give_way() {
+    if !MODELLED {
+        std::thread::yield_now();
+    }
+}
+
 /// Measures elapsed time. In a model, none passes.
 pub(crate) struct Stopwatch(std::time::Instant);
 
@@ -52,5 +61,52 @@ impl Stopwatch {
         } else {
             self.0.elapsed()
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use crate::{Context, Kind, Options, Request, Scheduler, Threads};
+
+    thread_local! {
+        pub(super) static LOCKS_TAKEN: Cell<usize> = const { Cell::new(0) };
+    }
+
+    #[test]
+    #[cfg(not(all(loom, feature = "loom")))]
+    fn a_frame_takes_one_lock_on_the_main_thread_whatever_it_does() {
+        let worker = |_: &mut u32, _: &Context| Ok(());
+        let mut scheduler = Scheduler::new(Options::new(Threads::Workers(2)), || worker).unwrap();
+        let kinds = [
+            Kind::GENERATE_REGION,
+            Kind::GENERATE,
+            Kind::MESH,
+            Kind::READ,
+            Kind::WRITE,
+        ];
+        let mut popped = 0;
+        for requests in [0, 1, 10, 20_000, 1000, 0] {
+            LOCKS_TAKEN.set(0);
+            scheduler.set_viewers([[requests.into(); 3]]);
+            for job in 0..requests {
+                let request = Request::new(kinds[job as usize % 5])
+                    .at([job.into(); 3])
+                    .io_key(job);
+                let id = scheduler.submit(request, job).unwrap();
+                match job % 7 {
+                    0 => assert!(scheduler.cancel(id)),
+                    1 => assert!(scheduler.expedite(id)),
+                    _ => scheduler.return_buffer(()),
+                }
+            }
+            scheduler.exchange();
+            popped += std::iter::from_fn(|| scheduler.pop_finished()).count();
+            assert_eq!(scheduler.depths().unsent, 0);
+            assert_eq!(LOCKS_TAKEN.get(), 1);
+            scheduler.wait_for(usize::MAX);
+        }
+        assert_eq!(popped, 21_011);
     }
 }

@@ -50,6 +50,10 @@ impl Ladder {
         self.rungs.iter().map(|rung| rung.live).sum()
     }
 
+    pub(super) fn has_stale_tickets(&self) -> bool {
+        self.rungs.iter().any(|rung| rung.level.len() != rung.live)
+    }
+
     fn find(&self, priority: u8) -> Result<usize, usize> {
         self.rungs
             .binary_search_by_key(&priority, |rung| rung.priority)

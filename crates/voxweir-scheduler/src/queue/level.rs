@@ -47,11 +47,14 @@ pub(super) struct Level {
     runs: BinaryHeap<Run>,
     /// How many tickets the runs' allocations have room for.
     footprint: usize,
+    /// How many tickets there are, stale ones included.
+    len: usize,
 }
 
 impl Level {
     /// Adds tickets that are sorted best last.
     pub(super) fn file(&mut self, mut tickets: Vec<Ticket>, serial: u64) {
+        self.len += tickets.len();
         if let Some(best) = tickets.pop() {
             self.footprint += tickets.capacity();
             self.runs.push(Run {
@@ -60,6 +63,10 @@ impl Level {
                 serial,
             });
         }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
     }
 
     #[inline]
@@ -72,6 +79,7 @@ impl Level {
         let Some(mut run) = self.runs.peek_mut() else {
             return;
         };
+        self.len -= 1;
         match run.rest.pop() {
             Some(next) => run.best = next,
             None => self.footprint -= PeekMut::pop(run).rest.capacity(),
@@ -80,7 +88,7 @@ impl Level {
 
     /// A copy of every ticket, stale ones included.
     pub(super) fn tickets(&self) -> Vec<Ticket> {
-        let mut tickets = Vec::with_capacity(self.runs.iter().map(|run| run.rest.len() + 1).sum());
+        let mut tickets = Vec::with_capacity(self.len);
         for run in &self.runs {
             tickets.extend_from_slice(&run.rest);
             tickets.push(run.best);
@@ -90,6 +98,7 @@ impl Level {
 
     pub(super) fn discard_runs_before(&mut self, serial: u64) {
         self.runs.retain(|run| run.serial >= serial);
+        self.len = self.runs.iter().map(|run| run.rest.len() + 1).sum();
         self.footprint = self.runs.iter().map(|run| run.rest.capacity()).sum();
     }
 

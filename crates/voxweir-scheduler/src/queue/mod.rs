@@ -3,12 +3,16 @@
 mod ladder;
 mod level;
 mod table;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
 
 use self::ladder::Ladder;
 pub(crate) use self::ladder::Survey;
 pub(crate) use self::table::Pending;
 use self::table::Table;
-use crate::ranking::Ticket;
+use crate::ranking::{SortedRuns, Ticket};
 use crate::request::{Class, Submission};
 use crate::{Lane, RequestId};
 
@@ -31,6 +35,8 @@ pub(crate) struct Queue<J> {
     ladders: [[Ladder; 2]; 2],
     /// By lane: how many urgent requests have gone ahead of a waiting ordinary one.
     urgent_streaks: [usize; 2],
+    /// Empty between claims.
+    chosen: Vec<Ticket>,
 }
 
 impl<J> Queue<J> {
@@ -40,6 +46,7 @@ impl<J> Queue<J> {
             table: Table::new(),
             ladders,
             urgent_streaks: [0; 2],
+            chosen: Vec::new(),
         }
     }
 
@@ -74,15 +81,21 @@ impl<J> Queue<J> {
         }
     }
 
-    /// Queues stored jobs of one class. Their tickets are sorted best last.
-    pub(crate) fn file(&mut self, class: Class, tickets: Vec<Ticket>) {
-        self.ladder(class).file(class.kind.priority(), tickets);
+    /// Queues stored jobs.
+    pub(crate) fn file(&mut self, runs: SortedRuns) {
+        for (class, tickets) in runs {
+            self.ladder(class).file(class.kind.priority(), tickets);
+        }
     }
 
-    /// Undoes the claim of a job that has no IO key.
-    pub(crate) fn put_back(&mut self, claim: Claim<J>) {
-        self.file(claim.pending.class, vec![claim.ticket]);
-        self.table.insert(claim.pending);
+    /// Undoes the claims of jobs that have no IO key.
+    pub(crate) fn put_back(&mut self, claims: impl Iterator<Item = Claim<J>>) {
+        let runs = SortedRuns::new(claims.map(|Claim { pending, ticket }| {
+            let class = pending.class;
+            self.table.insert(pending);
+            (class, ticket)
+        }));
+        self.file(runs);
     }
 
     /// Takes a request out of turn, if it is still waiting.
@@ -101,7 +114,7 @@ impl<J> Queue<J> {
                 ..class
             })
             .withdraw(class.kind.priority());
-            self.file(class, vec![ticket]);
+            self.ladder(class).file(class.kind.priority(), vec![ticket]);
         }
     }
 
@@ -114,10 +127,10 @@ impl<J> Queue<J> {
         dispensable.map(|pending| pending.id).collect()
     }
 
-    /// Appends the next requests of `lane` to `claims`, up to `limit` of them.
+    /// Fills the empty `claims` with the next requests of `lane`, up to `limit` of them.
     ///
     /// They are all from one ladder, so that an urgent result never waits for an ordinary job.
-    pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut impl Extend<Claim<J>>) {
+    pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut VecDeque<Claim<J>>) {
         let [ordinary, urgent] = &self.ladders[lane as usize];
         let streak = &mut self.urgent_streaks[lane as usize];
         let (from_urgent, limit) = match (urgent.is_empty(), ordinary.is_empty()) {
@@ -127,11 +140,32 @@ impl<J> Queue<J> {
             (false, false) => (true, limit.min(LONGEST_URGENT_STREAK - *streak)),
         };
         let overtakes = from_urgent && !ordinary.is_empty();
-        let mut count = 0;
-        let next = std::iter::from_fn(|| self.claim_next(lane, from_urgent));
-        claims.extend(next.take(limit).inspect(|_| count += 1));
+        let ladder = &mut self.ladders[lane as usize][usize::from(from_urgent)];
+        if lane == Lane::Pool && !ladder.has_stale_tickets() {
+            // The table is not needed to choose. Reading it afterwards lets its cache misses overlap.
+            while self.chosen.len() < limit
+                && let Some((rung, ticket)) = ladder.peek(|_| true)
+            {
+                ladder.serve(rung);
+                self.chosen.push(ticket);
+            }
+            self.table
+                .prefetch(self.chosen.iter().map(|ticket| ticket.id()));
+            let claim = |ticket: Ticket| {
+                Some(Claim {
+                    pending: self.table.remove(ticket.id())?,
+                    ticket,
+                })
+            };
+            claims.extend(self.chosen.drain(..).filter_map(claim));
+        }
+        while claims.len() < limit
+            && let Some(claim) = self.claim_next(lane, from_urgent)
+        {
+            claims.push_back(claim);
+        }
         let streak = &mut self.urgent_streaks[lane as usize];
-        *streak = if overtakes { *streak + count } else { 0 };
+        *streak = if overtakes { *streak + claims.len() } else { 0 };
     }
 
     #[inline]

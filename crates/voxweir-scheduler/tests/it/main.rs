@@ -1,0 +1,13 @@
+//! The scheduler, through its public interface.
+
+#![cfg(not(all(loom, feature = "loom")))]
+
+mod batching;
+mod endings;
+mod io;
+mod model;
+mod order;
+mod setup;
+mod shutdown;
+mod support;
+mod waiting;
