@@ -17,9 +17,11 @@ pub mod mesh;
 #[allow(unsafe_code, reason = "it calls Vulkan")]
 pub mod uploads;
 
-// scheduler
+#[cfg(feature = "scheduler")]
+pub mod requests;
 
-// chunks
+#[cfg(feature = "chunks")]
+pub mod tiles;
 
 // bvh
 
