@@ -2,7 +2,8 @@
 //!
 //! Reading turns either kind of [`source`] into a byte a voxel ([`cells`]) and then into [`masks`]
 //! of a bit a voxel. For each layer and facing, [`faces`] finds the faces that show, [`merge`] joins
-//! them into rectangles, and [`emit`] packs those. Only the last step visits quads one by one.
+//! them into rectangles, [`anchors`] lists those, and [`emit`] packs them.
+//! Only the last step visits quads one by one.
 //!
 //! Whatever takes a `Simd` token is `#[inline(always)]`, since that is how it comes to be compiled
 //! for each level. Arguments that name an axis are constants once it is inlined.

@@ -30,7 +30,7 @@
 //! let stone = blocks.register(Block::opaque("stone", [128, 128, 128]))?;
 //! let ground = Chunk::from_fn(|voxel| if voxel.to_array()[1] < 4 { stone } else { BlockId::AIR });
 //!
-//! // Keep these two, and meshing allocates nothing.
+//! // Reuse these two, and meshing allocates only when a mesh outgrows its buffer.
 //! let (mut scratch, mut mesh) = (GreedyScratch::default(), QuadMesh::default());
 //! let chunks = Neighbourhood::isolated(ChunkKey::new(0, [0, 0, 0]), &ground);
 //! GreedyMesher::new().mesh(&chunks, &blocks, &mut scratch, &mut mesh);

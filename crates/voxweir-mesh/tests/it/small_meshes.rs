@@ -2,9 +2,13 @@
 
 use insta::assert_snapshot;
 use voxweir_mesh::{GreedyMesher, Mesher, Neighbourhood, QuadMesh};
-use voxweir_voxel::{Chunk, Face, FaceSet};
+use voxweir_voxel::{BlockId, Chunk, Face, FaceSet};
 
 use crate::worlds::{AIR, BLOCKS, DIRT, GLASS, KEY, STONE, WATER};
+
+fn chunk_of(block_at: fn([usize; 3]) -> BlockId) -> Chunk {
+    Chunk::from_fn(|voxel| block_at(voxel.to_array()))
+}
 
 fn listing(chunks: &Neighbourhood<'_>, faces: &[Face]) -> String {
     let mut mesh = QuadMesh::default();
@@ -18,7 +22,7 @@ fn listing(chunks: &Neighbourhood<'_>, faces: &[Face]) -> String {
 
 #[test]
 fn a_box_is_six_quads() {
-    let chunk = Chunk::from_fn(|voxel| match voxel.to_array() {
+    let chunk = chunk_of(|at| match at {
         [1..3, 4..7, 8..12] => STONE,
         _ => AIR,
     });
@@ -34,7 +38,7 @@ fn a_box_is_six_quads() {
 
 #[test]
 fn a_wall_shades_the_floor_beside_it() {
-    let chunk = Chunk::from_fn(|voxel| match voxel.to_array() {
+    let chunk = chunk_of(|at| match at {
         [0, 1, _] => DIRT,
         [_, 0, _] => STONE,
         _ => AIR,
@@ -50,7 +54,7 @@ fn a_wall_shades_the_floor_beside_it() {
 
 #[test]
 fn translucent_blocks_hide_only_their_own_kind() {
-    let chunk = Chunk::from_fn(|voxel| match voxel.to_array() {
+    let chunk = chunk_of(|at| match at {
         [x @ 0..4, 0, 0] => [STONE, WATER, WATER, GLASS][x],
         _ => AIR,
     });
@@ -65,13 +69,7 @@ fn translucent_blocks_hide_only_their_own_kind() {
 
 #[test]
 fn a_seam_gets_a_wall_of_ground_but_not_of_water() {
-    let sea = Chunk::from_fn(|voxel| {
-        if voxel.to_array()[1] < 10 {
-            STONE
-        } else {
-            WATER
-        }
-    });
+    let sea = chunk_of(|[_, y, _]| if y < 10 { STONE } else { WATER });
     let chunks = Neighbourhood::new(KEY, [&sea; 27]).with_seams(FaceSet::EMPTY.with(Face::PosZ));
     assert_snapshot!(listing(&chunks, &[Face::NegZ, Face::PosZ]), @"
     PosZ 32x1 at (0, 0, 31), block 1, occlusion 1133
