@@ -1,0 +1,240 @@
+//! The owner of contexts and workers.
+
+use std::fmt;
+
+use crate::context::Context;
+use crate::flusher::Apply;
+use crate::sync::Arc;
+use crate::{
+    Appender, Budget, ContextId, ContextOptions, FlushReport, Flusher, ForeignWorker, HandBack,
+    Inlet, OptionsError, Worker,
+};
+
+const MOST_WORKERS: usize = 1 << 16;
+
+/// A set of contexts, and the workers that push to them. Its owner flushes them.
+///
+/// Dropping it closes every context, and drops the commands that were never flushed.
+///
+/// # Panics
+///
+/// Every method that takes a [`ContextId`] panics if this stage has no such context.
+pub struct Stage<C> {
+    contexts: Vec<Context<C>>,
+    /// Those that are not lent, by index.
+    workers: Vec<Worker<C>>,
+    /// Takes what is pushed during flushes.
+    follow_ups: Worker<C>,
+    /// Every worker of this stage holds a clone.
+    identity: Arc<()>,
+}
+
+impl<C> Stage<C> {
+    /// A stage with a worker for each of `workers` threads, and the context [`ContextId::DEFAULT`].
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of range, or there are more than 65,536 workers.
+    pub fn new(workers: usize, default_context: ContextOptions<C>) -> Result<Self, OptionsError> {
+        OptionsError::check("the number of workers", workers, 0, MOST_WORKERS)?;
+        default_context.validate()?;
+        let identity = Arc::new(());
+        let worker = |index| Worker::new(index, identity.clone(), default_context.worker_capacity);
+        Ok(Self {
+            workers: (0..workers).map(worker).collect(),
+            follow_ups: worker(workers),
+            contexts: vec![Context::new(ContextId::DEFAULT, default_context)],
+            identity,
+        })
+    }
+
+    /// Adds a context, with a queue in each worker. A lent worker gets its queue when it returns.
+    ///
+    /// # Errors
+    ///
+    /// If an option is out of range.
+    pub fn add_context(&mut self, options: ContextOptions<C>) -> Result<ContextId, OptionsError> {
+        options.validate()?;
+        let id = ContextId(self.contexts.len());
+        self.contexts.push(Context::new(id, options));
+        for worker in self.workers.iter_mut().chain([&mut self.follow_ups]) {
+            worker.learn_contexts(worker_capacities(&self.contexts));
+        }
+        Ok(id)
+    }
+
+    /// The workers that are not lent, by index, to share out among scoped threads or a pool's tasks.
+    pub fn workers(&mut self) -> &mut [Worker<C>] {
+        &mut self.workers
+    }
+
+    /// Takes a worker out, to send to a long-lived thread, unless it is lent or does not exist.
+    ///
+    /// Flushes go on without it. Its commands are in the first batch merged after it returns.
+    pub fn lend_worker(&mut self, index: usize) -> Option<Worker<C>> {
+        let position = self
+            .workers
+            .iter()
+            .position(|worker| worker.index() == index)?;
+        Some(self.workers.remove(position))
+    }
+
+    /// Takes a lent worker back. The order in which workers return makes no difference.
+    ///
+    /// # Errors
+    ///
+    /// Gives the worker back if it is another stage's.
+    pub fn return_worker(&mut self, mut worker: Worker<C>) -> Result<(), ForeignWorker<C>> {
+        if !Arc::ptr_eq(&worker.origin, &self.identity) {
+            return Err(ForeignWorker(Box::new(worker)));
+        }
+        worker.learn_contexts(worker_capacities(&self.contexts));
+        let position = self
+            .workers
+            .partition_point(|other| other.index() < worker.index());
+        self.workers.insert(position, worker);
+        Ok(())
+    }
+
+    /// A new appender to a context, for one outside thread.
+    pub fn appender(&self, context: ContextId) -> Appender<C> {
+        self.inlet(context).appender()
+    }
+
+    /// A handle with which other threads open appenders to a context.
+    pub fn inlet(&self, context: ContextId) -> Inlet<C> {
+        self.contexts[self.position(context)].lanes.inlet().clone()
+    }
+
+    /// A sync point: flushes every automatic context, in the order that they were added.
+    ///
+    /// `apply` is as [`Flusher::apply`]. When one context stops early, the others still run.
+    pub fn sync(
+        &mut self,
+        budget: Budget,
+        apply: impl FnMut(C, &mut Worker<C>) -> Result<(), HandBack<C>>,
+    ) -> FlushReport {
+        self.sync_with(budget, &mut Apply(apply))
+    }
+
+    /// [`sync`](Self::sync), through a custom flush.
+    pub fn sync_with(
+        &mut self,
+        budget: Budget,
+        flusher: &mut (impl Flusher<C> + ?Sized),
+    ) -> FlushReport {
+        let mut total = FlushReport::default();
+        for context in self
+            .contexts
+            .iter_mut()
+            .filter(|context| context.options.is_automatic)
+        {
+            let report = context.flush(&mut self.workers, &mut self.follow_ups, budget, flusher);
+            total.applied += report.applied;
+            total.ambiguous_ties += report.ambiguous_ties;
+            total.stop = total.stop.or(report.stop);
+        }
+        total
+    }
+
+    /// Flushes one context, automatic or manual. `apply` is as [`Flusher::apply`].
+    ///
+    /// ```
+    /// use voxweir_defer::{Budget, ContextId, ContextOptions, HandBack, Stage, Stop};
+    ///
+    /// let mut stage = Stage::new(1, ContextOptions::manual())?;
+    /// for edit in ["dig", "build", "paint"] {
+    ///     stage.workers()[0].push(edit)?;
+    /// }
+    ///
+    /// let mut accepted = Vec::new();
+    /// let mut flush = |room| {
+    ///     stage.flush(ContextId::DEFAULT, Budget::UNLIMITED, |edit, _| {
+    ///         if accepted.len() == room {
+    ///             return Err(HandBack(edit));
+    ///         }
+    ///         accepted.push(edit);
+    ///         Ok(())
+    ///     })
+    /// };
+    /// assert_eq!(flush(1).stop, Some(Stop::HandedBack));
+    /// assert_eq!(flush(9).stop, None);
+    /// assert_eq!(accepted, ["dig", "build", "paint"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn flush(
+        &mut self,
+        context: ContextId,
+        budget: Budget,
+        apply: impl FnMut(C, &mut Worker<C>) -> Result<(), HandBack<C>>,
+    ) -> FlushReport {
+        self.flush_with(context, budget, &mut Apply(apply))
+    }
+
+    /// [`flush`](Self::flush), through a custom flush.
+    pub fn flush_with(
+        &mut self,
+        context: ContextId,
+        budget: Budget,
+        flusher: &mut (impl Flusher<C> + ?Sized),
+    ) -> FlushReport {
+        let position = self.position(context);
+        self.contexts[position].flush(&mut self.workers, &mut self.follow_ups, budget, flusher)
+    }
+
+    /// Makes sync points flush a context, or leave it alone.
+    pub fn set_automatic(&mut self, context: ContextId, is_automatic: bool) {
+        let position = self.position(context);
+        self.contexts[position].options.is_automatic = is_automatic;
+    }
+
+    /// How many commands a context has yet to apply, apart from those in lent workers.
+    pub fn pending(&self, context: ContextId) -> usize {
+        self.contexts[self.position(context)].pending(&self.workers, &self.follow_ups)
+    }
+
+    /// Takes those commands out, oldest batch first, without sorting, reviewing or applying them.
+    pub fn take_pending(&mut self, context: ContextId) -> Vec<C> {
+        let position = self.position(context);
+        self.contexts[position].take_pending(&mut self.workers, &mut self.follow_ups)
+    }
+
+    /// Makes a context's appenders refuse commands from now on, and wakes those that are waiting.
+    ///
+    /// What they had accepted is still flushed. An append that is under way may yet succeed, so to
+    /// lose nothing, flush until [`appender_count`](Self::appender_count) and
+    /// [`pending`](Self::pending) are both zero.
+    pub fn close(&mut self, context: ContextId) {
+        let position = self.position(context);
+        self.contexts[position].lanes.close();
+    }
+
+    /// How many appenders a context has. One that is dropped counts until the next merge.
+    pub fn appender_count(&self, context: ContextId) -> usize {
+        self.contexts[self.position(context)].lanes.total(|_| 1)
+    }
+
+    fn position(&self, context: ContextId) -> usize {
+        assert!(
+            context.index() < self.contexts.len(),
+            "this stage has no {context}"
+        );
+        context.index()
+    }
+}
+
+fn worker_capacities<C>(contexts: &[Context<C>]) -> impl Iterator<Item = usize> {
+    contexts
+        .iter()
+        .map(|context| context.options.worker_capacity)
+}
+
+impl<C> fmt::Debug for Stage<C> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Stage")
+            .field("contexts", &self.contexts.len())
+            .field("workers", &self.workers)
+            .finish_non_exhaustive()
+    }
+}
