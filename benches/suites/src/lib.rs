@@ -25,8 +25,10 @@ pub mod tiles;
 
 // bvh
 
-// rewind
+#[cfg(feature = "rewind")]
+pub mod rewind;
 
-// defer
+#[cfg(feature = "defer")]
+pub mod defer;
 
 // save
