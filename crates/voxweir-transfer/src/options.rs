@@ -29,7 +29,8 @@ pub struct TransferOptions {
     /// The most that the urgent lane stages in a frame. 4 MiB by default, and at least 256.
     pub urgent_frame_bytes: usize,
     /// The most that each lane's split uploads hold on the heap while they wait. An empty backlog
-    /// takes one upload of any size. 256 MiB by default.
+    /// takes one upload of any size, and one that is stuck takes the slices already lent from its
+    /// ring. 256 MiB by default.
     pub backlog_bytes: usize,
     /// The most split uploads that wait in each lane. 1,024 by default, and at least 1.
     pub backlog_uploads: usize,

@@ -42,7 +42,7 @@ impl Transfer {
     /// # Safety
     ///
     /// See [`Destination`].
-    pub unsafe fn stream<Source: AsRef<[u8]> + Send + 'static>(
+    pub unsafe fn stream<Source: AsRef<[u8]> + Send + Sync + 'static>(
         &mut self,
         to: impl Into<Destination>,
         source: Source,
@@ -77,7 +77,7 @@ impl Transfer {
     ///
     /// # Errors
     ///
-    /// If the budget is spent, the slice does not suit the destination, or the device is lost.
+    /// If the lane is busy for now, the slice does not suit the destination, or the device is lost.
     ///
     /// # Safety
     ///

@@ -167,8 +167,13 @@ impl Planner {
         let lane = (LANES.into_iter())
             .find(|&lane| self.spaces[lane as usize].ring.owns(committed))
             .ok_or(InvalidUpload::ForeignSlice)?;
-        // Not the backlog's cap: that could refuse the very slice that is holding the backlog up.
-        self.spaces[lane as usize].check_budget(committed.len())?;
+        let space = &self.spaces[lane as usize];
+        space.check_budget(committed.len())?;
+        // While the ring drains, this may be the very slice that holds the backlog up, so it may
+        // pass the cap. No new slices are lent meanwhile, which bounds by how much.
+        if !space.is_draining && self.is_behind_stream(span) {
+            self.backlogs[lane as usize].check_room(committed.len())?;
+        }
         Ok((span, lane))
     }
 

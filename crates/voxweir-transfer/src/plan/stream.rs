@@ -14,7 +14,7 @@ use crate::{Busy, ImageDestination, TransferOptions};
 /// A piece of a buffer upload is worth a copy region of its own from this size up.
 const SMALLEST_BUFFER_PIECE: usize = 4096;
 
-pub(crate) type Source = Box<dyn AsRef<[u8]> + Send>;
+pub(crate) type Source = Box<dyn AsRef<[u8]> + Send + Sync>;
 
 #[derive(Debug)]
 pub(crate) enum Shape {

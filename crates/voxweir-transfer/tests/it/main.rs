@@ -14,3 +14,17 @@ mod random_images;
 mod refusals;
 mod rig;
 mod texture;
+
+/// An engine can keep these wherever it keeps its other resources.
+const _: () = {
+    use voxweir_transfer::{Committed, Megabuffer, MegabufferRange, Queue, Slice, Transfer};
+    const fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<(
+        Transfer,
+        Queue,
+        Megabuffer,
+        MegabufferRange,
+        Slice,
+        Committed,
+    )>();
+};

@@ -96,6 +96,11 @@ fn a_full_backlog_hands_the_source_back() {
             let refused = unsafe { rig.transfer.stream(at(&buffer, 0), [7], Lane::Normal) };
             let refused = refused.unwrap_err();
             assert_eq!((refused.error, refused.value), (Busy::Backlog.into(), [7]));
+            // These would have to wait in the backlog too, since they overlap it.
+            for way in [Way::Copy, Way::InPlace] {
+                let refused = rig.try_upload(way, at(&buffer, 0), &[7], Lane::Normal);
+                assert_eq!(refused, Err(Busy::Backlog.into()));
+            }
             rig.flush();
         }
     });
@@ -105,7 +110,9 @@ fn a_full_backlog_hands_the_source_back() {
 fn a_lent_slice_makes_flush_and_shutdown_fail_rather_than_hang_or_dangle() {
     on_device(|gpu| {
         let buffer = gpu.buffer(2 * NORMAL_RING);
-        let mut rig = Rig::new(gpu, &small());
+        let mut options = small();
+        options.backlog_uploads = 1;
+        let mut rig = Rig::new(gpu, &options);
         let mut slice = rig.transfer.reserve(NORMAL_RING, Lane::Normal).unwrap();
         rig.upload(
             Way::Stream,
@@ -117,7 +124,7 @@ fn a_lent_slice_makes_flush_and_shutdown_fail_rather_than_hang_or_dangle() {
         assert_snapshot!(stuck, @"staging slices are still lent out (1); upload or drop them first");
         assert_eq!(rig.shutdown(), Err(stuck));
 
-        // This has to land after the upload that it is holding up.
+        // This has to land after the upload that it is holding up, in a backlog that is full.
         slice.fill_remaining(2);
         // SAFETY: the buffer outlives the rig, and is read only after the flush.
         unsafe { rig.transfer.upload_staged(at(&buffer, 1), slice.commit()) }.unwrap();
