@@ -130,7 +130,7 @@ fn with_no_slice_lent_the_memory_may_be_unmapped() {
             thread::yield_now();
         }
         // SAFETY: the byte is initialised and, as this model checks, no longer written.
-        assert_eq!(unsafe { ring.reader().bytes(region) }, [1]);
+        assert_eq!(unsafe { ring.reader().bytes(region)[0] }, 1);
         worker.join().unwrap();
     });
 }

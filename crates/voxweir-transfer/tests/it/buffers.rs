@@ -92,6 +92,19 @@ fn a_small_urgent_upload_lands_after_the_split_one_that_it_overlaps() {
 }
 
 #[test]
+fn a_split_upload_does_not_start_in_a_batch_that_releases_part_of_its_range() {
+    on_device(|gpu| {
+        let len = 3 * NORMAL_RING;
+        let (buffer, bytes) = (gpu.buffer(len), pattern(1, len));
+        let mut rig = Rig::new(gpu, &small());
+        rig.upload(Way::Copy, at(&buffer, 50), &[9; 50], Lane::Urgent);
+        let ticket = rig.upload(Way::Stream, at(&buffer, 0), &bytes, Lane::Normal);
+        rig.wait_for(ticket);
+        assert!(read(gpu, &buffer, 0, len) == bytes);
+    });
+}
+
+#[test]
 fn workers_fill_slices_that_come_back_in_any_order_and_frame() {
     on_device(|gpu| {
         let buffer = gpu.buffer(4000);

@@ -133,7 +133,13 @@ fn a_range_freed_in_mid_upload_waits_for_the_copy_and_stops_the_rest() {
         let (range, _) = meshes.upload(&vec![1; 1 << 20]).unwrap();
         meshes.rig.frame();
         meshes.free(range);
-        (0..3).for_each(|_| meshes.rig.frame());
+        for _ in 0..3 {
+            meshes.rig.frame();
+            if meshes.rig.transfer.is_dedicated() {
+                // The frames finish, so only the copy keeps the range.
+                gpu.run(gpu.graphics, |_| ());
+            }
+        }
         assert!(matches!(
             meshes.allocate(1, 1),
             Err(MegabufferError::Full { .. })
