@@ -34,7 +34,7 @@ impl Ground {
     #[inline]
     pub(crate) fn layers(self) -> [Material; 2] {
         let altitude = self.altitude();
-        let snow_line = SNOW_LINE + 55.0 * (self.steepness - 1.0).max(-0.4);
+        let snow_line = SNOW_LINE + 36.0 * (self.steepness - 1.0).max(-0.4);
         if self.height < self.beach_height() {
             // The bed darkens with depth, and shows through the water.
             let depth = 3.0 * self.moisture - self.height;
@@ -43,7 +43,7 @@ impl Ground {
                 ..11.0 => Material::Silt,
                 _ => Material::Slate,
             }; 2]
-        } else if altitude > snow_line && self.steepness < 2.3 {
+        } else if altitude > snow_line && self.steepness < 2.7 {
             [Material::Snow; 2]
         } else if self.steepness > 1.8 {
             [Material::Slate; 2]

@@ -58,7 +58,7 @@ impl Survey {
             relief.land(to_plane(point), outline.at(point), step as f64)
         });
         let height = |x, z| with_rivers(lands.sample([x, z]));
-        // A slope looks gentler between distant samples. This keeps far mountains as rocky as near ones.
+        // Slopes look gentler between distant samples. This keeps far mountains as rocky as near.
         let steepening = (0.96 + step as f32 / 100.0).min(2.0) / (2 * step) as f32;
         Self {
             relief: Lattice::new(area, spacing_log2, |[x, z]| {

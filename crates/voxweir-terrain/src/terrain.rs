@@ -61,9 +61,9 @@ impl Terrain {
     }
 
     /// A place to start: in the open air near the origin, facing roughly east, with as much water,
-    /// forest and mountain in sight as can be found, and a clear way ahead along +x if there is one.
+    /// forest and mountain in sight as can be found, and if possible a clear way along +x.
     ///
-    /// This searches a map, which takes as long as making a few hundred chunks.
+    /// This searches a map, which takes as long as making a hundred chunks or so.
     pub fn viewpoint(&self) -> Viewpoint {
         viewpoint::search(|area, level| self.survey(area, level))
     }

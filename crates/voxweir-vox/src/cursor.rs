@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::ReadError;
 
-/// Reads a chunk's content from the front. It borrows, so no count in the file can make it allocate.
+/// Reads a chunk's content from the front. It borrows, so no count can make it allocate.
 pub(crate) struct Cursor<'a> {
     rest: &'a [u8],
     tag: [u8; 4],

@@ -74,7 +74,7 @@ impl<'a> Content<'a> {
     }
 }
 
-/// Reads a list of keyframes, each with an optional frame number, and keeps the first of the earliest.
+/// Reads keyframes, each with an optional frame number, and keeps the first of the earliest.
 fn earliest_keyframe<'a, T>(
     fields: &mut Cursor<'a>,
     keyframe: impl Fn(&mut Cursor<'a>) -> Result<(Option<&'a [u8]>, T), ReadError>,

@@ -52,7 +52,7 @@ fn one_pinned_world_at_any_thread_count_and_in_any_order() {
         chunks.sort_by_key(|&(i, _)| i);
         assert_eq!(
             digest(chunks.iter().map(|(_, chunk)| chunk)),
-            0x84ee_d3b0_ef3e_6ac4
+            0x261e_9709_9b33_87e1
         );
     }
 }
