@@ -29,6 +29,7 @@ use crate::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey};
 pub struct Model {
     pieces: BTreeMap<ChunkKey, Piece>,
     block_count: u64,
+    highest_block: BlockId,
     bounds: Option<BlockBox>,
 }
 
@@ -43,6 +44,11 @@ impl Model {
     /// The number of blocks that are not air.
     pub fn block_count(&self) -> u64 {
         self.block_count
+    }
+
+    /// The block with the highest number. A registry that holds it holds all the model's blocks.
+    pub fn highest_block(&self) -> BlockId {
+        self.highest_block
     }
 
     /// Whether it is all air.
@@ -174,11 +180,16 @@ impl ModelBuilder {
             pieces: self.drafts.into_iter().filter_map(finish).collect(),
             ..Model::default()
         };
-        let widen = |(count, bounds): (u64, Option<BlockBox>), (position, _)| {
+        let widen = |(count, highest, bounds): (u64, BlockId, Option<BlockBox>), (position, id)| {
             let block = BlockBox::new(position, position);
-            (count + 1, Some(bounds.map_or(block, |b| b.union(block))))
+            (
+                count + 1,
+                highest.max(id),
+                Some(bounds.map_or(block, |b| b.union(block))),
+            )
         };
-        (model.block_count, model.bounds) = model.iter().fold((0, None), widen);
+        (model.block_count, model.highest_block, model.bounds) =
+            model.iter().fold((0, BlockId::AIR, None), widen);
         model
     }
 }

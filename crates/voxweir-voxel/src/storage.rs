@@ -4,7 +4,7 @@ use std::error::Error;
 
 use hashbrown::HashMap;
 
-use crate::{Chunk, ChunkKey};
+use crate::{BlockRegistry, Chunk, ChunkKey};
 
 /// Why a [`Storage`] could not do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -32,11 +32,16 @@ pub trait Storage: Send + 'static {
     /// If the chunk may be there but cannot be read. That is never reported as `None`.
     fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError>;
 
-    /// Writes a batch of chunks, in order: all of them or none.
+    /// Writes a batch of chunks, in order: all of them or none. `blocks` holds every block in
+    /// them, and every block of the registries that were passed before.
     ///
     /// # Errors
     /// If the batch was not written. What was stored before must then be intact.
-    fn write(&mut self, chunks: &[(ChunkKey, &Chunk)]) -> Result<(), StorageError>;
+    fn write(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError>;
 }
 
 /// Storage that lasts as long as the process, and never fails.
@@ -54,7 +59,11 @@ impl Storage for MemoryStorage {
         Ok(self.chunks.get(&key).cloned())
     }
 
-    fn write(&mut self, chunks: &[(ChunkKey, &Chunk)]) -> Result<(), StorageError> {
+    fn write(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        _: &BlockRegistry,
+    ) -> Result<(), StorageError> {
         self.chunks
             .extend(chunks.iter().map(|&(key, chunk)| (key, chunk.clone())));
         Ok(())

@@ -1,7 +1,9 @@
 //! What can go wrong in a world.
 
 use voxweir_scheduler::StartError;
-use voxweir_voxel::{BlockId, BlockPos, COORDINATE_LIMIT, ChunkKey, StorageError};
+use voxweir_voxel::{BlockId, COORDINATE_LIMIT, ChunkKey, StorageError};
+
+use crate::{Edit, MAX_EDIT_CHUNKS};
 
 /// Why a world could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -37,15 +39,33 @@ pub enum StreamError {
     /// The generator panicked when asked where its blocks are. The view no longer follows the viewers.
     #[error("cannot work out which chunks are in view: {0}")]
     Plan(String),
+    /// The new storage could not be opened or filled. The old one is still in use.
+    #[error("cannot move the world to its new storage: {0}")]
+    Move(String),
 }
 
 /// Why an edit was refused. The world is unchanged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EditError {
-    /// The position is past the coordinate limit.
-    #[error("cannot edit {0}: block coordinates run to ±{COORDINATE_LIMIT}")]
-    OutOfRange(BlockPos),
+    /// The edit reaches this position, which is past the coordinate limit.
+    #[error("the edit reaches {0:?}, but block coordinates run to ±{COORDINATE_LIMIT}")]
+    OutOfRange([i64; 3]),
+    /// The edit spans more than [`MAX_EDIT_CHUNKS`].
+    #[error("the edit spans more than {MAX_EDIT_CHUNKS} chunks of 32³ blocks; make it in parts")]
+    TooLarge,
+    /// The edit needs a chunk that could not be read or generated.
+    #[error("{0} could not be loaded, so it cannot be edited")]
+    Unloadable(ChunkKey),
+    /// There has been no edit, or the history has had to forget it.
+    #[error("there is nothing to undo, or it was too large to keep")]
+    NothingToUndo,
+    /// Nothing has been undone since the last edit, or the history has had to forget it.
+    #[error("there is nothing to redo")]
+    NothingToRedo,
+    /// The edit to reverse is still being applied.
+    #[error("the last edit is still being applied; try again after an update")]
+    Busy,
     /// The block is not in the world's registry.
     #[error("block number {} is not registered; register it first", .0.get())]
     UnknownBlock(BlockId),
@@ -53,6 +73,30 @@ pub enum EditError {
     #[error("too many edits are waiting to be applied or saved; try again after an update")]
     Full,
 }
+
+impl EditError {
+    /// Whether the same edit may be accepted after an update.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self, Self::Busy | Self::Full)
+    }
+}
+
+/// An edit that a world has handed back.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{reason}")]
+#[non_exhaustive]
+pub struct RefusedEdit {
+    /// The edit, none of which was applied.
+    pub edit: Edit,
+    /// Why.
+    pub reason: EditError,
+}
+
+/// An area spans more than [`MAX_EDIT_CHUNKS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the area spans more than {MAX_EDIT_CHUNKS} chunks of 32³ blocks; load it in parts")]
+#[non_exhaustive]
+pub struct AreaTooLarge;
 
 /// Some edits did not reach the storage.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use voxweir_chunks::{Loan, Snapshot};
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, Request, RequestId, Scheduler};
-use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, FaceSet, Generator};
+use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, FaceSet, Generator, Storage, StorageError};
 
 use crate::Viewer;
 use crate::plan::{Planner, Step};
@@ -27,9 +27,11 @@ pub(crate) enum Job<G: Generator, M: Mesher> {
     Write {
         key: ChunkKey,
         chunk: Snapshot<Chunk>,
+        blocks: Arc<BlockRegistry>,
         error: Option<String>,
     },
     Mesh(Box<MeshJob<M::Output>>),
+    Move(Box<MoveJob>),
 }
 
 pub(crate) struct PlanJob<G> {
@@ -46,6 +48,13 @@ pub(crate) struct MeshJob<O> {
     pub(crate) chunks: [Option<Snapshot<Chunk>>; 27],
     pub(crate) blocks: Arc<BlockRegistry>,
     pub(crate) mesh: O,
+}
+
+pub(crate) type OpenStorage = Box<dyn FnOnce() -> Result<Box<dyn Storage>, StorageError> + Send>;
+
+pub(crate) struct MoveJob {
+    pub(crate) open: Option<OpenStorage>,
+    pub(crate) error: Option<String>,
 }
 
 /// The scheduler, with some of its room kept back from streaming for plans and edits.

@@ -12,6 +12,9 @@
 //! only the differences, within a time budget. Chunks load nearest first. One level replaces
 //! another only when its meshes are all ready.
 //!
+//! An [`Edit`] is accepted whatever state its chunks are in, can be undone, and shows at every level.
+//! An edited chunk stays in memory until its storage has it.
+//!
 //! ```
 //! use std::time::Duration;
 //! use voxweir_mesh::GreedyMesher;
@@ -38,10 +41,12 @@
 
 #![forbid(unsafe_code)]
 
+mod edits;
 mod error;
 mod jobs;
 mod loading;
 mod meshing;
+mod notice;
 mod occupancy;
 mod octree_set;
 mod options;
@@ -55,9 +60,11 @@ mod viewer;
 mod workers;
 mod world;
 
-pub use error::{EditError, FlushError, OpenError, StreamError};
+pub use edits::{Edit, MAX_EDIT_CHUNKS};
+pub use error::{AreaTooLarge, EditError, FlushError, OpenError, RefusedEdit, StreamError};
+pub use notice::Notice;
 pub use options::{Budget, WorldOptions};
 pub use stats::WorldStats;
 pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
 pub use voxweir_scheduler::Threads;
-pub use world::World;
+pub use world::{AreaId, SaveStatus, SaveTicket, World};

@@ -1,6 +1,6 @@
 //! Brings chunks into memory, from storage or the generator, and drops them again.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -19,8 +19,10 @@ use crate::regions::Regions;
 pub(crate) enum Hold {
     /// The plan wants it.
     View,
-    /// It has edits that are not in storage. These load ahead of the others.
+    /// It has edits to apply, or to save. It loads ahead of the others.
     Edits,
+    /// It is in an area that the user asked for.
+    Area,
 }
 
 pub(crate) struct Loading<G: Generator> {
@@ -31,13 +33,15 @@ pub(crate) struct Loading<G: Generator> {
     /// Chunks that need a request. A key that no longer does is skipped when its turn comes.
     queue: VecDeque<ChunkKey>,
     resident: usize,
+    failed: BTreeSet<ChunkKey>,
 }
 
 struct Held {
-    /// Indexed by [`Hold`].
-    holds: [bool; 2],
+    /// How many it has of each [`Hold`].
+    holds: [u32; 3],
     /// Whether storage has yet to be asked for it.
     may_be_stored: bool,
+    is_urgent: bool,
     state: State,
 }
 
@@ -68,6 +72,7 @@ impl<G: Generator> Loading<G> {
             held: HashMap::new(),
             queue: VecDeque::new(),
             resident: 0,
+            failed: BTreeSet::new(),
         }
     }
 
@@ -77,13 +82,23 @@ impl<G: Generator> Loading<G> {
             self.queue.push_back(key);
             let may_be_stored = self.occupancy.edited.contains(key);
             Held {
-                holds: [false; 2],
+                holds: [0; 3],
                 may_be_stored,
+                is_urgent: false,
                 state: State::Queued,
             }
         });
-        let is_new = !std::mem::replace(&mut held.holds[hold as usize], true);
-        if is_new && hold == Hold::Edits {
+        held.holds[hold as usize] += 1;
+        if hold == Hold::Edits {
+            self.expedite(key, jobs);
+        }
+    }
+
+    /// Puts a chunk that is on its way ahead of the others.
+    pub(crate) fn expedite<M: Mesher>(&mut self, key: ChunkKey, jobs: &mut Jobs<G, M>) {
+        if let Some(held) = self.held.get_mut(&key)
+            && !std::mem::replace(&mut held.is_urgent, true)
+        {
             match held.state {
                 State::Requested(id) => _ = jobs.scheduler.expedite(id),
                 State::Queued | State::AwaitingRegion => self.enqueue(key),
@@ -96,13 +111,14 @@ impl<G: Generator> Loading<G> {
         let Entry::Occupied(mut held) = self.held.entry(key) else {
             return;
         };
-        held.get_mut().holds[hold as usize] = false;
-        if held.get().holds == [false; 2] {
+        held.get_mut().holds[hold as usize] -= 1;
+        if held.get().holds == [0; 3] {
             match held.remove().state {
                 State::Requested(id) => _ = jobs.scheduler.cancel(id),
                 State::Loaded => self.resident -= 1,
                 State::Queued | State::AwaitingRegion | State::Failed => {}
             }
+            self.failed.remove(&key);
             self.store.remove(&key);
             self.regions.leave(key, jobs);
         }
@@ -113,7 +129,7 @@ impl<G: Generator> Loading<G> {
             return;
         };
         held.state = State::Queued;
-        if held.holds[Hold::Edits as usize] {
+        if held.is_urgent {
             self.queue.push_front(key);
         } else {
             self.queue.push_back(key);
@@ -130,7 +146,7 @@ impl<G: Generator> Loading<G> {
             .get_mut(&key)
             .filter(|held| held.state == State::Queued)
         {
-            let urgent = held.holds[Hold::Edits as usize];
+            let urgent = held.is_urgent;
             if !jobs.has_room(urgent) {
                 return false;
             }
@@ -174,6 +190,7 @@ impl<G: Generator> Loading<G> {
                 Some(held) => {
                     held.state = State::Failed;
                     failed.push(chunk);
+                    self.failed.insert(chunk);
                 }
                 None => {}
             }
@@ -198,6 +215,7 @@ impl<G: Generator> Loading<G> {
             Arrival::Loaded
         } else if has_failed {
             held.state = State::Failed;
+            self.failed.insert(key);
             Arrival::Failed
         } else {
             held.may_be_stored = false;
@@ -206,27 +224,19 @@ impl<G: Generator> Loading<G> {
         }
     }
 
-    pub(crate) fn retry_failed(&mut self) {
-        let mut failed: Vec<_> = self
-            .held
-            .keys()
-            .copied()
-            .filter(|&key| self.has_failed(key))
-            .collect();
-        failed.sort_unstable();
-        failed.into_iter().for_each(|key| self.enqueue(key));
+    /// Returns the chunks that it tries again.
+    pub(crate) fn retry_failed(&mut self) -> BTreeSet<ChunkKey> {
+        let failed = std::mem::take(&mut self.failed);
+        failed.iter().for_each(|&key| self.enqueue(key));
+        failed
+    }
+
+    pub(crate) fn failed(&self) -> usize {
+        self.failed.len()
     }
 
     pub(crate) fn has_failed(&self, key: ChunkKey) -> bool {
-        self.held
-            .get(&key)
-            .is_some_and(|held| held.state == State::Failed)
-    }
-
-    pub(crate) fn is_in_view(&self, key: ChunkKey) -> bool {
-        self.held
-            .get(&key)
-            .is_some_and(|held| held.holds[Hold::View as usize])
+        self.failed.contains(&key)
     }
 
     /// The chunk, if it is loaded or known to be air.
@@ -237,11 +247,16 @@ impl<G: Generator> Loading<G> {
             .or_else(|| self.occupancy.is_air(key).then_some(AIR))
     }
 
+    /// Whether a mesh that touches this chunk must wait for it. One that has failed is drawn as air.
+    pub(crate) fn is_awaited(&self, key: ChunkKey) -> bool {
+        self.known(key).is_none() && !self.has_failed(key)
+    }
+
     pub(crate) fn resident(&self) -> usize {
         self.resident
     }
 
     pub(crate) fn is_idle(&self) -> bool {
-        self.resident == self.held.len()
+        self.resident + self.failed.len() == self.held.len()
     }
 }

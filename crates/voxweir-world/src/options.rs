@@ -19,11 +19,15 @@ pub struct WorldOptions {
     /// The most requests that the workers hold: 262,144 by default. The rest wait their turn, in the
     /// order in which they were planned.
     pub max_requests: usize,
-    /// The most edits that may wait for their chunks to load: 1,048,576 by default.
-    pub max_pending_edits: usize,
-    /// The most chunks with edits that are not yet in storage: 4,096 by default. At the cap they
-    /// are all written, and edits to other chunks are refused until that makes room.
+    /// Edits are refused while those that wait for their chunks take more than this: 64 MiB by default.
+    pub max_pending_edit_bytes: usize,
+    /// The most chunks in memory with edits that are not in storage: 4,096 by default. Writing starts
+    /// at half of it. At the cap further edits wait, or are refused if writes are failing.
     pub max_unsaved_chunks: usize,
+    /// The most memory for undo and redo: 64 MiB by default. The oldest records are forgotten first.
+    pub max_history_bytes: usize,
+    /// How often edits are written without being asked: every 3 seconds by default.
+    pub autosave: Option<Duration>,
 }
 
 impl Default for WorldOptions {
@@ -33,8 +37,10 @@ impl Default for WorldOptions {
             hysteresis: 32.0,
             max_chunks_in_view: 1 << 18,
             max_requests: 1 << 18,
-            max_pending_edits: 1 << 20,
+            max_pending_edit_bytes: 64 << 20,
             max_unsaved_chunks: 1 << 12,
+            max_history_bytes: 64 << 20,
+            autosave: Some(Duration::from_secs(3)),
         }
     }
 }

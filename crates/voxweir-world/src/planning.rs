@@ -20,7 +20,10 @@ pub(crate) struct Planning<G> {
     last_seen: Vec<Viewer>,
     was_moving: bool,
     is_due: bool,
+    /// Edited chunks that the generator knows as air, and the planner has not heard of.
     newly_edited: Vec<ChunkKey>,
+    /// Whether the plan that is being made or applied is the first with such chunks.
+    has_new_chunks: bool,
     steps: vec::IntoIter<Step>,
     is_half_applied: bool,
     pub(crate) reach: f64,
@@ -35,13 +38,14 @@ impl<G: Generator> Planning<G> {
             was_moving: false,
             is_due: true,
             newly_edited: stored,
+            has_new_chunks: false,
             steps: vec::IntoIter::default(),
             is_half_applied: false,
             reach: 1.0,
         }
     }
 
-    pub(crate) fn note_edited(&mut self, key: ChunkKey) {
+    pub(crate) fn note_filled(&mut self, key: ChunkKey) {
         self.newly_edited.push(key);
         self.is_due = true;
     }
@@ -74,6 +78,7 @@ impl<G: Generator> Planning<G> {
             self.is_due = false;
             self.planned_for = Some(viewers.to_vec());
             let newly_edited = mem::take(&mut self.newly_edited);
+            self.has_new_chunks = !newly_edited.is_empty();
             let job = PlanJob {
                 planner,
                 viewers: viewers.to_vec(),
@@ -101,6 +106,16 @@ impl<G: Generator> Planning<G> {
 
     pub(crate) fn is_half_applied(&self) -> bool {
         self.is_half_applied
+    }
+
+    pub(crate) fn has_viewers(&self) -> bool {
+        !self.last_seen.is_empty()
+    }
+
+    /// Whether edits have put blocks in chunks that are not shown only because they were air.
+    pub(crate) fn is_behind_edits(&self) -> bool {
+        !self.newly_edited.is_empty()
+            || self.has_new_chunks && (self.planner.is_none() || self.steps.len() > 0)
     }
 
     pub(crate) fn is_current(&self) -> bool {

@@ -1,26 +1,46 @@
 //! Writes edited chunks to storage. A chunk stays in memory until its last edit is there.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use voxweir_chunks::Revision;
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, RequestId};
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BlockRegistry, ChunkKey, Generator};
 
+use crate::edits::Serial;
 use crate::jobs::{Job, Jobs, request};
 use crate::loading::{Hold, Loading};
 
 #[derive(Default)]
 pub(crate) struct Saving {
-    /// Each chunk with edits that are not in storage, and its newest write if that is under way.
-    unsaved: BTreeMap<ChunkKey, Option<(RequestId, Revision)>>,
+    unsaved: BTreeMap<ChunkKey, Unsaved>,
     queue: BTreeSet<ChunkKey>,
+    /// Chunks whose last write failed.
+    failed: BTreeSet<ChunkKey>,
     writes: usize,
 }
 
+/// A chunk with edits that are not in storage.
+#[derive(Default)]
+struct Unsaved {
+    /// The oldest edit that no write under way holds.
+    unwritten: Option<Serial>,
+    /// The newest write under way, and the oldest edit that it would save.
+    write: Option<(RequestId, Serial)>,
+}
+
+impl Unsaved {
+    fn note(&mut self, serial: Serial) {
+        self.unwritten = Some(self.unwritten.map_or(serial, |oldest| oldest.min(serial)));
+    }
+}
+
 impl Saving {
-    pub(crate) fn note_edited(&mut self, key: ChunkKey) {
-        self.unsaved.entry(key).or_default();
+    /// Returns whether the chunk had been saved until now.
+    pub(crate) fn note_edited(&mut self, key: ChunkKey, serial: Serial) -> bool {
+        let before = self.unsaved.len();
+        self.unsaved.entry(key).or_default().note(serial);
+        self.unsaved.len() > before
     }
 
     pub(crate) fn save(&mut self, key: ChunkKey) {
@@ -29,13 +49,21 @@ impl Saving {
         }
     }
 
+    /// Queues every chunk, and gives those that have failed a fresh start.
     pub(crate) fn save_all(&mut self) {
-        self.queue.extend(self.unsaved.keys());
+        self.failed.clear();
+        self.save_all_but_failed();
+    }
+
+    pub(crate) fn save_all_but_failed(&mut self) {
+        self.queue
+            .extend(self.unsaved.keys().filter(|key| !self.failed.contains(key)));
     }
 
     /// Starts one write. Returns false if none can be.
     pub(crate) fn request_one<G: Generator, M: Mesher>(
         &mut self,
+        blocks: &Arc<BlockRegistry>,
         loading: &mut Loading<G>,
         jobs: &mut Jobs<G, M>,
     ) -> bool {
@@ -43,44 +71,69 @@ impl Saving {
             return false;
         }
         if let Some(key) = self.queue.pop_first()
-            && let Some(write) = self.unsaved.get_mut(&key)
-            && let Some(chunk) = loading.store.snapshot(&key)
-            && write.is_none_or(|(_, revision)| revision != chunk.revision())
+            && let Some(unsaved) = self.unsaved.get_mut(&key)
+            && let Some(mut oldest) = unsaved.unwritten.take()
         {
-            let revision = chunk.revision();
-            let id = jobs.submit(
-                request(Kind::WRITE, key, false),
-                Job::Write {
-                    key,
-                    chunk,
-                    error: None,
-                },
-            );
-            self.writes += 1;
-            // This is the only place that cancels a write, and its replacement is already queued.
-            if let Some((older, _)) = write.replace((id, revision)) {
+            // This is the only place that cancels a write, and the one below replaces it.
+            if let Some((older, serial)) = unsaved.write {
                 jobs.scheduler.cancel(older);
+                oldest = oldest.min(serial);
             }
+            let chunk = loading
+                .store
+                .snapshot(&key)
+                .expect("an unsaved chunk is loaded");
+            let job = Job::Write {
+                key,
+                chunk,
+                blocks: Arc::clone(blocks),
+                error: None,
+            };
+            unsaved.write = Some((jobs.submit(request(Kind::WRITE, key, false), job), oldest));
+            self.writes += 1;
         }
         true
     }
 
-    /// Ends a write, with the revision that it stored if it succeeded.
+    /// Ends a write. One that a newer write has replaced counts for nothing, however it ended.
     pub(crate) fn finish<G: Generator, M: Mesher>(
         &mut self,
         key: ChunkKey,
         id: RequestId,
-        stored: Option<Revision>,
+        is_stored: bool,
         loading: &mut Loading<G>,
         jobs: &mut Jobs<G, M>,
     ) {
         self.writes -= 1;
-        if stored.is_some() && stored == loading.store.revision(&key) {
+        let Some(unsaved) = self.unsaved.get_mut(&key) else {
+            return;
+        };
+        let Some((_, oldest)) = unsaved.write.take_if(|(newest, _)| *newest == id) else {
+            return;
+        };
+        if !is_stored {
+            unsaved.note(oldest);
+            self.failed.insert(key);
+            return;
+        }
+        self.failed.remove(&key);
+        if unsaved.unwritten.is_none() {
             self.unsaved.remove(&key);
             loading.release(key, Hold::Edits, jobs);
-        } else if let Some(write) = self.unsaved.get_mut(&key) {
-            write.take_if(|(newest, _)| *newest == id);
         }
+    }
+
+    pub(crate) fn has_any_before(&self, serial: Serial) -> bool {
+        let serials = |unsaved: &Unsaved| {
+            unsaved
+                .unwritten
+                .into_iter()
+                .chain(unsaved.write.map(|(_, oldest)| oldest))
+        };
+        self.unsaved
+            .values()
+            .flat_map(serials)
+            .any(|oldest| oldest < serial)
     }
 
     pub(crate) fn is_unsaved(&self, key: ChunkKey) -> bool {
@@ -89,6 +142,10 @@ impl Saving {
 
     pub(crate) fn unsaved(&self) -> usize {
         self.unsaved.len()
+    }
+
+    pub(crate) fn has_failures(&self) -> bool {
+        !self.failed.is_empty()
     }
 
     pub(crate) fn is_idle(&self) -> bool {

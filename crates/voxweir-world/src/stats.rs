@@ -14,8 +14,16 @@ pub struct WorldStats {
     pub in_view: usize,
     /// How many of those have not been handed out yet.
     pub missing: usize,
-    /// Chunks with edits that are not in storage.
+    /// Chunks that could not be read or generated. They are drawn as air, and their blocks are unknown.
+    pub failed: usize,
+    /// Chunks with edits that have yet to be applied.
+    pub pending: usize,
+    /// Chunks with applied edits that are not in storage. With `pending` it is zero when all is saved.
     pub unsaved: usize,
+    /// Whether a chunk's last write failed, and has not been tried again yet.
+    pub is_save_failing: bool,
+    /// The memory that undo and redo hold.
+    pub history_bytes: usize,
     /// Requests that the workers have not given back.
     pub requests: usize,
     /// The share of the viewers' distances that is served. It is below 1 when they would take in
@@ -24,7 +32,8 @@ pub struct WorldStats {
     /// Whether the chunks in view are those of the last update's viewers, so that all that they
     /// no longer see has been removed, but for what waits to be replaced.
     pub is_planned: bool,
-    /// Whether every chunk in view is loaded, and its current mesh has been handed out. While a
+    /// Whether every chunk in view is loaded or has failed, every edit is applied, and the
+    /// current meshes have been handed out. While a
     /// viewer keeps moving, the view may be that from up to 16 blocks behind it.
     pub is_complete: bool,
 }

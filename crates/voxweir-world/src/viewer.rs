@@ -25,6 +25,7 @@ pub struct Viewer {
     position: [f64; 3],
     view_distance: f64,
     detail_distance: f64,
+    is_meshed: bool,
 }
 
 impl Viewer {
@@ -42,6 +43,7 @@ impl Viewer {
             position,
             view_distance,
             detail_distance: view_distance,
+            is_meshed: true,
         })
     }
 
@@ -57,6 +59,21 @@ impl Viewer {
         })
     }
 
+    /// Loads everything within the view distance at full detail, and meshes none of it, as a server
+    /// does for its players. The detail distance then plays no part.
+    #[must_use]
+    pub fn without_meshes(self) -> Self {
+        Self {
+            is_meshed: false,
+            ..self
+        }
+    }
+
+    /// Whether what it sees is meshed.
+    pub fn is_meshed(&self) -> bool {
+        self.is_meshed
+    }
+
     /// Where the viewer is, in blocks.
     pub fn position(&self) -> [f64; 3] {
         self.position
@@ -69,7 +86,11 @@ impl Viewer {
 
     /// How far it sees at full detail. This is never more than the view distance.
     pub fn detail_distance(&self) -> f64 {
-        self.detail_distance
+        if self.is_meshed {
+            self.detail_distance
+        } else {
+            self.view_distance
+        }
     }
 
     pub(crate) fn scaled(self, factor: f64) -> Self {
@@ -81,7 +102,11 @@ impl Viewer {
     }
 
     pub(crate) fn sees_as_far_as(&self, other: &Self) -> bool {
-        (self.view_distance, self.detail_distance) == (other.view_distance, other.detail_distance)
+        *self
+            == Self {
+                position: self.position,
+                ..*other
+            }
     }
 
     pub(crate) fn is_within(&self, distance: f64, other: &Self) -> bool {

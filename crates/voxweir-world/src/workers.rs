@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use voxweir_mesh::{Mesher, Neighbourhood};
 use voxweir_scheduler::{Batch, Cancelled, Context, IoWorker, Worker};
-use voxweir_voxel::{BlockId, Chunk, Generator, Storage};
+use voxweir_voxel::{BlockId, BlockRegistry, Chunk, Generator, Storage, StorageError};
 
 use crate::jobs::Job;
 
@@ -41,7 +41,9 @@ impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
                 // Letting go here spares the main thread the work, and its next edit a copy.
                 job.chunks = Default::default();
             }
-            Job::Read { .. } | Job::Write { .. } => unreachable!("storage is on the IO lane"),
+            Job::Read { .. } | Job::Write { .. } | Job::Move(_) => {
+                unreachable!("storage is on the IO lane")
+            }
         }
         Ok(())
     }
@@ -51,35 +53,76 @@ impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
     }
 }
 
-pub(crate) struct StorageWorker<S>(pub(crate) S);
+/// How many chunks are copied to a new storage in one write.
+const CHUNKS_A_COPY: usize = 256;
 
-impl<G: Generator, M: Mesher, S: Storage> IoWorker<Job<G, M>, M::Output> for StorageWorker<S> {
+pub(crate) struct StorageWorker {
+    pub(crate) storage: Box<dyn Storage>,
+    /// The longest registry so far. A registry only grows, so it holds the blocks of all the others.
+    pub(crate) blocks: Arc<BlockRegistry>,
+}
+
+impl<G: Generator, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker {
     /// Reads may pass the batch's writes: a chunk stays in memory until its write is done, so it
-    /// is never read meanwhile.
+    /// is never read meanwhile. So may a move, after which those writes go to the new storage.
     fn run_batch(&mut self, batch: &mut Batch<'_, Job<G, M>, M::Output>) {
         batch.run_each(|job, _| {
-            if let Job::Read { loan, error } = job {
-                match self.0.read(*loan.key()) {
+            match job {
+                Job::Read { loan, error } => match self.storage.read(*loan.key()) {
                     Ok(Some(chunk)) => loan.fill(chunk),
                     Ok(None) => {}
                     Err(cause) => *error = Some(cause.to_string()),
+                },
+                Job::Move(job) => {
+                    let moved = job.open.take().map(|open| self.move_to(open()?));
+                    job.error = moved.and_then(Result::err).map(|cause| cause.to_string());
                 }
+                _ => {}
             }
             Ok(())
         });
-        let (writes, errors): (Vec<_>, Vec<_>) = batch
-            .jobs_mut()
-            .filter_map(|job| match job {
-                Job::Write { key, chunk, error } => Some(((*key, &**chunk), error)),
-                _ => None,
-            })
-            .unzip();
+        let (mut writes, mut errors) = (Vec::new(), Vec::new());
+        for job in batch.jobs_mut() {
+            if let Job::Write {
+                key,
+                chunk,
+                blocks,
+                error,
+            } = job
+            {
+                writes.push((*key, &**chunk));
+                errors.push(error);
+                if blocks.as_slice().len() > self.blocks.as_slice().len() {
+                    self.blocks = Arc::clone(blocks);
+                }
+            }
+        }
         if !writes.is_empty()
-            && let Err(cause) = self.0.write(&writes)
+            && let Err(cause) = self.storage.write(&writes, &self.blocks)
         {
             errors
                 .into_iter()
                 .for_each(|error| *error = Some(cause.to_string()));
         }
+    }
+}
+
+impl StorageWorker {
+    fn move_to(&mut self, mut new: Box<dyn Storage>) -> Result<(), StorageError> {
+        for keys in self.storage.keys()?.chunks(CHUNKS_A_COPY) {
+            let mut chunks = Vec::new();
+            for &key in keys {
+                chunks.extend(self.storage.read(key)?.map(|chunk| (key, chunk)));
+            }
+            new.write(
+                &chunks
+                    .iter()
+                    .map(|(key, chunk)| (*key, chunk))
+                    .collect::<Vec<_>>(),
+                &self.blocks,
+            )?;
+        }
+        self.storage = new;
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use std::mem;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
-use voxweir_mesh::{MeshData, Mesher, Neighbourhood};
+use voxweir_mesh::{MeshData, Mesher};
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Chunk, ChunkKey, FaceSet, Generator, VoxelPos};
 
@@ -18,6 +18,9 @@ use crate::swaps::Swaps;
 
 /// The most meshes being built at once, whatever the budget.
 const MAX_RUNNING: usize = 4096;
+
+/// Edits that wait stop being applied once this many leaves are due to be remeshed.
+const MOST_IN_A_BATCH: usize = 256;
 
 /// The order in which a leaf looks for its chunks. The centre is first: if that is all air, the
 /// leaf needs no other.
@@ -53,10 +56,10 @@ struct EditBatch<O> {
 }
 
 impl<M: Mesher> Meshing<M> {
-    pub(crate) fn new(mesher: Arc<M>, blocks: BlockRegistry) -> Self {
+    pub(crate) fn new(mesher: Arc<M>, blocks: Arc<BlockRegistry>) -> Self {
         Self {
             mesher,
-            blocks: Arc::new(blocks),
+            blocks,
             swaps: Swaps::default(),
             leaves: Leaves::default(),
             running: 0,
@@ -89,16 +92,42 @@ impl<M: Mesher> Meshing<M> {
     }
 
     /// A voxel on a face, an edge or a corner also changes the meshes of the chunks that touch it.
-    pub(crate) fn note_edited(&mut self, key: ChunkKey, voxel: VoxelPos) {
-        let towards = voxel
-            .to_array()
-            .map(|c| i32::from(c == CHUNK_SIZE - 1) - i32::from(c == 0));
-        let touched = Neighbourhood::OFFSETS
-            .into_iter()
-            .filter(|offset| (0..3).all(|axis| offset[axis] == 0 || offset[axis] == towards[axis]))
-            .map(|offset| key.offset(offset));
+    pub(crate) fn note_edited(&mut self, key: ChunkKey, voxels: impl Iterator<Item = VoxelPos>) {
+        let mut touched = [false; 27];
+        for voxel in voxels {
+            let [x, y, z] = voxel
+                .to_array()
+                .map(|c| 1 + usize::from(c == CHUNK_SIZE - 1) - usize::from(c == 0));
+            for corner in 0..8 {
+                let along =
+                    |axis: usize, side: usize| if corner >> axis & 1 == 1 { side } else { 1 };
+                touched[along(0, x) + 3 * along(2, z) + 9 * along(1, y)] = true;
+            }
+        }
+        self.note_touched(key, touched);
+    }
+
+    /// Any voxel of the chunk may have changed.
+    pub(crate) fn note_replaced(&mut self, key: ChunkKey) {
+        self.note_touched(key, [true; 27]);
+    }
+
+    fn note_touched(&mut self, key: ChunkKey, touched: [bool; 27]) {
+        let touched = (0..27)
+            .filter(|&index| touched[index])
+            .map(|index| neighbour(key, index));
         self.edited
             .extend(touched.filter(|&key| self.leaves.get(key).is_some()));
+    }
+
+    /// A chunk that was air has blocks now. If the next plan shows it, it joins its neighbours' batch.
+    pub(crate) fn note_filled(&mut self, key: ChunkKey) {
+        self.edited.insert(key);
+    }
+
+    /// Whether waiting edits should go on waiting, so that no batch is too large for a frame.
+    pub(crate) fn is_next_batch_full(&self) -> bool {
+        self.edited.len() >= MOST_IN_A_BATCH
     }
 
     /// Takes one leaf a step nearer to having its mesh. Returns false if none can be.
@@ -113,7 +142,9 @@ impl<M: Mesher> Meshing<M> {
         let Some(key) = self.leaves.pop_queued() else {
             return false;
         };
-        if self.is_certainly_empty(key, loading) {
+        if self.edited.contains(&key) {
+            // It must not get ahead of its batch, which will start it.
+        } else if self.is_certainly_empty(key, loading) {
             self.leaves.set_state(key, State::Done);
             self.swaps.finish([(key, M::Output::default())], false);
         } else {
@@ -122,7 +153,8 @@ impl<M: Mesher> Meshing<M> {
         true
     }
 
-    /// Starts to remesh what has been edited, unless the last batch is still running.
+    /// Starts to remesh what has been edited, once the last batch is done and every leaf of this
+    /// one can be meshed. A leaf that was left behind would leave a gap beside the others.
     pub(crate) fn start_edit_batch<G: Generator>(
         &mut self,
         loading: &mut Loading<G>,
@@ -130,6 +162,17 @@ impl<M: Mesher> Meshing<M> {
     ) {
         if !self.batch.running.is_empty() {
             return;
+        }
+        self.edited.retain(|&key| self.leaves.get(key).is_some());
+        let around = self
+            .edited
+            .iter()
+            .flat_map(|&key| (0..27).map(move |index| neighbour(key, index)));
+        let awaited: Vec<_> = around.filter(|&key| loading.is_awaited(key)).collect();
+        if !awaited.is_empty() {
+            return awaited
+                .into_iter()
+                .for_each(|key| loading.expedite(key, jobs));
         }
         while jobs.has_room(true)
             && let Some(key) = self.edited.pop_first()
@@ -165,7 +208,7 @@ impl<M: Mesher> Meshing<M> {
     ) -> Option<RequestId> {
         if let Some(index) = SEARCH_ORDER
             .into_iter()
-            .find(|&index| loading.known(neighbour(key, index)).is_none())
+            .find(|&index| loading.is_awaited(neighbour(key, index)))
         {
             self.leaves.set_state(key, State::Blocked(index));
             return None;

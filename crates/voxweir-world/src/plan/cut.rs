@@ -44,8 +44,22 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    pub(super) fn leaves(&self) -> &[Leaf] {
-        &self.leaves
+    /// The leaves that are new or have other seams, nearest first.
+    pub(super) fn changed_since(&self, last: &Self) -> Vec<&Leaf> {
+        let mut changed: Vec<_> = self
+            .leaves
+            .iter()
+            .filter(|leaf| last.seams(leaf.key) != Some(leaf.seams))
+            .collect();
+        changed.sort_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared));
+        changed
+    }
+
+    pub(super) fn missing_from(&self, next: &Self) -> impl Iterator<Item = ChunkKey> {
+        self.leaves
+            .iter()
+            .map(|leaf| leaf.key)
+            .filter(|&key| next.seams(key).is_none())
     }
 
     /// The seams of a key that is a leaf.

@@ -36,15 +36,23 @@ pub(crate) struct Planner<G> {
     viewers: Vec<Viewer>,
     /// The share of the viewers' distances that fits within the limit on chunks.
     reach: f64,
-    cut: Cut,
-    /// The cut before that one, kept for its buffers.
-    spare: Cut,
+    cuts: Cuts,
+    /// The cuts before those, kept for their buffers.
+    spare: Cuts,
     needs: HashMap<ChunkKey, Need>,
 }
 
-/// A chunk that is shown, or touches one that is.
+#[derive(Default)]
+struct Cuts {
+    shown: Cut,
+    /// What the viewers without meshes load.
+    unmeshed: Cut,
+}
+
+/// A chunk that is a leaf of either cut, or touches one that is shown.
 struct Need {
-    shown_neighbours: u8,
+    /// How many leaves need it.
+    leaves: u8,
     /// False while the chunk is known to be air.
     is_loaded: bool,
 }
@@ -59,8 +67,8 @@ impl<G: Generator> Planner<G> {
             },
             viewers: Vec::new(),
             reach: 1.0,
-            cut: Cut::default(),
-            spare: Cut::default(),
+            cuts: Cuts::default(),
+            spare: Cuts::default(),
             needs: HashMap::new(),
         }
     }
@@ -78,35 +86,29 @@ impl<G: Generator> Planner<G> {
         }
         let mut next = mem::take(&mut self.spare);
         self.cut_within_limit(viewers, &mut next);
-        let last = mem::take(&mut self.cut);
+        let last = mem::take(&mut self.cuts);
 
-        let mut changed: Vec<_> = next
-            .leaves()
-            .iter()
-            .filter(|leaf| last.seams(leaf.key) != Some(leaf.seams))
-            .collect();
-        changed.sort_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared));
-        for leaf in changed {
-            if last.seams(leaf.key).is_none() {
-                self.need_around(leaf.key, &mut steps);
+        for leaf in next.shown.changed_since(&last.shown) {
+            if last.shown.seams(leaf.key).is_none() {
+                around(leaf.key).for_each(|key| self.need(key, &mut steps));
             }
             steps.push(Step::Show(leaf.key, leaf.seams));
         }
+        for leaf in next.unmeshed.changed_since(&last.unmeshed) {
+            self.need(leaf.key, &mut steps);
+        }
         // Every hide precedes every unload, so nothing is unloaded under a chunk that is shown.
-        let hidden = || {
-            last.leaves()
-                .iter()
-                .map(|leaf| leaf.key)
-                .filter(|&key| next.seams(key).is_none())
-        };
-        steps.extend(hidden().map(Step::Hide));
-        hidden().for_each(|key| self.release_around(key, &mut steps));
+        steps.extend(last.shown.missing_from(&next.shown).map(Step::Hide));
+        let released = last.shown.missing_from(&next.shown).flat_map(around);
+        for key in released.chain(last.unmeshed.missing_from(&next.unmeshed)) {
+            self.release(key, &mut steps);
+        }
 
-        (self.cut, self.spare) = (next, last);
+        (self.cuts, self.spare) = (next, last);
         steps
     }
 
-    fn cut_within_limit(&mut self, viewers: &[Viewer], next: &mut Cut) {
+    fn cut_within_limit(&mut self, viewers: &[Viewer], next: &mut Cuts) {
         // A reduced reach stays until the distances change: growing it back would only thrash.
         let same_distances = viewers.len() == self.viewers.len()
             && viewers
@@ -129,9 +131,16 @@ impl<G: Generator> Planner<G> {
             } else {
                 self.limits
             };
+            let (meshed, unmeshed): (Vec<_>, Vec<_>) =
+                scaled.into_iter().partition(Viewer::is_meshed);
             if next
-                .rebuild(&self.cut, &scaled, &self.occupancy, limits)
+                .shown
+                .rebuild(&self.cuts.shown, &meshed, &self.occupancy, limits)
                 .is_continue()
+                && next
+                    .unmeshed
+                    .rebuild(&self.cuts.unmeshed, &unmeshed, &self.occupancy, limits)
+                    .is_continue()
             {
                 return;
             }
@@ -151,28 +160,30 @@ impl<G: Generator> Planner<G> {
         }
     }
 
-    fn need_around(&mut self, shown: ChunkKey, steps: &mut Vec<Step>) {
-        for key in Neighbourhood::OFFSETS.map(|offset| shown.offset(offset)) {
-            let need = self.needs.entry(key).or_insert_with(|| {
-                let is_loaded = !self.occupancy.is_air(key);
-                steps.extend(is_loaded.then_some(Step::Load(key)));
-                Need {
-                    shown_neighbours: 0,
-                    is_loaded,
-                }
-            });
-            need.shown_neighbours += 1;
-        }
+    fn need(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
+        let need = self.needs.entry(key).or_insert_with(|| {
+            let is_loaded = !self.occupancy.is_air(key);
+            steps.extend(is_loaded.then_some(Step::Load(key)));
+            Need {
+                leaves: 0,
+                is_loaded,
+            }
+        });
+        need.leaves += 1;
     }
 
-    fn release_around(&mut self, hidden: ChunkKey, steps: &mut Vec<Step>) {
-        for key in Neighbourhood::OFFSETS.map(|offset| hidden.offset(offset)) {
-            if let Entry::Occupied(mut need) = self.needs.entry(key) {
-                need.get_mut().shown_neighbours -= 1;
-                if need.get().shown_neighbours == 0 && need.remove().is_loaded {
-                    steps.push(Step::Unload(key));
-                }
+    fn release(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
+        if let Entry::Occupied(mut need) = self.needs.entry(key) {
+            need.get_mut().leaves -= 1;
+            if need.get().leaves == 0 && need.remove().is_loaded {
+                steps.push(Step::Unload(key));
             }
         }
     }
+}
+
+fn around(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+    Neighbourhood::OFFSETS
+        .into_iter()
+        .map(move |offset| key.offset(offset))
 }

@@ -1,138 +1,192 @@
-//! Changing blocks, and seeing that the changes reach storage.
+//! Accepting edits, and applying them as their chunks load.
+
+use std::sync::Arc;
 
 use voxweir_mesh::Mesher;
-use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator, VoxelPos};
+use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, Generator};
 
 use super::World;
+use crate::edits::{Change, Serial, Shape, Stack, coarsen};
 use crate::loading::Hold;
-use crate::{EditError, FlushError};
+use crate::{Edit, EditError, RefusedEdit};
+
+/// An edit of at most this many chunks is applied in the call, to those that are loaded.
+const MOST_APPLIED_AT_ONCE: usize = 8;
+
+type Changes = Vec<(ChunkKey, Change)>;
 
 impl<G: Generator, M: Mesher> World<G, M> {
-    /// Changes one block. If its chunk is not loaded, the edit waits for it, and edits apply in order.
+    /// Accepts an edit, whatever state its chunks are in. Edits apply in the order of acceptance.
     ///
-    /// The meshes that an edit changes come out in one urgent group. Edits show only at full detail.
+    /// An edit of up to eight chunks changes the loaded ones at once. The rest waits for the coming
+    /// updates, and until then [`block`](Self::block) does not know those chunks. The meshes on both
+    /// sides of a changed border come out in one urgent group.
     ///
     /// # Errors
-    /// If the position or the block is not of this world, or a cap on waiting edits is reached.
-    pub fn set_block(&mut self, position: BlockPos, block: BlockId) -> Result<(), EditError> {
-        if !position.is_within_limit() {
-            return Err(EditError::OutOfRange(position));
-        }
-        if self.blocks().get(block).is_none() {
+    /// The edit is handed back whole, with the reason. If that
+    /// [is temporary](EditError::is_temporary), offer it again after an update, ahead of later edits.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), RefusedEdit> {
+        self.accept(&edit)
+            .map_err(|reason| RefusedEdit { edit, reason })
+    }
+
+    /// Changes one block, as [`Edit::Set`] does.
+    ///
+    /// # Errors
+    /// As [`edit`](Self::edit).
+    pub fn set_block(&mut self, position: BlockPos, block: BlockId) -> Result<(), RefusedEdit> {
+        self.edit(Edit::Set { position, block })
+    }
+
+    fn accept(&mut self, edit: &Edit) -> Result<(), EditError> {
+        let shape = match *edit {
+            Edit::Set { position, block } => Shape::Box(BlockBox::new(position, position), block),
+            Edit::Box { blocks, block } => Shape::Box(blocks, block),
+            Edit::Sphere {
+                centre,
+                radius,
+                block,
+            } => Shape::Sphere {
+                centre,
+                radius,
+                block,
+            },
+            Edit::Stamp { ref model, offset } => Shape::Stamp {
+                model: Arc::clone(model),
+                offset,
+            },
+            Edit::Undo => return self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo),
+            Edit::Redo => return self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo),
+        };
+        if let Some(block) = shape.unknown_block(self.blocks()) {
             return Err(EditError::UnknownBlock(block));
         }
-        if self.block(position) == Some(block) {
-            return Ok(());
-        }
-        let key = ChunkKey::containing(position, 0);
-        let is_loaded = self.loading.store.get(&key).is_some();
-        if !is_loaded && self.pending_edit_count >= self.options.max_pending_edits {
-            return Err(EditError::Full);
-        }
-        if !self.saving.is_unsaved(key) && self.saving.unsaved() >= self.options.max_unsaved_chunks
-        {
-            if self.saving.is_idle() {
-                self.save();
-            }
-            return Err(EditError::Full);
-        }
-
-        self.loading.hold(key, Hold::Edits, &mut self.jobs);
-        self.saving.note_edited(key);
-        if self.loading.occupancy.edited.insert(key) {
-            self.planning.note_edited(key);
-        }
-        if is_loaded {
-            self.apply_edits(key, &[(position.in_chunk(), block)]);
+        let chunks = shape.chunks()?;
+        self.check_room(chunks.iter().copied())?;
+        let shared_bytes = shape.heap_bytes() / chunks.len().max(1);
+        let changes = if let Edit::Set { position, block } = *edit {
+            vec![(chunks[0], Change::Voxel(position.in_chunk(), block))]
         } else {
-            self.pending_edits
-                .entry(key)
-                .or_default()
-                .push((position.in_chunk(), block));
-            self.pending_edit_count += 1;
-        }
+            let shape = Arc::new(shape);
+            chunks
+                .into_iter()
+                .map(|key| (key, Change::Shape(Arc::clone(&shape))))
+                .collect()
+        };
+        self.history.forget_redos();
+        self.start(changes, Stack::Undo, shared_bytes);
         Ok(())
     }
 
-    pub(super) fn apply_pending_edits(&mut self, key: ChunkKey) {
-        if let Some(edits) = self.pending_edits.remove(&key) {
-            self.pending_edit_count -= edits.len();
-            self.apply_edits(key, &edits);
+    /// Waits for the record to be whole, so that what can be undone does not depend on timing.
+    fn reverse(&mut self, from: Stack, onto: Stack, if_empty: EditError) -> Result<(), EditError> {
+        let record = self.history.top(from).ok_or(if_empty)?;
+        if !record.is_whole() {
+            let stuck = self.pending.stuck().filter(|_| self.pending.is_idle());
+            return Err(stuck.map_or(EditError::Busy, EditError::Unloadable));
+        }
+        self.check_room(record.chunks())?;
+        let changes = self.history.pop(from).unwrap_or_default();
+        self.start(changes, onto, 0);
+        Ok(())
+    }
+
+    fn check_room(&self, mut chunks: impl Iterator<Item = ChunkKey>) -> Result<(), EditError> {
+        if let Some(key) = chunks.find(|&key| self.loading.has_failed(key)) {
+            return Err(EditError::Unloadable(key));
+        }
+        let cannot_save = self.saving.has_failures() && !self.has_room_for_unsaved();
+        let is_backed_up = self.pending.bytes() > self.options.max_pending_edit_bytes;
+        match self.pending.stuck() {
+            Some(key) if is_backed_up && self.pending.is_idle() => Err(EditError::Unloadable(key)),
+            _ if is_backed_up || cannot_save => Err(EditError::Full),
+            _ => Ok(()),
         }
     }
 
-    fn apply_edits(&mut self, key: ChunkKey, edits: &[(VoxelPos, BlockId)]) {
-        let chunk = self.loading.store.edit(&key).expect("the chunk is loaded");
-        for &(voxel, block) in edits {
-            chunk.set(voxel, block);
-            self.meshing.note_edited(key, voxel);
-        }
-        if !self.loading.is_in_view(key) {
-            self.saving.save(key);
-        }
+    pub(super) fn has_room_for_unsaved(&self) -> bool {
+        self.saving.unsaved() + self.pending.admitted() < self.options.max_unsaved_chunks.max(1)
     }
 
-    /// Has the coming updates write every loaded chunk with unsaved edits, also those whose last
-    /// write failed. Without this, a chunk is written when it leaves the view.
-    pub fn save(&mut self) {
-        self.saving.save_all();
-    }
-
-    /// Blocks until every edit so far is in storage.
-    ///
-    /// # Errors
-    /// If a chunk could not be loaded or written. Its edits are still in memory, and another
-    /// flush tries again.
-    pub fn flush(&mut self) -> Result<(), FlushError> {
-        if self
-            .pending_edits
-            .keys()
-            .any(|&key| self.loading.has_failed(key))
-        {
-            self.loading.retry_failed();
-        }
-        self.work_until(|world| {
-            world
-                .pending_edits
-                .keys()
-                .all(|&key| world.loading.has_failed(key))
-        });
-        // A write that is under way may yet fail, and must then be tried once more.
-        self.work_until(|world| world.saving.is_idle());
-        self.save();
-        self.work_until(|world| world.saving.is_idle());
-        match self.saving.unsaved() {
-            0 => Ok(()),
-            chunks => Err(FlushError {
-                chunks,
-                cause: self.errors.back().cloned(),
-            }),
-        }
-    }
-
-    fn work_until(&mut self, is_finished: impl Fn(&Self) -> bool) {
-        while !is_finished(self) {
-            if !self.work_one_round() && !is_finished(self) {
-                self.jobs.scheduler.wait();
+    fn start(&mut self, changes: Changes, record_on: Stack, shared_bytes: usize) {
+        let serial = self.next_serial;
+        self.next_serial += 1;
+        self.history.open(record_on, serial, changes.len());
+        let is_small = changes.len() <= MOST_APPLIED_AT_ONCE;
+        for (key, change) in changes {
+            let can_apply = is_small
+                && self.loading.store.get(&key).is_some()
+                && !self.pending.holds(key)
+                && (self.saving.is_unsaved(key) || self.has_room_for_unsaved());
+            if can_apply {
+                self.apply(key, serial, change);
+            } else {
+                self.pending.push(key, serial, change, shared_bytes);
             }
         }
     }
 
-    /// Flushes the edits, cancels all other work, and stops the threads.
-    ///
-    /// # Errors
-    /// If some edits could not be saved. They are then lost; [`flush`](Self::flush) first to keep them.
-    pub fn shutdown(mut self) -> Result<(), FlushError> {
-        self.is_shut_down = true;
-        self.flush()
+    /// Starts to load one chunk that has changes waiting. Returns false if none can be.
+    pub(super) fn admit_one(&mut self) -> bool {
+        let admitted = self.has_room_for_unsaved().then(|| self.pending.admit());
+        let Some(key) = admitted.flatten() else {
+            return false;
+        };
+        self.loading.hold(key, Hold::Edits, &mut self.jobs);
+        if self.loading.store.get(&key).is_some() {
+            self.pending.note_loaded(key);
+        } else if self.loading.has_failed(key) {
+            self.pending.note_failed(key);
+        }
+        true
     }
-}
 
-impl<G: Generator, M: Mesher> Drop for World<G, M> {
-    fn drop(&mut self) {
-        if !self.is_shut_down {
-            self.hand_over();
-            let _ = self.flush();
+    /// Applies waiting changes, up to the first that may have been costly. Returns whether there was any.
+    pub(super) fn apply_some(&mut self, most: usize) -> bool {
+        for applied in 0..most {
+            let Some((key, serial, change)) = self.pending.pop_ready() else {
+                return applied > 0;
+            };
+            let is_cheap = matches!(change, Change::Voxel(..));
+            self.apply(key, serial, change);
+            if !self.pending.holds(key) {
+                self.loading.release(key, Hold::Edits, &mut self.jobs);
+            }
+            if !is_cheap {
+                break;
+            }
+        }
+        true
+    }
+
+    fn apply(&mut self, key: ChunkKey, serial: Serial, change: Change) {
+        let chunk = self.loading.store.edit(&key).expect("the chunk is loaded");
+        let reverse = change.apply(key, chunk);
+        if let Some(reverse) = &reverse {
+            if let Some(parent) = key.parent()
+                && let Some(change) = coarsen(key, chunk, reverse, &self.meshing.blocks)
+            {
+                self.pending.push(parent, serial, change, 0);
+            }
+            let occupancy = &mut self.loading.occupancy;
+            if occupancy.edited.insert(key) && occupancy.generator.is_air(key) {
+                self.planning.note_filled(key);
+                if self.planning.has_viewers() {
+                    self.meshing.note_filled(key);
+                }
+            }
+            match reverse.listed() {
+                Some(voxels) => self
+                    .meshing
+                    .note_edited(key, voxels.map(|(voxel, _)| voxel)),
+                None => self.meshing.note_replaced(key),
+            }
+            if self.saving.note_edited(key, serial) {
+                self.loading.hold(key, Hold::Edits, &mut self.jobs);
+            }
+        }
+        if key.level() == 0 {
+            self.history.capture(serial, key, reverse);
         }
     }
 }

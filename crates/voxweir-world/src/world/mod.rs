@@ -1,20 +1,26 @@
 //! The world: making one, asking it questions, and ending it.
 
+mod area;
 mod edit;
+mod save;
 mod update;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::sync::Arc;
+use std::time::Instant;
 
 use hashbrown::HashMap;
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Options, Scheduler};
 use voxweir_voxel::{
-    Block, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, MemoryStorage,
-    RegistryError, Storage, VoxelPos,
+    Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, MemoryStorage,
+    Ray, RayCast, RegistryError, Storage,
 };
 
+pub use self::area::AreaId;
+pub use self::save::{SaveStatus, SaveTicket};
+use crate::edits::{History, Pending, Serial};
 use crate::jobs::Jobs;
 use crate::loading::Loading;
 use crate::meshing::Meshing;
@@ -23,7 +29,7 @@ use crate::plan::Planner;
 use crate::planning::{Planning, REPLAN_DISTANCE};
 use crate::saving::Saving;
 use crate::workers::{PoolWorker, StorageWorker};
-use crate::{OpenError, StreamError, WorldOptions, WorldStats};
+use crate::{Notice, OpenError, StreamError, WorldOptions, WorldStats};
 
 const MAX_HYSTERESIS: f64 = 1024.0;
 
@@ -37,9 +43,19 @@ pub struct World<G: Generator, M: Mesher> {
     loading: Loading<G>,
     meshing: Meshing<M>,
     saving: Saving,
-    /// Edits to chunks that are not loaded yet, in order.
-    pending_edits: HashMap<ChunkKey, Vec<(VoxelPos, BlockId)>>,
-    pending_edit_count: usize,
+    pending: Pending,
+    history: History,
+    next_serial: Serial,
+    /// The edits before this one are to be written without waiting for an autosave.
+    save_before: Serial,
+    last_autosave: Instant,
+    /// Moves of the storage that are under way.
+    moves: usize,
+    areas: HashMap<AreaId, BlockBox>,
+    /// The areas that are not ready, with the chunks that were last seen missing.
+    awaited_areas: BTreeMap<AreaId, Vec<ChunkKey>>,
+    next_area: u64,
+    notices: VecDeque<Notice>,
     errors: VecDeque<StreamError>,
     /// Whether the last update ran out of time.
     has_work_left: bool,
@@ -84,6 +100,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         stored
             .iter()
             .for_each(|&key| _ = occupancy.edited.insert(key));
+        stored.retain(|&key| generator.is_air(key));
         let planner = Planner::new(
             Occupancy::new(Arc::clone(&generator)),
             options.hysteresis,
@@ -98,18 +115,27 @@ impl<G: Generator, M: Mesher> World<G, M> {
             mesher: Arc::clone(&mesher),
             scratch: M::Scratch::default(),
         };
+        let blocks = Arc::new(blocks);
+        let storage_worker = StorageWorker {
+            storage: Box::new(storage),
+            blocks: Arc::clone(&blocks),
+        };
         Ok(Self {
-            jobs: Jobs::new(Scheduler::with_io(
-                scheduling,
-                make_worker,
-                StorageWorker(storage),
-            )?),
+            jobs: Jobs::new(Scheduler::with_io(scheduling, make_worker, storage_worker)?),
             planning: Planning::new(planner, stored),
             loading: Loading::new(occupancy),
             meshing: Meshing::new(mesher, blocks),
             saving: Saving::default(),
-            pending_edits: HashMap::new(),
-            pending_edit_count: 0,
+            pending: Pending::default(),
+            history: History::new(options.max_history_bytes),
+            next_serial: 0,
+            save_before: 0,
+            last_autosave: Instant::now(),
+            moves: 0,
+            areas: HashMap::new(),
+            awaited_areas: BTreeMap::new(),
+            next_area: 0,
+            notices: VecDeque::new(),
             errors: VecDeque::new(),
             has_work_left: false,
             is_shut_down: false,
@@ -132,10 +158,25 @@ impl<G: Generator, M: Mesher> World<G, M> {
         Arc::make_mut(&mut self.meshing.blocks).register(block)
     }
 
-    /// The block at a position, or `None` if it is unknown because its chunk is not loaded at full detail.
+    /// The block at a position. It is unknown, and `None`, while its chunk is not loaded at full
+    /// detail or has edits waiting.
     pub fn block(&self, position: BlockPos) -> Option<BlockId> {
-        let chunk = self.loading.known(ChunkKey::containing(position, 0))?;
+        let key = ChunkKey::containing(position, 0);
+        let chunk = self
+            .loading
+            .known(key)
+            .filter(|_| !self.pending.holds(key))?;
         Some(chunk.get(position.in_chunk()))
+    }
+
+    /// Follows a ray for up to `max_distance` blocks, to the first block that `stops` it or is unknown.
+    pub fn cast_ray(
+        &self,
+        ray: Ray,
+        max_distance: f64,
+        stops: impl FnMut(BlockId) -> bool,
+    ) -> RayCast {
+        ray.cast(max_distance, |position| self.block(position), stops)
     }
 
     /// Every chunk in memory, in no particular order.
@@ -157,15 +198,25 @@ impl<G: Generator, M: Mesher> World<G, M> {
             resident: self.loading.resident(),
             in_view: self.meshing.keys().len(),
             missing: self.meshing.swaps.missing(),
+            failed: self.loading.failed(),
+            pending: self.pending.chunks(),
             unsaved: self.saving.unsaved(),
+            is_save_failing: self.saving.has_failures(),
+            history_bytes: self.history.bytes(),
             requests: self.jobs.scheduler.outstanding(),
             reach: self.planning.reach,
             is_planned,
             is_complete: is_planned
                 && self.loading.is_idle()
+                && self.pending.is_idle()
                 && self.meshing.is_idle()
                 && !self.meshing.swaps.has_groups(),
         }
+    }
+
+    /// The oldest notice that has not been taken.
+    pub fn pop_notice(&mut self) -> Option<Notice> {
+        self.notices.pop_front()
     }
 
     /// The oldest failure that has not been taken. The newest 256 are kept.
@@ -176,7 +227,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// Tries again every chunk that could not be read, generated or meshed. Its cost grows with
     /// the chunks in view.
     pub fn retry_failed(&mut self) {
-        self.loading.retry_failed();
+        for key in self.loading.retry_failed() {
+            // It was drawn as air.
+            self.meshing.note_replaced(key);
+        }
+        self.pending.note_retried();
         self.meshing.retry_failed();
     }
 

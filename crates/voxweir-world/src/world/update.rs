@@ -11,7 +11,7 @@ use super::World;
 use crate::jobs::Job;
 use crate::loading::{Arrival, Hold};
 use crate::plan::Step;
-use crate::{Budget, StreamError, Viewer};
+use crate::{Budget, Notice, StreamError, Viewer};
 
 /// How many items of each kind of work are done between two readings of the clock.
 const ITEMS_A_ROUND: usize = 16;
@@ -26,12 +26,16 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let start = Instant::now();
         self.meshing.set_budget(budget.mesh_bytes);
         self.planning.follow(viewers, &mut self.jobs);
-        self.meshing
-            .start_edit_batch(&mut self.loading, &mut self.jobs);
+        if !self.planning.is_behind_edits() {
+            self.meshing
+                .start_edit_batch(&mut self.loading, &mut self.jobs);
+        }
+        self.queue_due_writes(start);
         self.jobs.scheduler.exchange();
         loop {
-            self.has_work_left = self.work_one_round();
+            self.has_work_left = self.work_one_round(false);
             if !self.has_work_left || start.elapsed() >= budget.time {
+                self.notice_ready_areas();
                 return self.meshing.swaps.take_groups();
             }
         }
@@ -57,15 +61,21 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     /// Does a little of every kind of work, so that a short budget starves none. Returns whether
-    /// there may be more.
-    pub(super) fn work_one_round(&mut self) -> bool {
-        (0..ITEMS_A_ROUND).all(|_| {
+    /// there was any. A flush starts no mesh batch, so it cannot wait for room in one.
+    pub(super) fn work_one_round(&mut self, is_flushing: bool) -> bool {
+        let has_edited =
+            (is_flushing || !self.meshing.is_next_batch_full()) && self.apply_some(ITEMS_A_ROUND);
+        let items = (0..ITEMS_A_ROUND).take_while(|_| {
             self.collect_one()
-                | self.saving.request_one(&mut self.loading, &mut self.jobs)
+                | self.admit_one()
+                | self
+                    .saving
+                    .request_one(&self.meshing.blocks, &mut self.loading, &mut self.jobs)
                 | self.apply_one_step()
                 | self.meshing.request_one(&mut self.loading, &mut self.jobs)
                 | self.loading.request_one(&mut self.jobs)
-        })
+        });
+        items.count() > 0 || has_edited
     }
 
     /// Swaps are judged only against a whole plan, so they and the next plan take turns.
@@ -107,6 +117,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             Job::Plan(_) => self.report(panic.map(StreamError::Plan)),
             Job::Region { key, region } => {
                 for chunk in self.loading.finish_region(key, id, region) {
+                    self.note_failed(chunk);
                     self.report(
                         panic
                             .clone()
@@ -119,11 +130,18 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 self.take_back(loan, panic, StreamError::Generate);
             }
             Job::Read { loan, error } => self.take_back(loan, error.or(panic), StreamError::Read),
-            Job::Write { key, chunk, error } => {
-                let stored = (is_done && error.is_none()).then(|| chunk.revision());
+            Job::Write { key, error, .. } => {
+                let is_stored = is_done && error.is_none();
                 self.saving
-                    .finish(key, id, stored, &mut self.loading, &mut self.jobs);
+                    .finish(key, id, is_stored, &mut self.loading, &mut self.jobs);
                 self.report(error.or(panic).map(|cause| StreamError::Write(key, cause)));
+            }
+            Job::Move(job) => {
+                self.moves -= 1;
+                let error = job.error.or(panic);
+                self.notices
+                    .extend(error.is_none().then_some(Notice::StorageMoved));
+                self.report(error.map(StreamError::Move));
             }
             Job::Mesh(job) => {
                 self.meshed += u64::from(is_done);
@@ -148,12 +166,20 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let key = *loan.key();
         match self.loading.finish_chunk(loan, failure.is_some()) {
             Arrival::Loaded => {
-                self.apply_pending_edits(key);
+                self.pending.note_loaded(key);
                 self.meshing.note_loaded(key);
             }
-            Arrival::Failed => self.report(failure.map(|cause| as_error(key, cause))),
+            Arrival::Failed => {
+                self.note_failed(key);
+                self.report(failure.map(|cause| as_error(key, cause)));
+            }
             Arrival::Nothing => {}
         }
+    }
+
+    fn note_failed(&mut self, key: ChunkKey) {
+        self.pending.note_failed(key);
+        self.meshing.note_loaded(key);
     }
 
     fn report(&mut self, error: Option<StreamError>) {

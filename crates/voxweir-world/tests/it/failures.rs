@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
 use voxweir_voxel::BlockPos;
+use voxweir_world::{Edit, StreamError};
 
 use crate::fixture::*;
 
@@ -14,11 +15,11 @@ fn error_from(switch: fn(&Probe) -> &AtomicBool) -> String {
     let mut scene = Scene::new(stepped());
     let viewers = [viewer(16.0, 16.0, 12.0)];
     scene.world.set_block(EDITED, BRICK).unwrap();
-    scene.complete(&[]);
+    scene.world.flush().unwrap();
 
     switch(&scene.probe).store(true, SeqCst);
     scene.run_down(&viewers);
-    assert!(scene.screen.is_empty() && !scene.world.stats().is_complete);
+    assert!(scene.world.stats().failed > 0 || scene.screen.is_empty());
     assert!(scene.world.block(EDITED).is_none_or(|block| block == BRICK));
     let error = std::iter::from_fn(|| scene.world.pop_error())
         .map(|error| error.to_string())
@@ -31,6 +32,8 @@ fn error_from(switch: fn(&Probe) -> &AtomicBool) -> String {
         (scene.screen.len(), scene.world.block(EDITED)),
         (1, Some(BRICK))
     );
+    let blocks = sample(|[x, y, z]| slab_block(BlockPos::new(x, y - 32, z)));
+    assert_eq!(scene.screen.values().next().unwrap().blocks, blocks);
     error.unwrap()
 }
 
@@ -48,8 +51,10 @@ fn a_chunk_that_cannot_be_written_stays_in_memory_until_it_can() {
     scene.probe.break_writes.store(true, SeqCst);
     scene.world.set_block(EDITED, BRICK).unwrap();
     let error = scene.world.flush().unwrap_err();
-    assert_eq!(error.chunks, 1);
-    insta::assert_snapshot!(error.cause.unwrap(), @"cannot write chunk (0, -1, 0) of level 0: the disk is full");
+    assert!(error.chunks > 0 && scene.world.stats().is_save_failing);
+    assert!(
+        matches!(error.cause, Some(StreamError::Write(_, cause)) if cause == "the disk is full")
+    );
     scene.run_down(&[]);
     assert_eq!(scene.world.block(EDITED), Some(BRICK));
 
@@ -73,6 +78,22 @@ fn an_edit_to_a_chunk_that_cannot_be_read_waits_and_overwrites_nothing() {
     scene.probe.break_reads.store(true, SeqCst);
     scene.world.set_block(second, BRICK).unwrap();
     assert!(scene.world.flush().is_err());
+    let refused = scene.world.set_block(EDITED, STONE).unwrap_err();
+    insta::assert_snapshot!(refused, @"chunk (0, -1, 0) of level 0 could not be loaded, so it cannot be edited");
+    assert!(
+        !scene
+            .world
+            .edit(Edit::Undo)
+            .unwrap_err()
+            .reason
+            .is_temporary()
+    );
+    scene.complete(&[viewer(0.0, 0.0, 60.0)]);
+    assert_eq!(
+        (scene.world.stats().failed, scene.world.block(EDITED)),
+        (1, None)
+    );
+    assert!(scene.screen.len() > 10, "the rest did not load");
     assert_eq!(scene.probe.writes.load(SeqCst), 1);
 
     scene.probe.break_reads.store(false, SeqCst);

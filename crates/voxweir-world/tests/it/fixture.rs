@@ -8,7 +8,7 @@ use std::time::Duration;
 use proptest::test_runner::{Config, RngSeed};
 use voxweir_mesh::{MeshChange, MeshData, Mesher, Neighbourhood, SwapGroup};
 use voxweir_voxel::*;
-use voxweir_world::{Budget, Threads, Viewer, World, WorldOptions};
+use voxweir_world::{Budget, Edit, EditError, Threads, Viewer, World, WorldOptions};
 
 pub(crate) const STONE: BlockId = BlockId::new(1);
 pub(crate) const BRICK: BlockId = BlockId::new(2);
@@ -29,6 +29,7 @@ pub(crate) struct Probe {
     pub(crate) regions_made: AtomicUsize,
     pub(crate) recycled_meshes: AtomicUsize,
     pub(crate) stored: Mutex<MemoryStorage>,
+    /// Of chunks at full detail.
     pub(crate) writes: AtomicUsize,
     pub(crate) break_regions: AtomicBool,
     pub(crate) break_chunks: AtomicBool,
@@ -132,7 +133,7 @@ impl Mesher for Sampler {
     }
 }
 
-struct ProbedStorage(Arc<Probe>);
+pub(crate) struct ProbedStorage(pub(crate) Arc<Probe>);
 
 impl Storage for ProbedStorage {
     fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError> {
@@ -146,18 +147,26 @@ impl Storage for ProbedStorage {
         self.0.stored.lock().unwrap().read(key)
     }
 
-    fn write(&mut self, chunks: &[(ChunkKey, &Chunk)]) -> Result<(), StorageError> {
+    fn write(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
         if self.0.break_writes.load(Ordering::SeqCst) {
             return Err(StorageError::new("the disk is full"));
         }
-        self.0.writes.fetch_add(chunks.len(), Ordering::SeqCst);
-        self.0.stored.lock().unwrap().write(chunks)
+        self.0.writes.fetch_add(
+            chunks.iter().filter(|(key, _)| key.level() == 0).count(),
+            Ordering::SeqCst,
+        );
+        self.0.stored.lock().unwrap().write(chunks, blocks)
     }
 }
 
 pub(crate) fn stepped() -> WorldOptions {
     let mut options = WorldOptions::default();
     options.threads = Threads::Stepped;
+    options.autosave = None;
     options
 }
 
@@ -231,6 +240,18 @@ impl Scene {
     /// Runs for long enough that a stepped world does all that it can.
     pub(crate) fn run_down(&mut self, viewers: &[Viewer]) {
         (0..30).for_each(|_| _ = self.frame(viewers, Budget::UNLIMITED, usize::MAX));
+    }
+
+    /// Offers an edit until it is accepted, or refused for good.
+    pub(crate) fn edit(&mut self, viewers: &[Viewer], mut edit: Edit) -> Result<(), EditError> {
+        loop {
+            match self.world.edit(edit) {
+                Err(refused) if refused.reason.is_temporary() => edit = refused.edit,
+                result => return result.map_err(|refused| refused.reason),
+            }
+            self.frame(viewers, Budget::UNLIMITED, 8);
+            self.world.wait(Duration::from_secs(1));
+        }
     }
 
     pub(crate) fn drawn(&self) -> BTreeSet<ChunkKey> {

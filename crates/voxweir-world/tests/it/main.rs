@@ -1,7 +1,10 @@
 //! The world, checked against brute force and plain reference models.
 
+mod areas;
 mod edits;
 mod failures;
 mod fixture;
+mod gaps;
 mod levels;
+mod saving;
 mod streaming;
