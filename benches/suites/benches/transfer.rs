@@ -3,11 +3,10 @@
 #![allow(missing_docs, reason = "criterion's macros declare public items")]
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use voxweir_benches::uploads::{
-    Gpu, ScatteredUploads, UPLOADS_A_FRAME, Uploader, default_transfer,
+    Gpu, ScatteredUploads, ThreadTime, UPLOADS_A_FRAME, Uploader, default_transfer,
 };
 use voxweir_transfer::{Lane, Megabuffer, MegabufferOptions};
 
@@ -32,7 +31,7 @@ fn frames(criterion: &mut Criterion) {
     let mut megabuffer = megabuffer.expect("a megabuffer");
     let (mesh, mut live, mut meshes) = (vec![7; 8 << 10], VecDeque::new(), 0_usize);
     let mut replace_meshes = || {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         transfer.begin_frame(&mut graphics).expect("a frame");
         for _ in 0..UPLOADS_A_FRAME {
             meshes += 1;

@@ -1,7 +1,8 @@
 //! A frame of scattered uploads, and a transfer that makes them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+pub use cpu_time::ThreadTime;
 use voxweir_transfer::{BufferDestination, DeviceHandles, Lane, Queue, Transfer, TransferOptions};
 use voxweir_vulkan_fixture::Buffer;
 pub use voxweir_vulkan_fixture::Gpu;
@@ -133,9 +134,10 @@ impl<'a> Uploader<'a> {
         self.time([Self::stage, Self::begin_frame, Self::submit])
     }
 
-    /// The device's own copying is waited for, but not timed.
+    /// The device's own copying is waited for, but not timed. The clock is this thread's, since a
+    /// software driver's thread may take its core in the middle of a submit.
     fn time(&mut self, steps: [fn(&mut Self); 3]) -> Duration {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         steps.iter().for_each(|step| step(self));
         let elapsed = start.elapsed();
         // SAFETY: no other thread uses the queues.

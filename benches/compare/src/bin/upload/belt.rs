@@ -1,8 +1,8 @@
 //! The same frames through wgpu, with its optional checks off and one chunk that holds a frame.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use voxweir_benches::uploads::{Gpu, ScatteredUploads};
+use voxweir_benches::uploads::{Gpu, ScatteredUploads, ThreadTime};
 use wgpu::util::StagingBelt;
 use wgpu::{BufferUsages, PollType};
 
@@ -52,7 +52,7 @@ impl<'a> Belt<'a> {
     }
 
     pub(crate) fn time_frame(&mut self) -> Duration {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         // This is where the belt gets its chunk back, as `begin_frame` is for the ring.
         self.device.poll(PollType::Poll).expect("a poll");
         let mut encoder = self.device.create_command_encoder(&Default::default());

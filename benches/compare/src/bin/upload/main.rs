@@ -1,14 +1,14 @@
 //! Uploads, against wgpu's `StagingBelt` and against bare copies.
 //!
-//! A cost is the calling thread's time to reclaim, stage, record and submit a frame. Each side then
-//! waits for the device, untimed: a software driver's copying says nothing about a GPU.
+//! A cost is the calling thread's CPU time to reclaim, stage, record and submit a frame. Each side
+//! then waits for the device, untimed: a software driver's copying says nothing about a GPU.
 
 mod belt;
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use voxweir_benches::uploads::{Gpu, ScatteredUploads, UPLOADS_A_FRAME, Uploader};
+use voxweir_benches::uploads::{Gpu, ScatteredUploads, ThreadTime, UPLOADS_A_FRAME, Uploader};
 use voxweir_compare::Suite;
 
 use crate::belt::Belt;
@@ -45,7 +45,7 @@ fn main() {
         let mut ring = vec![1_u8; ours.ring_bytes()];
         let mut head = 0;
         let mut bare_frame = || {
-            let start = Instant::now();
+            let start = ThreadTime::now();
             for (_, bytes) in uploads.frame(0) {
                 if head + bytes.len() > ring.len() {
                     head = 0;
