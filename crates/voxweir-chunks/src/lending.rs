@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash};
 
 use hashbrown::hash_map::{Entry, OccupiedEntry};
 
-use crate::loan::Contents;
 use crate::payload::Payload;
+use crate::revision::RevisionCounter;
 use crate::store::Slot;
 use crate::{ChunkStore, Loan, Revision};
 
@@ -45,20 +45,13 @@ impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     #[track_caller]
     pub fn lend(&mut self, key: K) -> Result<Loan<K, T>, AlreadyLent> {
         self.owner.assert_current_thread();
-        let slot = self.slots.entry(key.clone()).or_insert(Slot {
-            payload: Payload::Absent(None),
-            revision: Revision::FIRST,
-        });
-        let contents = match &slot.payload {
-            Payload::Absent(None) => Contents::EMPTY,
-            Payload::Absent(Some(receipt)) => receipt.take_dropped().ok_or(AlreadyLent)?,
-            _ => Contents {
-                payload: slot.payload.take(),
-                revision: Some(slot.revision),
-            },
+        let slot = self.slots.entry(key.clone()).or_insert(Payload::EMPTY);
+        let contents = match slot.stand_in() {
+            Some(receipt) => receipt.take_dropped().ok_or(AlreadyLent)?,
+            None => slot.take(),
         };
         let (loan, receipt) = Loan::open(key, contents);
-        slot.payload = Payload::Absent(Some(receipt));
+        *slot = Payload::Absent(Some(receipt));
         Ok(loan)
     }
 
@@ -73,8 +66,8 @@ impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     pub fn give_back(&mut self, loan: Loan<K, T>) -> Result<Option<Revision>, StaleLoan<K, T>> {
         self.owner.assert_current_thread();
         match self.slots.entry(loan.key().clone()) {
-            Entry::Occupied(entry) if entry.get().receipt().is_some_and(|it| it.is_for(&loan)) => {
-                Ok(restore(entry, loan.settle(), &mut self.next_revision))
+            Entry::Occupied(entry) if entry.get().stand_in().is_some_and(|it| it.is_for(&loan)) => {
+                Ok(restore(entry, loan.settle(), &mut self.revisions))
             }
             _ => Err(StaleLoan(loan)),
         }
@@ -87,9 +80,9 @@ impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     pub fn reclaim(&mut self, key: &K) -> bool {
         self.owner.assert_current_thread();
         if let Entry::Occupied(entry) = self.slots.entry(key.clone())
-            && let Some(contents) = entry.get().receipt().and_then(|it| it.take_dropped())
+            && let Some(contents) = entry.get().stand_in().and_then(|it| it.take_dropped())
         {
-            restore(entry, contents, &mut self.next_revision);
+            restore(entry, contents, &mut self.revisions);
             return true;
         }
         false
@@ -98,17 +91,16 @@ impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
 
 fn restore<K, T, S>(
     mut entry: OccupiedEntry<'_, K, Slot<T>, S>,
-    mut contents: Contents<T>,
-    next_revision: &mut Revision,
+    mut contents: Payload<T>,
+    revisions: &mut RevisionCounter,
 ) -> Option<Revision> {
-    if contents.payload.get().is_none() {
+    if let Payload::Owned(revision @ Revision::UNNUMBERED, _) = &mut contents {
+        *revision = revisions.advance();
+    }
+    let Some(revision) = contents.revision() else {
         entry.remove();
         return None;
-    }
-    let revision = contents.revision.unwrap_or_else(|| next_revision.advance());
-    entry.insert(Slot {
-        payload: contents.payload.take(),
-        revision,
-    });
+    };
+    entry.insert(contents.take());
     Some(revision)
 }

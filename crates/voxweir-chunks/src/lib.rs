@@ -71,11 +71,13 @@ mod loan;
 mod misuse;
 mod owner;
 mod payload;
+mod revision;
 mod snapshot;
 mod store;
 mod sync;
 
 pub use lending::{AlreadyLent, StaleLoan};
 pub use loan::Loan;
-pub use snapshot::{Revision, Snapshot};
+pub use revision::Revision;
+pub use snapshot::Snapshot;
 pub use store::{ChunkStore, Ownership, Removed};

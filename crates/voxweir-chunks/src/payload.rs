@@ -1,89 +1,104 @@
-//! A payload together with its ownership flag, and the moves between owned and shared.
+//! A payload with its ownership flag and its revision, and the moves between owned and shared.
 
 use std::mem;
 
 use crate::sync::Arc;
+use crate::{Revision, Snapshot};
 
-/// Where a payload is. `A` is what stands in its place while there is none.
-#[derive(Debug)]
-pub(crate) enum Payload<T, A> {
-    Owned(T),
+/// Where a payload is. `A` is what may stand in its place while there is none.
+pub(crate) enum Payload<T, A = ()> {
+    Owned(Revision, T),
     /// Snapshots may be out. Only the reference count knows whether any still are.
-    Shared(Arc<T>),
+    Shared(Revision, Arc<T>),
     Absent(Option<A>),
 }
 
 impl<T, A> Payload<T, A> {
+    pub(crate) const EMPTY: Self = Self::Absent(None);
+
     #[inline]
     pub(crate) fn get(&self) -> Option<&T> {
         match self {
-            Self::Owned(payload) => Some(payload),
-            Self::Shared(payload) => Some(payload),
+            Self::Owned(_, payload) => Some(payload),
+            Self::Shared(_, payload) => Some(payload),
             Self::Absent(_) => None,
         }
     }
 
-    /// Moves the payload, if there is one, to a holder of another kind.
-    pub(crate) fn take<B>(&mut self) -> Payload<T, B> {
-        match mem::replace(self, Self::Absent(None)) {
-            Self::Owned(payload) => Payload::Owned(payload),
-            Self::Shared(payload) => Payload::Shared(payload),
-            absent @ Self::Absent(_) => {
-                *self = absent;
-                Payload::Absent(None)
-            }
+    #[inline]
+    pub(crate) fn revision(&self) -> Option<Revision> {
+        match self {
+            Self::Owned(revision, _) | Self::Shared(revision, _) => Some(*revision),
+            Self::Absent(_) => None,
         }
     }
 
-    #[inline]
-    pub(crate) fn share(&mut self) -> Option<Arc<T>> {
-        if let Self::Owned(_) = self {
-            *self = match self.take() {
-                Self::Owned(payload) => Self::Shared(Arc::new(payload)),
-                other => other,
-            };
-        }
+    pub(crate) fn stand_in(&self) -> Option<&A> {
         match self {
-            Self::Shared(payload) => Some(Arc::clone(payload)),
+            Self::Absent(stand_in) => stand_in.as_ref(),
             _ => None,
         }
     }
 
-    /// The payload, unless it is absent or a snapshot of it is out.
-    #[inline]
-    pub(crate) fn get_mut_in_place(&mut self) -> Option<&mut T> {
-        if let Self::Shared(_) = self {
-            self.own_if_unshared();
+    /// Moves the payload to a holder of another kind, and leaves this one empty.
+    pub(crate) fn take<B>(&mut self) -> Payload<T, B> {
+        match mem::replace(self, Self::EMPTY) {
+            Self::Owned(revision, payload) => Payload::Owned(revision, payload),
+            Self::Shared(revision, payload) => Payload::Shared(revision, payload),
+            Self::Absent(_) => Payload::EMPTY,
         }
-        self.owned_mut()
     }
 
-    /// The payload, copied first if a snapshot of it is out.
     #[inline]
-    pub(crate) fn get_mut(&mut self) -> Option<&mut T>
+    pub(crate) fn snapshot(&mut self) -> Option<Snapshot<T>> {
+        if let Self::Owned(..) = self
+            && let Self::Owned(revision, payload) = self.take()
+        {
+            *self = Self::Shared(revision, Arc::new(payload));
+        }
+        match self {
+            Self::Shared(revision, payload) => Some(Snapshot::new(Arc::clone(payload), *revision)),
+            _ => None,
+        }
+    }
+
+    /// The payload, at its `next` revision, unless it is absent or a snapshot of it is out.
+    #[inline]
+    pub(crate) fn edit_in_place(&mut self, next: Revision) -> Option<&mut T> {
+        if let Self::Shared(..) = self {
+            self.own_if_unshared();
+        }
+        self.edit_owned(next)
+    }
+
+    /// The payload, at its `next` revision, and copied first if a snapshot of it is out.
+    #[inline]
+    pub(crate) fn edit(&mut self, next: Revision) -> Option<&mut T>
     where
         T: Clone,
     {
-        if let Self::Shared(_) = self {
+        if let Self::Shared(..) = self {
             self.own_or_copy();
         }
-        self.owned_mut()
+        self.edit_owned(next)
     }
 
     #[inline]
-    fn owned_mut(&mut self) -> Option<&mut T> {
-        match self {
-            Self::Owned(payload) => Some(payload),
-            _ => None,
-        }
+    fn edit_owned(&mut self, next: Revision) -> Option<&mut T> {
+        let Self::Owned(revision, payload) = self else {
+            return None;
+        };
+        *revision = next;
+        Some(payload)
     }
 
     #[cold]
     pub(crate) fn own_if_unshared(&mut self) {
-        *self = match mem::replace(self, Self::Absent(None)) {
-            Self::Shared(payload) => {
-                Arc::try_unwrap(payload).map_or_else(Self::Shared, Self::Owned)
-            }
+        *self = match mem::replace(self, Self::EMPTY) {
+            Self::Shared(revision, payload) => match Arc::try_unwrap(payload) {
+                Ok(payload) => Self::Owned(revision, payload),
+                Err(payload) => Self::Shared(revision, payload),
+            },
             other => other,
         };
     }
@@ -95,8 +110,16 @@ impl<T, A> Payload<T, A> {
     {
         self.own_if_unshared();
         // The original stays in place during the copy, so a `clone` that panics loses nothing.
-        if let Self::Shared(payload) = self {
-            *self = Self::Owned(T::clone(payload));
+        if let Self::Shared(revision, payload) = self {
+            *self = Self::Owned(*revision, T::clone(payload));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_flag_and_the_revision_cost_one_word() {
+        assert_eq!(size_of::<super::Payload<[u64; 2], Box<u8>>>(), 24);
     }
 }

@@ -1,25 +1,9 @@
 //! Shared, unchanging views of a chunk.
 
-use std::num::NonZeroU64;
 use std::ops::Deref;
 
+use crate::Revision;
 use crate::sync::Arc;
-
-/// Names one state of one chunk. Later states compare greater.
-///
-/// A store never uses a revision twice, even for a key that is removed and loaded again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Revision(NonZeroU64);
-
-impl Revision {
-    pub(crate) const FIRST: Self = Self(NonZeroU64::MIN);
-
-    /// Returns this revision and moves on to the next.
-    #[inline]
-    pub(crate) fn advance(&mut self) -> Self {
-        std::mem::replace(self, Self(self.0.saturating_add(1)))
-    }
-}
 
 /// A chunk as it was at one [`Revision`]. Later edits do not show in it.
 ///

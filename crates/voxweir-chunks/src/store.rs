@@ -8,6 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use crate::loan::Receipt;
 use crate::owner::Owner;
 use crate::payload::Payload;
+use crate::revision::RevisionCounter;
 use crate::{Revision, Snapshot};
 
 /// A chunk's ownership flag.
@@ -32,20 +33,8 @@ pub enum Removed<T> {
     Lent,
 }
 
-pub(crate) struct Slot<T> {
-    pub(crate) payload: Payload<T, Receipt<T>>,
-    /// Means nothing while the key is lent.
-    pub(crate) revision: Revision,
-}
-
-impl<T> Slot<T> {
-    pub(crate) fn receipt(&self) -> Option<&Receipt<T>> {
-        match &self.payload {
-            Payload::Absent(receipt) => receipt.as_ref(),
-            _ => None,
-        }
-    }
-}
+/// A chunk, or the receipt for its loan.
+pub(crate) type Slot<T> = Payload<T, Receipt<T>>;
 
 /// Chunks by key, each with an [`Ownership`] flag and a [`Revision`].
 ///
@@ -55,7 +44,7 @@ impl<T> Slot<T> {
 /// other thread panics until [`hand_over`](Self::hand_over) is called. Any thread may read.
 pub struct ChunkStore<K, T, S = DefaultHashBuilder> {
     pub(crate) slots: HashMap<K, Slot<T>, S>,
-    pub(crate) next_revision: Revision,
+    pub(crate) revisions: RevisionCounter,
     pub(crate) owner: Owner,
 }
 
@@ -77,7 +66,7 @@ impl<K, T, S> ChunkStore<K, T, S> {
     pub fn with_hasher(hasher: S) -> Self {
         Self {
             slots: HashMap::with_hasher(hasher),
-            next_revision: Revision::FIRST,
+            revisions: RevisionCounter::default(),
             owner: Owner::default(),
         }
     }
@@ -106,7 +95,7 @@ impl<K, T, S> ChunkStore<K, T, S> {
     pub fn iter(&self) -> impl Iterator<Item = (&K, &T)> {
         self.slots
             .iter()
-            .filter_map(|(key, slot)| Some((key, slot.payload.get()?)))
+            .filter_map(|(key, slot)| Some((key, slot.get()?)))
     }
 }
 
@@ -119,7 +108,7 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     /// The chunk, unless it is vacant or lent. Takes no lock and no atomic.
     #[inline]
     pub fn get(&self, key: &K) -> Option<&T> {
-        self.slots.get(key)?.payload.get()
+        self.slots.get(key)?.get()
     }
 
     /// Whether the key has a payload or is lent.
@@ -129,31 +118,24 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
 
     /// The chunk's flag, unless it is vacant.
     pub fn ownership(&self, key: &K) -> Option<Ownership> {
-        Some(match self.slots.get(key)?.payload {
-            Payload::Owned(_) => Ownership::Owned,
-            Payload::Shared(_) => Ownership::Shared,
+        Some(match self.slots.get(key)? {
+            Payload::Owned(..) => Ownership::Owned,
+            Payload::Shared(..) => Ownership::Shared,
             Payload::Absent(_) => Ownership::Lent,
         })
     }
 
     /// The chunk's current revision, unless it is vacant or lent.
     pub fn revision(&self, key: &K) -> Option<Revision> {
-        let slot = self.slots.get(key)?;
-        slot.payload.get().map(|_| slot.revision)
+        self.slots.get(key)?.revision()
     }
 
     /// Sets the chunk, dropping any earlier payload. A loan of the key becomes stale.
     #[track_caller]
     pub fn insert(&mut self, key: K, payload: T) -> Revision {
         self.owner.assert_current_thread();
-        let revision = self.next_revision.advance();
-        self.slots.insert(
-            key,
-            Slot {
-                payload: Payload::Owned(payload),
-                revision,
-            },
-        );
+        let revision = self.revisions.advance();
+        self.slots.insert(key, Payload::Owned(revision, payload));
         revision
     }
 
@@ -166,28 +148,18 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     where
         T: Clone,
     {
-        self.edit_through(key, Payload::get_mut)
+        self.owner.assert_current_thread();
+        self.slots.get_mut(key)?.edit(self.revisions.advance())
     }
 
     /// Like [`edit`](Self::edit), but returns `None` and changes nothing where that would copy.
     #[inline]
     #[track_caller]
     pub fn edit_in_place(&mut self, key: &K) -> Option<&mut T> {
-        self.edit_through(key, Payload::get_mut_in_place)
-    }
-
-    #[inline]
-    #[track_caller]
-    fn edit_through(
-        &mut self,
-        key: &K,
-        access: impl FnOnce(&mut Payload<T, Receipt<T>>) -> Option<&mut T>,
-    ) -> Option<&mut T> {
         self.owner.assert_current_thread();
-        let slot = self.slots.get_mut(key)?;
-        let payload = access(&mut slot.payload)?;
-        slot.revision = self.next_revision.advance();
-        Some(payload)
+        self.slots
+            .get_mut(key)?
+            .edit_in_place(self.revisions.advance())
     }
 
     /// Shares the chunk as it is now, unless it is vacant or lent. Nothing is copied.
@@ -197,22 +169,18 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     #[track_caller]
     pub fn snapshot(&mut self, key: &K) -> Option<Snapshot<T>> {
         self.owner.assert_current_thread();
-        let slot = self.slots.get_mut(key)?;
-        Some(Snapshot::new(slot.payload.share()?, slot.revision))
+        self.slots.get_mut(key)?.snapshot()
     }
 
     /// Removes the key. Snapshots stay valid, and a loan of the key becomes stale.
     #[track_caller]
     pub fn remove(&mut self, key: &K) -> Option<Removed<T>> {
         self.owner.assert_current_thread();
-        let Slot {
-            mut payload,
-            revision,
-        } = self.slots.remove(key)?;
+        let mut payload = self.slots.remove(key)?;
         payload.own_if_unshared();
         Some(match payload {
-            Payload::Owned(payload) => Removed::Owned(payload),
-            Payload::Shared(payload) => Removed::Shared(Snapshot::new(payload, revision)),
+            Payload::Owned(_, payload) => Removed::Owned(payload),
+            Payload::Shared(revision, payload) => Removed::Shared(Snapshot::new(payload, revision)),
             Payload::Absent(_) => Removed::Lent,
         })
     }
