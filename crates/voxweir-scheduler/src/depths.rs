@@ -44,10 +44,17 @@ pub(crate) struct Gauge {
 }
 
 impl Gauge {
-    pub(crate) fn set(&self, depth: LaneDepth) {
-        self.waiting.store(depth.waiting, Ordering::Relaxed);
-        self.urgent.store(depth.urgent, Ordering::Relaxed);
-        self.running.store(depth.running, Ordering::Relaxed);
+    /// Writes only the counts that differ from `shown`, so that a reader keeps its cache line.
+    pub(crate) fn update(&self, shown: LaneDepth, depth: LaneDepth) {
+        for (count, old, new) in [
+            (&self.waiting, shown.waiting, depth.waiting),
+            (&self.urgent, shown.urgent, depth.urgent),
+            (&self.running, shown.running, depth.running),
+        ] {
+            if old != new {
+                count.store(new, Ordering::Relaxed);
+            }
+        }
     }
 
     pub(crate) fn get(&self) -> LaneDepth {

@@ -149,8 +149,7 @@ impl<J> Queue<J> {
                 ladder.serve(rung);
                 self.chosen.push(ticket);
             }
-            self.table
-                .prefetch(self.chosen.iter().map(|ticket| ticket.id()));
+
             let claim = |ticket: Ticket| {
                 Some(Claim {
                     pending: self.table.remove(ticket.id())?,

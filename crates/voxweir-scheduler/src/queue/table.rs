@@ -59,12 +59,6 @@ impl<J> Table<J> {
             .filter(|pending| pending.id == id)
     }
 
-    /// Pulls these jobs into the cache, in a loop so short that many misses are in flight at once.
-    #[inline]
-    pub(super) fn prefetch(&self, ids: impl Iterator<Item = RequestId>) {
-        std::hint::black_box(ids.filter(|id| self.slots[id.slot()].is_some()).count());
-    }
-
     /// Whether `id` is waiting, and with this urgency.
     #[inline]
     pub(super) fn holds(&self, id: RequestId, urgent: bool) -> bool {
