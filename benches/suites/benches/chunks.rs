@@ -5,7 +5,11 @@ use voxweir_benches::tiles::{self, Key, Tile};
 use voxweir_chunks::ChunkStore;
 
 /// Times `visit` on every chunk in turn, starting from a wholly owned store.
-fn bench<R>(criterion: &mut Criterion, name: &str, visit: impl Fn(&mut ChunkStore<Key, Tile>, &Key) -> R) {
+fn bench<R>(
+    criterion: &mut Criterion,
+    name: &str,
+    visit: impl Fn(&mut ChunkStore<Key, Tile>, &Key) -> R,
+) {
     let (mut store, keys) = (tiles::store(), tiles::scattered_keys());
     let mut group = criterion.benchmark_group("chunks");
     group.throughput(Throughput::Elements(keys.len() as u64));
@@ -20,9 +24,15 @@ fn bench<R>(criterion: &mut Criterion, name: &str, visit: impl Fn(&mut ChunkStor
 
 fn main() {
     let criterion = &mut Criterion::default().configure_from_args();
-    bench(criterion, "owned-read", |store, key| store.get(key).unwrap().get(7));
-    bench(criterion, "owned-edit", |store, key| store.edit(key).unwrap().toggle(7));
-    bench(criterion, "snapshot", |store, key| store.snapshot(key).unwrap());
+    bench(criterion, "owned-read", |store, key| {
+        store.get(key).unwrap().get(7)
+    });
+    bench(criterion, "owned-edit", |store, key| {
+        store.edit(key).unwrap().toggle(7)
+    });
+    bench(criterion, "snapshot", |store, key| {
+        store.snapshot(key).unwrap()
+    });
     bench(criterion, "snapshot-then-copying-edit", |store, key| {
         let snapshot = store.snapshot(key).unwrap();
         store.edit(key).unwrap().toggle(7);

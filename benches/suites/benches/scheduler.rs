@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use voxweir_benches::requests::{self, Order, PER_FRAME};
-use voxweir_scheduler::{ RequestId, Scheduler, Threads};
+use voxweir_scheduler::{RequestId, Scheduler, Threads};
 
 fn throughput(criterion: &mut Criterion) {
     let orders = requests::orders(100_000);
@@ -14,7 +14,9 @@ fn throughput(criterion: &mut Criterion) {
     group.throughput(Throughput::Elements(orders.len() as u64));
     group.bench_function("throughput", |bencher| {
         bencher.iter(|| {
-            let frames = orders.chunks(PER_FRAME).map(|orders| requests::frame(&mut scheduler, orders));
+            let frames = orders
+                .chunks(PER_FRAME)
+                .map(|orders| requests::frame(&mut scheduler, orders));
             frames.sum::<u64>() + requests::drain(&mut scheduler)
         });
     });
@@ -30,7 +32,11 @@ struct Backlog {
 impl Backlog {
     fn new(pending: usize) -> Self {
         let scheduler = requests::scheduler(Threads::Stepped);
-        let mut backlog = Self { scheduler, ids: VecDeque::new(), viewer: 0.0 };
+        let mut backlog = Self {
+            scheduler,
+            ids: VecDeque::new(),
+            viewer: 0.0,
+        };
         backlog.submit(&requests::orders(pending));
         backlog.scheduler.exchange();
         backlog.scheduler.step_process();
@@ -56,13 +62,15 @@ impl Backlog {
         self.scheduler.exchange();
         std::iter::from_fn(|| self.scheduler.pop_finished()).count()
     }
-
 }
 
 fn backlog(criterion: &mut Criterion) {
     let orders = requests::orders(PER_FRAME);
     let mut group = criterion.benchmark_group("scheduler");
-    group.sample_size(20).warm_up_time(Duration::from_millis(500)).measurement_time(Duration::from_secs(2));
+    group
+        .sample_size(20)
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2));
     for pending in [10_000, 100_000] {
         let mut backlog = Backlog::new(pending);
         group.bench_function(BenchmarkId::new("rerank", pending), |bencher| {

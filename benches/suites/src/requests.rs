@@ -73,7 +73,9 @@ pub fn scheduler(threads: Threads) -> Scheduler<u64> {
 /// If the scheduler is full.
 pub fn frame(scheduler: &mut Scheduler<u64>, orders: &[Order]) -> u64 {
     for order in orders {
-        scheduler.submit(order.request(), order.value).expect("there is room");
+        scheduler
+            .submit(order.request(), order.value)
+            .expect("there is room");
     }
     scheduler.exchange();
     collect(scheduler)
@@ -82,9 +84,11 @@ pub fn frame(scheduler: &mut Scheduler<u64>, orders: &[Order]) -> u64 {
 /// Waits for everything outstanding, and returns the sum of the results.
 pub fn drain(scheduler: &mut Scheduler<u64>) -> u64 {
     scheduler.wait_for(usize::MAX);
-collect(scheduler)
+    collect(scheduler)
 }
 
 fn collect(scheduler: &mut Scheduler<u64>) -> u64 {
-    std::iter::from_fn(|| scheduler.pop_finished()).map(|finished| finished.job).sum()
+    std::iter::from_fn(|| scheduler.pop_finished())
+        .map(|finished| finished.job)
+        .sum()
 }

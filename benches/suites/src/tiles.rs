@@ -43,7 +43,8 @@ impl Tile {
 
 fn key(index: usize) -> Key {
     let index = index as i32;
-    let [x, y, z] = [index % 25 - 12, index / 625 - 8, index / 25 % 25 - 12].map(|it| u64::from(it as u32));
+    let [x, y, z] =
+        [index % 25 - 12, index / 625 - 8, index / 25 % 25 - 12].map(|it| u64::from(it as u32));
     Key([x | y << 32, z])
 }
 

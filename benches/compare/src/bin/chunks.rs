@@ -11,7 +11,8 @@ use voxweir_compare::{Suite, TimeUnit};
 #[inline(never)]
 fn read_all(keys: &[Key], read: impl Fn(&Key, usize) -> Option<u64>) -> u64 {
     let keys = std::hint::black_box(keys).iter().enumerate();
-    keys.map(|(index, key)| read(key, index).expect("every key is present")).sum()
+    keys.map(|(index, key)| read(key, index).expect("every key is present"))
+        .sum()
 }
 
 fn main() {
@@ -25,14 +26,23 @@ fn main() {
     let bare: HashMap<Key, Tile> = tiles::all().collect();
     let theirs = || read_all(&keys, |key, index| Some(bare.get(key)?.get(index)));
     assert_eq!(ours(), theirs());
-    suite.row("owned-read", "hashbrown").time(unit.clone(), ours, theirs);
+    suite
+        .row("owned-read", "hashbrown")
+        .time(unit.clone(), ours, theirs);
 
     // The `Arc` is what lets a worker hold a chunk while the map changes. No lock is ever contended.
-    let locked: HashMap<Key, Arc<Mutex<Tile>>> =
-        tiles::all().map(|(key, tile)| (key, Arc::new(Mutex::new(tile)))).collect();
-    let theirs = || read_all(&keys, |key, index| Some(locked.get(key)?.lock().ok()?.get(index)));
+    let locked: HashMap<Key, Arc<Mutex<Tile>>> = tiles::all()
+        .map(|(key, tile)| (key, Arc::new(Mutex::new(tile))))
+        .collect();
+    let theirs = || {
+        read_all(&keys, |key, index| {
+            Some(locked.get(key)?.lock().ok()?.get(index))
+        })
+    };
     assert_eq!(ours(), theirs());
-    suite.row("owned-read", "mutex-per-chunk").time(unit, ours, theirs);
+    suite
+        .row("owned-read", "mutex-per-chunk")
+        .time(unit, ours, theirs);
 
     suite.finish();
 }

@@ -61,7 +61,10 @@ impl LockedHeap {
         for _ in 0..workers {
             std::thread::spawn(|| shared.serve());
         }
-        Self { shared, collected: Vec::new() }
+        Self {
+            shared,
+            collected: Vec::new(),
+        }
     }
 }
 
@@ -80,13 +83,22 @@ impl Side for LockedHeap {
                 self.shared.work_arrived.notify_one();
             }
         }
-        std::mem::swap(&mut self.shared.state.lock().unwrap().results, &mut self.collected);
+        std::mem::swap(
+            &mut self.shared.state.lock().unwrap().results,
+            &mut self.collected,
+        );
         self.collected.drain(..).sum()
     }
 
     fn drain(&mut self) -> u64 {
         let state = self.shared.state.lock().unwrap();
         let is_busy = |state: &mut State| state.unfinished > 0;
-        self.shared.all_finished.wait_while(state, is_busy).unwrap().results.drain(..).sum()
+        self.shared
+            .all_finished
+            .wait_while(state, is_busy)
+            .unwrap()
+            .results
+            .drain(..)
+            .sum()
     }
 }

@@ -55,7 +55,10 @@ fn main_thread_cost(side: &mut impl Side, orders: &[Order]) -> f64 {
 
 /// Submits `orders` as fast as it can, a frame at a time, and waits for them all.
 fn run_all(side: &mut impl Side, orders: &[Order], checksum: u64) {
-    let sum: u64 = orders.chunks(PER_FRAME).map(|orders| side.frame(orders)).sum();
+    let sum: u64 = orders
+        .chunks(PER_FRAME)
+        .map(|orders| side.frame(orders))
+        .sum();
     assert_eq!(sum + side.drain(), checksum);
 }
 

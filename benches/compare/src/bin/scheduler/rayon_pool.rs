@@ -16,25 +16,41 @@ pub(crate) struct RayonPool {
 
 impl RayonPool {
     pub(crate) fn new(workers: usize) -> Self {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build().expect("threads start");
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(workers)
+            .build()
+            .expect("threads start");
         let (sender, results) = channel();
-        Self { pool, sender: Box::leak(Box::new(sender)), results, outstanding: 0 }
+        Self {
+            pool,
+            sender: Box::leak(Box::new(sender)),
+            results,
+            outstanding: 0,
+        }
     }
 }
 
 impl Side for RayonPool {
     fn frame(&mut self, orders: &[Order]) -> u64 {
         // Collecting first reads only what the workers have finished writing.
-        let sum = self.results.try_iter().inspect(|_| self.outstanding -= 1).sum();
+        let sum = self
+            .results
+            .try_iter()
+            .inspect(|_| self.outstanding -= 1)
+            .sum();
         let sender = self.sender;
         for &Order { value, .. } in orders {
-            self.pool.spawn(move || sender.send(work(value)).expect("the receiver is alive"));
+            self.pool
+                .spawn(move || sender.send(work(value)).expect("the receiver is alive"));
         }
         self.outstanding += orders.len();
         sum
     }
 
     fn drain(&mut self) -> u64 {
-        self.results.iter().take(std::mem::take(&mut self.outstanding)).sum()
+        self.results
+            .iter()
+            .take(std::mem::take(&mut self.outstanding))
+            .sum()
     }
 }
