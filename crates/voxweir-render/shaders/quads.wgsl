@@ -59,8 +59,8 @@ fn pull_corner(vertex: u32, chunk: vec4i) -> Corner {
 
 // Warm sunlight, blue light from the sky, and a little that the ground bounces back.
 fn light_on(normal: vec3f) -> vec3f {
-    let ambient = mix(vec3f(0.20, 0.19, 0.19), vec3f(0.50, 0.56, 0.66), normal.y * 0.5 + 0.5);
-    let sun = vec3f(0.86, 0.76, 0.58) * (max(dot(normal, SUN), 0.0) * (0.72 + 0.4 * normal.y));
+    let ambient = mix(vec3f(0.25, 0.25, 0.28), vec3f(0.52, 0.60, 0.74), normal.y * 0.5 + 0.5);
+    let sun = vec3f(0.92, 0.76, 0.48) * (max(dot(normal, SUN), 0.0) * (0.8 + 0.3 * normal.y));
     return sqrt(ambient * (1.0 + 0.14 * abs(normal.z)) + sun);
 }
 
