@@ -76,7 +76,8 @@ fn overlapped(corner: Corner) -> vec3f {
 
 struct OpaquePoint {
     @builtin(position) clip: vec4f,
-    @location(0) position: vec3f,
+    // With antialiasing, a pixel's centre can lie far outside a quad that is seen edge on.
+    @location(0) @interpolate(perspective, centroid) position: vec3f,
     // From 0 to 1 across the quad in xy, and in voxels in zw.
     @location(1) across: vec4f,
     // The lit colour, then the range at which a voxel shrinks to a pixel.

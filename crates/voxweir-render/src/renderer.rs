@@ -24,7 +24,7 @@ const FRAMES_OF_BLOCKED_BACKLOG: u64 = 16;
 /// After a frame fails for any reason but an invalid view, every later frame gives the same error.
 pub struct Renderer {
     // The painter waits for its frames when dropped, so it goes before what they use.
-    painter: Painter,
+    pub(crate) painter: Painter,
     uploads: Uploads,
     device: Rc<Device>,
     streamer: Streamer<Uploads>,

@@ -14,6 +14,8 @@ mod pipelines;
 mod selection;
 mod swapchain;
 mod uploads;
+#[cfg(all(test, target_os = "linux"))]
+mod window_tests;
 
 pub(crate) use device::Device;
 pub(crate) use instance::{Instance, Window};

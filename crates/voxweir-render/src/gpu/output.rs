@@ -34,7 +34,7 @@ pub(crate) struct Target {
 
 pub(super) struct Output {
     device: Rc<Device>,
-    swapchain: Option<Swapchain>,
+    pub(super) swapchain: Option<Swapchain>,
     /// The size that was wanted when the swapchain was made, which the window may have overruled.
     swapchain_request: [u32; 2],
     offscreen: Option<(Image, [u32; 2])>,

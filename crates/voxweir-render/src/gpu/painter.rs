@@ -23,7 +23,7 @@ use crate::{Backdrop, Picture, RenderError, RendererOptions, View};
 /// [`fill`](Self::fill), and [`paint`](Self::paint) if it acquired a target.
 pub(crate) struct Painter {
     device: Rc<Device>,
-    output: Output,
+    pub(super) output: Output,
     frames: Frames,
     canvas: Option<(([u32; 2], Style), Canvas)>,
     pipelines: Vec<(Style, Pipelines)>,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ash::vk;
+use ash::{khr, vk};
 
 use super::device::Device;
 use super::instance::Surface;
@@ -18,6 +18,8 @@ const ACQUIRE_TIMEOUT_NANOSECONDS: u64 = 100_000_000;
 pub(super) struct Swapchain {
     images: Vec<WindowImage>,
     raw: Owned<vk::SwapchainKHR>,
+    /// Its own copy, in which a test can plant the failures that a software driver never has.
+    pub(super) functions: khr::swapchain::DeviceFn,
     pub(super) format: vk::Format,
     pub(super) size: [u32; 2],
     /// Whether it no longer matches the window, and should be replaced.
@@ -111,6 +113,7 @@ impl Swapchain {
             Ok(Some(Self {
                 images,
                 raw,
+                functions: device.swapchains.fp().clone(),
                 format,
                 size,
                 is_stale: false,
@@ -127,26 +130,33 @@ impl Swapchain {
         device: &Device,
         acquired: vk::Semaphore,
     ) -> Result<Option<u32>, RenderError> {
+        let (timeout, fence, mut index) = (ACQUIRE_TIMEOUT_NANOSECONDS, vk::Fence::null(), 0);
+        let acquire = self.functions.acquire_next_image_khr;
         // SAFETY: passed on to the caller.
         let result = unsafe {
-            device.swapchains.acquire_next_image(
+            acquire(
+                device.raw.handle(),
                 *self.raw,
-                ACQUIRE_TIMEOUT_NANOSECONDS,
+                timeout,
                 acquired,
-                vk::Fence::null(),
+                fence,
+                &mut index,
             )
         };
-        self.is_stale |= matches!(
-            result,
-            Ok((_, true)) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR)
-        );
-        match result {
-            Ok((index, _)) => Ok(Some(index)),
-            Err(
-                vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::TIMEOUT | vk::Result::NOT_READY,
-            ) => Ok(None),
-            Err(other) => Err(RenderError::from_vulkan(other)),
-        }
+        Ok(self.succeeded(result)?.then_some(index))
+    }
+
+    /// Notes whether the result says that the window has changed.
+    fn succeeded(&mut self, result: vk::Result) -> Result<bool, RenderError> {
+        let (succeeded, is_stale) = match result {
+            vk::Result::SUCCESS => (true, false),
+            vk::Result::SUBOPTIMAL_KHR => (true, true),
+            vk::Result::ERROR_OUT_OF_DATE_KHR => (false, true),
+            vk::Result::TIMEOUT | vk::Result::NOT_READY => (false, false),
+            other => return Err(RenderError::from_vulkan(other)),
+        };
+        self.is_stale |= is_stale;
+        Ok(succeeded)
     }
 
     /// An image, and the semaphore to signal once it is drawn.
@@ -174,15 +184,9 @@ impl Swapchain {
             .swapchains(&swapchains)
             .image_indices(&indices);
         // SAFETY: passed on to the caller; the borrow keeps everyone else off the queue.
-        match unsafe {
-            device
-                .swapchains
-                .queue_present(device.graphics.borrow_mut().handle(), &info)
-        } {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.is_stale = true,
-            Err(other) => return Err(RenderError::from_vulkan(other)),
-        }
-        Ok(())
+        let result = unsafe {
+            (self.functions.queue_present_khr)(device.graphics.borrow_mut().handle(), &info)
+        };
+        self.succeeded(result).map(drop)
     }
 }

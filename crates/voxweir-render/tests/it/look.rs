@@ -110,7 +110,7 @@ fn translucent_chunks_blend_from_back_to_front_on_both_sides() {
         "the nearer red is halved once: {above:?}"
     );
     assert!(
-        below[0] <= 200 / 4 && below[0] > 10,
+        below[0].abs_diff(50) <= 4,
         "the farther red is halved twice: {below:?}"
     );
 }
