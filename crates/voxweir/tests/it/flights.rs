@@ -1,0 +1,30 @@
+//! `voxweir fly`.
+
+use crate::sandbox::{SMALL_VIEW, Sandbox};
+
+#[test]
+fn every_path_is_flown_and_leaves_a_picture() {
+    let sandbox = Sandbox::new();
+    for path in ["line", "orbit --no-draw", "teleport --no-draw"] {
+        let report = sandbox.report(&format!(
+            "fly --path {path} --frames 20 -o last.png {SMALL_VIEW}"
+        ));
+        assert!(report["main_cpu_ms"]["max"].as_f64() > Some(0.0));
+        assert_eq!(sandbox.picture("last.png").0, [160, 90]);
+        std::fs::remove_file(sandbox.path("last.png")).unwrap();
+    }
+}
+
+#[test]
+fn a_flight_that_outruns_the_generator_holds_no_more_than_a_full_view() {
+    let sandbox = Sandbox::new();
+    let view = "--size 16x9 --view-distance 250 --detail-distance 250 --camera=0,-200,0,0,0";
+    let full = sandbox.report(&format!("render -o out.png {view}"));
+    let flown = sandbox.report(&format!(
+        "fly --no-draw --frames 150 --speed 3000 --threads 1 {view}"
+    ));
+    assert!(flown["chunks"]["missing"].as_u64() > Some(0));
+    // Hysteresis keeps a shell of chunks that a view from cold does not load.
+    let resident = |report: &serde_json::Value| report["chunks"]["resident"].as_u64().unwrap();
+    assert!(resident(&flown) <= resident(&full) * 3 / 2, "{flown}");
+}

@@ -1,0 +1,86 @@
+//! `voxweir render`.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::sandbox::{SMALL_VIEW, Sandbox};
+
+fn keys(value: &Value, prefix: &str) -> Vec<String> {
+    match value.as_object() {
+        Some(object) => object
+            .iter()
+            .flat_map(|(key, value)| keys(value, &format!("{prefix}.{key}")))
+            .collect(),
+        None => vec![prefix.to_owned()],
+    }
+}
+
+#[test]
+fn terrain_gives_one_picture_however_it_is_streamed() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.report(&format!("render -o a.png {SMALL_VIEW} --threads 1"));
+    insta::assert_snapshot!("json_keys", keys(&report, "").join("\n"));
+    assert_eq!(
+        (&report["chunks"]["missing"], &report["degraded"]),
+        (&0.into(), &false.into())
+    );
+    assert!(report["seconds_to_full_view"].as_f64() > Some(0.0));
+
+    let (size, pixels) = sandbox.picture("a.png");
+    assert_eq!(size, [160, 90]);
+    assert!(
+        HashSet::<_>::from_iter(&pixels).len() > 500,
+        "the picture is nearly blank"
+    );
+    sandbox.report(&format!(
+        "render -o b.png {SMALL_VIEW} --threads 4 --staging-mib 1 --upload SHARED"
+    ));
+    assert!(sandbox.picture("b.png").1 == pixels);
+}
+
+#[test]
+fn a_vox_file_is_framed_whole_and_has_all_its_faces() {
+    let sandbox = Sandbox::new();
+    let slab: Vec<_> = (0..100)
+        .flat_map(|x| (0..70).map(move |y| [x, y, 0, 1 + x % 7]))
+        .collect();
+    sandbox.write_vox("slab.vox", [100, 70, 1], &slab);
+    let report = sandbox.report("render slab.vox -o out.png --size 120x90 --background 0000ff");
+    assert_eq!(report["faces"], 2 * (100 * 70 + 100 + 70));
+
+    let (_, pixels) = sandbox.picture("out.png");
+    let shown: Vec<_> = (0..pixels.len())
+        .filter(|&i| pixels[i] != [0, 0, 255])
+        .map(|i| (i % 120, i / 120))
+        .collect();
+    assert!(shown.len() > 500);
+    assert!(
+        shown
+            .iter()
+            .all(|(x, y)| (1..119).contains(x) && (1..89).contains(y))
+    );
+}
+
+#[test]
+fn an_empty_world_is_all_background() {
+    let sandbox = Sandbox::new();
+    assert_eq!(
+        sandbox.report("render empty -o out.png --size 8x4 --background #123456")["quads"],
+        0
+    );
+    assert_eq!(sandbox.picture("out.png").1, [[0x12, 0x34, 0x56]; 32]);
+}
+
+#[test]
+fn at_the_megabuffer_cap_the_view_shrinks_and_completes() {
+    let report = Sandbox::new().report(
+        "render -o out.png --size 16x9 --view-distance 400 --detail-distance 400 --gpu-mib 1",
+    );
+    assert_eq!(
+        (&report["degraded"], &report["chunks"]["missing"]),
+        (&true.into(), &0.into())
+    );
+    assert!(report["gpu_mib"].as_f64() <= Some(1.0));
+    assert!(report["quads"].as_u64() > Some(10_000), "{report}");
+}
