@@ -33,6 +33,7 @@ pub(crate) struct Loading<G: Generator> {
     /// Chunks that need a request. A key that no longer does is skipped when its turn comes.
     queue: VecDeque<ChunkKey>,
     resident: usize,
+    resident_bytes: usize,
     failed: BTreeSet<ChunkKey>,
 }
 
@@ -72,6 +73,7 @@ impl<G: Generator> Loading<G> {
             held: HashMap::new(),
             queue: VecDeque::new(),
             resident: 0,
+            resident_bytes: 0,
             failed: BTreeSet::new(),
         }
     }
@@ -115,7 +117,10 @@ impl<G: Generator> Loading<G> {
         if held.get().holds == [0; 3] {
             match held.remove().state {
                 State::Requested(id) => _ = jobs.scheduler.cancel(id),
-                State::Loaded => self.resident -= 1,
+                State::Loaded => {
+                    self.resident -= 1;
+                    self.resident_bytes -= self.bytes_of(key);
+                }
                 State::Queued | State::AwaitingRegion | State::Failed => {}
             }
             self.failed.remove(&key);
@@ -212,6 +217,7 @@ impl<G: Generator> Loading<G> {
         if revision.is_some() {
             held.state = State::Loaded;
             self.resident += 1;
+            self.resident_bytes += self.bytes_of(key);
             Arrival::Loaded
         } else if has_failed {
             held.state = State::Failed;
@@ -250,6 +256,23 @@ impl<G: Generator> Loading<G> {
     /// Whether a mesh that touches this chunk must wait for it. One that has failed is drawn as air.
     pub(crate) fn is_awaited(&self, key: ChunkKey) -> bool {
         self.known(key).is_none() && !self.has_failed(key)
+    }
+
+    /// Changes a chunk that is loaded.
+    pub(crate) fn edit<R>(&mut self, key: ChunkKey, change: impl FnOnce(&mut Chunk) -> R) -> R {
+        let chunk = self.store.edit(&key).expect("the chunk is loaded");
+        self.resident_bytes -= chunk.heap_bytes();
+        let result = change(chunk);
+        self.resident_bytes += chunk.heap_bytes();
+        result
+    }
+
+    fn bytes_of(&self, key: ChunkKey) -> usize {
+        self.store.get(&key).map_or(0, Chunk::heap_bytes)
+    }
+
+    pub(crate) fn resident_bytes(&self) -> usize {
+        self.resident_bytes
     }
 
     pub(crate) fn resident(&self) -> usize {

@@ -10,6 +10,8 @@ pub struct WorldStats {
     pub meshed: u64,
     /// Chunks in memory: those in view, their neighbours, and those with unsaved edits.
     pub resident: usize,
+    /// The memory that their voxels take.
+    pub resident_bytes: usize,
     /// Chunks that the viewers want drawn, other than those known to be air.
     pub in_view: usize,
     /// How many of those have not been handed out yet.

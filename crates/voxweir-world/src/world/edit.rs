@@ -160,10 +160,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     fn apply(&mut self, key: ChunkKey, serial: Serial, change: Change) {
-        let chunk = self.loading.store.edit(&key).expect("the chunk is loaded");
-        let reverse = change.apply(key, chunk);
+        let reverse = self.loading.edit(key, |chunk| change.apply(key, chunk));
         if let Some(reverse) = &reverse {
             if let Some(parent) = key.parent()
+                && let Some(chunk) = self.loading.store.get(&key)
                 && let Some(change) = coarsen(key, chunk, reverse, &self.meshing.blocks)
             {
                 self.pending.push(parent, serial, change, 0);

@@ -196,6 +196,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             generated: self.generated,
             meshed: self.meshed,
             resident: self.loading.resident(),
+            resident_bytes: self.loading.resident_bytes(),
             in_view: self.meshing.keys().len(),
             missing: self.meshing.swaps.missing(),
             failed: self.loading.failed(),

@@ -174,7 +174,9 @@ proptest! {
             let blocks = sample(|voxel| reference.block(std::array::from_fn(|axis| origin[axis] + voxel[axis]).into()));
             prop_assert_eq!(&mesh.blocks, &blocks, "{} is stale", key);
         }
-        scene.world.flush().unwrap();
+        let bytes: usize = scene.world.resident_chunks().map(|(_, chunk)| chunk.heap_bytes()).sum();
+prop_assert_eq!(scene.world.stats().resident_bytes, bytes);
+scene.world.flush().unwrap();
         scene.complete(&[]);
         prop_assert_eq!((scene.world.stats().resident, scene.world.stats().unsaved), (0, 0));
     }
