@@ -163,6 +163,11 @@ impl Renderer {
         self.scene.contains(key)
     }
 
+    /// Whether a change to this chunk has been enqueued and does not show yet.
+    pub fn is_changing(&self, key: ChunkKey) -> bool {
+        self.streamer.is_changing(key)
+    }
+
     /// Runs one frame: stages and submits waiting meshes, swaps in those that have arrived, culls,
     /// draws and presents. It never waits for the transfer queue.
     ///

@@ -133,6 +133,12 @@ impl<U> InFlight<U> {
         }
     }
 
+    pub(super) fn holds(&self, key: ChunkKey) -> bool {
+        self.keys
+            .get(&key)
+            .is_some_and(|state| state.turns_served < state.turns_given)
+    }
+
     pub(super) fn groups(&self) -> u64 {
         self.groups.len() as u64
     }

@@ -136,6 +136,17 @@ impl<S: MeshStore> Streamer<S> {
         Ok(())
     }
 
+    pub(crate) fn is_changing(&self, key: ChunkKey) -> bool {
+        let mut staging = self
+            .staging
+            .iter()
+            .flatten()
+            .flat_map(|staging| staging.group.changes());
+        self.waiting.holds(key)
+            || self.in_flight.holds(key)
+            || staging.any(|change| change.key == key)
+    }
+
     /// Has the blocked groups tried again as the room that has been freed so far retires. Giving
     /// room back does not call this, or a group that cannot fit would be uploaded for ever.
     fn retry_after_retirement(&mut self) {

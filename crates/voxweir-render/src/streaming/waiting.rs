@@ -103,6 +103,10 @@ impl Waiting {
     }
 
     /// Whether there are groups, and all of them wait for room.
+    pub(super) fn holds(&self, key: ChunkKey) -> bool {
+        self.holders.contains_key(&key)
+    }
+
     pub(super) fn is_all_blocked(&self) -> bool {
         self.backlog.groups > 0
             && self.backlog.groups == self.lines[Line::Blocked as usize].len() as u64
