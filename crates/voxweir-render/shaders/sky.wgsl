@@ -31,7 +31,7 @@ fn through_air(colour: vec3f, direction: vec3f, range: f32) -> vec3f {
     let haze = 0.8 * reach / (reach + 0.2 + 1800.0 * frame.inverse_fog_distance);
     let fog = smoothstep(0.65, 0.98, reach);
     let seen = mix(mix(colour, HAZE, haze), clear_sky(direction), fog);
-    return through_liquid(seen, direction, max(range / (range + 10.0), fog));
+    return through_liquid(seen, direction, mix(range / (range + 22.0), 1.0, min(fog * 8.0, 1.0)));
 }
 
 // The clouds are infinitely far away, so they do not move with the eye.

@@ -20,44 +20,46 @@ fn translucent_vertex(@builtin(vertex_index) vertex: u32, @location(0) chunk: ve
     );
 }
 
-// The slope of four crossing waves. Each fits a whole number of times into 1,024 blocks and into
-// the frame's cycle, so neither wrap shows.
-fn wave_slope(position: vec2f) -> vec2f {
+// The slope of four crossing waves, each of which flattens before a pixel spans it. Each fits a
+// whole number of times into 1,024 blocks and into the frame's cycle, so neither wrap shows.
+fn wave_slope(position: vec2f, blocks_per_pixel: f32) -> vec2f {
     let point = (position + frame.eye_fraction.xz + vec2f(frame.eye_block.xz & vec2i(1023))) / 1024.0;
-    let along_x = vec4f(97.0, -151.0, 263.0, -61.0);
-    let along_z = vec4f(43.0, 113.0, -179.0, -409.0);
-    let travel = along_x * point.x + along_z * point.y + vec4f(1801.0, 2203.0, 2903.0, 3307.0) * frame.phase;
+    let along_x = vec4f(97.0, -211.0, 571.0, -293.0);
+    let along_z = vec4f(43.0, 157.0, -383.0, -1129.0);
+    let wavelength = vec4f(9.6, 3.9, 1.5, 0.9);
+    let travel = along_x * point.x + along_z * point.y + vec4f(2801.0, 4203.0, 6903.0, 8807.0) * frame.phase;
     // Noise bends the crests, which would otherwise form a lattice.
-    let bend = vec4f(1.0, -1.3, 1.7, -2.1) * value_noise(point * 256.0);
-    let saw = fract(travel + bend * 0.5) * 2.0 - 1.0;
-    let wave = saw * (1.0 - abs(saw));
-    return vec2f(dot(wave, vec4f(0.9, -0.8, 0.7, -0.1)), dot(wave, vec4f(0.4, 0.6, -0.5, -0.7)));
+    let bend = vec4f(0.5, -0.9, 1.7, -2.3) * value_noise(point * 512.0);
+    let saw = fract(travel + bend) * 2.0 - 1.0;
+    let wave = saw * (1.0 - abs(saw)) * saturate(1.0 - 3.0 * blocks_per_pixel / wavelength);
+    return vec2f(dot(wave, vec4f(0.09, -0.08, 0.09, -0.03)), dot(wave, vec4f(0.04, 0.06, -0.06, -0.11)));
 }
 
 @fragment
 fn translucent_fragment(point: TranslucentPoint) -> @location(0) vec4f {
     let range = length(point.position);
     let direction = point.position / range;
-    // Waves are only on level surfaces, and flatten where a pixel would span one.
-    let footprint = range * frame.pixel_angle / max(abs(direction.y), 0.01);
-    let slope = wave_slope(point.position.xz) * (abs(point.normal.y) * 0.085 * saturate(1.0 - footprint * 0.6));
+    let blocks_per_pixel = range * frame.pixel_angle / max(abs(direction.y), 0.01);
+    // Only level surfaces have waves.
+    let slope = wave_slope(point.position.xz, blocks_per_pixel) * abs(point.normal.y);
     let normal = normalize(point.normal + vec3f(slope.x, 0.0, slope.y));
 
     let grazing = 1.0 - abs(dot(direction, normal));
     let fresnel = 0.04 + 0.66 * grazing * grazing * grazing * grazing;
     let mirrored = reflect(direction, normal);
     let from_sun = 1.0 - dot(mirrored, SUN);
-    let sharpness = 0.004 / (from_sun + 0.004);
+    let sharpness = 0.002 / (from_sun + 0.002);
     let glint = sharpness * sharpness * 0.9 + 0.004 / (from_sun + 0.03);
-    // From below, the surface mirrors the depths.
-    let reflection = select(clear_sky(mirrored), point.colour.rgb, point.normal.y < 0.0);
+    let is_from_below = point.normal.y < 0.0;
 
     // A slanting ray crosses more of the liquid.
     let body = mix(point.colour.a, 1.0, grazing * grazing * 0.6);
     let reflected = min(fresnel + glint, 1.0);
     let alpha = mix(body, 1.0, reflected);
-    let light = mix(reflection, SUNLIGHT, glint / (fresnel + glint));
-    let colour = mix(point.colour.rgb, light, reflected / alpha);
+    let light = mix(clear_sky(mirrored), SUNLIGHT, glint / (fresnel + glint));
+    // From below, the surface mirrors the depths, and the sky comes through where it is steepest.
+    let sky_share = select(reflected / alpha, (1.0 - smoothstep(0.4, 0.8, grazing)) * 0.55, is_from_below);
+    let colour = mix(point.colour.rgb, light, sky_share);
     return vec4f(for_target(through_air(colour, direction, range)), alpha);
 }
 

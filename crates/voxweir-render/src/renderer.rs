@@ -296,13 +296,15 @@ mod tests {
 
     use super::*;
     use crate::testing::mesh_of;
-    use crate::{Backdrop, Camera};
+    use crate::{Backdrop, Camera, Validation};
 
     #[test]
     fn an_srgb_target_shows_the_same_colours() {
         let pictures = [OffscreenFormat::UNORM, OffscreenFormat::SRGB].map(|format| {
+            let validation = Validation::require(|message| panic!("validation said: {message}"));
             let options = RendererOptions {
                 size: [48, 32],
+                validation: Some(validation),
                 ..RendererOptions::default()
             };
             let mut renderer = Renderer::new(None, options, format).unwrap();
