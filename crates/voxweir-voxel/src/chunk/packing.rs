@@ -55,6 +55,37 @@ impl Chunk {
         Self::pack(kept, rows, |index| renumbered[usize::from(index)])
     }
 
+    /// Takes voxels that are packed already, as [`ChunkData::Indexed`](super::ChunkData::Indexed)
+    /// gives them. `None` unless they are: if the width or a length is wrong, a block is in the
+    /// palette twice, or an index is past its end.
+    pub fn from_packed(palette: Vec<BlockId>, bits: usize, indices: Box<[u8]>) -> Option<Self> {
+        let has_shape = matches!(bits, 1 | 2 | 4 | 8)
+            && indices.len() == CHUNK_VOLUME / 8 * bits
+            && palette.len() <= 1 << bits;
+        if !has_shape || (1..palette.len()).any(|i| palette[..i].contains(&palette[i])) {
+            return None;
+        }
+        // Each place in a byte takes its own pass, which compiles to vector instructions.
+        let highest_at = |shift: usize| {
+            let mask = u8::MAX >> (8 - bits) << shift;
+            indices
+                .iter()
+                .fold(0, |highest, byte| highest.max(byte & mask))
+                >> shift
+        };
+        let fits = palette.len() == 1 << bits
+            || (0..8)
+                .step_by(bits)
+                .all(|shift| usize::from(highest_at(shift)) < palette.len());
+        fits.then(|| {
+            Self(Repr::Indexed(Box::new(Indexed {
+                palette,
+                bits,
+                indices,
+            })))
+        })
+    }
+
     fn pack(palette: Vec<BlockId>, rows: &[[u8; CHUNK_SIZE]], renumber: impl Fn(u8) -> u8) -> Self {
         let (bits, indices) = match palette.len() {
             1 => return Self::uniform(palette[0]),

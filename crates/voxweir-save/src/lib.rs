@@ -1,0 +1,59 @@
+//! Keeps a voxel world's edited chunks in one SQLite file, and never loses one quietly.
+//!
+//! A [`Save`] is a [`Storage`](voxweir_voxel::Storage). Beside region files, it costs a B-tree
+//! lookup a chunk and one sync a batch. In return a batch is atomic and durable, whenever the
+//! process or the power is cut, and any SQLite tool can look inside. A save stands alone: it holds
+//! its format version, its blocks' names, and a base world that is opaque bytes to this crate.
+//!
+//! # Mechanism
+//!
+//! - A batch is one transaction in a write-ahead log, synced before it returns. New kinds of block
+//!   go into the same transaction.
+//! - A record is a chunk as it is packed in memory, compressed with LZ4. Its checksum covers its key.
+//! - A damaged record is an error for that chunk alone. It is never absent and never overwritten,
+//!   even if the damage is to its key. [`verify`] names such records and [`repair`] sets them aside.
+//! - There is one writer at a time, in any process, and any number of readers. A reader sees the
+//!   save as it was when it was opened.
+//! - A file that is refused is left as it was. Once all have closed it, a save is one file.
+//!
+//! `docs/save-format.md` in the repository specifies the file.
+//!
+//! ```
+//! use voxweir_save::Save;
+//! use voxweir_voxel::{Block, BlockRegistry, Chunk, ChunkKey};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("world.voxweir");
+//! let mut blocks = BlockRegistry::new();
+//! let mut save = Save::create(&path, b"flat, version 1", &blocks)?;
+//!
+//! let brick = blocks.register(Block::opaque("brick", [150, 60, 50]))?;
+//! let key = ChunkKey::new(0, [4, 0, -2]);
+//! save.write_chunks(&[(key, &Chunk::uniform(brick))], &blocks)?;
+//! save.close()?;
+//!
+//! let mut save = Save::open_read_only(&path)?;
+//! assert_eq!(save.base_world()?, b"flat, version 1");
+//! assert_eq!(save.blocks().find("brick"), Some(brick));
+//! assert_eq!(save.read_chunk(key)?, Some(Chunk::uniform(brick)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod connection;
+mod damage;
+mod draft;
+mod error;
+mod lock;
+mod record;
+mod records;
+mod save;
+mod schema;
+mod verify;
+
+pub use damage::{Damage, Fault};
+pub use error::{DatabaseError, SaveError};
+pub use save::Save;
+pub use schema::FORMAT_VERSION;
+pub use verify::{Repair, Verification, repair, verify};

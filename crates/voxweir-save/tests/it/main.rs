@@ -1,0 +1,6 @@
+//! Saves, through real files.
+
+mod damage;
+mod fixture;
+mod refusals;
+mod storing;
