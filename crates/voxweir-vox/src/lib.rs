@@ -1,4 +1,4 @@
-//! Reads MagicaVoxel `.vox` scenes into one flat [`Model`].
+//! Reads MagicaVoxel `.vox` scenes into one flat [`Model`], and writes blocks back with a [`Writer`].
 //!
 //! Most `.vox` crates hand over the file's records and leave the scene graph to you. This one
 //! places every voxel: through groups, instances, rotations and mirrors, without hidden nodes and
@@ -42,12 +42,14 @@ mod node;
 mod palette;
 mod scene;
 mod transform;
+mod writer;
 
 #[cfg(doc)]
 use voxweir_voxel::Block;
 use voxweir_voxel::{BlockRegistry, Model};
 
 pub use error::ReadError;
+pub use writer::{WriteError, Writer};
 
 /// Reads a whole `.vox` file, and adds the colours that it shows to `blocks`.
 ///

@@ -6,6 +6,7 @@ mod limits;
 mod palette;
 mod placement;
 mod reference;
+mod writing;
 
 use std::collections::BTreeMap;
 
