@@ -29,6 +29,10 @@ pub struct Terrain {
 }
 
 impl Terrain {
+    /// Names the landscape that each seed gives. A save records it, so any change to the output,
+    /// or to the blocks' names and colours, takes a new number.
+    pub const VERSION: u32 = 1;
+
     /// The terrain of a seed. It adds its blocks to `blocks`: `water`, `stone`, `slate`, `basalt`,
     /// `dirt`, `grass`, `meadow`, `moss`, `sand`, `silt`, `snow`, `wood`, `birch`, `leaves`,
     /// `needles` and `amber`.

@@ -5,10 +5,13 @@
 mod cli;
 mod commands;
 mod distances;
+mod editing;
 mod flight;
+mod memory;
 mod output;
 mod progress;
 mod report;
+mod script;
 mod source;
 mod stream;
 mod timing;
@@ -17,15 +20,29 @@ use std::process::ExitCode;
 
 use crate::cli::Command;
 
+/// Makes a write past `ulimit -f` an error to report, where it would end the process. Threads
+/// started after this inherit it.
+fn survive_file_size_limit() {
+    #[cfg(unix)]
+    {
+        use nix::sys::signal::{SigSet, Signal};
+        let _ = SigSet::from(Signal::SIGXFSZ).thread_block();
+    }
+}
+
 fn main() -> ExitCode {
     let command = match cli::parse() {
         Ok(command) => command,
         Err(code) => return code,
     };
+    survive_file_size_limit();
     let result = match command {
         Command::View(arguments) => commands::view::run(&arguments),
         Command::Render(arguments) => commands::render::run(&arguments),
         Command::Fly(arguments) => commands::fly::run(&arguments),
+        Command::New(arguments) => commands::new::run(&arguments),
+        Command::Edit(arguments) => commands::edit::run(&arguments),
+        Command::Verify(arguments) => commands::verify::run(&arguments),
         Command::Export(arguments) => commands::export::run(&arguments),
     };
     match result {

@@ -10,13 +10,13 @@ use voxweir_render::{
     Backdrop, Camera, FrameReport, RenderError, Renderer, RendererOptions, UploadChoice,
     Validation, View,
 };
-use voxweir_voxel::{BlockId, BlockRegistry, Extent, Generator};
-use voxweir_world::{Budget, World, WorldOptions};
+use voxweir_voxel::{BlockId, Extent};
+use voxweir_world::{Budget, World};
 
 use crate::cli::{self, GraphicsOptions, Upload};
 use crate::distances::{DeviceDefaults, Distances};
-use crate::output;
-use crate::source::Source;
+use crate::source::{self, Access, Opened, Source};
+use crate::{memory, output};
 
 /// The main thread's time for the world, in a frame.
 const WORLD_TIME: Duration = Duration::from_millis(1);
@@ -44,11 +44,12 @@ pub(crate) struct Stream {
 impl Stream {
     /// Opens the world first, so that a bad file is reported whether or not there is a device.
     pub(crate) fn headless(world: &cli::WorldOptions, graphics: &GraphicsOptions) -> Result<Self> {
-        Self::new(Source::open(world)?, world, graphics, Renderer::headless)
+        let opened = source::open(world, Access::Read)?;
+        Self::new(opened, world, graphics, Renderer::headless)
     }
 
     pub(crate) fn new(
-        (source, blocks): (Source, BlockRegistry),
+        mut opened: Opened,
         world: &cli::WorldOptions,
         graphics: &GraphicsOptions,
         make_renderer: impl FnOnce(RendererOptions) -> Result<Renderer, RenderError>,
@@ -60,9 +61,7 @@ impl Stream {
         let size = graphics.size.unwrap_or(defaults.size);
         renderer.resize(size)?;
 
-        let extent = source.extent();
-        let mut options = WorldOptions::default();
-        options.threads = world.threads();
+        let extent = opened.extent();
         Ok(Self {
             distances: Distances::choose(
                 graphics.view_distance,
@@ -72,8 +71,8 @@ impl Stream {
             )?,
             starting_camera: graphics
                 .camera
-                .unwrap_or_else(|| source.starting_camera(size)),
-            world: World::new(source, GreedyMesher::new(), blocks, options)?,
+                .unwrap_or_else(|| opened.source.starting_camera(extent, size)),
+            world: opened.into_world(memory::world_options(world))?,
             renderer,
             extent,
             background: graphics.background,

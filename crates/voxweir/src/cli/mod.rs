@@ -1,5 +1,6 @@
 //! The command line.
 
+mod saves;
 mod values;
 
 use std::num::NonZeroUsize;
@@ -12,6 +13,8 @@ use voxweir_render::Camera;
 use voxweir_voxel::BlockBox;
 use voxweir_world::Threads;
 
+pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
+pub(crate) use self::values::colour;
 use crate::flight::FlightPath;
 use crate::output;
 
@@ -34,6 +37,13 @@ pub(crate) enum Command {
     Fly(FlyArguments),
     /// Write a world's blocks, other than air, to a file
     Export(ExportArguments),
+    /// Make a save, in which edits are kept
+    New(NewArguments),
+    /// Apply a script of edits to a save
+    #[command(after_help = crate::script::SYNTAX)]
+    Edit(EditArguments),
+    /// Check every record of a save
+    Verify(VerifyArguments),
 }
 
 #[derive(Debug, Args)]
@@ -87,8 +97,8 @@ pub(crate) struct FlyArguments {
 #[derive(Debug, Args)]
 #[command(mut_arg("world", |world| world.required(true).default_value(None)))]
 pub(crate) struct ExportArguments {
-    /// Where to write the blocks: a header, then x,y,z,r,g,b for each
-    #[arg(short, long, value_name = "OUT.csv")]
+    /// Where to write the blocks: CSV with x,y,z,r,g,b for each, or a MagicaVoxel file
+    #[arg(short, long, value_name = "OUT.csv|OUT.vox")]
     pub(crate) output: PathBuf,
     /// Only the blocks between these corners, both included; terrain needs it
     #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1", value_parser = values::block_box, allow_hyphen_values = true)]
@@ -102,7 +112,7 @@ pub(crate) struct ExportArguments {
 
 #[derive(Debug, Args)]
 pub(crate) struct WorldOptions {
-    /// `terrain`, `empty` or a MagicaVoxel .vox file
+    /// `terrain`, `empty`, a MagicaVoxel .vox file or a .voxweir save
     #[arg(default_value = "terrain")]
     pub(crate) world: PathBuf,
     /// Which terrain
@@ -111,6 +121,9 @@ pub(crate) struct WorldOptions {
     /// Worker threads [default: the physical cores, less one or two]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     pub(crate) threads: Option<NonZeroUsize>,
+    /// The most memory for chunks and edits; at the cap, work waits and the view shrinks
+    #[arg(long, value_name = "N", value_parser = values::ram_mib)]
+    pub(crate) ram_mib: Option<u64>,
 }
 
 impl WorldOptions {

@@ -38,6 +38,11 @@ pub(super) fn threads(text: &str) -> Result<NonZeroUsize, String> {
     threads.ok_or_else(|| format!("expected a whole number from 1 to {MAX_THREADS}"))
 }
 
+pub(super) fn ram_mib(text: &str) -> Result<u64, String> {
+    let mib = number(text).filter(|mib| (16..=1 << 24).contains(mib));
+    mib.ok_or_else(|| "expected a whole number of MiB, from 16 up".to_owned())
+}
+
 pub(super) fn speed(text: &str) -> Result<f64, String> {
     let speed = number(text).filter(|speed| (0.0..=MAX_SPEED).contains(speed));
     speed.ok_or_else(|| format!("expected 0 to {MAX_SPEED} blocks a second"))
@@ -54,7 +59,7 @@ pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
         .ok_or_else(|| format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
 }
 
-pub(super) fn colour(text: &str) -> Result<[u8; 3], String> {
+pub(crate) fn colour(text: &str) -> Result<[u8; 3], String> {
     let text = text.trim();
     let digits = text.strip_prefix('#').unwrap_or(text);
     let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());

@@ -1,6 +1,9 @@
 //! One module for each command.
 
+pub(crate) mod edit;
 pub(crate) mod export;
 pub(crate) mod fly;
+pub(crate) mod new;
 pub(crate) mod render;
+pub(crate) mod verify;
 pub(crate) mod view;

@@ -4,7 +4,6 @@ mod controls;
 mod window;
 
 use anyhow::{Context, Result, anyhow};
-use voxweir_voxel::BlockRegistry;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -12,7 +11,7 @@ use winit::window::WindowId;
 
 use self::window::FlightWindow;
 use crate::cli::ViewArguments;
-use crate::source::Source;
+use crate::source::{self, Access, Opened};
 
 pub(crate) const CONTROLS: &str = "\
 Controls:
@@ -23,7 +22,7 @@ Controls:
   Esc               quit";
 
 pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
-    let source = Some(Source::open(&arguments.world)?);
+    let source = Some(source::open(&arguments.world, Access::Write)?);
     // The cause that winit gives is a path into its own source.
     let event_loop = EventLoop::new().map_err(|_| {
         anyhow!("cannot open a display; use `voxweir render -o OUT.png` for a picture without one")
@@ -41,7 +40,7 @@ pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
 struct App<'a> {
     arguments: &'a ViewArguments,
     /// Waits here until there is a window for it.
-    source: Option<(Source, BlockRegistry)>,
+    source: Option<Opened>,
     window: Option<FlightWindow>,
     /// The first error.
     result: Result<()>,

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use voxweir_render::{Camera, Renderer};
-use voxweir_voxel::BlockRegistry;
 use winit::dpi::PhysicalSize;
 use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -14,7 +13,7 @@ use winit::window::Window;
 
 use super::controls::Controls;
 use crate::cli::ViewArguments;
-use crate::source::Source;
+use crate::source::Opened;
 use crate::stream::{Drawing, Stream};
 
 const TITLE_PERIOD: Duration = Duration::from_millis(250);
@@ -42,7 +41,7 @@ pub(super) struct FlightWindow {
 impl FlightWindow {
     pub(super) fn open(
         event_loop: &ActiveEventLoop,
-        source: (Source, BlockRegistry),
+        source: Opened,
         arguments: &ViewArguments,
     ) -> Result<Self> {
         // The size depends on the device, and the device on the window, which stays hidden till then.

@@ -1,0 +1,63 @@
+//! The arguments of the commands that work on saves.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{WorldOptions, values};
+
+#[derive(Debug, Args)]
+pub(crate) struct NewArguments {
+    /// The file to make, which ends in .voxweir; nothing is ever overwritten
+    pub(crate) save: PathBuf,
+    /// What it starts as: `terrain`, `empty`, a .vox file or another save
+    #[arg(long, value_name = "WORLD", default_value = "terrain")]
+    pub(crate) from: PathBuf,
+    /// Which terrain
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = values::seed, allow_negative_numbers = true)]
+    pub(crate) seed: u64,
+    /// Print the save's name as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct EditArguments {
+    /// The save to change, made by `voxweir new`
+    pub(crate) save: PathBuf,
+    /// The commands; `-` is standard input, run line by line as it comes
+    pub(crate) script: PathBuf,
+    /// Print {"saved":LINE} in place of "saved LINE"
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Worker threads [default: the physical cores, less one or two]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    threads: Option<NonZeroUsize>,
+    /// The most memory for chunks and edits; at the cap, work waits
+    #[arg(long, value_name = "N", value_parser = values::ram_mib)]
+    ram_mib: Option<u64>,
+}
+
+impl EditArguments {
+    pub(crate) fn world_options(&self) -> WorldOptions {
+        WorldOptions {
+            world: self.save.clone(),
+            seed: 0,
+            threads: self.threads,
+            ram_mib: self.ram_mib,
+        }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct VerifyArguments {
+    /// The save to check
+    pub(crate) save: PathBuf,
+    /// Set damaged records aside in the file, so that their chunks are as before any edit
+    #[arg(long)]
+    pub(crate) repair: bool,
+    /// Print the findings as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}

@@ -1,0 +1,86 @@
+//! Reads a script on a thread of its own, so that the world goes on saving while none comes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use indicatif::ProgressBar;
+
+use crate::progress;
+
+/// The world is updated after each piece.
+const PIECE_BYTES: usize = 16 << 10;
+const PIECES_AHEAD: usize = 8;
+
+pub(super) enum Arrival {
+    Bytes(Vec<u8>),
+    Nothing,
+    End,
+}
+
+pub(super) struct Input {
+    pieces: Receiver<io::Result<Vec<u8>>>,
+    /// Set by the signal handler's thread.
+    is_interrupted: Arc<AtomicBool>,
+    pub(super) bar: ProgressBar,
+}
+
+impl Input {
+    /// `-` is standard input. From here on, Ctrl-C and a request to terminate only set a flag.
+    pub(super) fn open(script: &Path) -> Result<Self> {
+        let (mut reader, bar): (Box<dyn Read + Send>, _) = if script == "-" {
+            (Box::new(io::stdin()), ProgressBar::hidden())
+        } else {
+            let file = File::open(script)
+                .with_context(|| format!("cannot read the script {}", script.display()))?;
+            let bar = progress::bar("editing", "bytes", file.metadata()?.len());
+            (Box::new(file), bar)
+        };
+        let is_interrupted = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&is_interrupted);
+        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))
+            .context("cannot catch Ctrl-C")?;
+
+        let (sender, pieces) = mpsc::sync_channel(PIECES_AHEAD);
+        // It is never joined: nothing can end a read from a terminal.
+        std::thread::Builder::new()
+            .name("script".to_owned())
+            .spawn(move || {
+                let mut buffer = [0; PIECE_BYTES];
+                loop {
+                    let piece = match reader.read(&mut buffer) {
+                        Ok(0) => break,
+                        Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                        read => read.map(|length| buffer[..length].to_vec()),
+                    };
+                    if sender.send(piece).is_err() {
+                        break;
+                    }
+                }
+            })?;
+        Ok(Self {
+            pieces,
+            is_interrupted,
+            bar,
+        })
+    }
+
+    pub(super) fn wait(&self, patience: Duration) -> io::Result<Arrival> {
+        match self.pieces.recv_timeout(patience) {
+            Ok(piece) => piece
+                .inspect(|bytes| self.bar.inc(bytes.len() as u64))
+                .map(Arrival::Bytes),
+            Err(RecvTimeoutError::Timeout) => Ok(Arrival::Nothing),
+            Err(RecvTimeoutError::Disconnected) => Ok(Arrival::End),
+        }
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.is_interrupted.load(Ordering::Relaxed)
+    }
+}

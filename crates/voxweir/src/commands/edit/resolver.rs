@@ -1,0 +1,96 @@
+//! From a command's names to the world's blocks and models.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail};
+use voxweir_terrain::Terrain;
+use voxweir_voxel::{Block, BlockId, BlockRegistry, Model};
+
+use super::session::SavedWorld;
+use crate::script::{BlockName, quoted};
+use crate::source::read_vox_file;
+
+/// Beside the last model used, earlier ones are kept up to these.
+const MAX_CACHED_MODELS: usize = 64;
+const MAX_CACHED_BYTES: usize = 8 << 20;
+
+/// A path, with the length and time that tell when its file has changed.
+type FileVersion = (PathBuf, u64, Option<SystemTime>);
+
+pub(super) struct Resolver {
+    /// The terrain's, whose names can be used in any world.
+    named_blocks: BlockRegistry,
+    models: Vec<(FileVersion, Arc<Model>)>,
+}
+
+impl Resolver {
+    pub(super) fn new() -> Self {
+        let mut named_blocks = BlockRegistry::new();
+        Terrain::new(0, &mut named_blocks).expect("the registry is new");
+        Self {
+            named_blocks,
+            models: Vec::new(),
+        }
+    }
+
+    pub(super) fn block(&self, name: BlockName<'_>, world: &mut SavedWorld) -> Result<BlockId> {
+        let block = match name {
+            BlockName::Colour(colour) => Block::of_colour(colour),
+            BlockName::Named(name) => {
+                if let Some(known) = world.blocks().find(name) {
+                    return Ok(known);
+                }
+                let named = self.named_blocks.as_slice();
+                let Some(block) = named
+                    .iter()
+                    .find(|block| block.name().eq_ignore_ascii_case(name))
+                else {
+                    let names: Vec<_> = named.iter().map(Block::name).collect();
+                    bail!(
+                        "{} is not a block; use #rrggbb or one of {}",
+                        quoted(name),
+                        names.join(", ")
+                    );
+                };
+                block.clone()
+            }
+        };
+        register(&block, world)
+    }
+
+    pub(super) fn model(&mut self, path: &Path, world: &mut SavedWorld) -> Result<Arc<Model>> {
+        let mut load = || {
+            let metadata = path.metadata()?;
+            let version = (path.to_owned(), metadata.len(), metadata.modified().ok());
+            if let Some((_, model)) = self.models.iter().find(|(cached, _)| *cached == version) {
+                return Ok(Arc::clone(model));
+            }
+            let mut blocks = world.blocks().clone();
+            let model = Arc::new(voxweir_vox::read(&read_vox_file(path)?, &mut blocks)?);
+            for block in &blocks.as_slice()[world.blocks().as_slice().len()..] {
+                register(block, world)?;
+            }
+            let bytes: usize = self
+                .models
+                .iter()
+                .map(|(_, model)| model.heap_bytes())
+                .sum();
+            if self.models.len() >= MAX_CACHED_MODELS || bytes > MAX_CACHED_BYTES {
+                self.models.clear();
+            }
+            self.models.push((version, Arc::clone(&model)));
+            anyhow::Ok(model)
+        };
+        load().with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+/// Registering copies the registry while a write shares it, so a known block is only looked up.
+fn register(block: &Block, world: &mut SavedWorld) -> Result<BlockId> {
+    match world.blocks().find(block.name()) {
+        Some(known) => Ok(known),
+        None => Ok(world.register_block(block.clone())?),
+    }
+}

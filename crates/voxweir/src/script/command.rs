@@ -1,0 +1,189 @@
+//! One line's command.
+
+use std::num::IntErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use voxweir_voxel::{BlockBox, BlockPos, COORDINATE_LIMIT};
+
+use super::words::Words;
+use crate::cli;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum BlockName<'a> {
+    Named(&'a str),
+    Colour([u8; 3]),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Command<'a> {
+    Set(BlockPos, BlockName<'a>),
+    Box(BlockBox, BlockName<'a>),
+    Sphere(BlockPos, u32, BlockName<'a>),
+    Stamp(&'a Path, [i32; 3]),
+    Undo,
+    Redo,
+    Flush,
+}
+
+type Parser = for<'a> fn(&mut Words<'a>) -> Result<Command<'a>>;
+
+/// Each command's name, what follows it, and its parser.
+const COMMANDS: [(&str, &str, Parser); 7] = [
+    ("set", " X Y Z BLOCK", |words| {
+        Ok(Command::Set(position(words)?, block(words)?))
+    }),
+    ("box", " X0 Y0 Z0 X1 Y1 Z1 BLOCK", |words| {
+        let blocks = BlockBox::new(position(words)?, position(words)?);
+        Ok(Command::Box(blocks, block(words)?))
+    }),
+    ("sphere", " X Y Z R BLOCK", |words| {
+        let centre = position(words)?;
+        let radius = integer(words)?
+            .try_into()
+            .ok()
+            .context("the radius is negative")?;
+        Ok(Command::Sphere(centre, radius, block(words)?))
+    }),
+    (
+        "stamp",
+        " FILE.vox X Y Z` or `stamp \"MY FILE.vox\" X Y Z",
+        |words| {
+            Ok(Command::Stamp(
+                Path::new(word(words)?),
+                position(words)?.to_array(),
+            ))
+        },
+    ),
+    ("undo", "", |_| Ok(Command::Undo)),
+    ("redo", "", |_| Ok(Command::Redo)),
+    ("flush", "", |_| Ok(Command::Flush)),
+];
+
+impl<'a> Command<'a> {
+    /// `None` for a blank line or a comment.
+    pub(crate) fn parse(line: &'a str) -> Result<Option<Self>> {
+        let mut words = Words::new(line);
+        let Some(first) = words.pop()?.filter(|word| !word.starts_with('#')) else {
+            return Ok(None);
+        };
+        let Some((name, usage, parse)) = COMMANDS
+            .iter()
+            .find(|(name, ..)| first.eq_ignore_ascii_case(name))
+        else {
+            bail!(
+                "{} is not a command; use set, box, sphere, stamp, undo, redo or flush",
+                quoted(first)
+            );
+        };
+        let command = parse(&mut words).and_then(|command| {
+            // A second colour is more likely a slip than a comment.
+            match words
+                .pop()?
+                .filter(|word| !word.starts_with('#') || cli::colour(word).is_ok())
+            {
+                Some(extra) => bail!("{} is one word too many", quoted(extra)),
+                None => Ok(Some(command)),
+            }
+        });
+        command.map_err(|cause| anyhow!("{cause}; write `{name}{usage}`"))
+    }
+}
+
+/// A word for a message, cut short if it is long.
+pub(crate) fn quoted(word: &str) -> String {
+    match word.char_indices().nth(40) {
+        Some((end, _)) => format!("`{}…`", &word[..end]),
+        None => format!("`{word}`"),
+    }
+}
+
+fn word<'a>(words: &mut Words<'a>) -> Result<&'a str> {
+    words.pop()?.context("the line ends too soon")
+}
+
+fn integer(words: &mut Words<'_>) -> Result<i32> {
+    let word = word(words)?.trim();
+    // Text pasted from a document often has a typographic minus.
+    let number = match word.strip_prefix(['−', '–']) {
+        Some(digits) => format!("-{digits}").parse::<i32>(),
+        None => word.parse(),
+    };
+    match number.as_ref().map_err(|error| error.kind()) {
+        Ok(&number) if number.unsigned_abs() <= COORDINATE_LIMIT.unsigned_abs() => Ok(number),
+        Ok(_) | Err(IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
+            bail!("{} is past the limit of ±{COORDINATE_LIMIT}", quoted(word))
+        }
+        Err(_) => bail!("{} is not a whole number", quoted(word)),
+    }
+}
+
+fn position(words: &mut Words<'_>) -> Result<BlockPos> {
+    Ok(BlockPos::new(
+        integer(words)?,
+        integer(words)?,
+        integer(words)?,
+    ))
+}
+
+fn block<'a>(words: &mut Words<'a>) -> Result<BlockName<'a>> {
+    let word = word(words)?.trim();
+    if word.starts_with('#') {
+        let colour = cli::colour(word)
+            .map_err(|_| anyhow!("{} is not a colour of the form #rrggbb", quoted(word)));
+        return colour.map(BlockName::Colour);
+    }
+    ensure!(
+        word.parse::<i64>().is_err(),
+        "{} is a number where the block should be",
+        quoted(word)
+    );
+    Ok(BlockName::Named(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ordinary_variations_mean_the_same() {
+        let expected = Command::Set(BlockPos::new(1, -2, 3), BlockName::Colour([0xab, 0, 1]));
+        for line in [
+            "set 1 -2 3 #ab0001",
+            "\u{feff}  SET\t1,\t-2 , +3,#AB0001,,",
+            "Set;01;−2;3;\"#ab0001\"",
+            "\"set\",\"1\",\"-2\",\"3\",\"#ab0001\"",
+            "set\u{a0}1 -2 3 #ab0001  # it's \"here",
+        ] {
+            assert_eq!(
+                Command::parse(line).unwrap().as_ref(),
+                Some(&expected),
+                "{line}"
+            );
+        }
+        for line in [
+            "",
+            " \t",
+            ",,,",
+            "#",
+            "  # it's",
+            "#ff0000",
+            "\u{feff}# x",
+            "\"# a, b\",,",
+        ] {
+            assert_eq!(Command::parse(line).unwrap(), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_quoted_path_is_taken_as_it_is() {
+        let path = r"C:\My Models\a, b #2.VOX";
+        for [open, close] in [['"', '"'], ['\'', '\''], ['“', '”']] {
+            let line = format!("stamp {open}{path}{close}, 1 2 3");
+            assert_eq!(
+                Command::parse(&line).unwrap(),
+                Some(Command::Stamp(Path::new(path), [1, 2, 3]))
+            );
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Edit scripts, as people type them: bytes to lines, lines to words, and words to a command.
+
+mod command;
+mod lines;
+mod words;
+
+pub(crate) use self::command::{BlockName, Command, quoted};
+pub(crate) use self::lines::Lines;
+
+pub(crate) const SYNTAX: &str = "\
+A command a line; # starts a comment. BLOCK is `air`, a name such as `stone`, or #rrggbb.
+  set X Y Z BLOCK
+  box X0 Y0 Z0 X1 Y1 Z1 BLOCK
+  sphere X Y Z R BLOCK
+  stamp FILE.vox X Y Z     the file's voxels, moved by X, Y, Z; quote a path with spaces
+  undo, redo               one command of this run
+  flush                    prints \"saved LINE\" once every line so far is durable
+The end of the script flushes, and so do Ctrl-C and a bad line, after which nothing runs.
+A line holds at most 16,384 characters, and an edit spans at most 65,536 chunks of 32 blocks a side.";

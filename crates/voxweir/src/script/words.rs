@@ -1,0 +1,48 @@
+//! Splits a line into words.
+
+use anyhow::{Context, Result, ensure};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || matches!(c, ',' | ';' | BYTE_ORDER_MARK | '\u{200b}')
+}
+
+/// Word processors curl the quotes.
+fn closing_quote(opening: char) -> Option<char> {
+    match opening {
+        '"' | '\'' => Some(opening),
+        '“' => Some('”'),
+        '‘' => Some('’'),
+        _ => None,
+    }
+}
+
+/// What is left of a line. It is split on demand, because a comment need not be made of words.
+pub(super) struct Words<'a>(&'a str);
+
+impl<'a> Words<'a> {
+    pub(super) fn new(line: &'a str) -> Self {
+        Self(line)
+    }
+
+    /// A backslash is an ordinary character, as in a Windows path.
+    pub(super) fn pop(&mut self) -> Result<Option<&'a str>> {
+        let rest = self.0.trim_start_matches(is_separator);
+        let Some(first) = rest.chars().next() else {
+            return Ok(None);
+        };
+        let word;
+        (word, self.0) = match closing_quote(first) {
+            Some(quote) => rest[first.len_utf8()..]
+                .split_once(quote)
+                .context("a quote is not closed")?,
+            None => rest.split_at(rest.find(is_separator).unwrap_or(rest.len())),
+        };
+        ensure!(
+            self.0.chars().next().is_none_or(is_separator),
+            "a closing quote needs a space after it"
+        );
+        Ok(Some(word))
+    }
+}

@@ -1,0 +1,127 @@
+//! The worlds that the command line can name.
+
+mod base;
+mod generator;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use voxweir_mesh::GreedyMesher;
+use voxweir_save::Save;
+use voxweir_voxel::{BlockBox, BlockRegistry, Chunk, ChunkKey, Extent, Generator};
+use voxweir_world::{World, WorldOptions};
+
+pub(crate) use self::base::{BaseWorld, read_vox_file};
+pub(crate) use self::generator::Source;
+use crate::cli;
+use crate::output::{self, has_extension};
+
+pub(crate) const SAVE_EXTENSION: &str = "voxweir";
+
+/// What a command does to a save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// A world, ready to be streamed.
+pub(crate) struct Opened {
+    pub(crate) source: Source,
+    pub(crate) blocks: BlockRegistry,
+    /// The edits, if the world is a save.
+    pub(crate) save: Option<Save>,
+    /// What `source` was made from, with which to make a save.
+    pub(crate) base: BaseWorld,
+}
+
+pub(crate) fn open(options: &cli::WorldOptions, access: Access) -> Result<Opened> {
+    open_named(&options.world, options.seed, access)
+}
+
+pub(crate) fn open_named(world: &Path, seed: u64, access: Access) -> Result<Opened> {
+    if has_extension(world, SAVE_EXTENSION) {
+        return open_save(world, access);
+    }
+    let base = BaseWorld::named(world, seed)?;
+    Opened::new(base, None).with_context(|| format!("cannot read {}", world.display()))
+}
+
+pub(crate) fn open_save(path: &Path, access: Access) -> Result<Opened> {
+    check_is_there(path)?;
+    let open = || {
+        let save = match access {
+            Access::Read => Save::open_read_only(path)?,
+            Access::Write => Save::open(path)?,
+        };
+        for damage in save.unclaimed_records() {
+            output::log(format_args!(
+                "warning: {damage}, so some edits may be missing; run `voxweir verify`"
+            ));
+        }
+        Opened::new(BaseWorld::decode(save.base_world()?)?, Some(save))
+    };
+    open().with_context(|| format!("cannot open {}", path.display()))
+}
+
+pub(crate) fn check_is_there(save: &Path) -> Result<()> {
+    let name = save.display();
+    ensure!(
+        save.try_exists().unwrap_or(true),
+        "cannot open {name}: there is no such file; `voxweir new` makes a save"
+    );
+    Ok(())
+}
+
+impl Opened {
+    fn new(base: BaseWorld, save: Option<Save>) -> Result<Self> {
+        let mut blocks = save.as_ref().map(Save::blocks).cloned().unwrap_or_default();
+        let source = base.source(&mut blocks)?;
+        Ok(Self {
+            source,
+            blocks,
+            save,
+            base,
+        })
+    }
+
+    /// Where the blocks are, edits included. It reads the stored chunks that might widen it.
+    pub(crate) fn extent(&mut self) -> Extent {
+        let (save, mut bounds) = match (&mut self.save, self.source.extent()) {
+            (Some(save), Extent::Bounded(bounds)) => (save, Some(bounds)),
+            (Some(save), Extent::Empty) => (save, None),
+            (_, extent) => return extent,
+        };
+        let keys: Vec<_> = save.chunk_keys().filter(|key| key.level() == 0).collect();
+        for key in keys {
+            let whole = key.bounds();
+            if bounds.is_none_or(|bounds| bounds.union(whole) != bounds) {
+                // A damaged record is reported when it is streamed.
+                let filled = save
+                    .read_chunk(key)
+                    .map_or(Some(whole), |chunk| filled_part(key, &chunk?));
+                bounds = bounds.into_iter().chain(filled).reduce(BlockBox::union);
+            }
+        }
+        bounds.map_or(Extent::Empty, Extent::Bounded)
+    }
+
+    /// Starts the world. Unless it is a save, its edits are kept in memory.
+    pub(crate) fn into_world(self, options: WorldOptions) -> Result<World<Source, GreedyMesher>> {
+        let mesher = GreedyMesher::new();
+        Ok(match self.save {
+            Some(save) => World::with_storage(self.source, mesher, self.blocks, save, options)?,
+            None => World::new(self.source, mesher, self.blocks, options)?,
+        })
+    }
+}
+
+fn filled_part(key: ChunkKey, chunk: &Chunk) -> Option<BlockBox> {
+    if let Some(block) = chunk.as_uniform() {
+        return (!block.is_air()).then(|| key.bounds());
+    }
+    let positions = chunk.non_air().map(|(voxel, _)| key.block_at(voxel));
+    positions
+        .map(|at| BlockBox::new(at, at))
+        .reduce(BlockBox::union)
+}
