@@ -60,7 +60,8 @@
 //!
 //! - `loom`: with `--cfg loom`, runs on loom's primitives, for model-checking code that uses this.
 
-// Only the appenders' ring is exempt. With a lock instead, an append costs several times as much.
+// Only the appenders' ring is exempt. The benchmarks' locked vectors, its safe rival, are far slower,
+// and make a flush wait for an appender that is suspended.
 #![deny(unsafe_code)]
 
 mod appender;
