@@ -4,6 +4,7 @@ use crate::Error;
 
 /// An axis-aligned box. It includes its faces, and may be flat or a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Aabb {
     /// The lowest corner.
     pub min: [f32; 3],
@@ -37,6 +38,7 @@ impl Aabb {
 
 /// A box and the id that queries report it by.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Item {
     /// Any number that no other item of the tree has.
     pub id: u32,

@@ -48,6 +48,7 @@
 //! # Features
 //!
 //! - `rayon`: an [`Executor`] that runs on the current rayon pool.
+//! - `serde`: saves and loads both trees. Loading checks everything that it reads.
 //! - `loom`: with `--cfg loom`, shares work through loom's lock, for model checking.
 
 #![deny(unsafe_code)]
@@ -62,6 +63,8 @@ mod memory;
 mod node;
 mod query;
 mod refit;
+#[cfg(feature = "serde")]
+mod saved;
 mod simd;
 mod sync;
 mod tree;

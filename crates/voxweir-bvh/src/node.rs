@@ -27,7 +27,7 @@ pub(crate) struct Tag(u32);
 
 impl Tag {
     const ITEM: u32 = 1 << 31;
-    const WORN: u32 = 1 << 30;
+    pub(crate) const WORN: u32 = 1 << 30;
     const MAX_HEIGHT: u32 = 63;
     const MAX_WEIGHT: u32 = (1 << 24) - 1;
 
@@ -273,6 +273,13 @@ impl Node {
     pub(crate) fn subtrees<S: Simd>(&self, simd: S) -> u32 {
         self.occupied(simd) & !self.items(simd)
     }
+}
+
+/// In the bits of each lane, the number of a node's slot among all the slots of all nodes.
+#[inline(always)]
+pub(crate) fn places_of<S: Simd>(simd: S, node: u32) -> S::Vector {
+    const SLOTS: [f32; WIDTH] = bytemuck::must_cast([0_u32, 1, 2, 3, 4, 5, 6, 7]);
+    simd.load(&SLOTS).with_bits(!0, node * WIDTH as u32)
 }
 
 /// Up to eight entries as vectors, with empty ones after them.

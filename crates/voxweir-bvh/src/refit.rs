@@ -2,12 +2,13 @@
 
 use crate::aabb::check_all;
 use crate::executor::map_jobs;
-use crate::node::{CHILD, Entry, FACES, Node, TAG, UPPER, WIDTH};
-use crate::simd::{SetBits, Simd, Vector, dispatch};
+use crate::node::{CHILD, Entry, FACES, Node, TAG, Tag, UPPER, WIDTH, places_of};
+use crate::simd::{LANES, SetBits, Simd, Vector, dispatch};
 use crate::sync::grain;
 use crate::{Aabb, Bvh, Error, Executor, Item};
 
 const NODES_IN_A_JOB: usize = grain(2048, 2);
+const BATCH: usize = 32;
 const NO_PARENT: u32 = u32::MAX;
 
 /// In place of a tag, a union carries this if an item under it has moved, and zero if not. Being
@@ -44,16 +45,8 @@ impl Bvh {
             .chunks_mut(NODES_IN_A_JOB)
             .zip(unions.chunks_mut(NODES_IN_A_JOB));
         let findings = map_jobs(executor, jobs.enumerate(), |(job, (nodes, unions))| {
-            dispatch!(path, simd => {
-                let mut findings = Findings::default();
-                for (index, (node, union)) in (job * NODES_IN_A_JOB..).zip(nodes.iter_mut().zip(unions)) {
-                    *union = refit_items(simd, node, &bounds_of, &mut findings.refused);
-                    for slot in SetBits(node.subtrees(simd)) {
-                        findings.parents.push((node.child(slot), index as u32));
-                    }
-                }
-                findings
-            })
+            let first = (job * NODES_IN_A_JOB) as u32;
+            dispatch!(path, simd => refit_nodes(simd, first, nodes, unions, &bounds_of))
         });
 
         let mut parents = vec![NO_PARENT; unions.len()];
@@ -112,46 +105,97 @@ impl Bvh {
     }
 }
 
-/// Updates a node's items, and returns the union of those alone.
+/// Updates the items of the nodes from index `first`, and finds each node's union of those alone.
+#[inline(always)]
+fn refit_nodes<S: Simd>(
+    simd: S,
+    first: u32,
+    nodes: &mut [Node],
+    unions: &mut [Entry],
+    bounds_of: &impl Fn(u32) -> Aabb,
+) -> Findings {
+    let mut findings = Findings::default();
+    let mut fetched = [[[0.0; LANES]; WIDTH]; BATCH];
+    let (mut ids, mut places) = ([0.0; (BATCH + 1) * WIDTH], [0.0; (BATCH + 1) * WIDTH]);
+    let mut index = first;
+    for (nodes, unions) in nodes.chunks_mut(BATCH).zip(unions.chunks_mut(BATCH)) {
+        let mut count = 0;
+        for (position, node) in (0..).zip(&*nodes) {
+            let items = node.items(simd);
+            ids[count..][..WIDTH]
+                .copy_from_slice(&node.row(simd, CHILD).compress(items).to_array());
+            places[count..][..WIDTH]
+                .copy_from_slice(&places_of(simd, position).compress(items).to_array());
+            count += items.count_ones() as usize;
+        }
+        // The caller's boxes are in another order than the tree's, so most of these miss the cache.
+        // In a loop of their own, the misses overlap.
+        for (id, place) in ids[..count].iter().zip(&places) {
+            let Aabb { min, max } = bounds_of(id.to_bits());
+            let words = &mut fetched.as_flattened_mut()[place.to_bits() as usize % (BATCH * WIDTH)];
+            words[..3].copy_from_slice(&min);
+            words[UPPER..][..3].copy_from_slice(&max);
+        }
+        for ((node, union), fetched) in nodes.iter_mut().zip(unions).zip(&fetched) {
+            *union = refit_items(simd, node, fetched, &mut findings.refused);
+            for slot in SetBits(node.subtrees(simd)) {
+                findings.parents.push((node.child(slot), index));
+            }
+            index += 1;
+        }
+    }
+    findings
+}
+
+/// `fetched` has the minima and the plain maxima for each slot that holds an item.
 #[inline(always)]
 fn refit_items<S: Simd>(
     simd: S,
     node: &mut Node,
-    bounds_of: &impl Fn(u32) -> Aabb,
+    fetched: &[[f32; LANES]; WIDTH],
     refused: &mut Option<Item>,
 ) -> Entry {
+    let (zero, far) = (simd.splat(0.0), simd.splat(f32::INFINITY));
+    let mut rows = [zero; LANES];
+    for (row, words) in rows.iter_mut().zip(fetched) {
+        *row = simd.load(words);
+    }
+    rows = simd.transpose(rows);
     let items = node.items(simd);
-    let mut union = simd.load(&Entry::EMPTY.0);
-    if items == 0 {
-        return Entry::EMPTY;
+    let mut valid = items;
+    for axis in 0..3 {
+        let (min, max) = (rows[axis], rows[UPPER + axis]);
+        valid &= simd.splat(f32::MIN).less_or_equal(min) & min.less_or_equal(max) & max.less(far);
+        // As in `Entry::from_item`, neither leaves a negative zero.
+        (rows[axis], rows[UPPER + axis]) = (min + zero, zero - max);
     }
-    let mut columns = [union; WIDTH];
-    for (row, column) in columns.iter_mut().enumerate() {
-        *column = node.row(simd, row);
+    for slot in SetBits(items ^ valid) {
+        let [x, y, z, _, max_x, max_y, max_z, _] = fetched[slot];
+        let item = Item::new(
+            node.child(slot),
+            Aabb::new([x, y, z], [max_x, max_y, max_z]),
+        );
+        *refused = refused.filter(|lowest| lowest.id < item.id).or(Some(item));
     }
-    columns = simd.transpose(columns);
-    let mut any_moved = false;
-    for slot in SetBits(items) {
-        let item = Item::new(node.child(slot), bounds_of(node.child(slot)));
-        if item.is_valid() {
-            let (old_tag, new) = (node.entry(slot).tag(), Entry::from_item(&item));
-            let moved = simd.load(&new.0).equal(columns[slot]) & 0x77 != 0x77;
-            any_moved |= moved;
-            columns[slot] = simd.load(
-                &new.labelled(item.id, old_tag.with_wear(old_tag.is_worn() | moved))
-                    .0,
-            );
-        } else if refused.is_none_or(|refused| item.id < refused.id) {
-            *refused = Some(item);
-        }
-        union = union.min(columns[slot]);
+
+    let mut unmoved = u32::MAX;
+    for face in FACES {
+        let old = node.row(simd, face);
+        let new = old.replace(valid, rows[face]);
+        unmoved &= new.equal(old);
+        node.0[face] = new.to_array();
+        rows[face] = far.replace(items, new);
     }
-    for (row, vector) in node.0.iter_mut().zip(simd.transpose(columns)) {
-        *row = vector.to_array();
+    let (moved, tags) = (items & !unmoved, node.row(simd, TAG));
+    node.0[TAG] = tags
+        .replace(moved, tags.with_bits(!0, Tag::WORN))
+        .to_array();
+    (rows[CHILD], rows[TAG]) = (zero, zero.replace(moved, simd.splat(MOVED)));
+    let mut union = far;
+    for column in simd.transpose(rows) {
+        union = union.min(column);
     }
-    let mut union = Entry(union.to_array());
-    (union.0[CHILD], union.0[TAG]) = (0.0, if any_moved { MOVED } else { 0.0 });
-    union
+    Entry(union.to_array())
 }
 
 /// Grows each node's union to hold its descendants'. This is the one serial step, so it reads only

@@ -7,6 +7,7 @@ use crate::node::{Entry, UPPER, areas};
 use crate::simd::{LANES, Simd, Vector};
 
 pub(super) const MAX_BINS: usize = 32;
+const BATCH: usize = 256;
 
 /// Adding this to a position below 32 leaves its whole part in bits 5 to 9 of the sum. That rounds
 /// alike everywhere, which a conversion to an integer does only slowly.
@@ -93,6 +94,7 @@ impl Boundary {
 pub(super) struct Bins {
     bounds: [[Entry; MAX_BINS]; 3],
     counts: [[u32; MAX_BINS]; 3],
+    positions: [[f32; 4]; BATCH],
 }
 
 impl Default for Bins {
@@ -100,6 +102,7 @@ impl Default for Bins {
         Self {
             bounds: [[Entry::EMPTY; MAX_BINS]; 3],
             counts: [[0; MAX_BINS]; 3],
+            positions: [[0.0; 4]; BATCH],
         }
     }
 }
@@ -113,15 +116,34 @@ impl Bins {
             self.counts[axis][..bins].fill(0);
         }
         let (origin, scale) = (simd.load(&grid.origin), simd.load(&grid.scale));
-        for entry in entries {
-            let entry = simd.load(&entry.0);
-            let positions = ((centroid(entry) - origin) * scale + simd.splat(BIAS)).to_array();
-            for (axis, position) in positions[..3].iter().enumerate() {
-                let bin = (position.to_bits() >> 5) as usize % MAX_BINS;
-                let bounds = &mut self.bounds[axis][bin].0;
-                *bounds = entry.min(simd.load(bounds)).to_array();
-                self.counts[axis][bin] += 1;
+        // A load from a bin must wait for every earlier store to it. The processor handles that far
+        // better if it knows the addresses early, so they are worked out a batch ahead.
+        for batch in entries.chunks(BATCH) {
+            for (entry, positions) in batch.iter().zip(&mut self.positions) {
+                let position = (centroid(simd.load(&entry.0)) - origin) * scale + simd.splat(BIAS);
+                let [x, y, z, unused, ..] = position.to_array();
+                *positions = [x, y, z, unused];
             }
+            // Neighbours often share bins, so the two halves take turns.
+            let half = batch.len() / 2;
+            for index in 0..half {
+                self.add(simd, &batch[index], index);
+                self.add(simd, &batch[half + index], half + index);
+            }
+            if batch.len() % 2 == 1 {
+                self.add(simd, &batch[2 * half], 2 * half);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, entry: &Entry, index_in_batch: usize) {
+        let entry = simd.load(&entry.0);
+        for axis in 0..3 {
+            let bin = (self.positions[index_in_batch][axis].to_bits() >> 5) as usize % MAX_BINS;
+            let bounds = &mut self.bounds[axis][bin].0;
+            *bounds = entry.min(simd.load(bounds)).to_array();
+            self.counts[axis][bin] += 1;
         }
     }
 

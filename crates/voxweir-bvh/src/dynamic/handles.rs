@@ -12,6 +12,7 @@ use crate::{Error, MAX_ITEMS};
 /// After that it is refused, even if the id is used again. It means nothing to any other tree,
 /// except a clone or a saved copy of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Handle {
     pub(super) index: u32,
     generation: u32,

@@ -5,6 +5,8 @@ mod insert;
 mod links;
 mod refine;
 mod remove;
+#[cfg(feature = "serde")]
+mod saved;
 
 use std::fmt;
 use std::ops::Deref;
@@ -48,8 +50,6 @@ pub struct DynamicBvh {
     handles: Handles,
     /// How many treelets have been rebuilt, which decides where the next one is.
     refinements: u32,
-    /// The work spent on whole subtrees since it was last spent on their ancestors.
-    credit: u32,
 }
 
 impl DynamicBvh {
@@ -262,7 +262,6 @@ impl From<Bvh> for DynamicBvh {
             free_nodes,
             handles,
             refinements: 0,
-            credit: 0,
         };
         dynamic.adopt(|handles, id| handles.issue(id).expect("a tree's ids are distinct").index);
         dynamic

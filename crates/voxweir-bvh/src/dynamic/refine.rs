@@ -16,6 +16,7 @@ use crate::{MAX_DEPTH, Serial};
 const MIN_TREELET: usize = 64;
 /// Larger treelets would leave the cache.
 const MAX_TREELET: usize = 8192;
+const ANCESTOR_PERIOD: u32 = 4;
 
 #[derive(Default)]
 struct Treelet {
@@ -34,8 +35,8 @@ impl DynamicBvh {
     ///
     /// The budget counts the boxes that are sorted into new nodes, so it is proportional to time, but
     /// gives the same tree on any machine. A budget of [`len`](crate::Bvh::len) costs about as much
-    /// as a build, and one below 64 is taken as 64. A few times the number of boxes inserted and
-    /// removed since the last call, or a tenth of the boxes that move, keeps the tree close to a
+    /// as a build, and one below 64 is taken as 64. Four times the number of boxes inserted and
+    /// removed since the last call, or a quarter of the boxes that drift, keeps the tree close to a
     /// fresh one.
     pub fn refine(&mut self, budget: usize) -> usize {
         let budget = budget.max(MIN_TREELET);
@@ -46,29 +47,17 @@ impl DynamicBvh {
             self.rebuild(&Serial);
             return self.len();
         }
-        let size = if self.len() <= budget {
-            budget
-        } else {
-            (budget / 2).clamp(MIN_TREELET, MAX_TREELET)
-        };
         let (mut treelet, mut path, mut spent) = (Treelet::default(), Vec::new(), 0);
-        while self.is_worn() && spent + MIN_TREELET <= budget {
-            let size = size.min(budget - spent);
+        // What is left of a budget may be too little to do any good.
+        while self.is_worn() && budget - spent >= MIN_TREELET.max(budget.min(MAX_TREELET) / 4) {
+            let size = MAX_TREELET.min(budget - spent);
             self.refinements = self.refinements.wrapping_add(1);
-            self.find_worn_path(size, &mut path);
-            // Subtrees are rebuilt whole, and now and then their ancestors trade them.
-            let (whole, ancestors) = (path[path.len() - 1], &path[..path.len() - 1]);
-            let index = if self.credit >= size as u32 && !ancestors.is_empty() {
-                self.credit = 0;
-                ancestors[self.refinements as usize % ancestors.len()]
-            } else {
-                whole
-            };
-            let work = self.rebuild_treelet(index, size, &mut treelet);
-            if index == whole {
-                self.credit += work as u32;
+            let mut index = self.find_worn_subtree(size, &mut path);
+            // Subtrees are rebuilt whole, and now and then an ancestor trades pieces between them.
+            if self.refinements.is_multiple_of(ANCESTOR_PERIOD) && !path.is_empty() {
+                index = path[(self.refinements / ANCESTOR_PERIOD) as usize % path.len()];
             }
-            spent += work;
+            spent += self.rebuild_treelet(index, size, &mut treelet);
         }
         self.bound_depth();
         spent
@@ -78,36 +67,33 @@ impl DynamicBvh {
         self.len() > 1 && self.tree.root_entry().tag().is_worn()
     }
 
-    /// The nodes from the root down to a worn subtree of at most `size` items.
-    ///
-    /// Successive calls spread evenly over the worn subtrees, in proportion to their areas.
-    fn find_worn_path(&self, size: usize, path: &mut Vec<u32>) {
+    /// A worn subtree of at most `size` items, or a larger one of which only its own items are worn.
+    /// `ancestors` gets the nodes above it. Successive calls spread evenly over the worn subtrees.
+    fn find_worn_subtree(&self, size: usize, ancestors: &mut Vec<u32>) -> u32 {
         const GOLDEN_RATIO: u32 = 0x9e37_79b9;
-        let mut position = f64::from(self.refinements.wrapping_mul(GOLDEN_RATIO)) / 2_f64.powi(32);
+        let mut position = f64::from(self.refinements.wrapping_mul(GOLDEN_RATIO)) / 4_294_967_296.0;
         let mut subtree = self.tree.root_entry();
-        path.clear();
-        path.push(subtree.child());
+        ancestors.clear();
         while subtree.tag().weight() as usize > size {
             let node = self.node(subtree.child());
             let worn = || {
                 node.entries()
                     .filter(|entry| entry.tag().is_worn() && !entry.tag().is_item())
             };
-            let share = |entry: &Entry| f64::from(entry.tag().weight());
-            let mut target = position * worn().map(|entry| share(&entry)).sum::<f64>();
-            let mut chosen = None;
+            let weight = |entry: Entry| f64::from(entry.tag().weight());
+            let (mut target, mut chosen) = (position * worn().map(weight).sum::<f64>(), None);
             for entry in worn() {
-                (chosen, position) = (Some(entry), target / share(&entry));
-                target -= share(&entry);
+                (chosen, position) = (Some(entry), target / weight(entry));
+                target -= weight(entry);
                 if target < 0.0 {
                     break;
                 }
             }
-            // Otherwise only items of this node are worn.
-            let Some(entry) = chosen else { return };
+            let Some(entry) = chosen else { break };
+            ancestors.push(subtree.child());
             subtree = entry;
-            path.push(subtree.child());
         }
+        subtree.child()
     }
 
     /// Returns the size of the frontier, which is at most `size`.
@@ -132,9 +118,7 @@ impl DynamicBvh {
         // Over items alone this is what a build would make. Over subtrees it may be a step back.
         let only_items = frontier.iter().all(|entry| entry.tag().is_item());
         if !only_items && plan.wide_area >= old_area {
-            for &index in opened.iter() {
-                self.forget_wear(index);
-            }
+            self.forget_wear(index);
             return frontier.len();
         }
         for entry in numbered.iter_mut() {

@@ -54,6 +54,15 @@ impl Deferred {
     }
 }
 
+/// Inserts `new` among `sorted` without a branch, and returns the farthest, which no longer fits.
+#[inline(always)]
+fn displace(sorted: &mut [Deferred], mut new: Deferred) -> Deferred {
+    for held in sorted {
+        (*held, new) = (new.min(*held), new.max(*held));
+    }
+    new
+}
+
 impl Bvh {
     /// The closest hit within `limit`, the lowest id of several; or the first found, if `ANY`.
     #[inline(always)]
@@ -101,25 +110,32 @@ impl Bvh {
                 }
                 break;
             }
-            let mut nearest = Deferred::new(node, &distances, slots);
-            slots &= slots - 1;
-            if slots != 0 {
-                simd.prefetch(nodes.as_ptr().wrapping_add(nearest.index()));
-                let first = stack.len();
-                while slots != 0 {
-                    let other = Deferred::new(node, &distances, slots);
-                    slots &= slots - 1;
-                    simd.prefetch(nodes.as_ptr().wrapping_add(other.index()));
-                    let mut carried = nearest.max(other);
-                    nearest = nearest.min(other);
-                    // An insertion sort, whose branches do not depend on the distances.
-                    for deferred in &mut stack.as_mut_slice()[first..] {
-                        (*deferred, carried) = (carried.max(*deferred), carried.min(*deferred));
-                    }
-                    stack.push(carried);
-                }
+            if slots & (slots - 1) == 0 {
+                index = node.child(slots.trailing_zeros() as usize % LANES) as usize;
+                continue;
             }
-            index = nearest.index();
+            let next = |slots: &mut u32| {
+                let deferred = Deferred::new(node, &distances, *slots);
+                *slots &= *slots - 1;
+                simd.prefetch(nodes.as_ptr().wrapping_add(deferred.index()));
+                deferred
+            };
+            // The nearest four are sorted in registers. More are rare, and seldom reached.
+            let mut sorted = [next(&mut slots); 4];
+            sorted[1] = displace(&mut sorted[..1], next(&mut slots));
+            if slots != 0 {
+                sorted[2] = displace(&mut sorted[..2], next(&mut slots));
+                if slots != 0 {
+                    sorted[3] = displace(&mut sorted[..3], next(&mut slots));
+                    while slots != 0 {
+                        stack.push(displace(&mut sorted, next(&mut slots)));
+                    }
+                    stack.push(sorted[3]);
+                }
+                stack.push(sorted[2]);
+            }
+            stack.push(sorted[1]);
+            index = sorted[0].index();
         }
         Some(Hit {
             id: best_id.try_into().ok()?,

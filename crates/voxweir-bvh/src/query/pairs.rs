@@ -11,8 +11,8 @@ use super::Flow;
 use super::region::overlapping_slots;
 use super::stack::{Room, Stack, WALK};
 use crate::Bvh;
-use crate::node::{CHILD, Node, WIDTH};
-use crate::simd::{LANES, Simd, Vector, dispatch};
+use crate::node::{CHILD, Node, WIDTH, places_of};
+use crate::simd::{Simd, Vector, dispatch};
 
 const BATCH: usize = 32;
 /// With more jobs waiting than this, they are taken one at a time, which bounds the stack.
@@ -22,7 +22,6 @@ const MAX_FOUND: usize = (BATCH + 1) * WIDTH;
 
 /// Set in a probe that is in the second tree. Below it are the probe's node and slot.
 const SECOND: u32 = 1 << 31;
-const SLOTS: [f32; LANES] = bytemuck::must_cast([0_u32, 1, 2, 3, 4, 5, 6, 7]);
 
 /// A list of pairs of words, as two stacks, so that a vector can be pushed on each.
 struct Pairs<'a, const CAPACITY: usize>([Stack<'a, u32, CAPACITY>; 2]);
@@ -91,9 +90,7 @@ impl<S: Simd, const TWO_TREES: bool> PairSearch<'_, S, TWO_TREES> {
         self.found.push(own_child, children, pairs, in_first);
 
         let side = if TWO_TREES { !probe & SECOND } else { 0 };
-        let probes = simd
-            .load(&SLOTS)
-            .with_bits(!0, side | (target * WIDTH as u32));
+        let probes = places_of(simd, target).with_bits(!0, side);
         let fixed = select_unpredictable(is_item, probe, entry.child());
         let varying = select_unpredictable(is_item, children, probes);
         self.jobs.push(

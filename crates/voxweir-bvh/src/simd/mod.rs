@@ -50,6 +50,8 @@ pub(crate) trait Vector:
     fn permute(self, sources: &[u32; LANES]) -> Self;
     /// Moves the lanes whose bits are set to the front, in order. The rest are unspecified.
     fn compress(self, lanes: u32) -> Self;
+    /// `other` in the lanes whose bits are set.
+    fn replace(self, lanes: u32, other: Self) -> Self;
     /// Compares the lanes' bits as unsigned integers.
     fn bits_less(self, other: Self) -> u32;
     /// The lesser of the lanes' bits as unsigned integers.

@@ -139,6 +139,11 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn replace(self, lanes: u32, other: Self) -> Self {
+        Self(each_lane!(i => if lanes & 1 << i != 0 { other.0[i] } else { self.0[i] }))
+    }
+
+    #[inline(always)]
     fn bits_less(self, other: Self) -> u32 {
         mask(each_lane!(lane => self.0[lane].to_bits() < other.0[lane].to_bits()))
     }

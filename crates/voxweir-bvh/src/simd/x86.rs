@@ -232,6 +232,17 @@ impl<const AVX512: bool> Vector for Ymm<AVX512> {
     }
 
     #[inline(always)]
+    fn replace(self, lanes: u32, other: Self) -> Self {
+        Self(detected!(if AVX512 {
+            _mm256_mask_blend_ps(lanes as u8, self.0, other.0)
+        } else {
+            let to_sign = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+            let signs = _mm256_sllv_epi32(_mm256_set1_epi32(lanes as i32), to_sign);
+            _mm256_blendv_ps(self.0, other.0, _mm256_castsi256_ps(signs))
+        }))
+    }
+
+    #[inline(always)]
     fn bits_less(self, other: Self) -> u32 {
         let not_less = detected!(_mm256_cmpeq_epi32(
             self.bits_min(other).bits(),
