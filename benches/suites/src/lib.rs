@@ -23,7 +23,8 @@ pub mod requests;
 #[cfg(feature = "chunks")]
 pub mod tiles;
 
-// bvh
+#[cfg(feature = "bvh")]
+pub mod boxes;
 
 #[cfg(feature = "rewind")]
 pub mod rewind;

@@ -1,0 +1,193 @@
+//! Building over a real mesh, and casting rays at it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use obvhs::BvhBuildParams;
+use obvhs::bvh2::builder::build_bvh2_from_tris;
+use obvhs::cwbvh::builder::build_cwbvh_from_tris;
+use obvhs::ray::RayHit;
+use obvhs::rt_triangle::RtTriangle;
+use obvhs::triangle::Triangle;
+use voxweir_benches::boxes::rays;
+use voxweir_bvh::{Aabb, Bvh, Item, Ray, Serial, SimdPath};
+use voxweir_compare::{Suite, TimeUnit};
+
+use crate::embree::Embree;
+use crate::{EMBREE, RAY_COUNT, assert_same_hits, cast_all};
+
+pub(crate) struct Mesh {
+    /// With a spare one at the end, because Embree reads 16 bytes at a time.
+    pub(crate) vertices: Vec<[f32; 3]>,
+    pub(crate) faces: Vec<[u32; 3]>,
+}
+
+impl Mesh {
+    fn read(file: &Path) -> Self {
+        let options = tobj::LoadOptions {
+            triangulate: true,
+            ..Default::default()
+        };
+        let (models, _) = tobj::load_obj(file, &options).expect("the OBJ file should parse");
+        let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+        for tobj::Model { mesh, .. } in models {
+            let first = vertices.len() as u32;
+            faces.extend(
+                mesh.indices
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|face| face.map(|index| first + index)),
+            );
+            vertices.extend_from_slice(mesh.positions.as_chunks().0);
+        }
+        vertices.push([0.0; 3]);
+        Self { vertices, faces }
+    }
+
+    fn triangles(&self) -> impl Iterator<Item = Triangle> {
+        self.faces.iter().map(|face| {
+            let [v0, v1, v2] = face.map(|index| self.vertices[index as usize].into());
+            Triangle { v0, v1, v2 }
+        })
+    }
+
+    fn items(&self) -> impl Iterator<Item = Item> {
+        self.triangles().zip(0..).map(|(triangle, id)| {
+            let bounds = triangle.aabb();
+            Item::new(id, Aabb::new(bounds.min.into(), bounds.max.into()))
+        })
+    }
+}
+
+pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &str>) {
+    if !["build-sponza", "sah-sponza", "rays-sponza"]
+        .iter()
+        .any(|case| suite.wants(case))
+    {
+        return;
+    }
+    let mesh = suite
+        .data_file("obj/sponza.obj")
+        .map(|file| Mesh::read(&file));
+    let mesh = mesh
+        .as_ref()
+        .ok_or("pass --data DIR, with obj/sponza.obj in it");
+    let both = mesh.and_then(|mesh| Ok((mesh, embree?)));
+
+    // Embree starts from the triangles, so finding their boxes is part of our time too.
+    let mut items = Vec::new();
+    let mut build = |mesh: &Mesh| {
+        items.clear();
+        items.extend(mesh.items());
+        Bvh::build_on(path, &items, &Serial).unwrap()
+    };
+    let scene = both.map(|(mesh, embree)| (mesh, embree.triangles(mesh)));
+    let (row, unit) = (suite.row("build-sponza", EMBREE), TimeUnit::milliseconds());
+    match &scene {
+        Ok((mesh, scene)) => row.time(unit, || build(mesh), || scene.rebuild()),
+        Err(reason) => row.missing(unit.name(), reason),
+    }
+
+    let row = suite.row("sah-sponza", EMBREE);
+    match both.map(|(mesh, embree)| (Vec::from_iter(mesh.items()), embree)) {
+        Ok((items, embree)) => {
+            let ours = Bvh::binary_sah_cost(&items, &Serial).unwrap();
+            row.exact("SAH", ours, embree.binary_sah_cost(&items));
+        }
+        Err(reason) => row.missing("SAH", reason),
+    }
+
+    let unit = || TimeUnit::nanoseconds().per(RAY_COUNT, "ray");
+    let mesh = match mesh {
+        Ok(mesh) if suite.wants("rays-sponza") => mesh,
+        Ok(_) => return,
+        Err(reason) => {
+            suite
+                .row("rays-sponza", EMBREE)
+                .missing(unit().name(), reason);
+            return suite
+                .row("rays-sponza", "obvhs")
+                .missing(unit().name(), reason);
+        }
+    };
+    let (tree, triangles) = (build(mesh), Vec::from_iter(mesh.triangles()));
+    let rays = rays(tree.bounds().unwrap(), RAY_COUNT);
+    // We borrow obvhs's triangle test, so that only the trees differ.
+    let prepared = prepare(&triangles, 0..triangles.len() as u32);
+    let ours = |ray: &Ray| {
+        let peer_ray = to_obvhs(ray);
+        let hit = tree.closest_hit(*ray, |reached| {
+            Some(prepared[reached.id as usize].intersect(&peer_ray))
+        });
+        Some(hit?.distance)
+    };
+
+    let row = suite.row("rays-sponza", EMBREE);
+    match &scene {
+        Ok((_, scene)) => {
+            assert_same_hits(&rays, ours, |ray| scene.cast(ray));
+            row.time(
+                unit(),
+                || cast_all(&rays, ours),
+                || cast_all(&rays, |ray| scene.cast(ray)),
+            );
+        }
+        Err(reason) => row.missing(unit().name(), reason),
+    }
+    let theirs = fastest_obvhs(&triangles, &rays[..RAY_COUNT / 5]);
+    assert_same_hits(&rays, ours, &theirs);
+    suite.row("rays-sponza", "obvhs").time(
+        unit(),
+        || cast_all(&rays, ours),
+        || cast_all(&rays, &theirs),
+    );
+}
+
+fn to_obvhs(ray: &Ray) -> obvhs::ray::Ray {
+    obvhs::ray::Ray::new_inf(ray.origin.into(), ray.direction.into())
+}
+
+fn prepare(triangles: &[Triangle], order: impl Iterator<Item = u32>) -> Vec<RtTriangle> {
+    let ordered = order.map(|index| &triangles[index as usize]);
+    ordered
+        .map(|triangle| RtTriangle::new(triangle.v0, triangle.v1, triangle.v2))
+        .collect()
+}
+
+type Caster = Box<dyn Fn(&Ray) -> Option<f32>>;
+
+/// Tries both of obvhs's layouts, at its medium quality and at its best, which splits triangles.
+fn fastest_obvhs(triangles: &[Triangle], rays: &[Ray]) -> Caster {
+    // The two layouts share no trait.
+    macro_rules! caster {
+        ($build:ident, $quality:expr) => {{
+            let tree = $build(triangles, $quality, &mut Duration::default());
+            let prepared = prepare(triangles, tree.primitive_indices.iter().copied());
+            Box::new(move |ray: &Ray| {
+                let mut hit = RayHit::none();
+                let test = |ray: &obvhs::ray::Ray, index: usize| prepared[index].intersect(ray);
+                tree.ray_traverse(to_obvhs(ray), &mut hit, test)
+                    .then_some(hit.t)
+            }) as Caster
+        }};
+    }
+    let qualities = [
+        BvhBuildParams::medium_build(),
+        BvhBuildParams::very_slow_build(),
+    ];
+    let casters = qualities.into_iter().flat_map(|quality| {
+        [
+            caster!(build_cwbvh_from_tris, quality),
+            caster!(build_bvh2_from_tris, quality),
+        ]
+    });
+    let time = |caster: &Caster| {
+        let start = Instant::now();
+        std::hint::black_box(cast_all(rays, caster));
+        start.elapsed()
+    };
+    casters
+        .min_by_key(|caster| (0..5).map(|_| time(caster)).min())
+        .unwrap()
+}
