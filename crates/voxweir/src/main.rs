@@ -4,9 +4,12 @@
 
 mod cli;
 mod commands;
+mod digger;
 mod distances;
 mod editing;
 mod flight;
+mod governor;
+mod interrupt;
 mod memory;
 mod output;
 mod progress;

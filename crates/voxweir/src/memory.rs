@@ -21,7 +21,6 @@ pub(crate) fn world_options(arguments: &cli::WorldOptions) -> WorldOptions {
 }
 
 /// The bytes that the chunks in memory may take before the view shrinks.
-#[expect(dead_code)]
 pub(crate) fn chunk_allowance(arguments: &cli::WorldOptions) -> Option<u64> {
     arguments.ram_mib.map(|mib| (mib << 20) / 2)
 }

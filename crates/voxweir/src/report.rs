@@ -5,6 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::digger::Edits;
 use crate::output;
 use crate::stream::Stream;
 use crate::timing::{FrameTimes, Percentiles};
@@ -26,6 +27,8 @@ pub(crate) struct Report {
     gpu_mib: f64,
     peak_rss_mib: Option<f64>,
     seconds_to_full_view: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) edits: Option<Edits>,
 }
 
 #[derive(Serialize)]
@@ -53,18 +56,23 @@ impl Report {
                 resident: world.resident,
                 missing: stream.missing(),
             },
-            degraded: stream.is_degraded,
+            degraded: stream.is_degraded(),
             quads: renderer.resident_quads,
             faces: renderer.resident_faces,
             upload_bytes: renderer.bytes_uploaded,
             gpu_mib: renderer.peak_megabuffer_bytes as f64 / MIB,
             peak_rss_mib: peak_rss_mib(),
+            edits: None,
             seconds_to_full_view: stream.time_to_full_view.map(|time| time.as_secs_f64()),
         }
     }
 
-    pub(crate) fn print_json(&self) -> Result<()> {
-        output::print(serde_json::to_string_pretty(self)?)
+    pub(crate) fn print(&self, as_json: bool) -> Result<()> {
+        if as_json {
+            output::print(serde_json::to_string_pretty(self)?)
+        } else {
+            output::print(self)
+        }
     }
 }
 
@@ -126,6 +134,16 @@ impl fmt::Display for Report {
         }
         if self.degraded {
             write!(out, ", reduced by a memory cap")?;
+        }
+        if let Some(Edits {
+            shown,
+            frames: Percentiles { p50, p99, max },
+        }) = self.edits
+        {
+            write!(
+                out,
+                "\nedit to picture p50 {p50}, p99 {p99}, max {max} frames, over {shown} edits"
+            )?;
         }
         Ok(())
     }

@@ -4,21 +4,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use voxweir_mesh::GreedyMesher;
+use anyhow::{Result, ensure};
+use voxweir_mesh::{GreedyMesher, MeshChange};
 use voxweir_render::{
     Backdrop, Camera, FrameReport, RenderError, Renderer, RendererOptions, UploadChoice,
     Validation, View,
 };
-use voxweir_voxel::{BlockId, Extent};
-use voxweir_world::{Budget, World};
+use voxweir_voxel::{BlockId, ChunkKey};
+use voxweir_world::{Budget, EditError, StreamError, World};
 
 use crate::cli::{self, GraphicsOptions, Upload};
 use crate::distances::{DeviceDefaults, Distances};
-use crate::source::{self, Access, Opened, Source};
+use crate::editing::Editor;
+use crate::governor::Governor;
+use crate::source::{Opened, Source};
 use crate::{memory, output};
 
-/// The main thread's time for the world, in a frame.
+/// The main thread's time in a frame for handing edits to the world, and for the world's own work.
+const EDIT_TIME: Duration = Duration::from_micros(500);
 const WORLD_TIME: Duration = Duration::from_millis(1);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,26 +31,34 @@ pub(crate) enum Drawing {
     Skip,
 }
 
+/// What happened in one frame.
+pub(crate) struct Frame {
+    pub(crate) report: FrameReport,
+    /// Why an edit was not made.
+    pub(crate) rejection: Option<EditError>,
+    /// Failures of storage, which are logged and do not end the run.
+    pub(crate) storage_errors: Vec<StreamError>,
+    /// The chunks whose edited meshes went to the renderer.
+    pub(crate) edited_chunks: Vec<ChunkKey>,
+}
+
 pub(crate) struct Stream {
     pub(crate) world: World<Source, GreedyMesher>,
     pub(crate) renderer: Renderer,
     pub(crate) starting_camera: Camera,
-    extent: Extent,
-    distances: Distances,
+    pub(crate) editor: Editor,
+    /// Whether the world has been offered any edit.
+    pub(crate) has_edits: bool,
+    governor: Governor,
+    /// The last failure of storage that was logged. Autosaves would repeat it every few seconds.
+    last_warning: String,
     background: Option<[u8; 3]>,
     validation_messages: Arc<AtomicUsize>,
     started: Instant,
     pub(crate) time_to_full_view: Option<Duration>,
-    pub(crate) is_degraded: bool,
 }
 
 impl Stream {
-    /// Opens the world first, so that a bad file is reported whether or not there is a device.
-    pub(crate) fn headless(world: &cli::WorldOptions, graphics: &GraphicsOptions) -> Result<Self> {
-        let opened = source::open(world, Access::Read)?;
-        Self::new(opened, world, graphics, Renderer::headless)
-    }
-
     pub(crate) fn new(
         mut opened: Opened,
         world: &cli::WorldOptions,
@@ -62,24 +73,26 @@ impl Stream {
         renderer.resize(size)?;
 
         let extent = opened.extent();
+        let distances = Distances::choose(
+            graphics.view_distance,
+            graphics.detail_distance,
+            extent,
+            defaults,
+        )?;
         Ok(Self {
-            distances: Distances::choose(
-                graphics.view_distance,
-                graphics.detail_distance,
-                extent,
-                defaults,
-            )?,
+            governor: Governor::new(distances, extent, memory::chunk_allowance(world)),
             starting_camera: graphics
                 .camera
                 .unwrap_or_else(|| opened.source.starting_camera(extent, size)),
             world: opened.into_world(memory::world_options(world))?,
             renderer,
-            extent,
+            editor: Editor::new(),
+            has_edits: false,
+            last_warning: String::new(),
             background: graphics.background,
             validation_messages,
             started: Instant::now(),
             time_to_full_view: None,
-            is_degraded: false,
         })
     }
 
@@ -89,15 +102,24 @@ impl Stream {
         camera: Camera,
         seconds: f64,
         drawing: Drawing,
-    ) -> Result<FrameReport> {
-        let viewer = self.distances.viewer(camera.position)?;
+    ) -> Result<Frame> {
+        self.has_edits |= !self.editor.is_empty();
+        let rejection = self
+            .editor
+            .flush(&mut self.world, EDIT_TIME)
+            .err()
+            .map(|it| it.reason);
+
+        let viewer = self.governor.distances.viewer(camera.position)?;
         let budget = Budget::new(WORLD_TIME, self.renderer.upload_room());
+        let mut edited_chunks = Vec::new();
         for group in self.world.update(&[viewer], budget) {
+            if group.is_urgent() {
+                edited_chunks.extend(group.iter().map(MeshChange::key));
+            }
             self.renderer.enqueue(group);
         }
-        if let Some(error) = self.world.pop_error() {
-            return Err(error.into());
-        }
+        let storage_errors = self.take_storage_errors()?;
 
         self.renderer.set_blocks(self.world.blocks());
         let view = self.view(camera, seconds);
@@ -109,15 +131,39 @@ impl Stream {
             self.world.recycle(mesh);
         }
 
-        self.fit_memory(camera)?;
+        self.governor
+            .fit(camera.position, &self.world.stats(), &self.renderer.stats())?;
         if self.time_to_full_view.is_none() && self.is_complete() {
             self.time_to_full_view = Some(self.started.elapsed());
         }
-        Ok(report)
+        Ok(Frame {
+            report,
+            rejection,
+            storage_errors,
+            edited_chunks,
+        })
+    }
+
+    /// Any other failure is a bug in the generator or the mesher, and ends the run.
+    fn take_storage_errors(&mut self) -> Result<Vec<StreamError>> {
+        let errors: Vec<_> = std::iter::from_fn(|| self.world.pop_error()).collect();
+        for error in &errors {
+            let warning = match error {
+                StreamError::Write(_, cause) => format!("the edits are not saved yet: {cause}"),
+                StreamError::Read(..) | StreamError::Move(_) => error.to_string(),
+                _ => return Err(error.clone().into()),
+            };
+            if warning != self.last_warning {
+                output::log(format_args!("warning: {warning}"));
+                self.last_warning = warning;
+            }
+        }
+        Ok(errors)
     }
 
     pub(crate) fn view(&self, camera: Camera, seconds: f64) -> View {
         let fog_distance = self
+            .governor
             .distances
             .view()
             .map(|distance| distance * self.world.stats().reach);
@@ -133,26 +179,27 @@ impl Stream {
         view
     }
 
-    /// At the megabuffer's cap, draws less. Each step is given time to free its memory.
-    fn fit_memory(&mut self, camera: Camera) -> Result<()> {
-        let world = self.world.stats();
-        if self.renderer.stats().at_cap && world.is_planned {
-            let shrunk = self.distances.shrunk(camera.position, self.extent);
-            self.distances = shrunk.context(
-                "the chunks at the camera do not fit in the megabuffer; raise --gpu-mib",
-            )?;
-            self.degrade(
-                "the megabuffer is full, so the view is reduced; raise --gpu-mib to see further",
-            );
-        } else if world.reach < 1.0 {
-            self.degrade("the distances take in too many chunks, so they are reduced; lower --detail-distance");
-        }
-        Ok(())
+    pub(crate) fn is_degraded(&self) -> bool {
+        self.governor.is_degraded
     }
 
-    fn degrade(&mut self, reason: &str) {
-        if !std::mem::replace(&mut self.is_degraded, true) {
-            output::log(format_args!("warning: {reason}"));
+    /// Whether every edit so far is in storage.
+    pub(crate) fn is_saved(&self) -> bool {
+        let world = self.world.stats();
+        self.editor.is_empty() && world.pending + world.unsaved == 0
+    }
+
+    /// Blocks until every edit that the world will take is in storage.
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        loop {
+            self.has_edits |= !self.editor.is_empty();
+            if let Err(rejection) = self.editor.flush(&mut self.world, EDIT_TIME) {
+                output::log(format_args!("warning: {}", rejection.reason));
+            }
+            self.world.flush()?;
+            if self.editor.is_empty() {
+                return Ok(());
+            }
         }
     }
 
@@ -166,7 +213,8 @@ impl Stream {
         self.world.stats().missing as u64 + self.renderer.stats().pending_meshes
     }
 
-    pub(crate) fn shutdown(self) -> Result<()> {
+    pub(crate) fn shutdown(mut self) -> Result<()> {
+        self.flush()?;
         self.world.shutdown()?;
         self.renderer.shutdown()?;
         let messages = self.validation_messages.load(Ordering::Relaxed);

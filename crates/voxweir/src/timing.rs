@@ -5,14 +5,31 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use cpu_time::ThreadTime;
 use serde::Serialize;
-use voxweir_render::FrameReport;
 
-/// A summary of durations, in milliseconds.
+use crate::stream::Frame;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Percentiles {
     pub(crate) p50: f64,
     pub(crate) p99: f64,
     pub(crate) max: f64,
+}
+
+impl Percentiles {
+    /// By nearest rank, in units of `unit` samples. With no sample, all are zero.
+    pub(crate) fn of(samples: &mut [u32], unit: f64) -> Self {
+        samples.sort_unstable();
+        let at = |percent: usize| {
+            let rank = (samples.len() * percent).div_ceil(100);
+            rank.checked_sub(1)
+                .map_or(0.0, |index| f64::from(samples[index]) / unit)
+        };
+        Self {
+            p50: at(50),
+            p99: at(99),
+            max: at(100),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -26,19 +43,9 @@ impl Samples {
             .push(sample.as_micros().try_into().unwrap_or(u32::MAX));
     }
 
-    /// By nearest rank. With no sample, all are zero.
+    /// In milliseconds.
     pub(crate) fn percentiles(mut self) -> Percentiles {
-        self.microseconds.sort_unstable();
-        let at = |percent: usize| {
-            let rank = (self.microseconds.len() * percent).div_ceil(100);
-            rank.checked_sub(1)
-                .map_or(0.0, |index| f64::from(self.microseconds[index]) / 1e3)
-        };
-        Percentiles {
-            p50: at(50),
-            p99: at(99),
-            max: at(100),
-        }
+        Percentiles::of(&mut self.microseconds, 1e3)
     }
 }
 
@@ -52,16 +59,16 @@ pub(crate) struct FrameTimes {
 
 impl FrameTimes {
     /// Times one frame, less its wait for an earlier frame's graphics work.
-    pub(crate) fn measure(&mut self, frame: impl FnOnce() -> Result<FrameReport>) -> Result<()> {
+    pub(crate) fn measure(&mut self, frame: impl FnOnce() -> Result<Frame>) -> Result<Frame> {
         let (start, cpu_start) = (Instant::now(), ThreadTime::now());
-        let graphics_wait = frame()?.graphics_wait;
+        let frame = frame()?;
         self.cpu.push(cpu_start.elapsed());
         self.wall
-            .push(start.elapsed().saturating_sub(graphics_wait));
+            .push(start.elapsed().saturating_sub(frame.report.graphics_wait));
         if let Some(last_start) = self.last_start.replace(start) {
             self.interval.push(start - last_start);
         }
-        Ok(())
+        Ok(frame)
     }
 }
 

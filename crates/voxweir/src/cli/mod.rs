@@ -82,6 +82,9 @@ pub(crate) struct FlyArguments {
     /// Do everything but rasterise
     #[arg(long)]
     pub(crate) no_draw: bool,
+    /// Dig below the camera, and report the frames from each edit to its picture
+    #[arg(long)]
+    pub(crate) dig: bool,
     /// Keep the last frame as a picture
     #[arg(short, long, value_name = "OUT.png")]
     pub(crate) output: Option<PathBuf>,

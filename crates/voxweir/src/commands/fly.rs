@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use voxweir_render::Renderer;
 
 use crate::cli::FlyArguments;
+use crate::digger::Digger;
 use crate::flight::FRAMES_A_SECOND;
-use crate::output::{self, OutputFile};
+use crate::output::OutputFile;
 use crate::progress;
 use crate::report::Report;
+use crate::source::{self, Access};
 use crate::stream::{Drawing, Stream};
 use crate::timing::{FrameTimes, Pacer};
 
@@ -18,7 +21,18 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
         .as_deref()
         .map(|path| OutputFile::create(path, "png"))
         .transpose()?;
-    let mut stream = Stream::headless(&arguments.world, &arguments.graphics)?;
+    let opened = source::open(&arguments.world, Access::Read)?;
+    ensure!(
+        !arguments.dig || opened.save.is_none(),
+        "a flight does not change a save; leave out --dig"
+    );
+    let mut stream = Stream::new(
+        opened,
+        &arguments.world,
+        &arguments.graphics,
+        Renderer::headless,
+    )?;
+    let mut digger = arguments.dig.then(Digger::default);
     let drawing = if arguments.no_draw {
         Drawing::Skip
     } else {
@@ -35,12 +49,19 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
             .camera(stream.starting_camera, arguments.speed, frame);
         seconds = f64::from(frame) / f64::from(FRAMES_A_SECOND);
         pacer.wait();
-        times.measure(|| stream.frame(camera, seconds, drawing))?;
+        if let Some(digger) = &mut digger {
+            digger.before_frame(&mut stream, camera);
+        }
+        let frame = times.measure(|| stream.frame(camera, seconds, drawing))?;
+        if let Some(digger) = &mut digger {
+            digger.after_frame(&stream, &frame);
+        }
         bar.inc(1);
     }
     drop(bar);
 
-    let report = Report::new(&stream, times);
+    let mut report = Report::new(&stream, times);
+    report.edits = digger.map(Digger::summary);
     if let Some(file) = file {
         if drawing == Drawing::Skip {
             stream.renderer.draw(&stream.view(camera, seconds))?;
@@ -48,9 +69,5 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
         file.finish_as_png(&stream.renderer.read_picture()?)?;
     }
     stream.shutdown()?;
-    if arguments.json {
-        report.print_json()
-    } else {
-        output::print(report)
-    }
+    report.print(arguments.json)
 }

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use voxweir_render::Renderer;
 
 use crate::cli::RenderArguments;
-use crate::output::{self, OutputFile};
+use crate::output::OutputFile;
 use crate::progress;
 use crate::report::Report;
+use crate::source::{self, Access};
 use crate::stream::{Drawing, Stream};
 use crate::timing::{FrameTimes, Pacer};
 
@@ -16,7 +18,17 @@ const FRAME_PERIOD: Duration = Duration::from_millis(4);
 
 pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     let file = OutputFile::create(&arguments.output, "png")?;
-    let mut stream = Stream::headless(&arguments.world, &arguments.graphics)?;
+    let opened = source::open(&arguments.world, Access::Read)?;
+    // One frame is drawn, so even a software device can afford antialiasing.
+    let mut stream = Stream::new(
+        opened,
+        &arguments.world,
+        &arguments.graphics,
+        |mut options| {
+            options.antialiasing = Some(true);
+            Renderer::headless(options)
+        },
+    )?;
     let camera = stream.starting_camera;
 
     let bar = progress::bar("streaming", "chunks", 0);
@@ -34,9 +46,5 @@ pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
 
     let report = Report::new(&stream, times);
     stream.shutdown()?;
-    if arguments.json {
-        report.print_json()
-    } else {
-        output::print(report)
-    }
+    report.print(arguments.json)
 }

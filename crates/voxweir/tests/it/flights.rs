@@ -28,3 +28,13 @@ fn a_flight_that_outruns_the_generator_holds_no_more_than_a_full_view() {
     let resident = |report: &serde_json::Value| report["chunks"]["resident"].as_u64().unwrap();
     assert!(resident(&flown) <= resident(&full) * 3 / 2, "{flown}");
 }
+
+#[test]
+fn digging_under_a_flight_shows() {
+    let report = Sandbox::new().report("fly --dig --no-draw --frames 240 --speed 0 --size 16x9 --view-distance 50 --camera=1536,20,512,0,0");
+    assert!(
+        report["edits"]["shown"].as_u64() > Some(0)
+            && report["edits"]["frames"]["p50"].as_f64() >= Some(2.0),
+        "{report}"
+    );
+}

@@ -125,7 +125,7 @@ impl Window {
     fn hold(&self, key: &str, until: impl Fn(&[f64]) -> bool) {
         self.act(&format!("keydown {key}"));
         self.await_title(&format!("{key} moves the camera"), |title| {
-            let camera = title.split(" | ").nth(1).unwrap().split(',');
+            let camera = title.split(" | ").nth(3).unwrap().split(',');
             until(
                 &camera
                     .map(|value| value.parse().unwrap())
@@ -135,8 +135,18 @@ impl Window {
         self.act(&format!("keyup {key}"));
     }
 
-    fn quit(mut self) {
+    fn quit(self) {
         self.act("key Escape");
+        self.await_exit();
+    }
+
+    fn await_text(&self, text: &str) {
+        self.await_title(&format!("the title says {text}"), |title| {
+            title.contains(text)
+        });
+    }
+
+    fn await_exit(mut self) {
         assert!(eventually("the app exits", || self.app.0.try_wait().unwrap()).success());
     }
 }
@@ -169,4 +179,70 @@ fn the_window_flies_and_survives_resizing_and_minimising_in_mid_upload() {
     window.await_title("drawing resumes", is_drawing);
     window.hold("Up", |camera| camera[4] > -15.0);
     window.quit();
+}
+
+/// Looks straight down on the block at (0, 0, 0), from the middle of the window.
+const ABOVE_THE_ORIGIN: &str = "--size 200x120 --camera=0.5,6,0.5,0,-90";
+
+fn exported(sandbox: &Sandbox, save: &str) -> Vec<[i32; 3]> {
+    sandbox.output(&format!("export {save} -o out.csv"));
+    sandbox
+        .rows("out.csv")
+        .into_iter()
+        .map(|[x, y, z, ..]| [x, y, z])
+        .collect()
+}
+
+#[test]
+fn clicks_dig_and_place_and_an_interrupt_saves_them() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("script"), "box 0 -2 0 0 0 0 #ff0000").unwrap();
+    sandbox.output("new tower.voxweir --from empty");
+    sandbox.output("edit tower.voxweir script");
+    let window = Window::open(&sandbox, &format!("tower.voxweir {ABOVE_THE_ORIGIN}"));
+    window.await_text("view complete");
+    window.act("mousemove --sync --window ID 100 60 click 2");
+    window.await_text("all saved | #ff0000");
+
+    for (action, top) in [
+        ("click 1", -1),
+        ("click 1", -2),
+        ("key z", -1),
+        ("click 3", 0),
+    ] {
+        window.act(&format!("{action} key F5"));
+        eventually(&format!("`{action}` is saved"), || {
+            (exported(&sandbox, "tower.voxweir").last() == Some(&[0, top, 0])).then_some(())
+        });
+    }
+    // The title shows the key, so the click before it has arrived too.
+    window.act("click 3 key bracketright");
+    window.await_text("radius 1");
+    assert!(
+        Command::new("kill")
+            .args(["-INT", &window.app.0.id().to_string()])
+            .status()
+            .unwrap()
+            .success()
+    );
+    window.await_exit();
+    assert_eq!(
+        exported(&sandbox, "tower.voxweir"),
+        [-2, -1, 0, 1].map(|y| [0, y, 0])
+    );
+}
+
+#[test]
+fn a_world_that_is_not_a_save_says_so_and_a_key_makes_it_one() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("world.voxweir"), "someone else's").unwrap();
+    let window = Window::open(&sandbox, &format!("empty {ABOVE_THE_ORIGIN}"));
+    window.await_text("edits are not kept");
+    window.act("mousemove --sync --window ID 100 60 click 3 key Escape");
+    window.await_text("close again to lose them");
+    window.act("key F5");
+    window.await_text("now kept in world-2.voxweir");
+    window.quit();
+    assert_eq!(exported(&sandbox, "world-2.voxweir").len(), 1);
+    assert_eq!(sandbox.text("world.voxweir"), "someone else's");
 }

@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 
+use crate::interrupt::Interrupt;
 use crate::progress;
 
 /// The world is updated after each piece.
@@ -25,8 +25,7 @@ pub(super) enum Arrival {
 
 pub(super) struct Input {
     pieces: Receiver<io::Result<Vec<u8>>>,
-    /// Set by the signal handler's thread.
-    is_interrupted: Arc<AtomicBool>,
+    interrupt: Interrupt,
     pub(super) bar: ProgressBar,
 }
 
@@ -41,10 +40,7 @@ impl Input {
             let bar = progress::bar("editing", "bytes", file.metadata()?.len());
             (Box::new(file), bar)
         };
-        let is_interrupted = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&is_interrupted);
-        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))
-            .context("cannot catch Ctrl-C")?;
+        let interrupt = Interrupt::catch()?;
 
         let (sender, pieces) = mpsc::sync_channel(PIECES_AHEAD);
         // It is never joined: nothing can end a read from a terminal.
@@ -65,7 +61,7 @@ impl Input {
             })?;
         Ok(Self {
             pieces,
-            is_interrupted,
+            interrupt,
             bar,
         })
     }
@@ -81,6 +77,6 @@ impl Input {
     }
 
     pub(super) fn is_interrupted(&self) -> bool {
-        self.is_interrupted.load(Ordering::Relaxed)
+        self.interrupt.has_come()
     }
 }

@@ -1,6 +1,9 @@
 //! `voxweir view`: a window to fly in.
 
+mod building;
 mod controls;
+mod keeping;
+mod pointer;
 mod window;
 
 use anyhow::{Context, Result, anyhow};
@@ -11,6 +14,7 @@ use winit::window::WindowId;
 
 use self::window::FlightWindow;
 use crate::cli::ViewArguments;
+use crate::interrupt::Interrupt;
 use crate::source::{self, Access, Opened};
 
 pub(crate) const CONTROLS: &str = "\
@@ -19,6 +23,13 @@ Controls:
   Space, Shift      rise, sink
   Ctrl              fly faster; the wheel changes the speed
   arrows, or drag   look
+  left click        dig
+  right click       place
+  middle click      choose the block under the pointer
+  Q, E              choose the previous or next block
+  [, ]              shrink or grow the brush
+  Z, Y              undo, redo
+  F5                save now; a world that is not a save becomes world.voxweir
   Esc               quit";
 
 pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
@@ -27,7 +38,9 @@ pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
     let event_loop = EventLoop::new().map_err(|_| {
         anyhow!("cannot open a display; use `voxweir render -o OUT.png` for a picture without one")
     })?;
+    let interrupt = Interrupt::catch()?;
     let mut app = App {
+        interrupt,
         arguments,
         source,
         window: None,
@@ -42,6 +55,7 @@ struct App<'a> {
     /// Waits here until there is a window for it.
     source: Option<Opened>,
     window: Option<FlightWindow>,
+    interrupt: Interrupt,
     /// The first error.
     result: Result<()>,
 }
@@ -85,6 +99,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.interrupt.has_come() {
+            event_loop.exit();
+        }
         self.with_window(event_loop, |window| window.schedule_frame(event_loop));
     }
 

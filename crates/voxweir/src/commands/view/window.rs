@@ -11,15 +11,25 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::Window;
 
+use super::building::Builder;
 use super::controls::Controls;
+use super::keeping::Keeping;
+use super::pointer::Pointer;
 use crate::cli::ViewArguments;
+use crate::output;
 use crate::source::Opened;
 use crate::stream::{Drawing, Stream};
 
 const TITLE_PERIOD: Duration = Duration::from_millis(250);
 
+/// How long a message stays in the title.
+const MESSAGE_TIME: Duration = Duration::from_secs(5);
+
 /// How often streaming goes on while the window cannot be seen.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(33);
+
+/// A compositor may withhold frames without saying why. After this long, saving goes on without them.
+const STARVED_TIME: Duration = Duration::from_secs(1);
 
 /// After a stall, the camera moves as if no more than this had passed.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
@@ -29,7 +39,12 @@ pub(super) struct FlightWindow {
     window: Arc<Window>,
     camera: Camera,
     controls: Controls,
-    is_dragging: bool,
+    pointer: Pointer,
+    builder: Builder,
+    keeping: Keeping,
+    message: Option<(String, Instant)>,
+    /// When the user was last told that closing would lose edits.
+    warned: Option<Instant>,
     is_occluded: bool,
     is_minimised: bool,
     opened: Instant,
@@ -53,6 +68,7 @@ impl FlightWindow {
                 .create_window(attributes)
                 .context("cannot open a window")?,
         );
+        let keeping = Keeping::new(source.base.clone(), source.save.is_some());
         let make_renderer = |options| Renderer::windowed(Arc::clone(&window), options);
         let mut stream = Stream::new(source, &arguments.world, &arguments.graphics, make_renderer)?;
         if let Some(size) =
@@ -64,10 +80,14 @@ impl FlightWindow {
         let now = Instant::now();
         Ok(Self {
             camera: stream.starting_camera,
+            builder: Builder::new(&mut stream)?,
             stream,
             window,
             controls: Controls::new(),
-            is_dragging: false,
+            pointer: Pointer::default(),
+            keeping,
+            message: None,
+            warned: None,
             is_occluded: false,
             is_minimised: false,
             opened: now,
@@ -83,27 +103,32 @@ impl FlightWindow {
         event: WindowEvent,
     ) -> Result<()> {
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::CloseRequested => self.ask_to_close(event_loop),
+            WindowEvent::Destroyed => event_loop.exit(),
             WindowEvent::Resized(size) => self.stream.renderer.resize(size.into())?,
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Focused(false) => {
                 self.controls.release_all();
-                self.is_dragging = false;
+                self.pointer.cancel();
             }
             WindowEvent::KeyboardInput {
-                event:
-                    KeyEvent {
-                        physical_key: PhysicalKey::Code(key),
-                        state,
-                        ..
-                    },
+                event,
                 is_synthetic: false,
                 ..
-            } => match key {
-                KeyCode::Escape if state.is_pressed() => event_loop.exit(),
-                _ => self.controls.set_key(key, state.is_pressed()),
-            },
-            WindowEvent::MouseInput { state, .. } => self.is_dragging = state.is_pressed(),
+            } => self.handle_key(event_loop, &event),
+            WindowEvent::CursorMoved { position, .. } => self.pointer.position = position.into(),
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+                self.pointer.press(button)
+            }
+            WindowEvent::MouseInput { button, .. } if self.pointer.release(button) => {
+                let direction = self
+                    .camera
+                    .ray_through(self.pointer.position, self.stream.renderer.size());
+                let result =
+                    self.builder
+                        .click(&mut self.stream, button, self.camera.position, direction);
+                self.tell(result.err());
+            }
             WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
                 MouseScrollDelta::LineDelta(_, lines) => lines.into(),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
@@ -114,23 +139,68 @@ impl FlightWindow {
         Ok(())
     }
 
+    fn handle_key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
+        let PhysicalKey::Code(key) = event.physical_key else {
+            return;
+        };
+        let is_fresh_press = event.state.is_pressed() && !event.repeat;
+        match key {
+            KeyCode::Escape if is_fresh_press => self.ask_to_close(event_loop),
+            KeyCode::F5 if is_fresh_press => self.keeping.save(&mut self.stream),
+            _ => self.controls.set_key(key, event.state.is_pressed()),
+        }
+        if event.state.is_pressed() {
+            let result = self.builder.press(&mut self.stream, key);
+            self.tell(result.err());
+        }
+    }
+
     pub(super) fn move_mouse(&mut self, (x, y): (f64, f64)) {
-        if self.is_dragging {
+        if self.pointer.move_by(x, y) {
             self.controls.drag(x, y);
+        }
+    }
+
+    /// If closing would lose edits, the first request only says so, and they stay in memory.
+    fn ask_to_close(&mut self, event_loop: &ActiveEventLoop) {
+        let has_just_warned = self
+            .warned
+            .is_some_and(|when| when.elapsed() < MESSAGE_TIME);
+        let loss = if has_just_warned {
+            None
+        } else {
+            self.keeping.loss_on_closing(&mut self.stream)
+        };
+        let Some(loss) = loss else {
+            return event_loop.exit();
+        };
+        let warning = format!("{loss}; close again to lose them");
+        output::log(format_args!("warning: {warning}"));
+        self.tell(Some(warning));
+        self.warned = Some(Instant::now());
+    }
+
+    fn tell(&mut self, message: Option<impl ToString>) {
+        if let Some(message) = message {
+            self.message = Some((message.to_string(), Instant::now()));
         }
     }
 
     /// A window that shows is paced by its swapchain, and a hidden one by a timer.
     pub(super) fn schedule_frame(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        if self.is_hidden() && self.last_frame.elapsed() >= HIDDEN_PERIOD {
+        let patience = if self.is_hidden() {
+            HIDDEN_PERIOD
+        } else {
+            STARVED_TIME
+        };
+        if self.last_frame.elapsed() >= patience {
             self.frame(Drawing::Skip)?;
         }
-        if self.is_hidden() {
-            event_loop.set_control_flow(ControlFlow::WaitUntil(self.last_frame + HIDDEN_PERIOD));
-        } else {
-            event_loop.set_control_flow(ControlFlow::Wait);
+        if !self.is_hidden() {
             self.window.request_redraw();
         }
+
+        event_loop.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD));
         Ok(())
     }
 
@@ -145,10 +215,13 @@ impl FlightWindow {
         if drawing == Drawing::Rasterise {
             self.window.pre_present_notify();
         }
-        let report = self
+        let frame = self
             .stream
             .frame(self.camera, (now - self.opened).as_secs_f64(), drawing)?;
-        self.frames_since_title += u32::from(report.drawn);
+        self.tell(frame.rejection);
+        let news = self.keeping.follow(&mut self.stream, &frame.storage_errors);
+        self.tell(news);
+        self.frames_since_title += u32::from(frame.report.drawn);
         if now - self.last_title >= TITLE_PERIOD {
             self.window.set_title(&self.title(now - self.last_title));
             (self.last_title, self.frames_since_title) = (now, 0);
@@ -158,8 +231,13 @@ impl FlightWindow {
         Ok(())
     }
 
-    /// It gives the camera in the form that `--camera` takes.
+    /// What matters most comes first, for a narrow window. The camera is in the form that `--camera` takes.
     fn title(&self, period: Duration) -> String {
+        let status = match &self.message {
+            Some((message, since)) if since.elapsed() < MESSAGE_TIME => message.clone(),
+            _ => self.keeping.describe(&self.stream),
+        };
+        let brush = self.builder.describe(&self.stream);
         let Camera {
             position: [x, y, z],
             yaw,
@@ -167,12 +245,14 @@ impl FlightWindow {
             ..
         } = self.camera;
         let rate = f64::from(self.frames_since_title) / period.as_secs_f64();
-        let view = match (self.stream.is_complete(), self.stream.is_degraded) {
+        let view = match (self.stream.is_complete(), self.stream.is_degraded()) {
             (false, _) => format!("loading {} chunks", self.stream.missing()),
             (true, false) => "view complete".to_owned(),
             (true, true) => "view reduced by a memory cap".to_owned(),
         };
-        format!("Voxweir | {x:.0},{y:.0},{z:.0},{yaw:.0},{pitch:.0} | {rate:.0} fps | {view}")
+        format!(
+            "Voxweir | {status} | {brush} | {x:.0},{y:.0},{z:.0},{yaw:.0},{pitch:.0} | {rate:.0} fps | {view}"
+        )
     }
 
     pub(super) fn close(self) -> Result<()> {
