@@ -1,5 +1,5 @@
 //! Ray-casts the terrain into a picture, with coarser levels of detail in the distance:
-//! `cargo run --release --example postcard -- OUT.png [SEED [X Y Z YAW PITCH]]`.
+//! `cargo run --release --example postcard -- [OUT.png [SEED [X Y Z YAW PITCH]]]`.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -137,9 +137,11 @@ fn direction(pixel: u32, yaw: f64, pitch: f64) -> Vector {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    const USAGE: &str = "usage: postcard OUT.png [SEED [X Y Z YAW PITCH]]";
+    const USAGE: &str = "usage: postcard [OUT.png [SEED [X Y Z YAW PITCH]]]";
     let mut arguments = std::env::args().skip(1);
-    let path = arguments.next().ok_or(USAGE)?;
+    let path = arguments
+        .next()
+        .unwrap_or_else(|| "postcard.png".to_owned());
     let seed = arguments.next().map_or(Ok(0), |seed| seed.parse())?;
     let camera: Vec<f64> = arguments
         .map(|number| number.parse())

@@ -1,16 +1,27 @@
 //! Says what a `.vox` file holds: `cargo run --example describe -- FILE.vox`.
+//! With no file, it writes a staircase in memory and describes that.
 
 use std::error::Error;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use voxweir_voxel::BlockRegistry;
+use voxweir_voxel::{BlockPos, BlockRegistry};
+
+fn file_or_staircase() -> Result<Vec<u8>, Box<dyn Error>> {
+    if let Some(path) = env::args_os().nth(1) {
+        voxweir_vox::limits::check_file_size(fs::metadata(&path)?.len())?;
+        return Ok(fs::read(&path)?);
+    }
+    let mut writer = voxweir_vox::Writer::new();
+    for step in 0..100 {
+        writer.add(BlockPos::new(step, step, 0), [200, step as u8, 0])?;
+    }
+    Ok(writer.finish())
+}
 
 fn describe() -> Result<(), Box<dyn Error>> {
-    let path = env::args_os().nth(1).ok_or("usage: describe FILE.vox")?;
-    voxweir_vox::limits::check_file_size(fs::metadata(&path)?.len())?;
     let mut blocks = BlockRegistry::new();
-    let model = voxweir_vox::read(&fs::read(&path)?, &mut blocks)?;
+    let model = voxweir_vox::read(&file_or_staircase()?, &mut blocks)?;
 
     let colours = blocks.as_slice().len() - 1;
     println!("{} voxels of {colours} colours", model.block_count());

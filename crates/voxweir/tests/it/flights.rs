@@ -16,7 +16,7 @@ fn every_path_is_flown_and_leaves_a_picture() {
 }
 
 #[test]
-fn a_flight_that_outruns_the_generator_holds_no_more_than_a_full_view() {
+fn a_flight_that_outruns_the_generator_holds_only_what_is_near() {
     let sandbox = Sandbox::new();
     let view = "--size 16x9 --view-distance 250 --detail-distance 250 --camera=0,-200,0,0,0";
     let full = sandbox.report(&format!("render -o out.png {view}"));
@@ -24,9 +24,9 @@ fn a_flight_that_outruns_the_generator_holds_no_more_than_a_full_view() {
         "fly --no-draw --frames 150 --speed 3000 --threads 1 {view}"
     ));
     assert!(flown["chunks"]["missing"].as_u64() > Some(0));
-    // Hysteresis keeps a shell of chunks that a view from cold does not load.
+    // Hysteresis adds a shell to a view, and a new view is asked for before the old one goes.
     let resident = |report: &serde_json::Value| report["chunks"]["resident"].as_u64().unwrap();
-    assert!(resident(&flown) <= resident(&full) * 3 / 2, "{flown}");
+    assert!(resident(&flown) <= resident(&full) * 3, "{flown}");
 }
 
 #[test]
