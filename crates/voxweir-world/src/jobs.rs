@@ -54,7 +54,7 @@ pub(crate) type OpenStorage = Box<dyn FnOnce() -> Result<Box<dyn Storage>, Stora
 
 pub(crate) struct MoveJob {
     pub(crate) open: Option<OpenStorage>,
-    pub(crate) error: Option<String>,
+    pub(crate) result: Option<Result<(), String>>,
 }
 
 /// The scheduler, with some of its room kept back from streaming for plans and edits.

@@ -260,8 +260,9 @@ impl<G: Generator> Loading<G> {
 
     /// Changes a chunk that is loaded.
     pub(crate) fn edit<R>(&mut self, key: ChunkKey, change: impl FnOnce(&mut Chunk) -> R) -> R {
+        // This comes first, because a copy that the edit makes may be smaller than its original.
+        self.resident_bytes -= self.bytes_of(key);
         let chunk = self.store.edit(&key).expect("the chunk is loaded");
-        self.resident_bytes -= chunk.heap_bytes();
         let result = change(chunk);
         self.resident_bytes += chunk.heap_bytes();
         result

@@ -20,6 +20,17 @@ impl<G: Generator> Occupancy<G> {
         }
     }
 
+    /// Returns whether that is news: whether the chunk, or a coarser one that covers it, was air.
+    pub(crate) fn note_edited(&mut self, key: ChunkKey) -> bool {
+        let was_air = [key]
+            .into_iter()
+            .chain(key.ancestors())
+            .take_while(|&key| !self.edited.contains_at_or_below(key))
+            .any(|key| self.generator.is_air(key));
+        self.edited.insert(key);
+        was_air
+    }
+
     /// Whether the chunk is known to be air without being loaded.
     pub(crate) fn is_air(&self, key: ChunkKey) -> bool {
         BlockBox::LIMIT.intersection(key.bounds()).is_none()

@@ -17,7 +17,8 @@ pub struct WorldOptions {
     /// proportion; see [`WorldStats::reach`](crate::WorldStats::reach).
     pub max_chunks_in_view: usize,
     /// The most requests that the workers hold: 262,144 by default. The rest wait their turn, in the
-    /// order in which they were planned.
+    /// order in which they were planned. A quarter is kept for edits, and an edit whose meshes do not
+    /// all fit is shown in parts, between which there may be gaps.
     pub max_requests: usize,
     /// Edits are refused while those that wait for their chunks take more than this: 64 MiB by default.
     pub max_pending_edit_bytes: usize,

@@ -20,7 +20,7 @@ pub(crate) struct Planning<G> {
     last_seen: Vec<Viewer>,
     was_moving: bool,
     is_due: bool,
-    /// Edited chunks that the generator knows as air, and the planner has not heard of.
+    /// Edited chunks where the planner still believes that there is only air.
     newly_edited: Vec<ChunkKey>,
     /// Whether the plan that is being made or applied is the first with such chunks.
     has_new_chunks: bool,

@@ -25,13 +25,18 @@ pub(crate) struct Saving {
 struct Unsaved {
     /// The oldest edit that no write under way holds.
     unwritten: Option<Serial>,
-    /// The newest write under way, and the oldest edit that it would save.
-    write: Option<(RequestId, Serial)>,
+    /// The writes under way, oldest first, each with the oldest edit that no earlier one holds.
+    writes: Vec<(RequestId, Serial)>,
 }
 
 impl Unsaved {
     fn note(&mut self, serial: Serial) {
         self.unwritten = Some(self.unwritten.map_or(serial, |oldest| oldest.min(serial)));
+    }
+
+    fn serials(&self) -> impl Iterator<Item = Serial> {
+        let written = self.writes.iter().map(|&(_, oldest)| oldest);
+        written.chain(self.unwritten)
     }
 }
 
@@ -72,12 +77,11 @@ impl Saving {
         }
         if let Some(key) = self.queue.pop_first()
             && let Some(unsaved) = self.unsaved.get_mut(&key)
-            && let Some(mut oldest) = unsaved.unwritten.take()
+            && let Some(oldest) = unsaved.unwritten.take()
         {
             // This is the only place that cancels a write, and the one below replaces it.
-            if let Some((older, serial)) = unsaved.write {
+            if let Some(&(older, _)) = unsaved.writes.last() {
                 jobs.scheduler.cancel(older);
-                oldest = oldest.min(serial);
             }
             let chunk = loading
                 .store
@@ -89,13 +93,14 @@ impl Saving {
                 blocks: Arc::clone(blocks),
                 error: None,
             };
-            unsaved.write = Some((jobs.submit(request(Kind::WRITE, key, false), job), oldest));
+            let id = jobs.submit(request(Kind::WRITE, key, false), job);
+            unsaved.writes.push((id, oldest));
             self.writes += 1;
         }
         true
     }
 
-    /// Ends a write. One that a newer write has replaced counts for nothing, however it ended.
+    /// Ends a write. One that was replaced too late to stop it still saves the edits that it holds.
     pub(crate) fn finish<G: Generator, M: Mesher>(
         &mut self,
         key: ChunkKey,
@@ -108,31 +113,31 @@ impl Saving {
         let Some(unsaved) = self.unsaved.get_mut(&key) else {
             return;
         };
-        let Some((_, oldest)) = unsaved.write.take_if(|(newest, _)| *newest == id) else {
+        let Some(index) = unsaved.writes.iter().position(|&(write, _)| write == id) else {
             return;
         };
         if !is_stored {
-            unsaved.note(oldest);
-            self.failed.insert(key);
+            let (_, oldest) = unsaved.writes.remove(index);
+            if let Some((_, replacement)) = unsaved.writes.get_mut(index) {
+                *replacement = oldest.min(*replacement);
+            } else {
+                unsaved.note(oldest);
+                self.failed.insert(key);
+            }
             return;
         }
+        unsaved.writes.drain(..=index);
         self.failed.remove(&key);
-        if unsaved.unwritten.is_none() {
+        if unsaved.serials().next().is_none() {
             self.unsaved.remove(&key);
             loading.release(key, Hold::Edits, jobs);
         }
     }
 
     pub(crate) fn has_any_before(&self, serial: Serial) -> bool {
-        let serials = |unsaved: &Unsaved| {
-            unsaved
-                .unwritten
-                .into_iter()
-                .chain(unsaved.write.map(|(_, oldest)| oldest))
-        };
         self.unsaved
             .values()
-            .flat_map(serials)
+            .flat_map(Unsaved::serials)
             .any(|oldest| oldest < serial)
     }
 

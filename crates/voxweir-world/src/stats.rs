@@ -34,8 +34,8 @@ pub struct WorldStats {
     /// Whether the chunks in view are those of the last update's viewers, so that all that they
     /// no longer see has been removed, but for what waits to be replaced.
     pub is_planned: bool,
-    /// Whether every chunk in view is loaded or has failed, every edit is applied, and the
-    /// current meshes have been handed out. While a
-    /// viewer keeps moving, the view may be that from up to 16 blocks behind it.
+    /// Whether every edit is applied, and every chunk in view is loaded and its current mesh handed
+    /// out, but for what has failed. While a viewer keeps moving, the view may be that from up to
+    /// 16 blocks behind it.
     pub is_complete: bool,
 }

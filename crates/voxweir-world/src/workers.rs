@@ -75,7 +75,7 @@ impl<G: Generator, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker {
                 },
                 Job::Move(job) => {
                     let moved = job.open.take().map(|open| self.move_to(open()?));
-                    job.error = moved.and_then(Result::err).map(|cause| cause.to_string());
+                    job.result = moved.map(|moved| moved.map_err(|cause| cause.to_string()));
                 }
                 _ => {}
             }

@@ -4,7 +4,7 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use hashbrown::HashMap;
-use voxweir_voxel::{Chunk, ChunkKey};
+use voxweir_voxel::{Chunk, ChunkKey, MAX_LEVEL};
 
 use super::{Change, Serial};
 
@@ -14,18 +14,32 @@ struct Waiting {
     bytes: usize,
 }
 
+#[derive(Default)]
+struct Level {
+    /// Chunks to admit.
+    queued: VecDeque<ChunkKey>,
+    /// How many changes each edit has waiting.
+    by_serial: BTreeMap<Serial, usize>,
+}
+
+impl Level {
+    fn has_any_before(&self, serial: Serial) -> bool {
+        let oldest = self.by_serial.first_key_value();
+        oldest.is_some_and(|(oldest, _)| *oldest < serial)
+    }
+}
+
 /// A chunk is first *queued*. It is then *admitted*, which loads it, and is *ready* once loaded.
 #[derive(Default)]
 pub(crate) struct Pending {
     changes: HashMap<ChunkKey, VecDeque<Waiting>>,
-    /// Chunks to admit: those at full detail, then the coarse ones.
-    queued: [VecDeque<ChunkKey>; 2],
+    levels: [Level; MAX_LEVEL as usize + 1],
     admitted: BTreeSet<ChunkKey>,
     ready: VecDeque<ChunkKey>,
     /// Chunks that could not be loaded. They no longer count as admitted.
     stuck: BTreeSet<ChunkKey>,
-    /// How many changes each edit has waiting.
-    by_serial: BTreeMap<Serial, usize>,
+    /// The edits before this one are being taken through every level ahead of the later ones.
+    hurried_before: Serial,
     bytes: usize,
 }
 
@@ -41,9 +55,10 @@ impl Pending {
         // The tables and the queues' spare capacity take about twice as much again.
         let bytes = 3 * size_of::<Waiting>() + change.heap_bytes() + shared_bytes;
         self.bytes += bytes;
-        *self.by_serial.entry(serial).or_default() += 1;
+        let level = &mut self.levels[usize::from(key.level())];
+        *level.by_serial.entry(serial).or_default() += 1;
         let changes = self.changes.entry(key).or_insert_with(|| {
-            self.queued[usize::from(key.level() > 0)].push_back(key);
+            level.queued.push_back(key);
             VecDeque::with_capacity(1)
         });
         changes.push_back(Waiting {
@@ -53,14 +68,26 @@ impl Pending {
         });
     }
 
-    /// Admits the next chunk. Coarse chunks wait until the finer ones are done, so that each gets
-    /// all its children's changes in one visit.
-    pub(crate) fn admit(&mut self) -> Option<ChunkKey> {
-        let is_fine_under_way = self.admitted.first().is_some_and(|key| key.level() == 0);
-        let [fine, coarse] = &mut self.queued;
-        let key = fine
-            .pop_front()
-            .or_else(|| coarse.pop_front_if(|_| !is_fine_under_way))?;
+    /// Admits the next chunk. Each level waits until the finer ones are done, so that a chunk gets
+    /// all its children's changes in one visit. The edits before `awaited_before` do not wait for
+    /// later ones, which may never stop coming.
+    pub(crate) fn admit(&mut self, awaited_before: Serial) -> Option<ChunkKey> {
+        if self.changes.len() == self.admitted.len() + self.stuck.len() {
+            return None;
+        }
+        if !self.has_any_before(self.hurried_before) {
+            self.hurried_before = awaited_before;
+        }
+        let finest_under_way = self.admitted.first().map_or(MAX_LEVEL, |key| key.level());
+        let hurried = self
+            .levels
+            .iter_mut()
+            .find(|level| level.has_any_before(self.hurried_before))
+            .and_then(|level| level.queued.pop_front());
+        let key = hurried.or_else(|| {
+            let levels = &mut self.levels[..=finest_under_way.into()];
+            levels.iter_mut().find_map(|level| level.queued.pop_front())
+        })?;
         self.admitted.insert(key);
         Some(key)
     }
@@ -88,12 +115,13 @@ impl Pending {
             .changes
             .get_mut(&key)
             .expect("a ready chunk has changes");
+        let by_serial = &mut self.levels[usize::from(key.level())].by_serial;
         let whole = filled_by_octants(changes);
         let mut taken = changes
             .drain(..if whole.is_some() { 8 } else { 1 })
             .inspect(|waiting| {
                 self.bytes -= waiting.bytes;
-                if let Entry::Occupied(mut count) = self.by_serial.entry(waiting.serial) {
+                if let Entry::Occupied(mut count) = by_serial.entry(waiting.serial) {
                     *count.get_mut() -= 1;
                     if *count.get() == 0 {
                         count.remove();
@@ -134,9 +162,7 @@ impl Pending {
     }
 
     pub(crate) fn has_any_before(&self, serial: Serial) -> bool {
-        self.by_serial
-            .first_key_value()
-            .is_some_and(|(oldest, _)| *oldest < serial)
+        self.levels.iter().any(|level| level.has_any_before(serial))
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -1,6 +1,6 @@
 //! The chunks in view, and how far each one's mesh has got.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 
 use hashbrown::HashMap;
@@ -37,6 +37,7 @@ pub(super) struct Leaves {
     /// For each chunk that is awaited, a bit for each index at which a leaf has it as a neighbour.
     awaited: HashMap<ChunkKey, u32>,
     done: usize,
+    failed: BTreeSet<ChunkKey>,
 }
 
 impl Leaves {
@@ -48,8 +49,8 @@ impl Leaves {
         self.leaves.keys().copied()
     }
 
-    pub(super) fn are_all_done(&self) -> bool {
-        self.done == self.leaves.len()
+    pub(super) fn have_all_ended(&self) -> bool {
+        self.done + self.failed.len() == self.leaves.len()
     }
 
     /// Adds a leaf, or changes its seams, and sees that it is meshed with them.
@@ -91,13 +92,16 @@ impl Leaves {
                 *self.awaited.entry(neighbour(key, index)).or_default() |= 1 << index
             }
             State::Done => self.done += 1,
-            State::Running { .. } | State::Failed => {}
+            State::Failed => _ = self.failed.insert(key),
+            State::Running { .. } => {}
         }
     }
 
     fn leave_state(&mut self, key: ChunkKey, state: State) {
         if state == State::Done {
             self.done -= 1;
+        } else if state == State::Failed {
+            self.failed.remove(&key);
         } else if let State::Blocked(index) = state
             && let Entry::Occupied(mut waiters) = self.awaited.entry(neighbour(key, index))
         {
@@ -127,15 +131,9 @@ impl Leaves {
     }
 
     pub(super) fn retry_failed(&mut self) {
-        let failed = self
-            .leaves
-            .iter()
-            .filter(|(_, leaf)| leaf.state == State::Failed);
-        let mut failed: Vec<_> = failed.map(|(&key, _)| key).collect();
-        failed.sort_unstable();
-        failed
-            .into_iter()
-            .for_each(|key| self.set_state(key, State::Queued));
+        for key in mem::take(&mut self.failed) {
+            self.set_state(key, State::Queued);
+        }
     }
 }
 

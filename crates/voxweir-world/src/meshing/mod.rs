@@ -281,6 +281,6 @@ impl<M: Mesher> Meshing<M> {
     }
 
     pub(crate) fn is_idle(&self) -> bool {
-        self.leaves.are_all_done() && self.edited.is_empty() && self.batch.running.is_empty()
+        self.leaves.have_all_ended() && self.edited.is_empty() && self.batch.running.is_empty()
     }
 }

@@ -128,7 +128,9 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     /// Starts to load one chunk that has changes waiting. Returns false if none can be.
     pub(super) fn admit_one(&mut self) -> bool {
-        let admitted = self.has_room_for_unsaved().then(|| self.pending.admit());
+        let admitted = self
+            .has_room_for_unsaved()
+            .then(|| self.pending.admit(self.save_before));
         let Some(key) = admitted.flatten() else {
             return false;
         };
@@ -169,11 +171,12 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 self.pending.push(parent, serial, change, 0);
             }
             let occupancy = &mut self.loading.occupancy;
-            if occupancy.edited.insert(key) && occupancy.generator.is_air(key) {
+            let is_new = !occupancy.edited.contains(key);
+            if is_new && self.planning.has_viewers() && occupancy.generator.is_air(key) {
+                self.meshing.note_filled(key);
+            }
+            if occupancy.note_edited(key) {
                 self.planning.note_filled(key);
-                if self.planning.has_viewers() {
-                    self.meshing.note_filled(key);
-                }
             }
             match reverse.listed() {
                 Some(voxels) => self

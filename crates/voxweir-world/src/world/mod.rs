@@ -97,10 +97,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         stored.sort_unstable();
         let (generator, mesher) = (Arc::new(generator), Arc::new(mesher));
         let mut occupancy = Occupancy::new(Arc::clone(&generator));
-        stored
-            .iter()
-            .for_each(|&key| _ = occupancy.edited.insert(key));
-        stored.retain(|&key| generator.is_air(key));
+        stored.retain(|&key| occupancy.note_edited(key));
         let planner = Planner::new(
             Occupancy::new(Arc::clone(&generator)),
             options.hysteresis,
@@ -225,8 +222,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.errors.pop_front()
     }
 
-    /// Tries again every chunk that could not be read, generated or meshed. Its cost grows with
-    /// the chunks in view.
+    /// Tries again every chunk that could not be read, generated or meshed.
     pub fn retry_failed(&mut self) {
         for key in self.loading.retry_failed() {
             // It was drawn as air.

@@ -23,7 +23,8 @@ pub enum SaveStatus {
     /// Some are on their way.
     Pending,
     /// Some are not, and a chunk has failed to load or to be written. The edits are still in
-    /// memory: [`World::pop_error`] has the cause, and the next save or autosave tries again.
+    /// memory: [`World::pop_error`] has the cause, and the next save tries again. An autosave
+    /// tries only the writes again.
     Failed,
 }
 
@@ -66,7 +67,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));
         let job = MoveJob {
             open: Some(open),
-            error: None,
+            result: None,
         };
         self.jobs
             .submit(Request::new(Kind::WRITE), Job::Move(Box::new(job)));
@@ -74,26 +75,32 @@ impl<G: Generator, M: Mesher> World<G, M> {
         Ok(())
     }
 
-    /// Queues the writes that the clock, a ticket or the cap on unsaved chunks calls for.
-    pub(super) fn queue_due_writes(&mut self, now: Instant) {
-        // An autosave would replace the writes under way, and on a slow disk none might ever end.
-        if !self.saving.is_idle() || self.saving.unsaved() == 0 {
-            return;
-        }
-        if self
-            .options
-            .autosave
-            .is_some_and(|period| now - self.last_autosave >= period)
-        {
+    /// Queues the writes that the clock calls for.
+    pub(super) fn autosave_if_due(&mut self, now: Instant) {
+        let is_due = |period| now - self.last_autosave >= period;
+        if self.options.autosave.is_some_and(is_due) && self.can_start_writes() {
             self.last_autosave = now;
             self.saving.save_all();
-        } else if 2 * (self.saving.unsaved() + self.pending.admitted())
-            >= self.options.max_unsaved_chunks
-            || (self.pending.is_idle() || !self.pending.has_any_before(self.save_before))
+        }
+    }
+
+    /// Queues the writes that a ticket or the cap on unsaved chunks calls for.
+    pub(super) fn queue_due_writes(&mut self) {
+        let in_memory = self.saving.unsaved() + self.pending.admitted();
+        let is_ticket_due = || {
+            (self.pending.is_idle() || !self.pending.has_any_before(self.save_before))
                 && self.saving.has_any_before(self.save_before)
+        };
+        if self.can_start_writes()
+            && (2 * in_memory >= self.options.max_unsaved_chunks || is_ticket_due())
         {
             self.saving.save_all_but_failed();
         }
+    }
+
+    /// New writes would replace those under way, and on a slow disk some might never get their turn.
+    fn can_start_writes(&self) -> bool {
+        self.saving.is_idle() && self.saving.unsaved() > 0
     }
 
     /// Blocks until every edit so far is in storage.
@@ -109,7 +116,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let ticket = self.save();
         // Other failures do not end it: it goes on until nothing more can be saved.
         while self.save_status(ticket) != SaveStatus::Saved {
-            self.queue_due_writes(self.last_autosave);
+            self.queue_due_writes();
             let is_blocked = self.pending.is_idle()
                 || self.pending.admitted() == 0 && !self.has_room_for_unsaved();
             if is_blocked && self.saving.is_idle() {

@@ -30,7 +30,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
             self.meshing
                 .start_edit_batch(&mut self.loading, &mut self.jobs);
         }
-        self.queue_due_writes(start);
+        self.autosave_if_due(start);
+        self.queue_due_writes();
         self.jobs.scheduler.exchange();
         loop {
             self.has_work_left = self.work_one_round(false);
@@ -138,7 +139,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
             }
             Job::Move(job) => {
                 self.moves -= 1;
-                let error = job.error.or(panic);
+                // A move that has ended stands, even if a write in its batch then panics.
+                let error = job.result.map_or(panic, Result::err);
                 self.notices
                     .extend(error.is_none().then_some(Notice::StorageMoved));
                 self.report(error.map(StreamError::Move));

@@ -175,8 +175,8 @@ proptest! {
             prop_assert_eq!(&mesh.blocks, &blocks, "{} is stale", key);
         }
         let bytes: usize = scene.world.resident_chunks().map(|(_, chunk)| chunk.heap_bytes()).sum();
-prop_assert_eq!(scene.world.stats().resident_bytes, bytes);
-scene.world.flush().unwrap();
+        prop_assert_eq!(scene.world.stats().resident_bytes, bytes);
+        scene.world.flush().unwrap();
         scene.complete(&[]);
         prop_assert_eq!((scene.world.stats().resident, scene.world.stats().unsaved), (0, 0));
     }
@@ -311,4 +311,21 @@ fn a_ray_meets_edits_and_stops_at_what_is_not_loaded() {
     };
     assert!(matches!(down(0.5), RayCast::Hit(hit) if hit.position.y == -2));
     assert_eq!(down(900.5), RayCast::Unknown(BlockPos::new(900, -1, 0)));
+}
+
+#[test]
+fn coarse_chunks_are_filled_whole_though_they_load_before_their_children() {
+    let mut scene = Scene::new(stepped());
+    scene.world.set_block(BlockPos::default(), STONE).unwrap();
+    scene.complete(&[]);
+    scene.world.edit(cube(0, 255, BRICK)).unwrap();
+    while !scene.world.stats().is_complete {
+        scene.frame(&[], Budget::UNLIMITED, 1);
+    }
+    let inside = scene
+        .world
+        .resident_chunks()
+        .filter(|(key, _)| key.width() <= 256);
+    let uniform = inside.filter(|(_, chunk)| chunk.as_uniform() == Some(BRICK));
+    assert_eq!(uniform.count(), 512 + 64 + 8 + 1);
 }

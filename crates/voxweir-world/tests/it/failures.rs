@@ -104,3 +104,12 @@ fn an_edit_to_a_chunk_that_cannot_be_read_waits_and_overwrites_nothing() {
         [Some(BRICK); 2]
     );
 }
+
+#[test]
+fn a_view_completes_though_its_mesher_panics() {
+    let mut scene = Scene::new(stepped());
+    scene.probe.break_meshes.store(true, SeqCst);
+    scene.run_down(&[viewer(16.0, 16.0, 12.0)]);
+    let stats = scene.world.stats();
+    assert_eq!((stats.is_complete, stats.missing), (true, 1));
+}

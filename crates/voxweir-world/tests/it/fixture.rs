@@ -36,6 +36,7 @@ pub(crate) struct Probe {
     pub(crate) break_meshes: AtomicBool,
     pub(crate) break_reads: AtomicBool,
     pub(crate) break_writes: AtomicBool,
+    pub(crate) panic_in_writes: AtomicBool,
 }
 
 /// Stone below y = 0, in chunks that are one deep, with known air above and beneath.
@@ -152,6 +153,10 @@ impl Storage for ProbedStorage {
         chunks: &[(ChunkKey, &Chunk)],
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
+        assert!(
+            !self.0.panic_in_writes.load(Ordering::SeqCst),
+            "no write today"
+        );
         if self.0.break_writes.load(Ordering::SeqCst) {
             return Err(StorageError::new("the disk is full"));
         }

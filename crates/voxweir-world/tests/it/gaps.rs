@@ -106,3 +106,26 @@ fn editing_in_every_frame_still_shows_progress() {
         "only {groups} groups of four meshes came out of 40 jobs"
     );
 }
+
+#[test]
+fn a_block_in_open_air_does_not_hold_up_other_edits_while_it_reaches_the_coarse_levels() {
+    let mut scene = Scene::new(stepped());
+    let viewers = [viewer(0.0, 0.0, 80.0)];
+    scene.complete(&viewers);
+    scene
+        .world
+        .set_block(BlockPos::new(16, 16, 16), BRICK)
+        .unwrap();
+    let shown = (0..40).filter(|frame| {
+        let block = [BRICK, STONE][frame % 2];
+        scene
+            .world
+            .set_block(BlockPos::new(16, -16, 16), block)
+            .unwrap();
+        !scene
+            .frame(&viewers, Budget::UNLIMITED, usize::MAX)
+            .is_empty()
+    });
+    let shown = shown.count();
+    assert!(shown >= 18, "only {shown} of 40 frames showed an edit");
+}

@@ -157,3 +157,73 @@ fn a_move_takes_old_and_new_edits_to_the_new_storage_or_changes_nothing() {
         [Some(BRICK); 2]
     );
 }
+
+#[test]
+fn a_write_that_is_replaced_too_late_still_resolves_its_ticket() {
+    let mut scene = Scene::new(stepped());
+    let viewers = [viewer(0.0, 0.0, 20.0)];
+    scene.world.set_block(AT, BRICK).unwrap();
+    scene.complete(&viewers);
+    let first = scene.world.save();
+    for frame in 0..20 {
+        let other = BlockPos::new(8, -6, 4);
+        scene
+            .world
+            .set_block(other, [BRICK, STONE][frame % 2])
+            .unwrap();
+        scene.world.save();
+        // The last frame's write runs now, before the workers hear that it has been replaced.
+        scene.frame(&viewers, Budget::UNLIMITED, usize::MAX);
+    }
+    assert_eq!(scene.world.save_status(first), SaveStatus::Saved);
+}
+
+#[test]
+fn a_ticket_resolves_though_edits_to_unloaded_chunks_keep_coming() {
+    for saves_every_frame in [false, true] {
+        let mut scene = Scene::new(stepped());
+        scene.world.set_block(AT, BRICK).unwrap();
+        scene
+            .world
+            .set_block(BlockPos::new(4, 40, 4), BRICK)
+            .unwrap();
+        let ticket = scene.world.save();
+        for chunk in 1..200 {
+            let at = BlockPos::new(chunk * 32, -6, 4);
+            scene.world.set_block(at, BRICK).unwrap();
+            if saves_every_frame {
+                scene.world.save();
+            }
+            scene.frame(&[], Budget::UNLIMITED, usize::MAX);
+        }
+        assert_eq!(scene.world.save_status(ticket), SaveStatus::Saved);
+    }
+}
+
+#[test]
+fn a_flush_gives_up_on_a_failing_disk_however_often_autosaves_are_due() {
+    let mut options = stepped();
+    options.autosave = Some(Duration::ZERO);
+    let mut scene = Scene::new(options);
+    scene.probe.break_writes.store(true, SeqCst);
+    scene.world.set_block(AT, BRICK).unwrap();
+    assert_eq!(scene.world.flush().unwrap_err().chunks, 1);
+}
+
+#[test]
+fn a_move_is_announced_though_a_write_in_its_batch_panics() {
+    let mut scene = Scene::new(stepped());
+    scene.world.set_block(AT, BRICK).unwrap();
+    scene.complete(&[]);
+    let new = Arc::new(Probe::default());
+    new.panic_in_writes.store(true, SeqCst);
+    let storage = ProbedStorage(Arc::clone(&new));
+    scene.world.move_storage(|| Ok(storage)).unwrap();
+    scene.world.save();
+    assert!(scene.world.flush().is_err());
+    assert_eq!(scene.world.pop_notice(), Some(Notice::StorageMoved));
+
+    new.panic_in_writes.store(false, SeqCst);
+    scene.world.flush().unwrap();
+    assert_eq!(stored_block(&new, AT), Some(BRICK));
+}
