@@ -1,10 +1,14 @@
 //! The app, run as a user runs it.
 
+mod durability;
+mod editing;
 mod export;
 mod flights;
 mod layered;
 mod pictures;
 mod sandbox;
+mod saves;
+mod scripts;
 mod usage;
 #[cfg(target_os = "linux")]
 mod window;

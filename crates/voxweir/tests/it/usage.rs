@@ -15,7 +15,9 @@ fn transcript(sandbox: &Sandbox, code: i32, commands: &[&str]) -> String {
 #[test]
 fn help_texts() {
     let sandbox = Sandbox::new();
-    for command in ["", "view", "render", "fly", "export"] {
+    for command in [
+        "", "view", "render", "fly", "export", "new", "edit", "verify",
+    ] {
         assert_snapshot!(
             format!("help_{command}").trim_end_matches('_'),
             sandbox.stdout(&format!("{command} -h"))
