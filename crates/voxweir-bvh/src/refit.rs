@@ -33,6 +33,10 @@ impl Bvh {
     ///
     /// A box is NaN, infinite or inverted. Such items keep their old boxes, the others get their new
     /// ones, and the error names the lowest refused id.
+    ///
+    /// # Panics
+    ///
+    /// If `bounds_of` does. Queries may then miss items, until a later refit succeeds.
     pub fn refit(
         &mut self,
         executor: &dyn Executor,

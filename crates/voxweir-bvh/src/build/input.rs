@@ -1,12 +1,12 @@
 //! Checks the caller's items and turns them into entries.
 
 use super::bins::centroid;
-use super::together::CHUNK;
 use crate::aabb::check_all;
 use crate::executor::map_jobs;
-use crate::memory::Block;
+use crate::memory::{Block, HUGE_PAGE};
 use crate::node::Entry;
 use crate::simd::{Simd, Vector, dispatch};
+use crate::sync::grain;
 use crate::{Error, Executor, Item, MAX_ITEMS, SimdPath};
 
 struct Survey {
@@ -15,24 +15,26 @@ struct Survey {
     ids_ascend: bool,
 }
 
-/// The items as entries, and the box around their centroids.
+/// The items as entries, a spare buffer as long, and the box around their centroids.
 pub(super) fn read(
     path: SimdPath,
     items: &[Item],
     executor: &dyn Executor,
-) -> Result<(Block<Entry>, Entry), Error> {
+) -> Result<([Block<Entry>; 2], Entry), Error> {
     if items.len() > MAX_ITEMS {
         return Err(Error::TooManyItems { count: items.len() });
     }
-    let mut entries = Block::zeroed(items.len());
-    // Long enough that threads seldom wait for each other's page faults.
-    let length = 4 * CHUNK;
-    let jobs = items.chunks(length).zip(entries.chunks_mut(length));
-    let surveys = map_jobs(
-        executor,
-        jobs,
-        |(items, entries)| dispatch!(path, simd => convert(simd, items, entries)),
-    );
+    let (mut entries, mut spare) = (Block::zeroed(items.len()), Block::zeroed(items.len()));
+    // Threads that meet in a fresh huge page both clear it. So a job touches one of each buffer.
+    let length = grain(HUGE_PAGE / size_of::<Entry>(), 24);
+    let jobs = items
+        .chunks(length)
+        .zip(entries.chunks_mut(length))
+        .zip(spare.chunks_mut(length));
+    let surveys = map_jobs(executor, jobs, |((items, entries), spare)| {
+        spare[0] = Entry::EMPTY;
+        dispatch!(path, simd => convert(simd, items, entries))
+    });
     if !surveys.iter().all(|survey| survey.valid) {
         check_all(items.iter().copied())?;
     }
@@ -45,7 +47,7 @@ pub(super) fn read(
     let centroids = surveys
         .iter()
         .fold(Entry::EMPTY, |all, survey| all.union(&survey.centroids));
-    Ok((entries, centroids))
+    Ok(([entries, spare], centroids))
 }
 
 #[inline(always)]

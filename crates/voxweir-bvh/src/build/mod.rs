@@ -19,7 +19,7 @@ mod partition;
 mod sweep;
 mod together;
 
-pub(crate) use assemble::{Shape, assemble};
+pub(crate) use assemble::assemble;
 pub(crate) use divide::Planner;
 pub(crate) use input::check_unique;
 
@@ -28,6 +28,7 @@ use crate::memory::Block;
 use crate::node::{Entry, Node};
 use crate::simd::dispatch;
 use crate::{Bvh, Error, Executor, Item, SimdPath};
+use assemble::Shape;
 use divide::{Group, Span};
 
 impl Bvh {
@@ -67,22 +68,24 @@ impl Bvh {
         let mut nodes = Block::<Node>::zeroed(crown_start + crown.shapes.len());
 
         let (mut unwritten, mut unread, mut first) = (&mut nodes[..], &entries[..], 0);
-        let jobs = groups.iter().map(|group| {
-            let own_nodes = unwritten
-                .split_off_mut(..group.shapes.len())
-                .unwrap_or_default();
-            let own_entries = unread.split_off(..group.len).unwrap_or_default();
-            first += group.shapes.len();
-            (
-                &group.shapes,
-                own_entries,
-                own_nodes,
-                first - group.shapes.len(),
-            )
+        let claims = groups.iter().map(|Group { shapes, len, .. }| {
+            let own_nodes = unwritten.split_off_mut(..shapes.len()).unwrap_or_default();
+            let own_entries = unread.split_off(..*len).unwrap_or_default();
+            first += shapes.len();
+            (shapes, own_entries, own_nodes, first - shapes.len())
         });
-        let roots = map_jobs(executor, jobs, |(shapes, entries, nodes, first)| {
-            write_nodes(path, shapes, entries, nodes, first)
-        });
+        let mut claims: Vec<_> = claims.collect();
+        // Long runs keep threads out of each other's fresh pages.
+        let run = groups
+            .len()
+            .div_ceil(executor.thread_count().max(1).saturating_mul(8));
+        let roots = map_jobs(executor, claims.chunks_mut(run), |claims| {
+            let roots = claims.iter_mut().map(|(shapes, entries, nodes, first)| {
+                write_nodes(path, shapes, entries, nodes, *first)
+            });
+            roots.collect::<Vec<_>>()
+        })
+        .concat();
         let root = write_nodes(path, &crown.shapes, &roots, unwritten, crown_start).child();
         Ok(Self {
             nodes,
@@ -123,11 +126,10 @@ fn plan(
     items: &[Item],
     executor: &dyn Executor,
 ) -> Result<(Block<Entry>, Vec<Group>), Error> {
-    let (mut entries, centroids) = input::read(path, items, executor)?;
+    let ([mut entries, mut spare], centroids) = input::read(path, items, executor)?;
     if items.is_empty() {
         return Ok((entries, Vec::new()));
     }
-    let mut spare = Block::zeroed(items.len());
     let whole = Span::whole(&mut entries, &mut spare, centroids);
     let mut spans: Vec<_> = together::split(path, whole, executor)
         .into_iter()
@@ -145,7 +147,7 @@ fn plan(
 }
 
 /// Fills `nodes`, which start at index `first` of their tree, and returns the entry for their root.
-pub(crate) fn write_nodes(
+fn write_nodes(
     path: SimdPath,
     shapes: &[Shape],
     entries: &[Entry],

@@ -13,7 +13,7 @@ use crate::simd::dispatch;
 use crate::sync::grain;
 use crate::{Executor, SimdPath};
 
-pub(super) const CHUNK: usize = grain(8192, 12);
+const CHUNK: usize = grain(8192, 12);
 
 /// A span's split, and how many entries of each of its chunks go left.
 type Decision = (Split, Vec<usize>);

@@ -141,6 +141,8 @@ impl DynamicBvh {
     }
 
     /// Replaces the tree with the one that [`Bvh::build`] makes of its items. Handles stay valid.
+    ///
+    /// This also gives back the nodes that removals have freed, which are otherwise kept for reuse.
     #[expect(
         clippy::missing_panics_doc,
         reason = "every item was checked on its way in"

@@ -5,7 +5,7 @@ use voxweir_bvh::{Aabb, Bvh, Error, Item, Ray, ScopedThreads, Serial};
 use crate::scenes::{self, Random, cube};
 
 fn refusal(spoil: impl Fn(&mut Vec<Item>)) -> String {
-    let mut items = scenes::lattice(40_000);
+    let mut items = scenes::lattice(70_000);
     spoil(&mut items);
     let message = Bvh::build(&items, &Serial).unwrap_err().to_string();
     Random(1).shuffle(&mut items);
@@ -37,7 +37,7 @@ fn a_bad_box_is_named() {
 #[test]
 fn a_duplicate_id_is_named() {
     // The two items end one job and start the next.
-    insta::assert_snapshot!(refusal(|items| items[32_768].id -= 1), @"more than one item has the id 32767");
+    insta::assert_snapshot!(refusal(|items| items[65_536].id -= 1), @"more than one item has the id 65535");
     insta::assert_snapshot!(
         refusal(|items| [1, 2, 8, 9].into_iter().for_each(|at| items[at].id = u32::MAX - at as u32 / 4)),
         @"more than one item has the id 4294967293"
