@@ -113,6 +113,14 @@ impl<G: Generator, M: Mesher> World<G, M> {
         while !self.saving.is_idle() || self.moves > 0 {
             self.work_or_wait();
         }
+        // So may a load, and the edits may also reach a chunk that failed long ago.
+        match self.save_what_can_be() {
+            Err(_) if self.pending.stuck().is_some() => self.save_what_can_be(),
+            result => result,
+        }
+    }
+
+    fn save_what_can_be(&mut self) -> Result<(), FlushError> {
         let ticket = self.save();
         // Other failures do not end it: it goes on until nothing more can be saved.
         while self.save_status(ticket) != SaveStatus::Saved {

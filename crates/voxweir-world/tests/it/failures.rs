@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
 use voxweir_voxel::BlockPos;
-use voxweir_world::{Edit, StreamError};
+use voxweir_world::{Budget, Edit, StreamError};
 
 use crate::fixture::*;
 
@@ -112,4 +112,18 @@ fn a_view_completes_though_its_mesher_panics() {
     scene.run_down(&[viewer(16.0, 16.0, 12.0)]);
     let stats = scene.world.stats();
     assert_eq!((stats.is_complete, stats.missing), (true, 1));
+}
+
+#[test]
+fn a_shutdown_tries_again_a_read_that_failed_before_it_began() {
+    for frames in 0..6 {
+        let mut scene = Scene::new(stepped());
+        scene.world.set_block(EDITED, BRICK).unwrap();
+        scene.world.flush().unwrap();
+        scene.probe.break_reads.store(true, SeqCst);
+        scene.world.set_block(EDITED, STONE).unwrap();
+        (0..frames).for_each(|_| _ = scene.frame(&[], Budget::UNLIMITED, usize::MAX));
+        scene.probe.break_reads.store(false, SeqCst);
+        assert_eq!(scene.world.shutdown(), Ok(()));
+    }
 }

@@ -6,5 +6,6 @@ mod failures;
 mod fixture;
 mod gaps;
 mod levels;
+mod mishaps;
 mod saving;
 mod streaming;
