@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use criterion::Criterion;
+use criterion::{BatchSize, Criterion};
 use voxweir_mesh::{GreedyMesher, MeshChange};
 use voxweir_terrain::Terrain;
-use voxweir_voxel::BlockRegistry;
-use voxweir_world::{Budget, Threads, Viewer, World, WorldOptions};
+use voxweir_voxel::{BlockBox, BlockRegistry};
+use voxweir_world::{Budget, Edit, Threads, Viewer, World, WorldOptions};
 
 type TerrainWorld = World<Terrain, GreedyMesher>;
 
@@ -25,16 +25,29 @@ fn frame(world: &mut TerrainWorld, x: f64) -> Duration {
     elapsed
 }
 
-fn complete_world() -> TerrainWorld {
+fn new_world() -> TerrainWorld {
     let mut blocks = BlockRegistry::new();
     let terrain = Terrain::new(0, &mut blocks).unwrap();
     let mut options = WorldOptions::default();
     options.threads = Threads::Stepped;
-    let mut world = World::new(terrain, GreedyMesher::new(), blocks, options).unwrap();
+    World::new(terrain, GreedyMesher::new(), blocks, options).unwrap()
+}
+
+fn complete_world() -> TerrainWorld {
+    let mut world = new_world();
     while !world.stats().is_complete {
         frame(&mut world, 0.0);
     }
     world
+}
+
+/// Fills a 512³ box that is half under the ground, and saves it at every level.
+fn fill_box(world: &mut TerrainWorld, offset: i32) {
+    let min = [0, -256, 0].map(|c| c + offset);
+    let blocks = BlockBox::new(min.into(), min.map(|c| c + 511).into());
+    let block = world.blocks().find("amber").unwrap();
+    world.edit(Edit::Box { blocks, block }).unwrap();
+    world.flush().unwrap();
 }
 
 fn main() {
@@ -56,6 +69,15 @@ fn main() {
                 };
                 (0..frames).map(fly).sum()
             });
+        });
+    }
+    for (name, offset) in [
+        ("world/fill and flush a 512 box, aligned to chunks", 0),
+        ("world/fill and flush a 512 box, unaligned", 13),
+    ] {
+        criterion.bench_function(name, |bencher| {
+            let fill = |world: &mut TerrainWorld| fill_box(world, offset);
+            bencher.iter_batched_ref(new_world, fill, BatchSize::PerIteration);
         });
     }
     criterion.final_summary();
