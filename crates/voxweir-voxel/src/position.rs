@@ -35,6 +35,7 @@ impl BlockPos {
     }
 
     /// Where this block lies in its full-detail chunk.
+    #[inline]
     pub const fn in_chunk(self) -> VoxelPos {
         let mask = CHUNK_SIZE as i32 - 1;
         VoxelPos::new(

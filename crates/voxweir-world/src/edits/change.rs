@@ -71,7 +71,7 @@ fn set_all(chunk: &mut Chunk, mut voxels: Vec<(VoxelPos, BlockId)>) -> Option<Ch
         .or_else(|| (!voxels.is_empty()).then(|| Change::Voxels(voxels.into())))
 }
 
-const HALF: usize = CHUNK_SIZE / 2;
+pub(super) const HALF: usize = CHUNK_SIZE / 2;
 
 /// A chunk's cells of 2³ voxels, each of which is one voxel of its parent.
 pub(super) fn cells() -> impl Iterator<Item = [usize; 3]> {

@@ -3,9 +3,13 @@
 //! A coarse voxel is overwritten only if the edit changes what its eight finer voxels amount to.
 //! The rest stay as the generator made them, and most small edits stop after a level or two.
 
-use voxweir_voxel::{BlockId, BlockRegistry, Chunk, ChunkKey, Opacity, VoxelPos};
+use std::mem;
 
-use super::change::{Change, cells, in_parent};
+use voxweir_voxel::{
+    BlockId, BlockRegistry, CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkKey, Opacity, VoxelPos,
+};
+
+use super::change::{Change, HALF, cells, in_parent};
 
 /// The change to the parent of a chunk, given the chunk as it is now and what would reverse that.
 pub(crate) fn coarsen(
@@ -26,40 +30,35 @@ pub(crate) fn coarsen(
         }
         cells().for_each(|cell| compare(cell, read(old, cell), read(chunk, cell)));
     } else {
-        let mut listed: Vec<_> = reverse
-            .listed()?
-            .map(|(voxel, old)| (place(voxel), old))
-            .collect();
-        listed.sort_unstable();
-        for run in listed.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
-            let cell = run[0].0.0.to_array();
-            let new = read(chunk, cell);
-            let mut old = new;
-            run.iter()
-                .for_each(|&((_, corner), block)| old[corner] = block);
-            compare(cell, old, new);
+        let mut old = chunk.clone();
+        let mut is_listed = [false; CHUNK_VOLUME / 8];
+        let mut listed_cells = Vec::new();
+        for (voxel, block) in reverse.listed()? {
+            old.set(voxel, block);
+            let cell @ [x, y, z] = voxel.to_array().map(|c| c / 2);
+            if !mem::replace(&mut is_listed[x + HALF * (z + HALF * y)], true) {
+                listed_cells.push(cell);
+            }
+        }
+        for cell in listed_cells {
+            compare(cell, read(&old, cell), read(chunk, cell));
         }
     }
     (!voxels.is_empty()).then(|| Change::Voxels(voxels.into()))
 }
 
-/// A voxel's cell, and its index among the cell's eight, which run from the bottom up.
-fn place(voxel: VoxelPos) -> (VoxelPos, usize) {
-    let [x, y, z] = voxel.to_array();
-    (
-        VoxelPos::new(x / 2, y / 2, z / 2),
-        x % 2 + z % 2 * 2 + y % 2 * 4,
-    )
-}
-
-fn read(chunk: &Chunk, [x, y, z]: [usize; 3]) -> [BlockId; 8] {
-    std::array::from_fn(|i| {
-        chunk.get(VoxelPos::new(
-            2 * x + i % 2,
-            2 * y + i / 4,
-            2 * z + i / 2 % 2,
-        ))
-    })
+/// A cell's eight voxels, from the bottom up.
+#[inline]
+fn read(chunk: &Chunk, cell: [usize; 3]) -> [BlockId; 8] {
+    let mut blocks = [chunk.as_uniform().unwrap_or_default(); 8];
+    if chunk.as_uniform().is_none() {
+        // The remainder lets the compiler drop the checks on each voxel's coordinates.
+        let [x, y, z] = cell.map(|c| 2 * c % CHUNK_SIZE);
+        for (i, block) in blocks.iter_mut().enumerate() {
+            *block = chunk.get(VoxelPos::new(x + i % 2, y + i / 4, z + i / 2 % 2));
+        }
+    }
+    blocks
 }
 
 /// The highest of the most opaque blocks, so that thin things survive and surfaces keep their colour.
@@ -70,4 +69,47 @@ fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
         Opacity::Opaque => 2,
     };
     cell.into_iter().max_by_key(rank).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use voxweir_voxel::Block;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 32,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_coarse_voxel_is_solid_if_any_of_its_eight_is(
+            edits in prop::collection::vec((prop::array::uniform3(0..28usize), 1..32usize, any::<bool>()), 1..6),
+        ) {
+            let mut blocks = BlockRegistry::new();
+            let stone = blocks.register(Block::opaque("stone", [0; 3])).unwrap();
+            let key = ChunkKey::new(0, [1, 0, 1]);
+            let (mut fine, mut coarse) = (Chunk::default(), Chunk::default());
+            for (min, side, is_solid) in edits {
+                let is_inside = |voxel: &VoxelPos| (0..3).all(|axis| (min[axis]..min[axis] + side).contains(&voxel.to_array()[axis]));
+                let block = if is_solid { stone } else { BlockId::AIR };
+                let change = Change::Voxels(VoxelPos::all().filter(is_inside).map(|voxel| (voxel, block)).collect());
+                let reverse = change.apply(key, &mut fine);
+                if let Some(change) = reverse.and_then(|reverse| coarsen(key, &fine, &reverse, &blocks)) {
+                    change.apply(key.parent().unwrap(), &mut coarse);
+                }
+                let mut expected = Chunk::default();
+                for (voxel, block) in fine.non_air() {
+                    let [x, y, z] = voxel.to_array();
+                    expected.set(VoxelPos::new(16 + x / 2, y / 2, 16 + z / 2), block);
+                }
+                prop_assert_eq!(&coarse, &expected);
+            }
+        }
+    }
 }

@@ -106,15 +106,12 @@ impl Shape {
             return Vec::new();
         };
         match *self {
-            Self::Box(_, block) => positions(part).map(|at| (at.in_chunk(), block)).collect(),
+            Self::Box(_, block) => filled(part, block, |_| true),
             Self::Sphere {
                 centre,
                 radius,
                 block,
-            } => {
-                let inside = positions(part).filter(|&at| reaches(centre, radius, at));
-                inside.map(|at| (at.in_chunk(), block)).collect()
-            }
+            } => filled(part, block, |at| reaches(centre, radius, at)),
             Self::Stamp { ref model, offset } => {
                 let shift = |at: BlockPos, by: fn(i32, i32) -> i32| {
                     BlockPos::from(std::array::from_fn(|axis| {
@@ -173,11 +170,24 @@ fn check_size(chunks: u128) -> Result<(), EditError> {
     }
 }
 
-fn positions(blocks: BlockBox) -> impl Iterator<Item = BlockPos> {
-    let (min, max) = (blocks.min(), blocks.max());
-    (min.y..=max.y).flat_map(move |y| {
-        (min.z..=max.z).flat_map(move |z| (min.x..=max.x).map(move |x| BlockPos::new(x, y, z)))
-    })
+/// The voxels that are inside a shape, of a box within one chunk.
+fn filled(
+    part: BlockBox,
+    block: BlockId,
+    is_inside: impl Fn(BlockPos) -> bool,
+) -> Vec<(VoxelPos, BlockId)> {
+    let (min, max) = (part.min(), part.max());
+    let mut voxels = Vec::new();
+    for y in min.y..=max.y {
+        for z in min.z..=max.z {
+            let row = (min.x..max.x + 1).map(|x| BlockPos::new(x, y, z));
+            voxels.extend(
+                row.filter(|&at| is_inside(at))
+                    .map(|at| (at.in_chunk(), block)),
+            );
+        }
+    }
+    voxels
 }
 
 fn reaches(centre: BlockPos, radius: u32, block: BlockPos) -> bool {

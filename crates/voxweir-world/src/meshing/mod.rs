@@ -98,6 +98,10 @@ impl<M: Mesher> Meshing<M> {
             let [x, y, z] = voxel
                 .to_array()
                 .map(|c| 1 + usize::from(c == CHUNK_SIZE - 1) - usize::from(c == 0));
+            if touched[x + 3 * z + 9 * y] {
+                // The chunk across all its borders was marked together with those across some.
+                continue;
+            }
             for corner in 0..8 {
                 let along =
                     |axis: usize, side: usize| if corner >> axis & 1 == 1 { side } else { 1 };
