@@ -14,6 +14,8 @@ use crate::jobs::{Job, Jobs, request};
 use crate::occupancy::Occupancy;
 use crate::regions::Regions;
 
+const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
+
 /// A reason to keep a chunk in memory. It stays until it has none.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hold {
@@ -247,15 +249,24 @@ impl<G: Generator> Loading<G> {
 
     /// The chunk, if it is loaded or known to be air.
     pub(crate) fn known(&self, key: ChunkKey) -> Option<&Chunk> {
-        const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
         self.store
             .get(&key)
             .or_else(|| self.occupancy.is_air(key).then_some(AIR))
     }
 
+    /// As [`known`](Self::known), for a chunk that is shown or touches one that is. It does not ask
+    /// the generator, which may be slow: the plan holds every such chunk that it did not find to be air.
+    pub(crate) fn known_in_view(&self, key: ChunkKey) -> Option<&Chunk> {
+        self.store.get(&key).or_else(|| {
+            let held = self.held.get(&key);
+            let is_planned = held.is_some_and(|held| held.holds[Hold::View as usize] > 0);
+            (!is_planned && self.occupancy.is_air_if_generated_so(key)).then_some(AIR)
+        })
+    }
+
     /// Whether a mesh that touches this chunk must wait for it. One that has failed is drawn as air.
     pub(crate) fn is_awaited(&self, key: ChunkKey) -> bool {
-        self.known(key).is_none() && !self.has_failed(key)
+        self.known_in_view(key).is_none() && !self.has_failed(key)
     }
 
     /// Changes a chunk that is loaded.

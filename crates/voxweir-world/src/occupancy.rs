@@ -33,7 +33,15 @@ impl<G: Generator> Occupancy<G> {
 
     /// Whether the chunk is known to be air without being loaded.
     pub(crate) fn is_air(&self, key: ChunkKey) -> bool {
-        BlockBox::LIMIT.intersection(key.bounds()).is_none()
-            || self.generator.is_air(key) && !self.edited.contains_at_or_below(key)
+        is_past_limit(key) || self.generator.is_air(key) && !self.edited.contains_at_or_below(key)
     }
+
+    /// What [`is_air`](Self::is_air) answers for a chunk in which the generator makes only air.
+    pub(crate) fn is_air_if_generated_so(&self, key: ChunkKey) -> bool {
+        !self.edited.contains_at_or_below(key) || is_past_limit(key)
+    }
+}
+
+fn is_past_limit(key: ChunkKey) -> bool {
+    BlockBox::LIMIT.intersection(key.bounds()).is_none()
 }

@@ -27,6 +27,9 @@ pub(super) enum State {
 pub(super) struct Leaf {
     pub(super) seams: FaceSet,
     pub(super) state: State,
+    /// Where among its neighbours to start looking for one that is not loaded: where it last waited.
+    /// At first it is the centre, because a leaf that is all air needs no other.
+    pub(super) search_from: usize,
 }
 
 #[derive(Default)]
@@ -58,6 +61,7 @@ impl Leaves {
         let leaf = self.leaves.entry(key).or_insert(Leaf {
             seams,
             state: State::Failed,
+            search_from: Neighbourhood::OFFSETS.len() / 2,
         });
         leaf.seams = seams;
         match &mut leaf.state {
@@ -84,6 +88,9 @@ impl Leaves {
         let Some(leaf) = self.leaves.get_mut(&key) else {
             return;
         };
+        if let State::Blocked(index) = state {
+            leaf.search_from = index;
+        }
         let old = mem::replace(&mut leaf.state, state);
         self.leave_state(key, old);
         match state {

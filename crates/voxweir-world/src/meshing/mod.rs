@@ -11,7 +11,7 @@ use voxweir_mesh::{MeshData, Mesher};
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Chunk, ChunkKey, FaceSet, Generator, VoxelPos};
 
-use self::leaves::{Leaves, State, neighbour};
+use self::leaves::{Leaf, Leaves, State, neighbour};
 use crate::jobs::{Job, Jobs, MeshJob, request};
 use crate::loading::Loading;
 use crate::swaps::Swaps;
@@ -21,18 +21,6 @@ const MAX_RUNNING: usize = 4096;
 
 /// Edits that wait stop being applied once this many leaves are due to be remeshed.
 const MOST_IN_A_BATCH: usize = 256;
-
-/// The order in which a leaf looks for its chunks. The centre is first: if that is all air, the
-/// leaf needs no other.
-const SEARCH_ORDER: [usize; 27] = {
-    let mut order = [0; 27];
-    let mut index = 0;
-    while index < 27 {
-        order[index] = (index + 13) % 27;
-        index += 1;
-    }
-    order
-};
 
 pub(crate) struct Meshing<M: Mesher> {
     mesher: Arc<M>,
@@ -189,16 +177,16 @@ impl<M: Mesher> Meshing<M> {
         }
     }
 
-    fn seams(&self, key: ChunkKey) -> FaceSet {
-        self.leaves.get(key).expect("only leaves are meshed").seams
+    fn leaf(&self, key: ChunkKey) -> Leaf {
+        self.leaves.get(key).expect("only leaves are meshed")
     }
 
     fn is_certainly_empty<G: Generator>(&self, key: ChunkKey, loading: &Loading<G>) -> bool {
-        let uniform = |key| loading.known(key).and_then(Chunk::as_uniform);
+        let uniform = |key| loading.known_in_view(key).and_then(Chunk::as_uniform);
         let across = |face| uniform(key.neighbour(face));
         uniform(key).is_some_and(|centre| {
             self.mesher
-                .is_certainly_empty(centre, across, self.seams(key), &self.blocks)
+                .is_certainly_empty(centre, across, self.leaf(key).seams, &self.blocks)
         })
     }
 
@@ -210,8 +198,13 @@ impl<M: Mesher> Meshing<M> {
         loading: &mut Loading<G>,
         jobs: &mut Jobs<G, M>,
     ) -> Option<RequestId> {
-        if let Some(index) = SEARCH_ORDER
-            .into_iter()
+        let Leaf {
+            seams,
+            search_from: first,
+            ..
+        } = self.leaf(key);
+        if let Some(index) = (first..27)
+            .chain(0..first)
             .find(|&index| loading.is_awaited(neighbour(key, index)))
         {
             self.leaves.set_state(key, State::Blocked(index));
@@ -220,7 +213,7 @@ impl<M: Mesher> Meshing<M> {
         let chunks = std::array::from_fn(|index| loading.store.snapshot(&neighbour(key, index)));
         let job = MeshJob {
             key,
-            seams: self.seams(key),
+            seams,
             chunks,
             blocks: Arc::clone(&self.blocks),
             mesh: M::Output::default(),

@@ -26,6 +26,7 @@ pub(crate) fn seeded(cases: u32) -> Config {
 #[derive(Default)]
 pub(crate) struct Probe {
     pub(crate) generated: Mutex<Vec<ChunkKey>>,
+    pub(crate) air_questions: AtomicUsize,
     pub(crate) regions_made: AtomicUsize,
     pub(crate) recycled_meshes: AtomicUsize,
     pub(crate) stored: Mutex<MemoryStorage>,
@@ -47,6 +48,7 @@ impl Generator for Slab {
     type Region = Arc<Probe>;
 
     fn is_air(&self, key: ChunkKey) -> bool {
+        self.0.air_questions.fetch_add(1, Ordering::SeqCst);
         key.coords()[1] != -1
     }
 

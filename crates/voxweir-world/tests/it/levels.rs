@@ -1,6 +1,7 @@
 //! Levels of detail, and the swap groups that change between them.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use proptest::prelude::*;
@@ -84,4 +85,17 @@ fn voxels_double_in_width_as_the_distance_doubles() {
         );
     }
     assert_eq!(scene.drawn().iter().map(|key| key.level()).max(), Some(5));
+}
+
+#[test]
+fn an_update_leaves_it_to_the_workers_to_ask_the_generator_where_the_air_is() {
+    let mut scene = Scene::new(stepped());
+    let viewers = [viewer(0.0, 0.0, 300.0).with_detail_distance(40.0).unwrap()];
+    while !scene.world.stats().is_complete {
+        scene.probe.air_questions.store(0, SeqCst);
+        scene.frame(&viewers, Budget::UNLIMITED, 0);
+        assert_eq!(scene.probe.air_questions.load(SeqCst), 0);
+        while scene.world.step() {}
+    }
+    assert!(scene.screen.len() > 20);
 }
