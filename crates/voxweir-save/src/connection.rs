@@ -59,9 +59,14 @@ impl Candidate {
         if is_short && !has_log {
             return Err(SaveError::Truncated);
         }
+        // SQLite falls back to reading where this user may not write. Opening alone makes no file.
+        let probe = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+        let is_denied = probe
+            .and_then(|probe| probe.is_readonly("main"))
+            .or_save_error()?;
         Ok(Self {
             path,
-            is_read_only: metadata.permissions().readonly(),
+            is_read_only: is_denied || metadata.permissions().readonly(),
             has_log,
             is_short,
         })
@@ -76,9 +81,6 @@ impl Candidate {
 
     pub(crate) fn open_writer(&self, _: &WriterLock) -> Result<Connection, SaveError> {
         let connection = self.open(OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        if connection.is_readonly("main").or_save_error()? {
-            return Err(SaveError::ReadOnly);
-        }
         let settings = format!(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
              PRAGMA journal_size_limit = {MAX_IDLE_LOG_BYTES};"
