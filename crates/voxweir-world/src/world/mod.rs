@@ -33,6 +33,9 @@ use crate::{Notice, OpenError, StreamError, WorldOptions, WorldStats};
 
 const MAX_HYSTERESIS: f64 = 1024.0;
 
+/// A durable storage syncs once a batch, which takes as long as writing a hundred chunks or more.
+const CHUNKS_A_BATCH: usize = 512;
+
 /// A voxel world that loads and meshes itself around its viewers. See the [crate's page](crate).
 ///
 /// Dropping it blocks as [`shutdown`](Self::shutdown) does, and discards the error.
@@ -106,6 +109,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
         let mut scheduling = Options::new(options.threads);
         scheduling.capacity = options.max_requests;
+        scheduling.io_batch = CHUNKS_A_BATCH;
         scheduling.rerank_distance = REPLAN_DISTANCE;
         let make_worker = || PoolWorker {
             generator: Arc::clone(&generator),
