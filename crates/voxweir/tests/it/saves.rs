@@ -194,3 +194,48 @@ fn refusals_leave_the_file_untouched() {
     );
     assert_snapshot!(transcript);
 }
+
+#[test]
+fn the_rest_of_a_damaged_save_is_drawn_with_a_warning() {
+    let sandbox = with_empty_save();
+    assert_eq!(sandbox.edit("box 0 0 0 63 31 31 #ff8000").0, 0);
+    sandbox.sql(
+        "w.voxweir",
+        "UPDATE chunks SET x = 77 WHERE level = 0 AND x = 1",
+    );
+    let before = sandbox.bytes("w.voxweir");
+    let output = sandbox.output("render w.voxweir -o out.png --size 96x64 --background 000000");
+    assert!(
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .contains("(1, 0, 0) of level 0 is damaged")
+    );
+    let (_, pixels) = sandbox.picture("out.png");
+    assert!(pixels.iter().filter(|&&pixel| pixel != [0; 3]).count() > 200);
+    assert!(sandbox.bytes("w.voxweir") == before);
+}
+
+/// The file was made by these commands, and has records of every width. It must never be remade.
+#[test]
+fn a_save_of_the_first_format_still_opens_over_the_same_terrain() {
+    let mut script =
+        "box 0 9024 0 31 9055 31 stone\nsphere 0 0 0 12 air\nset 0 9000 0 water\n".to_owned();
+    script.extend((0..300).map(|i| format!("set {} 9024 {} #00{i:04x}\n", 32 + i % 32, i / 32)));
+    script.extend((0..20).map(|i| format!("set {} 9024 0 #00{i:04x}\n", 64 + i)));
+    let sandbox = Sandbox::new();
+    sandbox.output("new w.voxweir --seed 3");
+    assert_eq!(sandbox.edit(script).0, 0);
+
+    fs::write(
+        sandbox.path("old.voxweir"),
+        include_bytes!("format-1.voxweir"),
+    )
+    .unwrap();
+    sandbox.output("verify old.voxweir");
+    for within in ["0,9000,0,95,9055,31", "-32,-32,-32,31,31,31"] {
+        let [old, new] =
+            ["old", "w"].map(|save| sandbox.blocks(&format!("{save}.voxweir --box {within}")));
+        assert!(old.len() > 30_000 && old == new, "{within}");
+    }
+    assert_eq!(sandbox.stdout("edit old.voxweir script.txt"), "saved 323\n");
+}

@@ -157,6 +157,8 @@ impl Session {
         let (name, line) = (&self.save_name, self.saved_line + 1);
         let summary = format!("edits from line {line} on are not all saved in {name}");
         match cause.or_else(|| self.failure.clone()) {
+            // A save names the chunk itself.
+            Some(StreamError::Read(_, cause)) => anyhow!("{summary}: {cause}"),
             Some(cause) => anyhow!("{summary}: {cause}"),
             None => anyhow!("{summary}; run `voxweir verify`"),
         }
