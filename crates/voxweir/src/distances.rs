@@ -20,8 +20,8 @@ impl DeviceDefaults {
     };
     const SOFTWARE: Self = Self {
         size: [640, 360],
-        view: 768.0,
-        detail: 64.0,
+        view: 2048.0,
+        detail: 112.0,
     };
 
     pub(crate) fn for_device(is_software: bool) -> Self {
