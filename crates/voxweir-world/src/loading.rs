@@ -254,19 +254,23 @@ impl<G: Generator> Loading<G> {
             .or_else(|| self.occupancy.is_air(key).then_some(AIR))
     }
 
-    /// As [`known`](Self::known), for a chunk that is shown or touches one that is. It does not ask
-    /// the generator, which may be slow: the plan holds every such chunk that it did not find to be air.
+    /// As [`known`](Self::known), for a chunk that is shown or touches one that is.
     pub(crate) fn known_in_view(&self, key: ChunkKey) -> Option<&Chunk> {
-        self.store.get(&key).or_else(|| {
-            let held = self.held.get(&key);
-            let is_planned = held.is_some_and(|held| held.holds[Hold::View as usize] > 0);
-            (!is_planned && self.occupancy.is_air_if_generated_so(key)).then_some(AIR)
-        })
+        self.store
+            .get(&key)
+            .or_else(|| (!self.is_awaited(key) && !self.has_failed(key)).then_some(AIR))
     }
 
     /// Whether a mesh that touches this chunk must wait for it. One that has failed is drawn as air.
+    ///
+    /// It does not ask the generator, which may be slow: the plan holds every such chunk that it did
+    /// not find to be air.
     pub(crate) fn is_awaited(&self, key: ChunkKey) -> bool {
-        self.known_in_view(key).is_none() && !self.has_failed(key)
+        match self.held.get(&key) {
+            Some(held) if matches!(held.state, State::Loaded | State::Failed) => false,
+            Some(held) if held.holds[Hold::View as usize] > 0 => true,
+            _ => !self.occupancy.is_air_if_generated_so(key),
+        }
     }
 
     /// Changes a chunk that is loaded.
