@@ -26,6 +26,9 @@
 //! assert!(!terrain.generate(key, &region).get(ground.in_chunk()).is_air());
 //! # Ok::<(), voxweir_voxel::RegistryError>(())
 //! ```
+//!
+//! For real land there is [`Heightmap`], a bounded world over a [`HeightField`]. The `png` feature
+//! reads a field from a grey or Terrain-RGB image.
 
 #![forbid(unsafe_code)]
 
@@ -34,6 +37,7 @@ mod field;
 mod fill;
 mod forest;
 mod ground;
+mod heightmap;
 mod lattice;
 mod material;
 mod region;
@@ -43,6 +47,9 @@ mod terrain;
 mod tree;
 mod viewpoint;
 
+#[cfg(feature = "png")]
+pub use heightmap::HeightEncoding;
+pub use heightmap::{HeightField, Heightmap, HeightmapError, HeightmapOptions, HeightmapRegion};
 pub use region::Region;
 pub use terrain::Terrain;
 pub use viewpoint::Viewpoint;

@@ -20,7 +20,7 @@ fn keys(world: &World) -> Vec<ChunkKey> {
 }
 
 /// FNV-1a, which unlike the standard hasher is the same in every release.
-fn digest<'a>(chunks: impl IntoIterator<Item = &'a Chunk>) -> u64 {
+pub(crate) fn digest<'a>(chunks: impl IntoIterator<Item = &'a Chunk>) -> u64 {
     let blocks = chunks
         .into_iter()
         .flat_map(|chunk| VoxelPos::all().map(|voxel| chunk.get(voxel)));

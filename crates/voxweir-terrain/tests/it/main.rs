@@ -2,8 +2,11 @@
 
 mod caves;
 mod determinism;
+mod heightmap;
 mod landscape;
 mod levels;
 mod patch;
+#[cfg(feature = "png")]
+mod png_files;
 mod trees;
 mod viewpoint;

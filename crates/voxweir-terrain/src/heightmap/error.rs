@@ -1,0 +1,49 @@
+//! Why a heightmap was refused.
+
+use voxweir_voxel::RegistryError;
+
+use super::HeightField;
+
+/// Why a [`HeightField`] or a [`Heightmap`](super::Heightmap) could not be made. Each message is one line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum HeightmapError {
+    /// The file does not start as a PNG does.
+    #[error("it is not a PNG image; convert it to one")]
+    NotPng,
+    /// The file ends early.
+    #[error("the image is cut short; copy or download it again")]
+    Truncated,
+    /// The file breaks the rules of PNG, in the way given.
+    #[error("the image is damaged ({0}); copy or export it again")]
+    Damaged(String),
+    /// An image that should be grey has a pixel that is not.
+    #[error("it is a colour image, and a heightmap is grey unless it is Terrain-RGB")]
+    Colour,
+    /// The width and height in pixels are past [`HeightField`]'s limits.
+    #[error(
+        "the image is {width}x{height} pixels, and the limit is {side} a side and {all} in all; crop it or scale it down",
+        width = .0[0], height = .0[1], side = HeightField::MAX_SIDE, all = HeightField::MAX_PIXELS
+    )]
+    TooLarge([u32; 2]),
+    /// There are no values, or not one for each pixel.
+    #[error("{values} values do not make an image of {width}x{height} pixels", width = .size[0], height = .size[1])]
+    WrongLength {
+        /// The width and height in pixels.
+        size: [u32; 2],
+        /// How many values there are.
+        values: usize,
+    },
+    /// The scale is zero, or past [`MAX_SCALE`](super::Heightmap::MAX_SCALE) or
+    /// [`MAX_SPAN`](super::Heightmap::MAX_SPAN).
+    #[error("the scale cannot be {scale}: for an image of this size it runs from 1 to {most}")]
+    Scale {
+        /// What was asked for.
+        scale: u32,
+        /// The greatest that this field allows.
+        most: u32,
+    },
+    /// The registry has no room for the colours.
+    #[error(transparent)]
+    Registry(#[from] RegistryError),
+}
