@@ -10,6 +10,8 @@ pub(crate) struct DeviceDefaults {
     pub(crate) size: [u32; 2],
     view: f64,
     detail: f64,
+    /// The detail distance for a landscape that is seen from afar, and so has little in range.
+    overview_detail: f64,
 }
 
 impl DeviceDefaults {
@@ -17,11 +19,13 @@ impl DeviceDefaults {
         size: [1280, 720],
         view: 8192.0,
         detail: 384.0,
+        overview_detail: 768.0,
     };
     const SOFTWARE: Self = Self {
         size: [640, 360],
         view: 2048.0,
         detail: 112.0,
+        overview_detail: 384.0,
     };
 
     pub(crate) fn for_device(is_software: bool) -> Self {
@@ -40,6 +44,12 @@ const SHRINK: f64 = 0.8;
 pub(crate) enum Distances {
     /// All of a bounded world, at full detail, wherever the camera is.
     Whole(BlockBox),
+    /// All of a bounded world, in levels of detail.
+    Landscape {
+        bounds: BlockBox,
+        /// The detail distance from within the world, and from far outside it.
+        detail: [f64; 2],
+    },
     Around {
         view: f64,
         detail: f64,
@@ -55,10 +65,7 @@ impl Distances {
     ) -> Result<Self> {
         let (default_view, default_detail) = match extent {
             Extent::Bounded(bounds) if view.is_none() && detail.is_none() => {
-                ensure!(
-                    farthest_corner(bounds, centre(bounds)) <= MAX_VIEW_DISTANCE,
-                    "the world is too wide to load whole; give --camera and --view-distance"
-                );
+                check_fits_in_view(bounds)?;
                 return Ok(Self::Whole(bounds));
             }
             Extent::Bounded(_) | Extent::Empty => (MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE),
@@ -70,10 +77,52 @@ impl Distances {
         })
     }
 
+    /// As [`choose`](Self::choose), for a bounded world that may be too large for full detail.
+    pub(crate) fn for_landscape(
+        view: Option<f64>,
+        detail: Option<f64>,
+        bounds: BlockBox,
+        defaults: DeviceDefaults,
+    ) -> Result<Self> {
+        if view.is_none() {
+            check_fits_in_view(bounds)?;
+        }
+        Ok(match view {
+            Some(view) => Self::Around {
+                view,
+                detail: detail.unwrap_or(defaults.detail),
+            },
+            None => Self::Landscape {
+                bounds,
+                detail: detail.map_or([defaults.detail, defaults.overview_detail], |it| [it; 2]),
+            },
+        })
+    }
+
+    /// The view and detail distances from a camera.
+    fn at(self, camera: [f64; 3]) -> (f64, f64) {
+        match self {
+            Self::Whole(_) => (MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE),
+            Self::Around { view, detail } => (view, detail),
+            Self::Landscape {
+                bounds,
+                detail: [near, far],
+            } => {
+                // Both move in steps, because each change makes the world plan anew.
+                let farthest = farthest_corner(bounds, camera);
+                let view = (farthest.ceil() as u64).next_power_of_two() as f64;
+                let remoteness = (4.0 * nearest_point(bounds, camera) / farthest).min(1.0);
+                let detail = near + (far - near) * (remoteness * 4.0).floor() / 4.0;
+                (view.min(MAX_VIEW_DISTANCE), detail)
+            }
+        }
+    }
+
     pub(crate) fn viewer(self, camera: [f64; 3]) -> Result<Viewer> {
         Ok(match self {
             Self::Whole(bounds) => Viewer::new(centre(bounds), MAX_VIEW_DISTANCE)?,
-            Self::Around { view, detail } => {
+            Self::Landscape { .. } | Self::Around { .. } => {
+                let (view, detail) = self.at(camera);
                 Viewer::new(camera, view)?.with_detail_distance(detail)?
             }
         })
@@ -82,7 +131,7 @@ impl Distances {
     /// Where the view ends, if it does.
     pub(crate) fn view(self) -> Option<f64> {
         match self {
-            Self::Whole(_) => None,
+            Self::Whole(_) | Self::Landscape { .. } => None,
             Self::Around { view, .. } => Some(view),
         }
     }
@@ -90,10 +139,7 @@ impl Distances {
     /// A shorter view, unless it is already the shortest. The detail distance stays, because
     /// dropping the far chunks frees memory at once, while coarser ones would first need more.
     pub(crate) fn shrunk(self, camera: [f64; 3], extent: Extent) -> Option<Self> {
-        let (view, detail) = match self {
-            Self::Whole(_) => (MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE),
-            Self::Around { view, detail } => (view, detail),
-        };
+        let (view, detail) = self.at(camera);
         let in_use = match extent {
             Extent::Bounded(bounds) => view.min(farthest_corner(bounds, camera)),
             Extent::Empty | Extent::Unbounded => view,
@@ -103,6 +149,14 @@ impl Distances {
             detail,
         })
     }
+}
+
+fn check_fits_in_view(bounds: BlockBox) -> Result<()> {
+    ensure!(
+        farthest_corner(bounds, centre(bounds)) <= MAX_VIEW_DISTANCE,
+        "the world is too wide to load whole; give --camera and --view-distance"
+    );
+    Ok(())
 }
 
 fn corners(bounds: BlockBox) -> [[f64; 3]; 2] {
@@ -115,6 +169,12 @@ fn corners(bounds: BlockBox) -> [[f64; 3]; 2] {
 fn centre(bounds: BlockBox) -> [f64; 3] {
     let [min, max] = corners(bounds);
     std::array::from_fn(|axis| min[axis].midpoint(max[axis]))
+}
+
+fn nearest_point(bounds: BlockBox, point: [f64; 3]) -> f64 {
+    let [min, max] = corners(bounds);
+    let gap = |axis: usize| point[axis] - point[axis].clamp(min[axis], max[axis]);
+    gap(0).hypot(gap(1)).hypot(gap(2))
 }
 
 fn farthest_corner(bounds: BlockBox, point: [f64; 3]) -> f64 {
@@ -158,6 +218,19 @@ mod tests {
             )
             .is_err()
         );
+    }
+
+    #[test]
+    fn a_landscape_is_all_in_view_and_is_finer_from_afar() {
+        let bounds = BlockBox::new(BlockPos::default(), BlockPos::new(2999, 99, 3999));
+        let choose = |view, detail| {
+            Distances::for_landscape(view, detail, bounds, DeviceDefaults::SOFTWARE).unwrap()
+        };
+        let (middle, afar) = ([1500.0, 50.0, 2000.0], [0.0, 9000.0, 0.0]);
+        assert_eq!(choose(None, None).at(middle), (4096.0, 112.0));
+        assert_eq!(choose(None, None).at(afar), (16384.0, 384.0));
+        assert_eq!(choose(None, Some(5.0)).at(afar), (16384.0, 5.0));
+        assert_eq!(choose(Some(500.0), None).at(afar), (500.0, 64.0));
     }
 
     #[test]

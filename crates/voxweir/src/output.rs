@@ -43,6 +43,17 @@ pub(crate) struct OutputFile {
 }
 
 impl OutputFile {
+    /// A picture of a world. A heightmap is a PNG file too, and must not be replaced by it.
+    pub(crate) fn create_picture(path: &Path, world: &Path) -> Result<Self> {
+        let (target, world) = (path.canonicalize().ok(), world.canonicalize().ok());
+        ensure!(
+            target.is_none() || target != world,
+            "cannot write {}: it is the world itself; give another name",
+            path.display()
+        );
+        Self::create(path, "png")
+    }
+
     /// Call this before the work, so that a bad path costs the user no wait.
     pub(crate) fn create(path: &Path, extension: &str) -> Result<Self> {
         let name = path.display();

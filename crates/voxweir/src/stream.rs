@@ -10,7 +10,7 @@ use voxweir_render::{
     Backdrop, Camera, FrameReport, RenderError, Renderer, RendererOptions, UploadChoice,
     Validation, View,
 };
-use voxweir_voxel::{BlockId, ChunkKey};
+use voxweir_voxel::{BlockId, ChunkKey, Extent};
 use voxweir_world::{Budget, EditError, StreamError, World};
 
 use crate::cli::{self, GraphicsOptions, Upload};
@@ -73,12 +73,13 @@ impl Stream {
         renderer.resize(size)?;
 
         let extent = opened.extent();
-        let distances = Distances::choose(
-            graphics.view_distance,
-            graphics.detail_distance,
-            extent,
-            defaults,
-        )?;
+        let (view, detail) = (graphics.view_distance, graphics.detail_distance);
+        let distances = match (&opened.source, extent) {
+            (Source::Heightmap(_), Extent::Bounded(bounds)) => {
+                Distances::for_landscape(view, detail, bounds, defaults)?
+            }
+            _ => Distances::choose(view, detail, extent, defaults)?,
+        };
         Ok(Self {
             governor: Governor::new(distances, extent, memory::chunk_allowance(world)),
             starting_camera: graphics

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod heightmap;
 mod saves;
 mod values;
 
@@ -13,6 +14,7 @@ use voxweir_render::Camera;
 use voxweir_voxel::BlockBox;
 use voxweir_world::Threads;
 
+pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
 pub(crate) use self::values::colour;
 use crate::flight::FlightPath;
@@ -115,12 +117,14 @@ pub(crate) struct ExportArguments {
 
 #[derive(Debug, Args)]
 pub(crate) struct WorldOptions {
-    /// `terrain`, `empty`, a MagicaVoxel .vox file or a .voxweir save
+    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png heightmap or a .voxweir save
     #[arg(default_value = "terrain")]
     pub(crate) world: PathBuf,
     /// Which terrain
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = values::seed, allow_negative_numbers = true)]
     pub(crate) seed: u64,
+    #[command(flatten)]
+    pub(crate) heightmap: HeightmapArguments,
     /// Worker threads [default: the physical cores, less one or two]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     pub(crate) threads: Option<NonZeroUsize>,
@@ -145,10 +149,10 @@ pub(crate) struct GraphicsOptions {
     /// Where to start, in blocks and degrees; yaw 0 looks along -z and 90 along +x
     #[arg(long, value_name = "X,Y,Z,YAW,PITCH", value_parser = values::camera, allow_hyphen_values = true)]
     pub(crate) camera: Option<Camera>,
-    /// How far to see [default: to suit the device, or all of a .vox file]
+    /// How far to see [default: to suit the device, or all of a bounded world]
     #[arg(long, value_name = "BLOCKS", value_parser = values::distance, allow_negative_numbers = true)]
     pub(crate) view_distance: Option<f64>,
-    /// Everything nearer than this is at full detail [default: likewise]
+    /// Everything nearer than this is at full detail [default: to suit the device, or all of a .vox file]
     #[arg(long, value_name = "BLOCKS", value_parser = values::distance, allow_negative_numbers = true)]
     pub(crate) detail_distance: Option<f64>,
     /// A flat colour behind the world, with no sky or fog

@@ -5,18 +5,20 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{WorldOptions, values};
+use super::{HeightmapArguments, WorldOptions, values};
 
 #[derive(Debug, Args)]
 pub(crate) struct NewArguments {
     /// The file to make, which ends in .voxweir; nothing is ever overwritten
     pub(crate) save: PathBuf,
-    /// What it starts as: `terrain`, `empty`, a .vox file or another save
+    /// What it starts as: `terrain`, `empty`, a .vox file, a .png heightmap or another save
     #[arg(long, value_name = "WORLD", default_value = "terrain")]
     pub(crate) from: PathBuf,
     /// Which terrain
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = values::seed, allow_negative_numbers = true)]
     pub(crate) seed: u64,
+    #[command(flatten)]
+    pub(crate) heightmap: HeightmapArguments,
     /// Print the save's name as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -44,6 +46,7 @@ impl EditArguments {
         WorldOptions {
             world: self.save.clone(),
             seed: 0,
+            heightmap: HeightmapArguments::default(),
             threads: self.threads,
             ram_mib: self.ram_mib,
         }

@@ -19,7 +19,7 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
     let file = arguments
         .output
         .as_deref()
-        .map(|path| OutputFile::create(path, "png"))
+        .map(|path| OutputFile::create_picture(path, &arguments.world.world))
         .transpose()?;
     let opened = source::open(&arguments.world, Access::Read)?;
     ensure!(

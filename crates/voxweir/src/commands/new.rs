@@ -17,7 +17,12 @@ pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
         folder.is_none_or(|folder| folder.is_dir()),
         "cannot make {name}: its folder does not exist; make that first"
     );
-    let from = source::open_named(&arguments.from, arguments.seed, Access::Read)?;
+    let from = source::open_named(
+        &arguments.from,
+        arguments.seed,
+        &arguments.heightmap,
+        Access::Read,
+    )?;
     let save = match from.save {
         Some(mut original) => original.copy_to(path),
         None => from.base.create_save(path, &from.blocks),

@@ -12,11 +12,14 @@ use voxweir_vox::limits::{MAX_FILE_BYTES, check_file_size};
 use voxweir_voxel::{BlockRegistry, Model, ModelGenerator};
 
 use super::Source;
+use super::heightmap::HeightmapFile;
+use crate::cli::HeightmapArguments;
 use crate::output::has_extension;
 
 const EMPTY: u8 = 0;
 const TERRAIN: u8 = 1;
 const VOX: u8 = 2;
+const HEIGHTMAP: u8 = 3;
 
 /// All that is needed to make a world's [`Source`] again. It is cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,10 +30,11 @@ pub(crate) enum BaseWorld {
     },
     /// The file itself.
     Vox(Arc<Vec<u8>>),
+    Heightmap(HeightmapFile),
 }
 
 impl BaseWorld {
-    pub(super) fn named(world: &Path, seed: u64) -> Result<Self> {
+    pub(super) fn named(world: &Path, seed: u64, heightmap: &HeightmapArguments) -> Result<Self> {
         let name = world.display();
         if world.as_os_str().eq_ignore_ascii_case("terrain") {
             Ok(Self::Terrain { seed })
@@ -39,9 +43,14 @@ impl BaseWorld {
         } else if has_extension(world, "vox") {
             let file = read_vox_file(world).with_context(|| format!("cannot read {name}"))?;
             Ok(Self::Vox(Arc::new(file)))
+        } else if has_extension(world, "png") {
+            let file = HeightmapFile::read(world, heightmap);
+            Ok(Self::Heightmap(
+                file.with_context(|| format!("cannot read {name}"))?,
+            ))
         } else {
             bail!(
-                "`{name}` is not a world: give `terrain`, `empty` or a file that ends in .vox or .voxweir"
+                "`{name}` is not a world: give `terrain`, `empty` or a file that ends in .vox, .png or .voxweir"
             );
         }
     }
@@ -52,6 +61,7 @@ impl BaseWorld {
             Self::Empty => Source::Model(ModelGenerator::new(Model::default())),
             Self::Terrain { seed } => Source::Terrain(Box::new(Terrain::new(*seed, blocks)?)),
             Self::Vox(file) => Source::Model(ModelGenerator::new(voxweir_vox::read(file, blocks)?)),
+            Self::Heightmap(file) => Source::Heightmap(Box::new(file.generator(blocks)?)),
         })
     }
 
@@ -74,6 +84,7 @@ impl BaseWorld {
             ]
             .concat(),
             Self::Vox(file) => [&[VOX][..], file].concat(),
+            Self::Heightmap(file) => file.encode(HEIGHTMAP),
         }
     }
 
@@ -97,6 +108,9 @@ impl BaseWorld {
             [VOX, ..] => {
                 bytes.remove(0);
                 Self::Vox(Arc::new(bytes))
+            }
+            [HEIGHTMAP, ref rest @ ..] => {
+                Self::Heightmap(HeightmapFile::decode(rest)?.context(unknown)?)
             }
             _ => bail!(unknown),
         })

@@ -1,13 +1,21 @@
 //! One generator for every kind of world.
 
 use voxweir_render::Camera;
-use voxweir_terrain::Terrain;
+use voxweir_terrain::{Heightmap, HeightmapRegion, Region, Terrain};
 use voxweir_voxel::{Chunk, ChunkKey, Extent, Generator, ModelGenerator};
 
 /// Where a world's blocks come from.
 pub(crate) enum Source {
     Terrain(Box<Terrain>),
     Model(ModelGenerator),
+    Heightmap(Box<Heightmap>),
+}
+
+/// What a column of a [`Source`]'s chunks shares.
+pub(crate) enum SourceRegion {
+    Terrain(Region),
+    Model,
+    Heightmap(HeightmapRegion),
 }
 
 impl Source {
@@ -25,13 +33,13 @@ impl Source {
 }
 
 impl Generator for Source {
-    /// A model has none.
-    type Region = Option<<Terrain as Generator>::Region>;
+    type Region = SourceRegion;
 
     fn extent(&self) -> Extent {
         match self {
             Self::Terrain(terrain) => terrain.extent(),
             Self::Model(model) => model.extent(),
+            Self::Heightmap(heightmap) => heightmap.extent(),
         }
     }
 
@@ -39,6 +47,7 @@ impl Generator for Source {
         match self {
             Self::Terrain(terrain) => terrain.is_air(key),
             Self::Model(model) => model.is_air(key),
+            Self::Heightmap(heightmap) => heightmap.is_air(key),
         }
     }
 
@@ -46,22 +55,30 @@ impl Generator for Source {
         match self {
             Self::Terrain(terrain) => terrain.region_of(key),
             Self::Model(model) => model.region_of(key),
+            Self::Heightmap(heightmap) => heightmap.region_of(key),
         }
     }
 
     fn generate_region(&self, region: ChunkKey) -> Self::Region {
         match self {
-            Self::Terrain(terrain) => Some(terrain.generate_region(region)),
-            Self::Model(_) => None,
+            Self::Terrain(terrain) => SourceRegion::Terrain(terrain.generate_region(region)),
+            Self::Model(_) => SourceRegion::Model,
+            Self::Heightmap(heightmap) => {
+                SourceRegion::Heightmap(heightmap.generate_region(region))
+            }
         }
     }
 
     fn generate(&self, key: ChunkKey, region: &Self::Region) -> Chunk {
-        match self {
-            Self::Terrain(terrain) => {
-                terrain.generate(key, region.as_ref().expect("terrain has regions"))
+        match (self, region) {
+            (Self::Terrain(terrain), SourceRegion::Terrain(region)) => {
+                terrain.generate(key, region)
             }
-            Self::Model(model) => model.generate(key, &()),
+            (Self::Model(model), SourceRegion::Model) => model.generate(key, &()),
+            (Self::Heightmap(heightmap), SourceRegion::Heightmap(region)) => {
+                heightmap.generate(key, region)
+            }
+            _ => unreachable!("a source is given only its own regions"),
         }
     }
 }

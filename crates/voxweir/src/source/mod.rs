@@ -2,6 +2,7 @@
 
 mod base;
 mod generator;
+mod heightmap;
 
 use std::path::Path;
 
@@ -36,14 +37,24 @@ pub(crate) struct Opened {
 }
 
 pub(crate) fn open(options: &cli::WorldOptions, access: Access) -> Result<Opened> {
-    open_named(&options.world, options.seed, access)
+    open_named(&options.world, options.seed, &options.heightmap, access)
 }
 
-pub(crate) fn open_named(world: &Path, seed: u64, access: Access) -> Result<Opened> {
+pub(crate) fn open_named(
+    world: &Path,
+    seed: u64,
+    heightmap: &cli::HeightmapArguments,
+    access: Access,
+) -> Result<Opened> {
+    ensure!(
+        has_extension(world, "png") || !heightmap.are_given(),
+        "--height, --scale and --terrain-rgb are for a .png heightmap, and `{}` is not one; leave them out",
+        world.display()
+    );
     if has_extension(world, SAVE_EXTENSION) {
         return open_save(world, access);
     }
-    let base = BaseWorld::named(world, seed)?;
+    let base = BaseWorld::named(world, seed, heightmap)?;
     Opened::new(base, None).with_context(|| format!("cannot read {}", world.display()))
 }
 

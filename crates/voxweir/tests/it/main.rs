@@ -4,6 +4,7 @@ mod durability;
 mod editing;
 mod export;
 mod flights;
+mod heightmaps;
 mod layered;
 mod pictures;
 mod sandbox;

@@ -6,7 +6,7 @@ use insta::assert_snapshot;
 
 use crate::sandbox::Sandbox;
 
-fn transcript(sandbox: &Sandbox, code: i32, commands: &[&str]) -> String {
+pub(crate) fn transcript(sandbox: &Sandbox, code: i32, commands: &[&str]) -> String {
     let entry =
         |command: &&str| format!("$ voxweir {command}\n{}\n", sandbox.failure(code, command));
     commands.iter().map(entry).collect()

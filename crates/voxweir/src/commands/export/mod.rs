@@ -15,7 +15,7 @@ use crate::output::{self, OutputFile, has_extension};
 use crate::progress;
 use crate::source::{self, Access, Opened, Source};
 
-/// The limits on a box of terrain. The first is some 25 GB of CSV; the second bounds a thin box.
+/// The limits on a box of terrain or of a heightmap. The first is some 25 GB of CSV; the second bounds a thin box.
 const MAX_BLOCKS: u128 = 1 << 30;
 const MAX_CHUNKS: usize = 1 << 18;
 
@@ -144,24 +144,40 @@ fn chunks_to_export(
         .flat_map(Save::chunk_keys)
         .filter(|key| key.level() == 0)
         .collect();
-    if let Source::Model(generator) = source {
-        let is_within = |key: &ChunkKey| {
-            within.is_none_or(|within| within.intersection(key.bounds()).is_some())
-        };
-        filled.extend(generator.model().chunk_keys());
-        return Ok(filled.into_iter().filter(is_within).collect());
+    match source {
+        Source::Terrain(_) => {
+            let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
+            let mut chunks = chunks_in(within)?;
+            chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
+            return Ok(chunks);
+        }
+        Source::Model(generator) => filled.extend(generator.model().chunk_keys()),
+        Source::Heightmap(heightmap) => {
+            let bounds = heightmap.bounds();
+            if let Some(part) = bounds.intersection(within.unwrap_or(bounds)) {
+                filled.extend(
+                    chunks_in(part)?
+                        .into_iter()
+                        .filter(|&key| !source.is_air(key)),
+                );
+            }
+        }
     }
-    let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
+    filled.retain(|key| within.is_none_or(|within| within.intersection(key.bounds()).is_some()));
+    Ok(filled.into_iter().collect())
+}
+
+/// Every chunk that a box touches, if it is within the limits.
+fn chunks_in(within: BlockBox) -> Result<Vec<ChunkKey>> {
     let blocks: u128 = within.size().map(u128::from).iter().product();
     ensure!(
         blocks <= MAX_BLOCKS,
-        "the box holds {blocks} blocks and the limit is {MAX_BLOCKS}; export it in parts"
+        "the box holds {blocks} blocks and the limit is {MAX_BLOCKS}; export it in parts, each with its own --box"
     );
-    let mut chunks: Vec<_> = ChunkKey::covering(within, 0).take(MAX_CHUNKS + 1).collect();
+    let chunks: Vec<_> = ChunkKey::covering(within, 0).take(MAX_CHUNKS + 1).collect();
     ensure!(
         chunks.len() <= MAX_CHUNKS,
-        "the box touches more than {MAX_CHUNKS} chunks; export it in parts"
+        "the box touches more than {MAX_CHUNKS} chunks; export it in parts, each with its own --box"
     );
-    chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
     Ok(chunks)
 }
