@@ -40,6 +40,9 @@ impl DeviceDefaults {
 /// How much of the view is kept each time the megabuffer is full.
 const SHRINK: f64 = 0.8;
 
+/// The detail distance at which a landscape stops growing coarser, and its view shrinks instead.
+const LEAST_DETAIL: f64 = 32.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Distances {
     /// All of a bounded world, at full detail, wherever the camera is.
@@ -138,8 +141,21 @@ impl Distances {
 
     /// A shorter view, unless it is already the shortest. The detail distance stays, because
     /// dropping the far chunks frees memory at once, while coarser ones would first need more.
+    /// A landscape grows coarser first, since from outside a shorter view would hide all of it.
     pub(crate) fn shrunk(self, camera: [f64; 3], extent: Extent) -> Option<Self> {
         let (view, detail) = self.at(camera);
+        if let (
+            Self::Landscape {
+                bounds,
+                detail: [near, _],
+            },
+            true,
+        ) = (self, detail > LEAST_DETAIL)
+        {
+            let coarser = (detail * SHRINK).floor();
+            let detail = [near.min(coarser), coarser];
+            return Some(Self::Landscape { bounds, detail });
+        }
         let in_use = match extent {
             Extent::Bounded(bounds) => view.min(farthest_corner(bounds, camera)),
             Extent::Empty | Extent::Unbounded => view,
@@ -230,7 +246,13 @@ mod tests {
         assert_eq!(choose(None, None).at(middle), (4096.0, 112.0));
         assert_eq!(choose(None, None).at(afar), (16384.0, 384.0));
         assert_eq!(choose(None, Some(5.0)).at(afar), (16384.0, 5.0));
-        assert_eq!(choose(Some(500.0), None).at(afar), (500.0, 64.0));
+        assert_eq!(choose(Some(500.0), None).at(afar), (500.0, 112.0));
+
+        let shrink = |it: &Distances| it.shrunk(afar, Extent::Bounded(bounds));
+        let steps = std::iter::successors(Some(choose(None, None)), shrink);
+        let steps: Vec<_> = steps.take(99).map(|it| it.at(afar)).collect();
+        assert_eq!(steps[1], (16384.0, 307.0));
+        assert_eq!(steps.last().map(|&(view, _)| view), Some(0.0));
     }
 
     #[test]
