@@ -37,6 +37,7 @@ mod position;
 mod ray;
 mod registry;
 mod storage;
+mod sweep;
 
 pub use block::{Block, BlockId, Opacity};
 pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData};
@@ -49,3 +50,4 @@ pub use position::{BlockBox, BlockPos, COORDINATE_LIMIT, VoxelPos};
 pub use ray::{Ray, RayCast, RayHit};
 pub use registry::{BlockRegistry, RegistryError};
 pub use storage::{MemoryStorage, Storage, StorageError};
+pub use sweep::{Sweep, SweepCast, SweepHit};

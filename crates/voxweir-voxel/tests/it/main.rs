@@ -5,6 +5,7 @@ mod key;
 mod model;
 mod ray;
 mod registry;
+mod sweep;
 
 use proptest::test_runner::{Config, RngSeed};
 
