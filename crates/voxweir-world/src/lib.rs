@@ -13,7 +13,8 @@
 //! another only when its meshes are all ready.
 //!
 //! An [`Edit`] is accepted whatever state its chunks are in, can be undone, and shows at every level.
-//! An edited chunk stays in memory until its storage has it.
+//! An edited chunk stays in memory until its storage has it. Other threads read the world as of a
+//! time point, without a lock, through a [`WorldReader`].
 //!
 //! ```
 //! use std::time::Duration;
@@ -52,6 +53,7 @@ mod octree_set;
 mod options;
 mod plan;
 mod planning;
+mod reader;
 mod regions;
 mod saving;
 mod stats;
@@ -64,6 +66,7 @@ pub use edits::{Edit, MAX_EDIT_CHUNKS};
 pub use error::{AreaTooLarge, EditError, FlushError, OpenError, RefusedEdit, StreamError};
 pub use notice::Notice;
 pub use options::{Budget, WorldOptions};
+pub use reader::{CommittedChunk, WorldReader};
 pub use stats::WorldStats;
 pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
 pub use voxweir_scheduler::Threads;

@@ -30,6 +30,8 @@ pub(crate) enum Hold {
 pub(crate) struct Loading<G: Generator> {
     pub(crate) store: ChunkStore<ChunkKey, Chunk>,
     pub(crate) occupancy: Occupancy<G>,
+    /// The full-detail chunks that have changed since the last commit, if the world has readers.
+    pub(crate) changed: Option<BTreeSet<ChunkKey>>,
     regions: Regions<G>,
     held: HashMap<ChunkKey, Held>,
     /// Chunks that need a request. A key that no longer does is skipped when its turn comes.
@@ -72,6 +74,7 @@ impl<G: Generator> Loading<G> {
             store: ChunkStore::new(),
             regions: Regions::new(Arc::clone(&occupancy.generator)),
             occupancy,
+            changed: None,
             held: HashMap::new(),
             queue: VecDeque::new(),
             resident: 0,
@@ -128,6 +131,7 @@ impl<G: Generator> Loading<G> {
             self.failed.remove(&key);
             self.store.remove(&key);
             self.regions.leave(key, jobs);
+            self.note_changed(key);
         }
     }
 
@@ -220,6 +224,7 @@ impl<G: Generator> Loading<G> {
             held.state = State::Loaded;
             self.resident += 1;
             self.resident_bytes += self.bytes_of(key);
+            self.note_changed(key);
             Arrival::Loaded
         } else if has_failed {
             held.state = State::Failed;
@@ -229,6 +234,15 @@ impl<G: Generator> Loading<G> {
             held.may_be_stored = false;
             self.enqueue(key);
             Arrival::Nothing
+        }
+    }
+
+    /// Has the next commit look at a chunk again.
+    pub(crate) fn note_changed(&mut self, key: ChunkKey) {
+        if let Some(changed) = &mut self.changed
+            && key.level() == 0
+        {
+            changed.insert(key);
         }
     }
 

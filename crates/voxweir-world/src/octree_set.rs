@@ -28,6 +28,11 @@ impl OctreeSet {
             && self.nodes.get(&key).is_some_and(|node| node.is_member)
     }
 
+    pub(crate) fn members(&self) -> impl Iterator<Item = ChunkKey> {
+        let nodes = self.nodes.iter();
+        nodes.filter_map(|(&key, node)| node.is_member.then_some(key))
+    }
+
     pub(crate) fn contains_at_or_below(&self, key: ChunkKey) -> bool {
         self.nodes.contains_key(&key)
     }

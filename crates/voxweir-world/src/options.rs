@@ -27,6 +27,9 @@ pub struct WorldOptions {
     pub max_unsaved_chunks: usize,
     /// The most memory for undo and redo: 64 MiB by default. The oldest records are forgotten first.
     pub max_history_bytes: usize,
+    /// The most memory for the commits that readers can still go back to: 16 MiB by default, and
+    /// never more than 128 commits that changed something.
+    pub max_commit_history_bytes: usize,
     /// How often edits are written without being asked: every 3 seconds by default.
     pub autosave: Option<Duration>,
 }
@@ -41,6 +44,7 @@ impl Default for WorldOptions {
             max_pending_edit_bytes: 64 << 20,
             max_unsaved_chunks: 1 << 12,
             max_history_bytes: 64 << 20,
+            max_commit_history_bytes: 16 << 20,
             autosave: Some(Duration::from_secs(3)),
         }
     }

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::Arc;
 
-use voxweir_voxel::{BlockId, CHUNK_SIZE, Chunk, ChunkKey, VoxelPos};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkKey, VoxelPos};
 
 use super::Shape;
 
@@ -15,13 +15,15 @@ pub(crate) enum Change {
     /// No voxel is listed twice.
     Voxels(Box<[(VoxelPos, BlockId)]>),
     Whole(Chunk),
+    /// Copies a chunk's voxels where a mask, in index order, has a bit set.
+    Masked(Box<(Chunk, [u64; CHUNK_VOLUME / 64])>),
     Shape(Arc<Shape>),
     /// Fills the eighth of a coarse chunk that one of its children covers.
     Octant(u8, BlockId),
 }
 
 impl Change {
-    /// Returns the reverse, which is a voxel, voxels or a whole chunk, unless nothing changed.
+    /// Returns the reverse, which is a voxel, voxels, or a whole or masked chunk, unless nothing changed.
     pub(crate) fn apply(self, key: ChunkKey, chunk: &mut Chunk) -> Option<Self> {
         match self {
             Self::Voxel(voxel, block) => {
@@ -30,6 +32,13 @@ impl Change {
             }
             Self::Voxels(voxels) => set_all(chunk, voxels.into_vec()),
             Self::Whole(new) => (*chunk != new).then(|| Self::Whole(mem::replace(chunk, new))),
+            Self::Masked(masked) => {
+                let (source, mask) = &*masked;
+                let voxels = VoxelPos::all()
+                    .filter(|voxel| mask[voxel.index() / 64] >> (voxel.index() % 64) & 1 == 1)
+                    .map(|voxel| (voxel, source.get(voxel)));
+                set_all(chunk, voxels.collect())
+            }
             Self::Shape(shape) => match shape.fills(key) {
                 Some(block) => Self::Whole(Chunk::uniform(block)).apply(key, chunk),
                 None => set_all(chunk, shape.voxels(key)),
@@ -46,9 +55,18 @@ impl Change {
         let (one, many) = match self {
             Self::Voxel(voxel, block) => (Some((*voxel, *block)), &[][..]),
             Self::Voxels(voxels) => (None, &voxels[..]),
-            Self::Whole(_) | Self::Shape(_) | Self::Octant(..) => return None,
+            Self::Whole(_) | Self::Masked(_) | Self::Shape(_) | Self::Octant(..) => return None,
         };
         Some(one.into_iter().chain(many.iter().copied()))
+    }
+
+    /// For a reverse that lists no voxels, the chunk as it was.
+    pub(crate) fn old_chunk(&self) -> Option<&Chunk> {
+        match self {
+            Self::Whole(chunk) => Some(chunk),
+            Self::Masked(masked) => Some(&masked.0),
+            Self::Voxel(..) | Self::Voxels(_) | Self::Shape(_) | Self::Octant(..) => None,
+        }
     }
 
     /// Leaves out a shape, which many changes share.
@@ -56,6 +74,7 @@ impl Change {
         match self {
             Self::Voxels(voxels) => size_of_val(&**voxels),
             Self::Whole(chunk) => chunk.heap_bytes(),
+            Self::Masked(masked) => size_of_val(&**masked) + masked.0.heap_bytes(),
             Self::Voxel(..) | Self::Shape(_) | Self::Octant(..) => 0,
         }
     }
@@ -67,8 +86,15 @@ fn set_all(chunk: &mut Chunk, mut voxels: Vec<(VoxelPos, BlockId)>) -> Option<Ch
     for (voxel, block) in &mut voxels {
         *block = chunk.set(*voxel, *block);
     }
-    old.map(Change::Whole)
-        .or_else(|| (!voxels.is_empty()).then(|| Change::Voxels(voxels.into())))
+    let Some(old) = old else {
+        return (!voxels.is_empty()).then(|| Change::Voxels(voxels.into()));
+    };
+    // Without the mask, an undo would also reverse the unrecorded edits elsewhere in the chunk.
+    let mut mask = [0; CHUNK_VOLUME / 64];
+    for (voxel, _) in voxels {
+        mask[voxel.index() / 64] |= 1 << (voxel.index() % 64);
+    }
+    Some(Change::Masked(Box::new((old, mask))))
 }
 
 pub(super) const HALF: usize = CHUNK_SIZE / 2;

@@ -24,7 +24,7 @@ pub(crate) fn coarsen(
             voxels.push((in_parent(cell, key.octant()), summary(new, blocks)));
         }
     };
-    if let Change::Whole(old) = reverse {
+    if let Some(old) = reverse.old_chunk() {
         if let Some(block) = chunk.as_uniform() {
             return Some(Change::Octant(key.octant() as u8, block));
         }

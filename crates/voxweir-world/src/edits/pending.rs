@@ -144,6 +144,10 @@ impl Pending {
         self.changes.contains_key(&key)
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = ChunkKey> {
+        self.changes.keys().copied()
+    }
+
     pub(crate) fn chunks(&self) -> usize {
         self.changes.len()
     }

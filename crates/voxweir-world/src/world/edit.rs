@@ -26,7 +26,21 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// The edit is handed back whole, with the reason. If that
     /// [is temporary](EditError::is_temporary), offer it again after an update, ahead of later edits.
     pub fn edit(&mut self, edit: Edit) -> Result<(), RefusedEdit> {
-        self.accept(&edit)
+        self.accept(&edit, Some(Stack::Undo))
+            .map_err(|reason| RefusedEdit { edit, reason })
+    }
+
+    /// Accepts an edit that is not the user's, such as an explosion's. It is ordered and saved like
+    /// any other, but cannot be undone, takes no room in the history, and does not forget the redos.
+    ///
+    /// An undo or a redo later puts back the blocks that its own edit changed, whatever has become of
+    /// them since, and every block of a chunk that its edit covered whole. It leaves the rest alone.
+    /// [`Edit::Undo`] and [`Edit::Redo`] do here what they do in [`edit`](Self::edit).
+    ///
+    /// # Errors
+    /// As [`edit`](Self::edit).
+    pub fn edit_unrecorded(&mut self, edit: Edit) -> Result<(), RefusedEdit> {
+        self.accept(&edit, None)
             .map_err(|reason| RefusedEdit { edit, reason })
     }
 
@@ -38,7 +52,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.edit(Edit::Set { position, block })
     }
 
-    fn accept(&mut self, edit: &Edit) -> Result<(), EditError> {
+    fn accept(&mut self, edit: &Edit, record_on: Option<Stack>) -> Result<(), EditError> {
         let shape = match *edit {
             Edit::Set { position, block } => Shape::Box(BlockBox::new(position, position), block),
             Edit::Box { blocks, block } => Shape::Box(blocks, block),
@@ -73,8 +87,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 .map(|key| (key, Change::Shape(Arc::clone(&shape))))
                 .collect()
         };
-        self.history.forget_redos();
-        self.start(changes, Stack::Undo, shared_bytes);
+        if record_on.is_some() {
+            self.history.forget_redos();
+        }
+        self.start(changes, record_on, shared_bytes);
         Ok(())
     }
 
@@ -87,7 +103,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         }
         self.check_room(record.chunks())?;
         let changes = self.history.pop(from).unwrap_or_default();
-        self.start(changes, onto, 0);
+        self.start(changes, Some(onto), 0);
         Ok(())
     }
 
@@ -108,10 +124,12 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.saving.unsaved() + self.pending.admitted() < self.options.max_unsaved_chunks.max(1)
     }
 
-    fn start(&mut self, changes: Changes, record_on: Stack, shared_bytes: usize) {
+    fn start(&mut self, changes: Changes, record_on: Option<Stack>, shared_bytes: usize) {
         let serial = self.next_serial;
         self.next_serial += 1;
-        self.history.open(record_on, serial, changes.len());
+        if let Some(stack) = record_on {
+            self.history.open(stack, serial, changes.len());
+        }
         let is_small = changes.len() <= MOST_APPLIED_AT_ONCE;
         for (key, change) in changes {
             let can_apply = is_small
@@ -122,6 +140,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 self.apply(key, serial, change);
             } else {
                 self.pending.push(key, serial, change, shared_bytes);
+                self.loading.note_changed(key);
             }
         }
     }
@@ -162,6 +181,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     fn apply(&mut self, key: ChunkKey, serial: Serial, change: Change) {
+        self.loading.note_changed(key);
         let reverse = self.loading.edit(key, |chunk| change.apply(key, chunk));
         if let Some(reverse) = &reverse {
             if let Some(parent) = key.parent()

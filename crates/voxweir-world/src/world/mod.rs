@@ -2,6 +2,7 @@
 
 mod area;
 mod edit;
+mod publish;
 mod save;
 mod update;
 
@@ -15,10 +16,11 @@ use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Options, Scheduler};
 use voxweir_voxel::{
     Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, MemoryStorage,
-    Ray, RayCast, RegistryError, Storage,
+    Ray, RayCast, RegistryError, Storage, Sweep, SweepCast,
 };
 
 pub use self::area::AreaId;
+use self::publish::Publishing;
 pub use self::save::{SaveStatus, SaveTicket};
 use crate::edits::{History, Pending, Serial};
 use crate::jobs::Jobs;
@@ -48,6 +50,8 @@ pub struct World<G: Generator, M: Mesher> {
     saving: Saving,
     pending: Pending,
     history: History,
+    /// `None` while there are no readers.
+    publishing: Option<Publishing>,
     next_serial: Serial,
     /// The edits before this one are to be written without waiting for an autosave.
     save_before: Serial,
@@ -129,6 +133,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             saving: Saving::default(),
             pending: Pending::default(),
             history: History::new(options.max_history_bytes),
+            publishing: None,
             next_serial: 0,
             save_before: 0,
             last_autosave: Instant::now(),
@@ -178,6 +183,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
         stops: impl FnMut(BlockId) -> bool,
     ) -> RayCast {
         ray.cast(max_distance, |position| self.block(position), stops)
+    }
+
+    /// Moves a box to the first block that `stops` it or is unknown.
+    pub fn cast_box(&self, sweep: Sweep, stops: impl FnMut(BlockId) -> bool) -> SweepCast {
+        sweep.cast(|position| self.block(position), stops)
     }
 
     /// Every chunk in memory, in no particular order.

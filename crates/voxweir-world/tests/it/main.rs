@@ -7,5 +7,6 @@ mod fixture;
 mod gaps;
 mod levels;
 mod mishaps;
+mod readers;
 mod saving;
 mod streaming;

@@ -1,0 +1,77 @@
+//! Committing the full-detail chunks to a rewindable map, for other threads to read.
+
+use std::sync::Arc;
+
+use voxweir_mesh::Mesher;
+use voxweir_rewind::{CommitError, HistoryOptions, Publisher, TimePoint};
+use voxweir_voxel::{ChunkKey, Generator};
+
+use super::World;
+use crate::reader::AirTest;
+use crate::{CommittedChunk, WorldReader};
+
+pub(super) struct Publishing {
+    map: Publisher<ChunkKey, CommittedChunk>,
+    /// Every reader holds a clone, so its count tells when the last has gone.
+    is_generated_air: Arc<AirTest>,
+}
+
+impl<G: Generator, M: Mesher> World<G, M> {
+    /// A reader of what [`commit`](Self::commit) publishes, for any thread.
+    ///
+    /// A world with no readers publishes nothing. So the first one costs time in proportion to the
+    /// chunks that are loaded or edited, and sees nothing from before the next commit.
+    pub fn reader(&mut self) -> WorldReader {
+        let publishing = self.publishing.get_or_insert_with(|| {
+            let loaded = self.loading.store.keys().copied();
+            let edited = self.loading.occupancy.edited.members();
+            let keys = loaded.chain(edited).chain(self.pending.keys());
+            self.loading.changed = Some(keys.filter(|key| key.level() == 0).collect());
+
+            let history = HistoryOptions::new()
+                .max_bytes(self.options.max_commit_history_bytes)
+                .heap_size(|_, chunk: &CommittedChunk| chunk.heap_bytes());
+            let generator = Arc::clone(&self.loading.occupancy.generator);
+            Publishing {
+                map: Publisher::with_options(history),
+                is_generated_air: Arc::new(move |key| generator.is_air(key)),
+            }
+        });
+        WorldReader::new(
+            publishing.map.subscribe(),
+            Arc::clone(&publishing.is_generated_air),
+        )
+    }
+
+    /// Lets readers see, as of `time`, exactly what [`block`](Self::block) answers now. Returns how
+    /// many entries of their map changed.
+    ///
+    /// Call it once a frame, after the edits and the update. It costs a reference count for each
+    /// chunk that was loaded, edited or unloaded since the last time, and never waits for a reader.
+    /// The first edit to a chunk after a commit copies that chunk.
+    ///
+    /// # Errors
+    /// If there are readers and `time` is not after their last commit.
+    pub fn commit(&mut self, time: TimePoint) -> Result<usize, CommitError> {
+        self.publishing
+            .take_if(|publishing| Arc::strong_count(&publishing.is_generated_air) == 1);
+        let (Some(Publishing { map, .. }), Some(changed)) =
+            (&mut self.publishing, &mut self.loading.changed)
+        else {
+            self.loading.changed = None;
+            return Ok(0);
+        };
+        let occupancy = &self.loading.occupancy;
+        while let Some(key) = changed.pop_first() {
+            let is_pending = self.pending.holds(key);
+            if !is_pending && let Some(chunk) = self.loading.store.snapshot(&key) {
+                map.insert(key, CommittedChunk(Some(chunk)));
+            } else if occupancy.generator.is_air(key) && (is_pending || !occupancy.is_air(key)) {
+                map.insert(key, CommittedChunk(None));
+            } else {
+                map.remove(&key);
+            }
+        }
+        map.commit(time)
+    }
+}
