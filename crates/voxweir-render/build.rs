@@ -7,7 +7,7 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// WGSL has no imports, so the files are joined into one module.
-const SOURCES: [&str; 4] = ["frame", "sky", "quads", "water"];
+const SOURCES: [&str; 5] = ["frame", "sky", "quads", "water", "boxes"];
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders");

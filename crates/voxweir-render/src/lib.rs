@@ -49,6 +49,7 @@
 
 #![deny(unsafe_code)]
 
+mod boxes;
 mod camera;
 mod error;
 #[allow(unsafe_code, reason = "it calls Vulkan")]
@@ -65,6 +66,7 @@ mod testing;
 mod validation;
 mod view;
 
+pub use boxes::PlainBox;
 pub use camera::Camera;
 pub use error::RenderError;
 pub use options::{RendererOptions, UploadChoice, UploadMode};

@@ -8,6 +8,7 @@ use tracing::trace_span;
 use voxweir_mesh::{QuadMesh, SwapGroup};
 use voxweir_voxel::{BlockRegistry, ChunkKey};
 
+use crate::boxes::{Boxes, PlainBox};
 use crate::gpu::{Device, Instance, OffscreenFormat, Painter, Uploads, Window};
 use crate::palette::Palette;
 use crate::scene::{DrawList, Scene};
@@ -30,6 +31,7 @@ pub struct Renderer {
     streamer: Streamer<Uploads>,
     scene: Scene,
     list: DrawList,
+    boxes: Boxes,
     palette: Palette,
     size: [u32; 2],
     bytes_per_frame: u64,
@@ -78,6 +80,7 @@ impl Renderer {
             streamer: Streamer::new(),
             scene: Scene::default(),
             list: DrawList::default(),
+            boxes: Boxes::default(),
             palette: Palette::default(),
             size: options.size,
             bytes_per_frame: options.upload_bytes_per_frame.min(options.staging_bytes),
@@ -122,6 +125,12 @@ impl Renderer {
     /// be the same registry each time, or a copy. A block that it has not learnt is magenta.
     pub fn set_blocks(&mut self, blocks: &BlockRegistry) {
         self.palette.catch_up(blocks);
+    }
+
+    /// Replaces the boxes that every frame draws, in one instanced draw that is not culled. A box
+    /// is left out if it is not finite, has no volume, or is over 2^31 blocks from the eye.
+    pub fn set_boxes(&mut self, boxes: impl IntoIterator<Item = PlainBox>) {
+        self.boxes.replace(boxes);
     }
 
     /// How many more bytes of quads the renderer wants now. Keeping to this bounds its backlog.
@@ -224,7 +233,8 @@ impl Renderer {
         let size = target.map_or(self.size, |target| target.size);
         trace_span!("cull").in_scope(|| self.scene.cull(view, size, &mut self.list));
         let _span = trace_span!("paint").entered();
-        self.painter.fill(&self.list, &self.palette)?;
+        let boxes = self.boxes.instances(&view.camera);
+        self.painter.fill(&self.list, boxes, &self.palette)?;
         if let Some(target) = &target {
             self.painter
                 .paint(target, view, &self.list, &self.palette, &self.uploads)?;

@@ -10,6 +10,7 @@ use super::memory::HostBuffer;
 use super::owned::Owned;
 use super::pipelines::{BufferBinding, Layouts};
 use crate::RenderError;
+use crate::boxes::BoxInstance;
 use crate::error::OrRenderError;
 use crate::palette::Palette;
 use crate::scene::DrawList;
@@ -22,8 +23,9 @@ pub(super) struct Slot {
     commands: vk::CommandBuffer,
     pool: Owned<vk::CommandPool>,
     acquired: Owned<vk::Semaphore>,
-    /// The indirect commands, then the chunks that they point to.
+    /// The indirect commands, then the chunks that they point to, then the boxes.
     pub(super) draws: HostBuffer,
+    pub(super) box_count: u32,
     pub(super) palette_binding: BufferBinding,
     palette: HostBuffer,
     /// How many blocks' colours `palette` holds.
@@ -73,7 +75,12 @@ impl Frames {
         *self.slots[self.slot_index()].acquired
     }
 
-    pub(super) fn fill(&mut self, list: &DrawList, palette: &Palette) -> Result<(), RenderError> {
+    pub(super) fn fill(
+        &mut self,
+        list: &DrawList,
+        boxes: &[BoxInstance],
+        palette: &Palette,
+    ) -> Result<(), RenderError> {
         let index = self.slot_index();
         let slot = &mut self.slots[index];
         slot.palette.write(
@@ -83,12 +90,15 @@ impl Frames {
         slot.palette_length = palette.colours().len();
 
         let command_bytes = size_of_val(list.commands());
-        let bytes = command_bytes + size_of_val(list.chunks());
+        let boxes_offset = command_bytes + size_of_val(list.chunks());
+        let bytes = boxes_offset + size_of_val(boxes);
         if bytes > slot.draws.size {
             slot.draws = draw_buffer(&self.device, bytes.next_power_of_two())?;
         }
         slot.draws.write(0, list.commands());
         slot.draws.write(command_bytes, list.chunks());
+        slot.draws.write(boxes_offset, boxes);
+        slot.box_count = boxes.len().try_into().unwrap_or(u32::MAX);
         Ok(())
     }
 
@@ -173,6 +183,7 @@ impl Slot {
                 pool,
                 acquired: Owned::new(device, &vk::SemaphoreCreateInfo::default())?,
                 draws: draw_buffer(device, FIRST_DRAW_BUFFER_BYTES)?,
+                box_count: 0,
                 palette_binding: layouts.bind(device, *palette.raw)?,
                 palette,
                 palette_length: 0,

@@ -15,6 +15,7 @@ use super::output::{OffscreenFormat, Output, Target};
 use super::pass::Pass;
 use super::pipelines::{BufferBinding, Layouts, Pipelines, Style};
 use super::uploads::Uploads;
+use crate::boxes::BoxInstance;
 use crate::palette::Palette;
 use crate::scene::{DrawList, MOST_QUADS_PER_DRAW};
 use crate::{Backdrop, Picture, RenderError, RendererOptions, View};
@@ -80,8 +81,13 @@ impl Painter {
         self.waiting(|painter| painter.output.acquire(size, &painter.frames))
     }
 
-    pub(crate) fn fill(&mut self, list: &DrawList, palette: &Palette) -> Result<(), RenderError> {
-        self.frames.fill(list, palette)
+    pub(crate) fn fill(
+        &mut self,
+        list: &DrawList,
+        boxes: &[BoxInstance],
+        palette: &Palette,
+    ) -> Result<(), RenderError> {
+        self.frames.fill(list, boxes, palette)
     }
 
     /// `list` is the one last filled, and points only at ready meshes of `uploads`.

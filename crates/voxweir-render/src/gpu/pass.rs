@@ -8,6 +8,7 @@ use super::pipelines::{BOTH_STAGES, BufferBinding, Pipelines};
 use crate::scene::{Batch, DrawCommand, DrawList};
 
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
+const INDICES_PER_BOX: u32 = 6 * 6;
 
 /// Everything that the draws refer to.
 pub(super) struct Pass<'a> {
@@ -56,6 +57,12 @@ impl Pass<'_> {
                 &[],
             );
             device.cmd_bind_index_buffer(commands, self.quad_indices, 0, vk::IndexType::UINT16);
+            if slot.box_count > 0 {
+                let offset = chunks_offset + size_of_val(list.chunks()) as u64;
+                device.cmd_bind_vertex_buffers(commands, 0, &[*slot.draws.raw], &[offset]);
+                device.cmd_bind_pipeline(commands, GRAPHICS, *pipelines.boxes);
+                device.cmd_draw_indexed(commands, INDICES_PER_BOX, slot.box_count, 0, 0, 0);
+            }
             device.cmd_bind_vertex_buffers(commands, 0, &[*slot.draws.raw], &[chunks_offset]);
             self.draw_batches(*pipelines.opaque, list.opaque());
             if let Some(sky) = &pipelines.sky {

@@ -2,6 +2,7 @@
 
 use std::ffi::CStr;
 use std::io::Cursor;
+use std::mem::offset_of;
 use std::rc::Rc;
 
 use ash::vk;
@@ -11,6 +12,7 @@ use super::device::Device;
 use super::owned::Owned;
 use super::selection::is_srgb;
 use crate::RenderError;
+use crate::boxes::BoxInstance;
 use crate::error::OrRenderError;
 use crate::scene::ChunkInstance;
 
@@ -109,6 +111,7 @@ pub(super) struct Style {
 
 pub(super) struct Pipelines {
     pub(super) opaque: Owned<vk::Pipeline>,
+    pub(super) boxes: Owned<vk::Pipeline>,
     pub(super) sky: Option<Owned<vk::Pipeline>>,
     pub(super) translucent: Owned<vk::Pipeline>,
 }
@@ -116,15 +119,39 @@ pub(super) struct Pipelines {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Opaque,
+    Boxes,
     Sky,
     Translucent,
 }
 
 impl Kind {
+    /// The size of an instance, and the format and offset of each of its attributes.
+    fn instance_layout(self) -> (usize, &'static [(vk::Format, usize)]) {
+        const BOX: &[(vk::Format, usize)] = &[
+            (vk::Format::R32G32B32_SINT, offset_of!(BoxInstance, block)),
+            (vk::Format::R8G8B8A8_UNORM, offset_of!(BoxInstance, colour)),
+            (
+                vk::Format::R32G32B32_SFLOAT,
+                offset_of!(BoxInstance, offset),
+            ),
+            (vk::Format::R32G32B32_SFLOAT, offset_of!(BoxInstance, size)),
+        ];
+        if self == Self::Boxes {
+            (size_of::<BoxInstance>(), BOX)
+        } else {
+            (
+                size_of::<ChunkInstance>(),
+                &[(vk::Format::R32G32B32A32_SINT, 0)],
+            )
+        }
+    }
+
     fn entry_points(self, has_sky: bool) -> [&'static CStr; 2] {
         match self {
             Self::Opaque if has_sky => [c"opaque_vertex", c"opaque_fragment"],
             Self::Opaque => [c"opaque_vertex", c"plain_opaque_fragment"],
+            Self::Boxes if has_sky => [c"box_vertex", c"box_fragment"],
+            Self::Boxes => [c"box_vertex", c"plain_box_fragment"],
             Self::Sky => [c"sky_vertex", c"sky_fragment"],
             Self::Translucent if has_sky => [c"translucent_vertex", c"translucent_fragment"],
             Self::Translucent => [c"translucent_vertex", c"plain_translucent_fragment"],
@@ -151,6 +178,7 @@ impl Pipelines {
         let build = |kind| build_pipeline(device, layouts, *module, style, kind);
         Ok(Self {
             opaque: build(Kind::Opaque)?,
+            boxes: build(Kind::Boxes)?,
             sky: style.has_sky.then(|| build(Kind::Sky)).transpose()?,
             translucent: build(Kind::Translucent)?,
         })
@@ -175,11 +203,20 @@ fn build_pipeline(
             .module(module)
             .name(name)
     });
+    let is_opaque = matches!(kind, Kind::Opaque | Kind::Boxes);
+    let (stride, attributes) = kind.instance_layout();
     let bindings = [vk::VertexInputBindingDescription::default()
-        .stride(size_of::<ChunkInstance>() as u32)
+        .stride(stride as u32)
         .input_rate(vk::VertexInputRate::INSTANCE)];
-    let attributes =
-        [vk::VertexInputAttributeDescription::default().format(vk::Format::R32G32B32A32_SINT)];
+    let attributes: Vec<_> = (0..)
+        .zip(attributes)
+        .map(|(location, &(format, offset))| {
+            vk::VertexInputAttributeDescription::default()
+                .location(location)
+                .format(format)
+                .offset(offset as u32)
+        })
+        .collect();
     let mut input = vk::PipelineVertexInputStateCreateInfo::default();
     if kind != Kind::Sky {
         input = input
@@ -192,7 +229,7 @@ fn build_pipeline(
         .viewport_count(1)
         .scissor_count(1);
     let rasterisation = vk::PipelineRasterizationStateCreateInfo::default()
-        .cull_mode(if kind == Kind::Opaque {
+        .cull_mode(if is_opaque {
             vk::CullModeFlags::BACK
         } else {
             vk::CullModeFlags::NONE
@@ -204,7 +241,7 @@ fn build_pipeline(
     // Depth is reversed and cleared to zero, which is exactly where the sky lies.
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(true)
-        .depth_write_enable(kind == Kind::Opaque)
+        .depth_write_enable(is_opaque)
         .depth_compare_op(if kind == Kind::Sky {
             vk::CompareOp::GREATER_OR_EQUAL
         } else {

@@ -1,5 +1,6 @@
 //! The renderer on a real driver, under validation.
 
+mod boxes;
 mod camera;
 mod errors;
 mod layered;
