@@ -100,7 +100,10 @@ fn unknown_blocks_are_not_air_and_yield_to_a_certain_hit() {
 fn a_long_sweep_ends_at_the_coordinate_limit() {
     let edge = f64::from(COORDINATE_LIMIT);
     let sweep = Sweep::new([edge - 9.0, 0.0, 0.0], [edge - 8.0, 1.0, 1.0], [1e300; 3]).unwrap();
-    assert_eq!(sweep.cast(|_| Some(BlockId::AIR), is_solid), SweepCast::Clear);
+    assert_eq!(
+        sweep.cast(|_| Some(BlockId::AIR), is_solid),
+        SweepCast::Clear
+    );
     assert_eq!(Sweep::new([0.0; 3], [edge + 2.0; 3], [0.0; 3]), None);
     assert_eq!(Sweep::new([0.0; 3], [0.0; 3], [1.0; 3]), None);
     assert_eq!(Sweep::new([0.0; 3], [1.0; 3], [f64::NAN; 3]), None);
