@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use voxweir_defer::{Budget, ContextId, ContextOptions, HandBack, Stage};
+use voxweir_defer::{Appender, Budget, ContextId, ContextOptions, HandBack, Stage};
 use voxweir_mesh::Mesher;
-use voxweir_voxel::Generator;
+use voxweir_voxel::{BlockId, BlockPos, Generator};
 use voxweir_world::{Edit, EditError, World};
 
 /// The most edits that wait for the world to take them.
@@ -25,14 +25,58 @@ pub(crate) struct Rejection {
 
 pub(crate) struct Editor {
     stage: Stage<Command>,
+    /// The simulation's edits, whose tags are their steps and bodies.
+    impacts: ContextId,
+}
+
+/// Sends a simulation's edits from its thread.
+pub(crate) struct ImpactSender(Appender<Command>);
+
+impl ImpactSender {
+    /// Queues the removal of a block, unless the queue is full.
+    pub(crate) fn remove(&mut self, step: u64, body: u32, position: BlockPos) -> bool {
+        let (tag, block) = (step << u32::BITS | u64::from(body), BlockId::AIR);
+        let edit = Edit::Set { position, block };
+        self.0.try_append(Command { tag, edit }).is_ok()
+    }
 }
 
 impl Editor {
     pub(crate) fn new() -> Self {
         let options = ContextOptions::manual().worker_capacity(CAPACITY);
-        Self {
-            stage: Stage::new(1, options).expect("the options are in range"),
-        }
+        let mut stage = Stage::new(1, options).expect("the options are in range");
+        let options = ContextOptions::manual()
+            .appender_capacity(CAPACITY)
+            .order_by_key(|command: &Command| command.tag);
+        let impacts = stage
+            .add_context(options)
+            .expect("the options are in range");
+        Self { stage, impacts }
+    }
+
+    pub(crate) fn impact_sender(&self) -> ImpactSender {
+        ImpactSender(self.stage.appender(self.impacts))
+    }
+
+    /// Offers the world up to `most` impacts, which stay out of the undo history, and returns
+    /// whether none is left. One in a chunk that cannot be loaded is dropped.
+    pub(crate) fn flush_impacts<G: Generator, M: Mesher>(
+        &mut self,
+        world: &mut World<G, M>,
+        most: usize,
+    ) -> bool {
+        self.stage.flush(
+            self.impacts,
+            Budget::commands(most),
+            |Command { tag, edit }, _| match world.edit_unrecorded(edit) {
+                Err(refused) if refused.reason.is_temporary() => Err(HandBack(Command {
+                    tag,
+                    edit: refused.edit,
+                })),
+                Ok(()) | Err(_) => Ok(()),
+            },
+        );
+        self.stage.pending(self.impacts) == 0
     }
 
     /// Queues an edit, or hands it back if the queue is full.

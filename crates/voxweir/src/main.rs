@@ -15,6 +15,7 @@ mod output;
 mod progress;
 mod report;
 mod script;
+mod simulation;
 mod source;
 mod stream;
 mod timing;
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         Command::New(arguments) => commands::new::run(&arguments),
         Command::Edit(arguments) => commands::edit::run(&arguments),
         Command::Verify(arguments) => commands::verify::run(&arguments),
+        Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Export(arguments) => commands::export::run(&arguments),
     };
     match result {

@@ -17,12 +17,16 @@ use crate::cli::{self, GraphicsOptions, Upload};
 use crate::distances::{DeviceDefaults, Distances};
 use crate::editing::Editor;
 use crate::governor::Governor;
+use crate::simulation::{Link, Scene, SimulationThread, Simulator, run_in_lockstep};
 use crate::source::{Opened, Source};
 use crate::{memory, output};
 
 /// The main thread's time in a frame for handing edits to the world, and for the world's own work.
 const EDIT_TIME: Duration = Duration::from_micros(500);
 const WORLD_TIME: Duration = Duration::from_millis(1);
+
+/// Each may cost a chunk's copy and several meshes.
+const IMPACTS_A_FRAME: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Drawing {
@@ -49,6 +53,10 @@ pub(crate) struct Stream {
     pub(crate) editor: Editor,
     /// Whether the world has been offered any edit.
     pub(crate) has_edits: bool,
+    /// This end of the simulation, if there is one.
+    pub(crate) bodies: Option<Link>,
+    simulation: Option<SimulationThread>,
+    extent: Extent,
     governor: Governor,
     /// The last failure of storage that was logged. Autosaves would repeat it every few seconds.
     last_warning: String,
@@ -89,12 +97,38 @@ impl Stream {
             renderer,
             editor: Editor::new(),
             has_edits: false,
+            bodies: None,
+            simulation: None,
+            extent,
             last_warning: String::new(),
             background: graphics.background,
             validation_messages,
             started: Instant::now(),
             time_to_full_view: None,
         })
+    }
+
+    /// Drops bodies, which then run on a thread of their own. Call this once at most.
+    pub(crate) fn start_simulation(&mut self, count: u32) -> Result<()> {
+        let (simulator, link) = self.drop_bodies(count);
+        self.simulation = Some(SimulationThread::start(simulator)?);
+        self.bodies = Some(link);
+        Ok(())
+    }
+
+    /// Drops bodies before the first frame, and leaves them where they are after so many steps.
+    pub(crate) fn pose_bodies(&mut self, count: u32, steps: u32) -> Result<()> {
+        let (mut simulator, mut link) = self.drop_bodies(count);
+        let ends = (&mut simulator, &mut link);
+        run_in_lockstep(ends, &mut self.world, &mut self.editor, steps)?;
+        self.bodies = Some(link);
+        Ok(())
+    }
+
+    fn drop_bodies(&mut self, count: u32) -> (Simulator, Link) {
+        let blocks = self.world.blocks();
+        let scene = Scene::new(count, self.extent, self.starting_camera, blocks);
+        Simulator::new(scene, &mut self.world, &self.editor)
     }
 
     /// Runs one frame. `seconds` is the time that animates the water.
@@ -110,6 +144,7 @@ impl Stream {
             .flush(&mut self.world, EDIT_TIME)
             .err()
             .map(|it| it.reason);
+        self.editor.flush_impacts(&mut self.world, IMPACTS_A_FRAME);
 
         let viewer = self.governor.distances.viewer(camera.position)?;
         let budget = Budget::new(WORLD_TIME, self.renderer.upload_room());
@@ -121,6 +156,7 @@ impl Stream {
             self.renderer.enqueue(group);
         }
         let storage_errors = self.take_storage_errors()?;
+        self.exchange_with_simulation()?;
 
         self.renderer.set_blocks(self.world.blocks());
         let view = self.view(camera, seconds);
@@ -143,6 +179,16 @@ impl Stream {
             storage_errors,
             edited_chunks,
         })
+    }
+
+    fn exchange_with_simulation(&mut self) -> Result<()> {
+        if let Some(link) = &mut self.bodies {
+            link.commit(&mut self.world);
+            if let Some(boxes) = link.pull_boxes() {
+                self.renderer.set_boxes(boxes);
+            }
+        }
+        self.simulation.iter().try_for_each(SimulationThread::check)
     }
 
     /// Any other failure is a bug in the generator or the mesher, and ends the run.

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod bodies;
 mod heightmap;
 mod saves;
 mod values;
@@ -14,6 +15,7 @@ use voxweir_render::Camera;
 use voxweir_voxel::BlockBox;
 use voxweir_world::Threads;
 
+pub(crate) use self::bodies::SimulateArguments;
 pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
 pub(crate) use self::values::colour;
@@ -46,6 +48,8 @@ pub(crate) enum Command {
     Edit(EditArguments),
     /// Check every record of a save
     Verify(VerifyArguments),
+    /// Drop boxes on a world in fixed steps, and print a hash of where they end
+    Simulate(SimulateArguments),
 }
 
 #[derive(Debug, Args)]
@@ -61,6 +65,9 @@ pub(crate) struct RenderArguments {
     /// Where to write the picture
     #[arg(short, long, value_name = "OUT.png")]
     pub(crate) output: PathBuf,
+    /// Show the bodies after this many steps, each a sixtieth of a second
+    #[arg(long, value_name = "N", default_value_t = 150, value_parser = bodies::step_count(), allow_negative_numbers = true)]
+    pub(crate) steps: u32,
     /// Print the report as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -158,6 +165,9 @@ pub(crate) struct GraphicsOptions {
     /// A flat colour behind the world, with no sky or fog
     #[arg(long, value_name = "RRGGBB", value_parser = values::colour)]
     pub(crate) background: Option<[u8; 3]>,
+    /// Drop this many boxes on the world; one that lands hard removes a block
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = bodies::body_count, allow_negative_numbers = true)]
+    pub(crate) bodies: u32,
     /// Which queue copies meshes to the device
     #[arg(long, value_enum, ignore_case = true, value_name = "QUEUE", default_value_t = Upload::Auto)]
     pub(crate) upload: Upload,

@@ -33,6 +33,9 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
         Renderer::headless,
     )?;
     let mut digger = arguments.dig.then(Digger::default);
+    if arguments.graphics.bodies > 0 {
+        stream.start_simulation(arguments.graphics.bodies)?;
+    }
     let drawing = if arguments.no_draw {
         Drawing::Skip
     } else {

@@ -5,5 +5,6 @@ pub(crate) mod export;
 pub(crate) mod fly;
 pub(crate) mod new;
 pub(crate) mod render;
+pub(crate) mod simulate;
 pub(crate) mod verify;
 pub(crate) mod view;

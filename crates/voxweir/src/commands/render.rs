@@ -30,6 +30,11 @@ pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
         },
     )?;
     let camera = stream.starting_camera;
+    if arguments.graphics.bodies > 0 {
+        stream.pose_bodies(arguments.graphics.bodies, arguments.steps)?;
+        // Until it has a viewer, the world counts as complete.
+        stream.frame(camera, 0.0, Drawing::Skip)?;
+    }
 
     let bar = progress::bar("streaming", "chunks", 0);
     let (mut times, mut pacer) = (FrameTimes::default(), Pacer::new(FRAME_PERIOD));

@@ -3,6 +3,7 @@
 mod base;
 mod generator;
 mod heightmap;
+mod scratch;
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ use voxweir_world::{World, WorldOptions};
 
 pub(crate) use self::base::{BaseWorld, read_vox_file};
 pub(crate) use self::generator::Source;
+use self::scratch::Scratch;
 use crate::cli;
 use crate::output::{self, has_extension};
 
@@ -34,6 +36,7 @@ pub(crate) struct Opened {
     pub(crate) save: Option<Save>,
     /// What `source` was made from, with which to make a save.
     pub(crate) base: BaseWorld,
+    access: Access,
 }
 
 pub(crate) fn open(options: &cli::WorldOptions, access: Access) -> Result<Opened> {
@@ -55,7 +58,7 @@ pub(crate) fn open_named(
         return open_save(world, access);
     }
     let base = BaseWorld::named(world, seed, heightmap)?;
-    Opened::new(base, None).with_context(|| format!("cannot read {}", world.display()))
+    Opened::new(base, None, access).with_context(|| format!("cannot read {}", world.display()))
 }
 
 pub(crate) fn open_save(path: &Path, access: Access) -> Result<Opened> {
@@ -70,7 +73,7 @@ pub(crate) fn open_save(path: &Path, access: Access) -> Result<Opened> {
                 "warning: {damage}, so some edits may be missing; run `voxweir verify`"
             ));
         }
-        Opened::new(BaseWorld::decode(save.base_world()?)?, Some(save))
+        Opened::new(BaseWorld::decode(save.base_world()?)?, Some(save), access)
     };
     open().with_context(|| format!("cannot open {}", path.display()))
 }
@@ -85,7 +88,7 @@ pub(crate) fn check_is_there(save: &Path) -> Result<()> {
 }
 
 impl Opened {
-    fn new(base: BaseWorld, save: Option<Save>) -> Result<Self> {
+    fn new(base: BaseWorld, save: Option<Save>, access: Access) -> Result<Self> {
         let mut blocks = save.as_ref().map(Save::blocks).cloned().unwrap_or_default();
         let source = base.source(&mut blocks)?;
         Ok(Self {
@@ -93,6 +96,7 @@ impl Opened {
             blocks,
             save,
             base,
+            access,
         })
     }
 
@@ -117,10 +121,17 @@ impl Opened {
         bounds.map_or(Extent::Empty, Extent::Bounded)
     }
 
-    /// Starts the world. Unless it is a save, its edits are kept in memory.
+    /// Starts the world. Unless it is a save that is open for writing, its edits are kept in memory.
     pub(crate) fn into_world(self, options: WorldOptions) -> Result<World<Source, GreedyMesher>> {
         let mesher = GreedyMesher::new();
         Ok(match self.save {
+            Some(save) if self.access == Access::Read => World::with_storage(
+                self.source,
+                mesher,
+                self.blocks,
+                Scratch::over(save),
+                options,
+            )?,
             Some(save) => World::with_storage(self.source, mesher, self.blocks, save, options)?,
             None => World::new(self.source, mesher, self.blocks, options)?,
         })

@@ -10,6 +10,7 @@ mod pictures;
 mod sandbox;
 mod saves;
 mod scripts;
+mod simulate;
 mod usage;
 #[cfg(target_os = "linux")]
 mod window;

@@ -246,3 +246,14 @@ fn a_world_that_is_not_a_save_says_so_and_a_key_makes_it_one() {
     assert_eq!(exported(&sandbox, "world-2.voxweir").len(), 1);
     assert_eq!(sandbox.text("world.voxweir"), "someone else's");
 }
+
+#[test]
+fn bodies_rewind_while_the_key_is_held() {
+    let sandbox = Sandbox::new();
+    let window = Window::open(&sandbox, "empty --size 200x120 --bodies 50");
+    window.act("keydown r");
+    window.await_text("rewinding the bodies");
+    window.act("keyup r");
+    window.await_text("edits are not kept");
+    window.quit();
+}

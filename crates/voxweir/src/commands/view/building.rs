@@ -89,7 +89,14 @@ impl Builder {
                 radius: self.radius,
                 block: BlockId::AIR,
             },
-        )
+        )?;
+        if let (Some(link), Some(block)) =
+            (&mut stream.bodies, stream.world.blocks().get(hit.block))
+        {
+            let [red, green, blue, _] = block.colour();
+            link.scatter(hit.position, self.radius as u8, [red, green, blue]);
+        }
+        Ok(())
     }
 
     fn place(&self, stream: &mut Stream, aim: Aim) -> Result<(), Refusal> {

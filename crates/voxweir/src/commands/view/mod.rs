@@ -29,6 +29,7 @@ Controls:
   Q, E              choose the previous or next block
   [, ]              shrink or grow the brush
   Z, Y              undo, redo
+  R                 hold to rewind the bodies and the debris
   F5                save now; a world that is not a save becomes world.voxweir
   Esc               quit";
 

@@ -45,6 +45,7 @@ pub(super) struct FlightWindow {
     message: Option<(String, Instant)>,
     /// When the user was last told that closing would lose edits.
     warned: Option<Instant>,
+    is_rewinding: bool,
     is_occluded: bool,
     is_minimised: bool,
     opened: Instant,
@@ -76,6 +77,7 @@ impl FlightWindow {
         {
             stream.renderer.resize(size.into())?;
         }
+        stream.start_simulation(arguments.graphics.bodies)?;
         window.set_visible(true);
         let now = Instant::now();
         Ok(Self {
@@ -88,6 +90,7 @@ impl FlightWindow {
             keeping,
             message: None,
             warned: None,
+            is_rewinding: false,
             is_occluded: false,
             is_minimised: false,
             opened: now,
@@ -110,6 +113,7 @@ impl FlightWindow {
             WindowEvent::Focused(false) => {
                 self.controls.release_all();
                 self.pointer.cancel();
+                self.set_rewinding(false);
             }
             WindowEvent::KeyboardInput {
                 event,
@@ -147,11 +151,19 @@ impl FlightWindow {
         match key {
             KeyCode::Escape if is_fresh_press => self.ask_to_close(event_loop),
             KeyCode::F5 if is_fresh_press => self.keeping.save(&mut self.stream),
+            KeyCode::KeyR => self.set_rewinding(event.state.is_pressed()),
             _ => self.controls.set_key(key, event.state.is_pressed()),
         }
         if event.state.is_pressed() {
             let result = self.builder.press(&mut self.stream, key);
             self.tell(result.err());
+        }
+    }
+
+    fn set_rewinding(&mut self, is_rewinding: bool) {
+        self.is_rewinding = is_rewinding;
+        if let Some(link) = &self.stream.bodies {
+            link.set_rewinding(is_rewinding);
         }
     }
 
@@ -234,6 +246,7 @@ impl FlightWindow {
     /// What matters most comes first, for a narrow window. The camera is in the form that `--camera` takes.
     fn title(&self, period: Duration) -> String {
         let status = match &self.message {
+            _ if self.is_rewinding => "rewinding the bodies".to_owned(),
             Some((message, since)) if since.elapsed() < MESSAGE_TIME => message.clone(),
             _ => self.keeping.describe(&self.stream),
         };

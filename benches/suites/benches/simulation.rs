@@ -1,0 +1,38 @@
+//! A step of the app's bodies, from 1,000 to 10,000. Bodies a second should stay about level.
+
+#[path = "../../../crates/voxweir/src/simulation/physics/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the app uses the rest")]
+mod physics;
+
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
+use voxweir_voxel::{BlockId, BlockPos};
+
+use self::physics::{Body, Physics, Surroundings, cloud};
+
+/// By this step the lower half of the cloud has landed, and the rest is falling on it.
+const BUSIEST_STEP: u32 = 80;
+
+/// Steps over ground with terraces.
+fn step(physics: &mut Physics, bodies: &mut Vec<Body>) -> usize {
+    let ground = |at: BlockPos| Some(BlockId::new((at.y < (at.x / 5 + at.z / 7) % 3).into()));
+    physics.step(bodies, Surroundings::default(), ground).pairs
+}
+
+fn main() {
+    let mut criterion = Criterion::default().sample_size(20).configure_from_args();
+    let mut group = criterion.benchmark_group("simulation/step");
+    for count in [1000, 3000, 10_000] {
+        let (mut physics, mut bodies) = (Physics::default(), cloud(count, BlockPos::new(0, 3, 0)));
+        (0..BUSIEST_STEP).for_each(|_| _ = step(&mut physics, &mut bodies));
+        group.throughput(Throughput::Elements(count.into()));
+        group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
+            bencher.iter_batched_ref(
+                || bodies.clone(),
+                |bodies| step(&mut physics, bodies),
+                BatchSize::LargeInput,
+            );
+        });
+    }
+    group.finish();
+    criterion.final_summary();
+}

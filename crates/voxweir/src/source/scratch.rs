@@ -1,0 +1,43 @@
+//! A storage that reads a save and never writes it.
+
+use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, MemoryStorage, Storage, StorageError};
+
+/// Keeps edits in memory, over the chunks of another storage.
+pub(super) struct Scratch<S> {
+    under: S,
+    edits: MemoryStorage,
+}
+
+impl<S> Scratch<S> {
+    pub(super) fn over(under: S) -> Self {
+        Self {
+            under,
+            edits: MemoryStorage::default(),
+        }
+    }
+}
+
+impl<S: Storage> Storage for Scratch<S> {
+    fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError> {
+        let mut keys = self.under.keys()?;
+        keys.extend(self.edits.keys()?);
+        keys.sort_unstable();
+        keys.dedup();
+        Ok(keys)
+    }
+
+    fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError> {
+        match self.edits.read(key)? {
+            None => self.under.read(key),
+            edited => Ok(edited),
+        }
+    }
+
+    fn write(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.edits.write(chunks, blocks)
+    }
+}
