@@ -1,4 +1,4 @@
-//! A step of the app's bodies, from 1,000 to 10,000. Bodies a second should stay about level.
+//! Steps of the app's bodies, from 1,000 to 10,000. Bodies a second should stay about level.
 
 #[path = "../../../crates/voxweir/src/simulation/physics/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the app uses the rest")]
@@ -11,6 +11,8 @@ use self::physics::{Body, Physics, Surroundings, cloud};
 
 /// By this step the lower half of the cloud has landed, and the rest is falling on it.
 const BUSIEST_STEP: u32 = 80;
+/// One small step, repeated, is learnt by the processor's branch predictor and seems too quick.
+const STEPS: u64 = 20;
 
 /// Steps over ground with terraces.
 fn step(physics: &mut Physics, bodies: &mut Vec<Body>) -> usize {
@@ -20,15 +22,19 @@ fn step(physics: &mut Physics, bodies: &mut Vec<Body>) -> usize {
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    let mut group = criterion.benchmark_group("simulation/step");
+    let mut group = criterion.benchmark_group(format!("simulation/{STEPS} steps"));
     for count in [1000, 3000, 10_000] {
         let (mut physics, mut bodies) = (Physics::default(), cloud(count, BlockPos::new(0, 3, 0)));
         (0..BUSIEST_STEP).for_each(|_| _ = step(&mut physics, &mut bodies));
-        group.throughput(Throughput::Elements(count.into()));
+        group.throughput(Throughput::Elements(STEPS * u64::from(count)));
         group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
             bencher.iter_batched_ref(
                 || bodies.clone(),
-                |bodies| step(&mut physics, bodies),
+                |bodies| {
+                    (0..STEPS)
+                        .map(|_| step(&mut physics, bodies))
+                        .sum::<usize>()
+                },
                 BatchSize::LargeInput,
             );
         });
