@@ -14,7 +14,8 @@ pub struct WorldStats {
     pub resident_bytes: usize,
     /// Chunks that the viewers want drawn, other than those known to be air.
     pub in_view: usize,
-    /// How many of those have not been handed out yet.
+    /// How many of those have not been handed out yet. Both counts are of the plan that is being
+    /// applied, which lags behind the viewers unless [`is_planned`](Self::is_planned).
     pub missing: usize,
     /// Chunks that could not be read or generated. They are drawn as air, and their blocks are unknown.
     pub failed: usize,

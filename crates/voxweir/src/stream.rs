@@ -23,7 +23,7 @@ use crate::{memory, output};
 
 /// The main thread's time in a frame for handing edits to the world, and for the world's own work.
 const EDIT_TIME: Duration = Duration::from_micros(500);
-const WORLD_TIME: Duration = Duration::from_millis(1);
+const WORLD_TIME: Duration = Duration::from_millis(3);
 
 /// Each may cost a chunk's copy and several meshes.
 const IMPACTS_A_FRAME: usize = 16;

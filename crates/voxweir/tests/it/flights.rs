@@ -23,7 +23,7 @@ fn a_flight_that_outruns_the_generator_holds_only_what_is_near() {
     let flown = sandbox.report(&format!(
         "fly --no-draw --frames 150 --speed 3000 --threads 1 {view}"
     ));
-    assert!(flown["chunks"]["missing"].as_u64() > Some(0));
+    assert!(flown["seconds_to_full_view"].is_null(), "{flown}");
     // Hysteresis adds a shell to a view, and a new view is asked for before the old one goes.
     let resident = |report: &serde_json::Value| report["chunks"]["resident"].as_u64().unwrap();
     assert!(resident(&flown) <= resident(&full) * 3, "{flown}");
