@@ -3,7 +3,7 @@
 use std::{mem, vec};
 
 use voxweir_mesh::Mesher;
-use voxweir_scheduler::{Kind, Request};
+use voxweir_scheduler::{Kind, Lane, Request};
 use voxweir_voxel::{ChunkKey, Generator};
 
 use crate::Viewer;
@@ -12,6 +12,9 @@ use crate::plan::{Planner, Step};
 
 /// How far a viewer that keeps moving goes between one plan and the next, in blocks.
 pub(crate) const REPLAN_DISTANCE: f64 = 16.0;
+
+/// A plan goes ahead of streaming, but it is slow, so it goes behind the urgent work of edits.
+const PLAN: Kind = Kind::new(Lane::Pool, Kind::MESH.priority() + 5);
 
 pub(crate) struct Planning<G> {
     /// `None` while a worker has it, and for good if it panicked there.
@@ -85,10 +88,7 @@ impl<G: Generator> Planning<G> {
                 newly_edited,
                 steps: Vec::new(),
             };
-            jobs.submit(
-                Request::new(Kind::GENERATE_REGION).urgent(),
-                Job::Plan(Box::new(job)),
-            );
+            jobs.submit(Request::new(PLAN).urgent(), Job::Plan(Box::new(job)));
         }
     }
 

@@ -259,6 +259,7 @@ impl FlightWindow {
         } = self.camera;
         let rate = f64::from(self.frames_since_title) / period.as_secs_f64();
         let view = match (self.stream.is_complete(), self.stream.is_degraded()) {
+            (false, _) if self.stream.missing() == 0 => "updating".to_owned(),
             (false, _) => format!("loading {} chunks", self.stream.missing()),
             (true, false) => "view complete".to_owned(),
             (true, true) => "view reduced by a memory cap".to_owned(),
