@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use voxweir_save::voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey};
 use voxweir_save::{Save, verify};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey};
 
 fn make_a_floor(path: &Path) -> Result<(), Box<dyn Error>> {
     let mut blocks = BlockRegistry::new();
@@ -48,5 +48,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let found = verify(&path)?;
     found.damaged.iter().for_each(|damage| println!("{damage}"));
     println!("{} records are sound", found.sound);
+    if let Some(problem) = &found.structure {
+        println!("its structure is damaged: {problem}");
+    }
+    if !found.is_sound() {
+        return Err("the save is damaged; `voxweir_save::repair` keeps what is sound".into());
+    }
     Ok(())
 }

@@ -163,7 +163,8 @@ fn check_header(connection: &Connection) -> Result<(), SaveError> {
             .pragma_query_value(None, name, |row| row.get::<_, i32>(0))
             .or_save_error()
     };
-    match (field("application_id")?, field("user_version")?) {
+    let id = field("application_id")?;
+    match (id, field("user_version")?.try_into().unwrap_or(0)) {
         (APPLICATION_ID, 1..=FORMAT_VERSION) => Ok(()),
         (APPLICATION_ID, version @ 1..) => Err(SaveError::NewerFormat(version)),
         (APPLICATION_ID, _) => Err(SaveError::DamagedMetadata("format version")),

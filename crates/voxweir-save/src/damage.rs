@@ -5,7 +5,7 @@ use std::fmt;
 use voxweir_voxel::ChunkKey;
 
 /// How a record is damaged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// Its bytes do not match their checksum.
@@ -26,7 +26,7 @@ pub enum Fault {
 }
 
 /// A damaged record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Damage {
     pub(crate) row: i64,
     pub(crate) chunk: Option<ChunkKey>,

@@ -24,7 +24,7 @@ pub enum SaveError {
     #[error(
         "it has save format {0}, and this version reads up to {FORMAT_VERSION}; use a newer Voxweir"
     )]
-    NewerFormat(i32),
+    NewerFormat(u32),
     /// The file is shorter than its header says.
     #[error("it is cut short, as by an unfinished copy; copy it again, or use a backup")]
     Truncated,

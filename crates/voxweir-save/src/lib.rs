@@ -5,6 +5,10 @@
 //! process or the power is cut, and any SQLite tool can look inside. A save stands alone: it holds
 //! its format version, its blocks' names, and a base world that is opaque bytes to this crate.
 //!
+//! SQLite is compiled in, through `rusqlite`. That needs a C compiler, and any other crate of yours
+//! that links SQLite must agree on the version of `libsqlite3-sys`. Every call blocks on the disk,
+//! so give the save to a world, or to a thread of your own. A network file system cannot hold one.
+//!
 //! # Mechanism
 //!
 //! - A batch is one transaction in a write-ahead log, synced before it returns. New kinds of block
@@ -18,12 +22,16 @@
 //!
 //! `docs/save-format.md` in the repository specifies the file.
 //!
+//! # Example
+//!
 //! ```
 //! use voxweir_save::Save;
-//! use voxweir_voxel::{Block, BlockRegistry, Chunk, ChunkKey};
+//! use voxweir_save::voxel::{Block, BlockRegistry, Chunk, ChunkKey};
 //!
-//! let folder = tempfile::tempdir()?;
-//! let path = folder.path().join("world.voxweir");
+//! let path = "world.voxweir";
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join(path);
+//! // The base world is yours to define: whatever makes the unedited chunks again, such as a seed.
 //! let mut blocks = BlockRegistry::new();
 //! let mut save = Save::create(&path, b"flat, version 1", &blocks)?;
 //!
@@ -48,12 +56,15 @@ mod error;
 mod lock;
 mod record;
 mod records;
+mod repair;
 mod save;
 mod schema;
 mod verify;
 
 pub use damage::{Damage, Fault};
 pub use error::{DatabaseError, SaveError};
+pub use repair::{RepairReport, repair};
 pub use save::Save;
 pub use schema::FORMAT_VERSION;
-pub use verify::{Repair, Verification, repair, verify};
+pub use verify::{VerifyReport, VerifyReport as Verification, verify};
+pub use voxweir_voxel as voxel;

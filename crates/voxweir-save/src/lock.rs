@@ -28,7 +28,12 @@ impl WriterLock {
     pub(crate) fn take(save: &Path) -> Result<Self, SaveError> {
         let path = companion(save, "-lock");
         loop {
-            let file = File::options().create(true).append(true).open(&path);
+            // Windows cannot lock a file that is open only for appending.
+            let file = File::options()
+                .create(true)
+                .read(true)
+                .append(true)
+                .open(&path);
             let file = file.map_err(|error| match error.kind() {
                 io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
                     SaveError::ReadOnly

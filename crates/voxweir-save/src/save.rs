@@ -24,6 +24,7 @@ struct Entry {
 
 /// A world's edited chunks, in one file. See the [crate's page](crate).
 ///
+/// It can move to another thread, but not be shared: each thread that reads opens its own.
 /// Dropping it blocks as [`close`](Self::close) does, and discards the error.
 pub struct Save {
     connection: Connection,

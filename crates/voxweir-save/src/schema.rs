@@ -7,7 +7,7 @@ use crate::SaveError;
 use crate::error::{OrSaveError, from_sqlite};
 
 /// The version of the format that this crate writes, and the newest that it reads.
-pub const FORMAT_VERSION: i32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 
 pub(crate) const APPLICATION_ID: i32 = i32::from_be_bytes(*b"VXWR");
 pub(crate) const PAGE_BYTES: u64 = 4096;
