@@ -5,7 +5,7 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use voxweir_voxel::{BlockPos, BlockRegistry};
+use voxweir_vox::voxel::{BlockPos, BlockRegistry};
 
 fn file_or_staircase() -> Result<Vec<u8>, Box<dyn Error>> {
     if let Some(path) = env::args_os().nth(1) {
@@ -23,6 +23,9 @@ fn describe() -> Result<(), Box<dyn Error>> {
     let mut blocks = BlockRegistry::new();
     let model = voxweir_vox::read(&file_or_staircase()?, &mut blocks)?;
 
+    if env::args_os().len() == 1 {
+        assert_eq!(model.block_count(), 100, "the staircase reads back whole");
+    }
     let colours = blocks.as_slice().len() - 1;
     println!("{} voxels of {colours} colours", model.block_count());
     if let Some(bounds) = model.bounds() {

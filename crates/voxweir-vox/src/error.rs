@@ -28,6 +28,7 @@ pub enum ReadError {
     #[error(
         "the file is truncated: it has {length} bytes and needs at least {needed}; fetch or save it again"
     )]
+    #[non_exhaustive]
     Truncated {
         /// The bytes that it has.
         length: u64,
@@ -36,6 +37,7 @@ pub enum ReadError {
     },
     /// A chunk's content makes no sense.
     #[error("the {} chunk at byte {offset} is damaged: {cause}; {RESAVE}", tag.escape_ascii())]
+    #[non_exhaustive]
     Damaged {
         /// The chunk's four-letter name.
         tag: [u8; 4],
@@ -58,12 +60,14 @@ pub enum ReadError {
     TooDeep,
     /// Past [`MAX_FILE_BYTES`].
     #[error("the file is too large: {bytes} bytes, and the limit is {} MiB; {SPLIT}", MAX_FILE_BYTES >> 20)]
+    #[non_exhaustive]
     FileTooLarge {
         /// Its length.
         bytes: u64,
     },
     /// Past [`MAX_MODEL_SIZE`].
     #[error("a model is too large: {} x {} x {}, and the limit is {MAX_MODEL_SIZE} a side; split it into several models", size[0], size[1], size[2])]
+    #[non_exhaustive]
     ModelTooLarge {
         /// The size that it declares, in the file's axes.
         size: [i32; 3],
@@ -80,6 +84,7 @@ pub enum ReadError {
     TooManyInstances,
     /// Past [`MAX_VOXELS`].
     #[error("the scene has too many voxels: {count}, and the limit is {MAX_VOXELS}; {SPLIT}")]
+    #[non_exhaustive]
     TooManyVoxels {
         /// The voxels of all its visible instances.
         count: u64,

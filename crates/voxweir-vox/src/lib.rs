@@ -16,19 +16,24 @@
 //! - Every voxel is an opaque [`Block::of_colour`]. The default palette stands in for a missing
 //!   palette, and for the end of a short one.
 //!
+//! # Example
+//!
 //! ```
-//! use voxweir_voxel::{BlockPos, BlockRegistry};
+//! use voxweir_vox::voxel::{BlockPos, BlockRegistry};
 //!
-//! let file = [
-//!     &b"VOX \x96\0\0\0MAIN\0\0\0\0\x2c\0\0\0"[..],
-//!     b"SIZE\x0c\0\0\0\0\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\0\0", // A model of 1 × 1 × 1,
-//!     b"XYZI\x08\0\0\0\0\0\0\0\x01\0\0\0\0\0\0\x01",           // with a voxel of colour 1.
-//! ];
+//! let mut writer = voxweir_vox::Writer::new();
+//! writer.add(BlockPos::new(0, 0, 0), [90, 60, 30])?;
+//! writer.add(BlockPos::new(0, 1, 0), [40, 160, 40])?;
+//! let file = writer.finish(); // Or `std::fs::read("tree.vox")?`.
+//!
 //! let mut blocks = BlockRegistry::new();
-//! let model = voxweir_vox::read(&file.concat(), &mut blocks)?;
-//!
-//! assert_eq!(Some(model.get(BlockPos::new(0, 0, -1))), blocks.find("#ffffff"));
-//! # Ok::<(), voxweir_vox::ReadError>(())
+//! let model = voxweir_vox::read(&file, &mut blocks)?;
+//! for (position, id) in model.iter() {
+//!     let [r, g, b, _] = blocks.get(id).expect("`read` registered it").colour();
+//!     println!("{position}: {r} {g} {b}");
+//! }
+//! assert_eq!(Some(model.get(BlockPos::new(0, 1, 0))), blocks.find("#28a028"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 #![forbid(unsafe_code)]
@@ -49,6 +54,7 @@ use voxweir_voxel::Block;
 use voxweir_voxel::{BlockRegistry, Model};
 
 pub use error::ReadError;
+pub use voxweir_voxel as voxel;
 pub use writer::{WriteError, Writer};
 
 /// Reads a whole `.vox` file, and adds the colours that it shows to `blocks`.

@@ -1,4 +1,6 @@
 //! The most that [`read`](crate::read) accepts. They bound its time and its memory.
+//!
+//! A later version may raise them, and will not lower them.
 
 use crate::ReadError;
 

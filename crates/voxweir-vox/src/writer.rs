@@ -14,7 +14,7 @@ const VERSION: i32 = 150;
 /// Leaves room in the file for the palette, and for a model and its nodes in each chunk.
 const MAX_WRITTEN_VOXELS: u64 = (MAX_FILE_BYTES - 256 * MAX_CHUNKS as u64) / 4;
 
-/// Why a [`Writer`] refused a block. It is unchanged.
+/// Why a [`Writer`] refused a block. The writer is as it was before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WriteError {
@@ -35,7 +35,7 @@ pub enum WriteError {
 /// 256 that has any, placed by the scene graph.
 ///
 /// ```
-/// use voxweir_voxel::{BlockPos, BlockRegistry};
+/// use voxweir_vox::voxel::{BlockPos, BlockRegistry};
 ///
 /// let far = BlockPos::new(-5000, 7, 300);
 /// let mut writer = voxweir_vox::Writer::new();
