@@ -34,6 +34,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ),
     ("split-queue", Allowance::Siblings(&[])),
     ("vulkan-fixture", Allowance::Siblings(&[])),
+    ("examples", Allowance::AnyPublishedSibling),
     (APP, Allowance::AnyPublishedSibling),
 ];
 
