@@ -7,6 +7,9 @@
 // edge of another, the rasteriser's rounding would otherwise open pinholes between them.
 const OVERLAP_IN_PIXELS = 0.008;
 
+// Set beside a chunk's level if the three bytes above it are a colour to mix in.
+const TINTED = 0x80u;
+
 // One corner of a quad.
 struct Corner {
     position: vec3f,
@@ -24,7 +27,7 @@ struct Corner {
     occlusion: vec4f,
 }
 
-// `chunk` holds the chunk's origin, in blocks from the eye's block, and its level of detail.
+// `chunk` holds the chunk's origin, in blocks from the eye's block, then its level and tint.
 fn pull_corner(vertex: u32, chunk: vec4i) -> Corner {
     let quad = quads[vertex >> 2u];
     let face = (quad.x >> 25u) & 7u;
@@ -39,7 +42,7 @@ fn pull_corner(vertex: u32, chunk: vec4i) -> Corner {
     let extent = (((vec2u(quad.x) >> vec2u(15u, 20u)) & vec2u(31u)) + 1u) * side;
     let lowest = (vec3u(quad.x) >> vec3u(0u, 10u, 5u)) & vec3u(31u);
     let local = lowest + along_normal * is_positive + u * extent.x + v * extent.y;
-    let level = u32(chunk.w);
+    let level = u32(chunk.w) & (TINTED - 1u);
     let origin = vec3u(chunk.xyz + frame.eye_block) >> vec3u(5u);
 
     var corner: Corner;
@@ -53,6 +56,8 @@ fn pull_corner(vertex: u32, chunk: vec4i) -> Corner {
     corner.plane_seed = dot(origin, vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu))
         + (dot(lowest, along_normal) * 8u + face) * 0x27d4eb2fu;
     corner.colour = unpack4x8unorm(palette[quad.y & 0xffffu]);
+    let tint = select(0.0, 0.6, (u32(chunk.w) & TINTED) != 0u);
+    corner.colour = vec4f(mix(corner.colour.rgb, unpack4x8unorm(u32(chunk.w)).yzw, tint), corner.colour.a);
     corner.occlusion = vec4f((vec4u(quad.y) >> vec4u(16u, 18u, 20u, 22u)) & vec4u(3u));
     return corner;
 }

@@ -63,6 +63,9 @@ pub enum RenderError {
     /// The device stopped working. The renderer can only be shut down.
     #[error("the Vulkan device was lost; restart, and update the driver if it happens again")]
     DeviceLost,
+    /// An earlier frame was cut short by a panic, as in a hook. The renderer can only be shut down.
+    #[error("an earlier frame panicked; shut the renderer down and make another")]
+    Interrupted,
     /// Any other failure of the driver.
     #[error("Vulkan failed: {0}")]
     Driver(String),

@@ -54,6 +54,7 @@ mod camera;
 mod error;
 #[allow(unsafe_code, reason = "it calls Vulkan")]
 mod gpu;
+mod hooks;
 mod options;
 mod palette;
 mod picture;
@@ -66,9 +67,12 @@ mod testing;
 mod validation;
 mod view;
 
+pub use ash;
 pub use boxes::PlainBox;
 pub use camera::Camera;
 pub use error::RenderError;
+pub use gpu::{OverlayPass, VulkanHandles};
+pub use hooks::{DrawHooks, level_colour};
 pub use options::{RendererOptions, UploadChoice, UploadMode};
 pub use picture::Picture;
 pub use renderer::Renderer;

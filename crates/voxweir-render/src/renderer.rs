@@ -13,7 +13,10 @@ use crate::gpu::{Device, Instance, OffscreenFormat, Painter, Uploads, Window};
 use crate::palette::Palette;
 use crate::scene::{DrawList, Scene};
 use crate::streaming::{MeshStore, Streamer};
-use crate::{FrameReport, Picture, RenderError, RenderStats, RendererOptions, UploadMode, View};
+use crate::{
+    DrawHooks, FrameReport, Picture, RenderError, RenderStats, RendererOptions, UploadMode, View,
+    VulkanHandles,
+};
 
 /// The renderer asks for enough bytes to keep this many frames busy.
 const FRAMES_OF_BACKLOG: u64 = 2;
@@ -93,6 +96,11 @@ impl Renderer {
     /// The device's name, as its driver gives it.
     pub fn device_name(&self) -> &str {
         &self.device.name
+    }
+
+    /// The Vulkan device, for an [overlay](DrawHooks::with_overlay).
+    pub fn vulkan(&self) -> VulkanHandles {
+        VulkanHandles(Rc::clone(&self.device))
     }
 
     /// Whether the device is a CPU, which wants a shorter view and a smaller picture.
@@ -183,7 +191,19 @@ impl Renderer {
     /// # Errors
     /// If the view is invalid, the device or the window is lost, or memory runs out.
     pub fn draw(&mut self, view: &View) -> Result<FrameReport, RenderError> {
-        self.frame(view, self.size)
+        self.draw_with(view, DrawHooks::new())
+    }
+
+    /// Does all that [`draw`](Self::draw) does, with a tint on the chunks or an overlay on the picture.
+    ///
+    /// # Errors
+    /// As for [`draw`](Self::draw).
+    pub fn draw_with(
+        &mut self,
+        view: &View,
+        hooks: DrawHooks<'_>,
+    ) -> Result<FrameReport, RenderError> {
+        self.frame(view, self.size, hooks)
     }
 
     /// Does all that [`draw`](Self::draw) does, down to filling the indirect commands, but draws nothing.
@@ -191,15 +211,20 @@ impl Renderer {
     /// # Errors
     /// As for [`draw`](Self::draw).
     pub fn frame_without_drawing(&mut self, view: &View) -> Result<FrameReport, RenderError> {
-        self.frame(view, [0; 2])
+        self.frame(view, [0; 2], DrawHooks::new())
     }
 
-    fn frame(&mut self, view: &View, drawn_size: [u32; 2]) -> Result<FrameReport, RenderError> {
+    fn frame(
+        &mut self,
+        view: &View,
+        drawn_size: [u32; 2],
+        hooks: DrawHooks<'_>,
+    ) -> Result<FrameReport, RenderError> {
         view.check()?;
         self.unless_failed(|renderer| {
             renderer.painter.begin_frame()?;
             trace_span!("stream meshes").in_scope(|| renderer.stream())?;
-            renderer.cull_and_paint(view, drawn_size)
+            renderer.cull_and_paint(view, drawn_size, hooks)
         })
     }
 
@@ -207,10 +232,14 @@ impl Renderer {
         &mut self,
         step: impl FnOnce(&mut Self) -> Result<T, RenderError>,
     ) -> Result<T, RenderError> {
-        match &self.failure {
-            Some(failure) => Err(failure.clone()),
-            None => step(self).inspect_err(|error| self.failure = Some(error.clone())),
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
         }
+        // A hook that panics leaves a frame half recorded, and this in place.
+        self.failure = Some(RenderError::Interrupted);
+        let result = step(self);
+        self.failure = result.as_ref().err().cloned();
+        result
     }
 
     fn stream(&mut self) -> Result<(), RenderError> {
@@ -228,16 +257,26 @@ impl Renderer {
         &mut self,
         view: &View,
         drawn_size: [u32; 2],
+        hooks: DrawHooks<'_>,
     ) -> Result<FrameReport, RenderError> {
         let target = self.painter.acquire(drawn_size)?;
         let size = target.map_or(self.size, |target| target.size);
         trace_span!("cull").in_scope(|| self.scene.cull(view, size, &mut self.list));
+        if let Some(tint) = hooks.tint {
+            self.scene.tint(&mut self.list, tint);
+        }
         let _span = trace_span!("paint").entered();
         let boxes = self.boxes.instances(&view.camera);
         self.painter.fill(&self.list, boxes, &self.palette)?;
         if let Some(target) = &target {
-            self.painter
-                .paint(target, view, &self.list, &self.palette, &self.uploads)?;
+            self.painter.paint(
+                target,
+                view,
+                &self.list,
+                &self.palette,
+                &self.uploads,
+                hooks.overlay,
+            )?;
         }
         Ok(FrameReport {
             graphics_wait: self.painter.waited,
@@ -257,7 +296,13 @@ impl Renderer {
     pub fn stats(&self) -> RenderStats {
         let (meshes_uploaded, bytes_uploaded) = self.streamer.uploaded();
         let backlog = self.streamer.backlog();
+        let transfer = self.uploads.transfer_stats();
         RenderStats {
+            max_megabuffer_bytes: self.uploads.occupancy().cap,
+            staging_bytes: transfer.staging_bytes,
+            staging_used_bytes: transfer.staging_used_bytes,
+            batches_in_flight: transfer.batches_in_flight,
+            unstaged_bytes: backlog.unstaged_bytes + transfer.backlog_bytes,
             meshes_uploaded,
             bytes_uploaded,
             resident_meshes: self.scene.len() as u64,

@@ -21,6 +21,16 @@ pub struct RenderStats {
     pub megabuffer_bytes: u64,
     /// The most that there have been.
     pub peak_megabuffer_bytes: u64,
+    /// The most that there can be.
+    pub max_megabuffer_bytes: u64,
+    /// The size of the staging ring.
+    pub staging_bytes: u64,
+    /// How much of it holds bytes whose copies have not completed.
+    pub staging_used_bytes: u64,
+    /// The bytes of enqueued meshes that have not reached the staging ring.
+    pub unstaged_bytes: u64,
+    /// The batches of copies that are on the transfer queue. A frame submits at most one.
+    pub batches_in_flight: u64,
     /// The meshes that have been enqueued and cannot be drawn yet.
     pub pending_meshes: u64,
     /// The groups that have not been swapped in. At zero, all that was enqueued shows.

@@ -105,26 +105,41 @@ impl Canvas {
             .image_layout(Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL)
             .load_op(vk::AttachmentLoadOp::CLEAR)
             .store_op(vk::AttachmentStoreOp::DONT_CARE);
-        let [width, height] = target.size;
-        let area = vk::Rect2D::from(vk::Extent2D { width, height });
         let info = vk::RenderingInfo::default()
-            .render_area(area)
-            .layer_count(1)
             .color_attachments(std::slice::from_ref(&colour))
             .depth_attachment(&depth);
-        let viewport = vk::Viewport::default()
-            .width(width as f32)
-            .height(height as f32)
-            .max_depth(1.0);
+        // SAFETY: passed on to the caller.
+        unsafe { begin_rendering(device, commands, target, barriers, info) }
+    }
+
+    /// Ends rendering, and starts again on the resolved picture alone.
+    ///
+    /// # Safety
+    /// It follows [`begin`](Self::begin), with the same commands and target.
+    pub(super) unsafe fn begin_overlay(
+        device: &ash::Device,
+        commands: vk::CommandBuffer,
+        target: &Target,
+    ) {
+        let barriers = [vk::ImageMemoryBarrier2::default()
+            .src_stage_mask(Stage::COLOR_ATTACHMENT_OUTPUT)
+            .src_access_mask(Access::COLOR_ATTACHMENT_WRITE)
+            .dst_stage_mask(Stage::COLOR_ATTACHMENT_OUTPUT)
+            .dst_access_mask(Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE)
+            .old_layout(Layout::COLOR_ATTACHMENT_OPTIMAL)
+            .new_layout(Layout::COLOR_ATTACHMENT_OPTIMAL)
+            .image(target.attachment.image)
+            .subresource_range(whole_image(vk::ImageAspectFlags::COLOR))];
+        let colour = [vk::RenderingAttachmentInfo::default()
+            .image_view(target.attachment.view)
+            .image_layout(Layout::COLOR_ATTACHMENT_OPTIMAL)
+            .load_op(vk::AttachmentLoadOp::LOAD)
+            .store_op(vk::AttachmentStoreOp::STORE)];
+        let info = vk::RenderingInfo::default().color_attachments(&colour);
         // SAFETY: passed on to the caller.
         unsafe {
-            device.cmd_pipeline_barrier2(
-                commands,
-                &vk::DependencyInfo::default().image_memory_barriers(barriers),
-            );
-            device.cmd_begin_rendering(commands, &info);
-            device.cmd_set_viewport(commands, 0, &[viewport]);
-            device.cmd_set_scissor(commands, 0, &[area]);
+            device.cmd_end_rendering(commands);
+            begin_rendering(device, commands, target, &barriers, info);
         }
     }
 
@@ -162,6 +177,33 @@ impl Canvas {
                 &vk::DependencyInfo::default().image_memory_barriers(&barriers),
             );
         }
+    }
+}
+
+/// # Safety
+/// `commands` is recording outside a pass, and the barriers ready the attachments of `info`.
+unsafe fn begin_rendering(
+    device: &ash::Device,
+    commands: vk::CommandBuffer,
+    target: &Target,
+    barriers: &[vk::ImageMemoryBarrier2<'_>],
+    info: vk::RenderingInfo<'_>,
+) {
+    let [width, height] = target.size;
+    let area = vk::Rect2D::from(vk::Extent2D { width, height });
+    let viewport = vk::Viewport::default()
+        .width(width as f32)
+        .height(height as f32)
+        .max_depth(1.0);
+    // SAFETY: passed on to the caller.
+    unsafe {
+        device.cmd_pipeline_barrier2(
+            commands,
+            &vk::DependencyInfo::default().image_memory_barriers(barriers),
+        );
+        device.cmd_begin_rendering(commands, &info.render_area(area).layer_count(1));
+        device.cmd_set_viewport(commands, 0, &[viewport]);
+        device.cmd_set_scissor(commands, 0, &[area]);
     }
 }
 

@@ -15,7 +15,7 @@ use crate::error::OrRenderError;
 use crate::palette::Palette;
 use crate::scene::DrawList;
 
-const FRAMES_IN_FLIGHT: usize = 2;
+pub(super) const FRAMES_IN_FLIGHT: usize = 2;
 const FIRST_DRAW_BUFFER_BYTES: usize = 512 << 10;
 
 /// What one frame in flight uses.

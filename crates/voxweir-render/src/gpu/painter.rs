@@ -12,10 +12,12 @@ use super::device::Device;
 use super::frames::Frames;
 use super::memory::HostBuffer;
 use super::output::{OffscreenFormat, Output, Target};
+use super::overlay::OverlayPass;
 use super::pass::Pass;
 use super::pipelines::{BufferBinding, Layouts, Pipelines, Style};
 use super::uploads::Uploads;
 use crate::boxes::BoxInstance;
+use crate::hooks::Overlay;
 use crate::palette::Palette;
 use crate::scene::{DrawList, MOST_QUADS_PER_DRAW};
 use crate::{Backdrop, Picture, RenderError, RendererOptions, View};
@@ -98,6 +100,7 @@ impl Painter {
         list: &DrawList,
         palette: &Palette,
         uploads: &Uploads,
+        overlay: Option<Overlay<'_>>,
     ) -> Result<(), RenderError> {
         for page in uploads.pages().skip(self.pages.len()) {
             // SAFETY: pages are small enough, and are destroyed only once the queues are idle.
@@ -156,6 +159,14 @@ impl Painter {
                     };
                     canvas.begin(device, commands, target, clear);
                     pass.record(&self.pipelines[pipelines].1, &constants);
+                    if let Some(overlay) = overlay {
+                        Canvas::begin_overlay(device, commands, target);
+                        overlay(&OverlayPass {
+                            device,
+                            commands,
+                            target,
+                        });
+                    }
                     Canvas::end(device, commands, target);
                 },
             )?;

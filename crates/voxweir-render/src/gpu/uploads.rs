@@ -6,7 +6,7 @@ use ash::vk;
 use voxweir_mesh::Quad;
 use voxweir_transfer::{
     DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions, MegabufferRange, Ticket,
-    Transfer, TransferError, TransferOptions,
+    Transfer, TransferError, TransferOptions, TransferStats,
 };
 
 use super::device::Device;
@@ -81,6 +81,10 @@ impl Uploads {
         } else {
             UploadMode::Shared
         }
+    }
+
+    pub(crate) fn transfer_stats(&self) -> TransferStats {
+        self.transfer.stats()
     }
 
     /// Acquires the copies that have completed. It never waits.

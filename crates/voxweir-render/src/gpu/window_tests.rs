@@ -17,7 +17,10 @@ use voxweir_voxel::ChunkKey;
 use x11_dl::xlib::{self, Xlib};
 
 use crate::testing::mesh_of;
-use crate::{Backdrop, Camera, RenderError, Renderer, RendererOptions, Validation, View};
+use crate::{
+    Backdrop, Camera, DrawHooks, OverlayPass, RenderError, Renderer, RendererOptions, Validation,
+    View,
+};
 
 struct TestWindow {
     xlib: Xlib,
@@ -221,7 +224,31 @@ fn the_window_survives_every_upset_in_mid_upload() {
     recover(renderer, shows([120, 60]));
 
     let sky = View::new(Camera::new([0.0; 3], 0.0, 0.0));
-    assert!(renderer.draw(&sky).unwrap().drawn);
+    let overlay = |pass: &OverlayPass<'_>| {
+        let red = vk::ClearAttachment {
+            aspect_mask: vk::ImageAspectFlags::COLOR,
+            color_attachment: 0,
+            clear_value: vk::ClearValue {
+                color: vk::ClearColorValue {
+                    float32: [1.0, 0.0, 0.0, 1.0],
+                },
+            },
+        };
+        let [width, height] = pass.size();
+        let whole = vk::ClearRect::default()
+            .rect(vk::Extent2D { width, height }.into())
+            .layer_count(1);
+        // SAFETY: the pass has begun, and the rectangle is within it.
+        unsafe {
+            pass.device()
+                .cmd_clear_attachments(pass.command_buffer(), &[red], &[whole])
+        };
+    };
+    assert!((0..2_000).any(|_| {
+        let hooks = DrawHooks::new().with_overlay(overlay);
+        assert!(renderer.draw_with(&sky, hooks).unwrap().drawn);
+        shows([120, 60])([255, 0, 0])
+    }));
     assert_eq!(renderer.read_picture(), Err(RenderError::NoPicture));
     functions(renderer).acquire_next_image_khr =
         failing_acquire::<{ vk::Result::TIMEOUT.as_raw() }>;

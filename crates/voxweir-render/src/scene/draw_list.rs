@@ -34,7 +34,14 @@ pub(crate) struct DrawCommand {
 pub(crate) struct ChunkInstance {
     /// In blocks from the eye's block.
     origin: [i32; 3],
-    level: i32,
+    /// The level in the low seven bits, and the rest as `TINTED` in shaders/quads.wgsl explains.
+    level_and_tint: u32,
+}
+
+impl ChunkInstance {
+    pub(super) fn tint(&mut self, [red, green, blue]: [u8; 3]) {
+        self.level_and_tint |= u32::from_le_bytes([0x80, red, green, blue]);
+    }
 }
 
 /// Consecutive commands that draw from one page of the megabuffer.
@@ -62,6 +69,10 @@ impl DrawList {
 
     pub(crate) fn chunks(&self) -> &[ChunkInstance] {
         &self.chunks
+    }
+
+    pub(super) fn chunks_mut(&mut self) -> &mut [ChunkInstance] {
+        &mut self.chunks
     }
 
     /// From front to back, so that hidden pixels are not shaded.
@@ -94,7 +105,7 @@ impl DrawList {
                 origin: [0, 1, 2].map(|axis| {
                     (origin[axis] - eye[axis]).clamp(-FARTHEST_ORIGIN, FARTHEST_ORIGIN) as i32
                 }),
-                level: drawable.key.level().into(),
+                level_and_tint: drawable.key.level().into(),
             });
             self.push_opaque(eye, instance, drawable);
         }

@@ -19,6 +19,7 @@ use self::frustum::Frustum;
 use self::index::Index;
 use self::order::VisibilityOrder;
 use crate::View;
+use crate::hooks::Tint;
 
 #[derive(Default)]
 pub(crate) struct Scene {
@@ -80,5 +81,14 @@ impl Scene {
             &view.camera,
             self.visible.iter().map(|&(_, slot)| drawable(slot)),
         );
+    }
+
+    /// `list` is the one that the last [`cull`](Self::cull) filled.
+    pub(crate) fn tint(&self, list: &mut DrawList, mut tint: Tint<'_>) {
+        for (chunk, &(_, slot)) in list.chunks_mut().iter_mut().zip(&self.visible) {
+            if let Some(colour) = tint(self.drawables[slot as usize].key) {
+                chunk.tint(colour);
+            }
+        }
     }
 }

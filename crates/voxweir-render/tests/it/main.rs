@@ -3,6 +3,7 @@
 mod boxes;
 mod camera;
 mod errors;
+mod hooks;
 mod layered;
 mod look;
 mod ray_cast;

@@ -100,6 +100,12 @@ impl Rig {
         }
     }
 
+    /// Validation still listens during `then`.
+    pub(crate) fn shutdown_and_then(self, then: impl FnOnce()) {
+        self.renderer.shutdown().unwrap();
+        then();
+    }
+
     pub(crate) fn shutdown(self) -> Result<(), RenderError> {
         self.renderer.shutdown()
     }

@@ -1,0 +1,72 @@
+//! The caller's own additions to a frame.
+
+use std::fmt;
+
+use voxweir_voxel::ChunkKey;
+
+use crate::OverlayPass;
+
+pub(crate) type Tint<'a> = Box<dyn FnMut(ChunkKey) -> Option<[u8; 3]> + 'a>;
+pub(crate) type Overlay<'a> = Box<dyn FnOnce(&OverlayPass<'_>) + 'a>;
+
+/// What [`Renderer::draw_with`](crate::Renderer::draw_with) adds to one frame. A hook that is not
+/// set costs nothing.
+#[derive(Default)]
+#[must_use]
+pub struct DrawHooks<'a> {
+    pub(crate) tint: Option<Tint<'a>>,
+    pub(crate) overlay: Option<Overlay<'a>>,
+}
+
+impl<'a> DrawHooks<'a> {
+    /// No hooks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks for an sRGB colour for each chunk that is drawn, and mixes it into the chunk's blocks.
+    /// `None` leaves a chunk as it is.
+    pub fn with_tint(mut self, tint: impl FnMut(ChunkKey) -> Option<[u8; 3]> + 'a) -> Self {
+        self.tint = Some(Box::new(tint));
+        self
+    }
+
+    /// Tints each chunk with the [`level_colour`] of its level of detail, in place of any other tint.
+    pub fn with_level_tint(self) -> Self {
+        self.with_tint(|key| Some(level_colour(key.level())))
+    }
+
+    /// Records the caller's own Vulkan commands over the finished picture, such as a user
+    /// interface. It is not called in a frame that draws no picture.
+    pub fn with_overlay(mut self, overlay: impl FnOnce(&OverlayPass<'_>) + 'a) -> Self {
+        self.overlay = Some(Box::new(overlay));
+        self
+    }
+}
+
+impl fmt::Debug for DrawHooks<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("DrawHooks")
+            .field("has_tint", &self.tint.is_some())
+            .field("has_overlay", &self.overlay.is_some())
+            .finish()
+    }
+}
+
+/// The sRGB colour that stands for a level of detail, as for a legend. Ten levels in a row differ.
+pub fn level_colour(level: u8) -> [u8; 3] {
+    const COLOURS: [[u8; 3]; 10] = [
+        [235, 60, 60],
+        [245, 150, 40],
+        [240, 230, 60],
+        [70, 200, 80],
+        [50, 210, 220],
+        [60, 100, 240],
+        [170, 80, 230],
+        [245, 130, 190],
+        [140, 95, 55],
+        [235, 235, 235],
+    ];
+    COLOURS[usize::from(level) % COLOURS.len()]
+}
