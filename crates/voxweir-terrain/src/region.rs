@@ -121,6 +121,15 @@ impl Region {
         }
         region
     }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + size_of_val(&*self.tops)
+            + size_of_val(&*self.covers)
+            + size_of_val(&*self.soils)
+            + self.growths.capacity() * size_of::<Growth>()
+            + self.crossings.capacity() * size_of::<(u16, Crossing)>()
+    }
 }
 
 impl fmt::Debug for Region {

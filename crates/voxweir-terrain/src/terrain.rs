@@ -13,6 +13,9 @@ use crate::survey::{Climate, Survey};
 use crate::viewpoint::{self, Viewpoint};
 use crate::{fill, tree};
 
+/// No cave or sea is deeper, at full detail.
+const BEDROCK_TOP: i64 = -70;
+
 /// An endless landscape, decided by a seed.
 ///
 /// The sea's surface is the plane y = 0 at every level of detail, and all open ground below it is
@@ -98,6 +101,12 @@ impl Generator for Terrain {
         clearance >= self.relief.ceiling_near(to_plane(centre), radius)
     }
 
+    fn is_buried(&self, key: ChunkKey) -> bool {
+        // A coarse sea is a voxel deep at least, which never takes it out of the chunk beneath y = 0.
+        let top = (i64::from(key.coords()[1]) + 1) * i64::from(key.width());
+        top + i64::from(key.voxel_width()) <= BEDROCK_TOP
+    }
+
     fn generate_region(&self, region: ChunkKey) -> Region {
         let (footprint, level) = (Footprint::of(region), region.level());
         let margin = if level <= LAST_LEVEL_WITH_TREES {
@@ -113,6 +122,10 @@ impl Generator for Terrain {
             caves.as_ref(),
             self.trees,
         )
+    }
+
+    fn region_bytes(&self, region: &Region) -> usize {
+        region.bytes()
     }
 
     fn generate(&self, key: ChunkKey, region: &Region) -> Chunk {

@@ -89,6 +89,19 @@ impl FaceSet {
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
+
+    /// The faces that are in either set.
+    #[inline]
+    #[must_use]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether every face of `other` is in this set.
+    #[inline]
+    pub const fn is_superset(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
 }
 
 impl FromIterator<Face> for FaceSet {

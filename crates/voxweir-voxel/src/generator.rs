@@ -36,6 +36,15 @@ pub trait Generator: Send + Sync + 'static {
         }
     }
 
+    /// Whether this chunk, and every finer chunk inside it, certainly has no face to see: all its
+    /// voxels are opaque, and so are those that touch it. A world draws such a chunk, and loads it
+    /// for a view, only when it is beside an edit or a viewer. This is asked often and must be quick;
+    /// `false` is always a safe answer.
+    fn is_buried(&self, key: ChunkKey) -> bool {
+        let _ = key;
+        false
+    }
+
     /// The key that names this chunk's region. By default a region is a column of chunks of one
     /// level, named by its chunk at y = 0.
     fn region_of(&self, key: ChunkKey) -> ChunkKey {
@@ -45,6 +54,11 @@ pub trait Generator: Send + Sync + 'static {
 
     /// Computes the region that [`region_of`](Self::region_of) named.
     fn generate_region(&self, region: ChunkKey) -> Self::Region;
+
+    /// The memory that a region takes, for a world's statistics. The default leaves out its heap.
+    fn region_bytes(&self, region: &Self::Region) -> usize {
+        size_of_val(region)
+    }
 
     /// Makes one chunk, given its region.
     fn generate(&self, key: ChunkKey, region: &Self::Region) -> Chunk;

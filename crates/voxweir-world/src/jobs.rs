@@ -8,7 +8,7 @@ use voxweir_scheduler::{Kind, Request, RequestId, Scheduler};
 use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, FaceSet, Generator, Storage, StorageError};
 
 use crate::Viewer;
-use crate::plan::{Planner, Step};
+use crate::plan::{Plan, Planner, Progress};
 
 pub(crate) enum Job<G: Generator, M: Mesher> {
     Plan(Box<PlanJob<G>>),
@@ -38,12 +38,14 @@ pub(crate) struct PlanJob<G> {
     pub(crate) planner: Planner<G>,
     pub(crate) viewers: Vec<Viewer>,
     pub(crate) newly_edited: Vec<ChunkKey>,
-    pub(crate) steps: Vec<Step>,
+    pub(crate) progress: Vec<Progress>,
+    pub(crate) plan: Plan,
 }
 
 pub(crate) struct MeshJob<O> {
     pub(crate) key: ChunkKey,
     pub(crate) seams: FaceSet,
+    pub(crate) haste: Haste,
     /// In the order of a neighbourhood. `None` is a chunk that is known to be air.
     pub(crate) chunks: [Option<Snapshot<Chunk>>; 27],
     pub(crate) blocks: Arc<BlockRegistry>,
@@ -71,8 +73,13 @@ impl<G: Generator, M: Mesher> Jobs<G, M> {
         }
     }
 
-    pub(crate) fn has_room(&self, urgent: bool) -> bool {
-        self.scheduler.room() > if urgent { 0 } else { self.reserve }
+    pub(crate) fn has_room(&self, haste: Haste) -> bool {
+        self.scheduler.room()
+            > if haste == Haste::Urgent {
+                0
+            } else {
+                self.reserve
+            }
     }
 
     /// Submits a job for which the caller has found room.
@@ -83,11 +90,38 @@ impl<G: Generator, M: Mesher> Jobs<G, M> {
     }
 }
 
+/// How soon a chunk or a mesh is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Haste {
+    Normal,
+    /// It covers empty space, frees finer chunks or holds up a swap. Workers that cannot keep up
+    /// then leave the view coarse, and not incomplete.
+    Early,
+    /// An edit waits for it.
+    Urgent,
+}
+
+impl Haste {
+    pub(crate) const ALL: [Self; 3] = [Self::Urgent, Self::Early, Self::Normal];
+}
+
+/// Early work shares the urgent lane, this far behind the edits and so behind the plans too.
+const EARLY_PRIORITY_OFFSET: u8 = 15;
+
 /// A request that is ranked by the distance from a chunk to the nearest viewer.
-pub(crate) fn request(kind: Kind, key: ChunkKey, urgent: bool) -> Request {
+pub(crate) fn request(kind: Kind, key: ChunkKey, haste: Haste) -> Request {
+    let offset = if haste == Haste::Early {
+        EARLY_PRIORITY_OFFSET
+    } else {
+        0
+    };
     let min = key.origin().to_array().map(f64::from);
-    let request = Request::new(kind)
+    let request = Request::new(kind.with_priority(kind.priority() + offset))
         .within(min, min.map(|c| c + f64::from(key.width())))
         .io_key(key);
-    if urgent { request.urgent() } else { request }
+    if haste == Haste::Normal {
+        request
+    } else {
+        request.urgent()
+    }
 }

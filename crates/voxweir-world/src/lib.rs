@@ -47,6 +47,7 @@ mod error;
 mod jobs;
 mod loading;
 mod meshing;
+mod no_mesher;
 mod notice;
 mod occupancy;
 mod octree_set;
@@ -56,18 +57,24 @@ mod planning;
 mod reader;
 mod regions;
 mod saving;
+mod stage;
 mod stats;
-mod swaps;
 mod viewer;
 mod workers;
 mod world;
 
 pub use edits::{Edit, MAX_EDIT_CHUNKS};
 pub use error::{AreaTooLarge, EditError, FlushError, OpenError, RefusedEdit, StreamError};
+pub use no_mesher::{NoMesh, NoMesher};
 pub use notice::Notice;
 pub use options::{Budget, WorldOptions};
 pub use reader::{CommittedChunk, WorldReader};
+pub use stage::ChunkStage;
 pub use stats::WorldStats;
 pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
-pub use voxweir_scheduler::Threads;
+pub use voxweir_scheduler::{Depths, LaneDepth, Threads};
 pub use world::{AreaId, SaveStatus, SaveTicket, World};
+pub use {
+    voxweir_mesh as mesh, voxweir_rewind as rewind, voxweir_scheduler as scheduler,
+    voxweir_voxel as voxel,
+};

@@ -10,7 +10,8 @@ use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BlockId, Chunk, ChunkKey, Generator};
 
-use crate::jobs::{Job, Jobs, request};
+use crate::ChunkStage;
+use crate::jobs::{Haste, Job, Jobs, request};
 use crate::occupancy::Occupancy;
 use crate::regions::Regions;
 
@@ -34,8 +35,8 @@ pub(crate) struct Loading<G: Generator> {
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
     regions: Regions<G>,
     held: HashMap<ChunkKey, Held>,
-    /// Chunks that need a request. A key that no longer does is skipped when its turn comes.
-    queue: VecDeque<ChunkKey>,
+    /// Chunks that need a request, for each [`Haste`]. A key that no longer does is skipped when its turn comes.
+    queues: [VecDeque<ChunkKey>; 3],
     resident: usize,
     resident_bytes: usize,
     failed: BTreeSet<ChunkKey>,
@@ -46,7 +47,7 @@ struct Held {
     holds: [u32; 3],
     /// Whether storage has yet to be asked for it.
     may_be_stored: bool,
-    is_urgent: bool,
+    haste: Haste,
     state: State,
 }
 
@@ -76,7 +77,7 @@ impl<G: Generator> Loading<G> {
             occupancy,
             changed: None,
             held: HashMap::new(),
-            queue: VecDeque::new(),
+            queues: Default::default(),
             resident: 0,
             resident_bytes: 0,
             failed: BTreeSet::new(),
@@ -84,28 +85,40 @@ impl<G: Generator> Loading<G> {
     }
 
     pub(crate) fn hold<M: Mesher>(&mut self, key: ChunkKey, hold: Hold, jobs: &mut Jobs<G, M>) {
+        let haste = match hold {
+            Hold::Edits => Haste::Urgent,
+            Hold::View | Hold::Area => Haste::Normal,
+        };
+        self.hold_with(key, hold, haste, jobs);
+    }
+
+    pub(crate) fn hold_with<M: Mesher>(
+        &mut self,
+        key: ChunkKey,
+        hold: Hold,
+        haste: Haste,
+        jobs: &mut Jobs<G, M>,
+    ) {
         let held = self.held.entry(key).or_insert_with(|| {
             self.regions.join(key);
-            self.queue.push_back(key);
-            let may_be_stored = self.occupancy.edited.contains(key);
+            self.queues[haste as usize].push_back(key);
             Held {
                 holds: [0; 3],
-                may_be_stored,
-                is_urgent: false,
+                may_be_stored: self.occupancy.edited.contains(key),
+                haste,
                 state: State::Queued,
             }
         });
         held.holds[hold as usize] += 1;
-        if hold == Hold::Edits {
-            self.expedite(key, jobs);
+        if haste > held.haste {
+            self.hasten(key, haste, jobs);
         }
     }
 
-    /// Puts a chunk that is on its way ahead of the others.
-    pub(crate) fn expedite<M: Mesher>(&mut self, key: ChunkKey, jobs: &mut Jobs<G, M>) {
-        if let Some(held) = self.held.get_mut(&key)
-            && !std::mem::replace(&mut held.is_urgent, true)
-        {
+    /// Puts a chunk that is on its way ahead of those with less haste.
+    pub(crate) fn hasten<M: Mesher>(&mut self, key: ChunkKey, haste: Haste, jobs: &mut Jobs<G, M>) {
+        if let Some(held) = self.held.get_mut(&key).filter(|held| haste > held.haste) {
+            held.haste = haste;
             match held.state {
                 State::Requested(id) => _ = jobs.scheduler.expedite(id),
                 State::Queued | State::AwaitingRegion => self.enqueue(key),
@@ -140,16 +153,13 @@ impl<G: Generator> Loading<G> {
             return;
         };
         held.state = State::Queued;
-        if held.is_urgent {
-            self.queue.push_front(key);
-        } else {
-            self.queue.push_back(key);
-        }
+        self.queues[held.haste as usize].push_back(key);
     }
 
     /// Takes one chunk a step nearer to being loaded. Returns false if none can be.
     pub(crate) fn request_one<M: Mesher>(&mut self, jobs: &mut Jobs<G, M>) -> bool {
-        let Some(&key) = self.queue.front() else {
+        let mut hastes = Haste::ALL.into_iter().filter(|&haste| jobs.has_room(haste));
+        let Some(key) = hastes.find_map(|haste| self.queues[haste as usize].pop_front()) else {
             return false;
         };
         if let Some(held) = self
@@ -157,28 +167,24 @@ impl<G: Generator> Loading<G> {
             .get_mut(&key)
             .filter(|held| held.state == State::Queued)
         {
-            let urgent = held.is_urgent;
-            if !jobs.has_room(urgent) {
-                return false;
-            }
+            let haste = held.haste;
             let mut lend = || self.store.lend(key).expect("a queued chunk is not lent");
             held.state = if held.may_be_stored {
                 let job = Job::Read {
                     loan: lend(),
                     error: None,
                 };
-                State::Requested(jobs.submit(request(Kind::READ, key, urgent), job))
-            } else if let Some(region) = self.regions.get_or_wait(key, urgent, jobs) {
+                State::Requested(jobs.submit(request(Kind::READ, key, haste), job))
+            } else if let Some(region) = self.regions.get_or_wait(key, haste, jobs) {
                 let job = Job::Generate {
                     loan: lend(),
                     region,
                 };
-                State::Requested(jobs.submit(request(Kind::GENERATE, key, urgent), job))
+                State::Requested(jobs.submit(request(Kind::GENERATE, key, haste), job))
             } else {
                 State::AwaitingRegion
             };
         }
-        self.queue.pop_front();
         true
     }
 
@@ -287,6 +293,19 @@ impl<G: Generator> Loading<G> {
         }
     }
 
+    /// How far a chunk has got, unless it is loaded or nothing holds it.
+    pub(crate) fn stage(&self, key: ChunkKey) -> Option<ChunkStage> {
+        let held = self.held.get(&key)?;
+        Some(match held.state {
+            State::Queued => ChunkStage::Queued,
+            State::AwaitingRegion => ChunkStage::AwaitingRegion,
+            State::Requested(_) if held.may_be_stored => ChunkStage::Reading,
+            State::Requested(_) => ChunkStage::Generating,
+            State::Failed => ChunkStage::Failed,
+            State::Loaded => return None,
+        })
+    }
+
     /// Changes a chunk that is loaded.
     pub(crate) fn edit<R>(&mut self, key: ChunkKey, change: impl FnOnce(&mut Chunk) -> R) -> R {
         // This comes first, because a copy that the edit makes may be smaller than its original.
@@ -303,6 +322,10 @@ impl<G: Generator> Loading<G> {
 
     pub(crate) fn resident_bytes(&self) -> usize {
         self.resident_bytes
+    }
+
+    pub(crate) fn region_bytes(&self) -> usize {
+        self.regions.bytes()
     }
 
     pub(crate) fn resident(&self) -> usize {

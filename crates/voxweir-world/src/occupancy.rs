@@ -1,12 +1,12 @@
-//! Which chunks may hold blocks.
+//! Which chunks may hold blocks that can be seen.
 
 use std::sync::Arc;
 
-use voxweir_voxel::{BlockBox, ChunkKey, Generator};
+use voxweir_voxel::{BlockBox, ChunkKey, Face, Generator};
 
 use crate::octree_set::OctreeSet;
 
-/// The generator's knowledge of where there is only air, corrected by the edits.
+/// The generator's knowledge of where there is only air or rock, corrected by the edits.
 pub(crate) struct Occupancy<G> {
     pub(crate) generator: Arc<G>,
     pub(crate) edited: OctreeSet,
@@ -20,15 +20,28 @@ impl<G: Generator> Occupancy<G> {
         }
     }
 
-    /// Returns whether that is news: whether the chunk, or a coarser one that covers it, was air.
+    /// Returns whether that is news to a plan: whether the chunk, or a coarser one that covers it,
+    /// was air or was among buried chunks.
     pub(crate) fn note_edited(&mut self, key: ChunkKey) -> bool {
-        let was_air = [key]
+        let is_news = [key]
             .into_iter()
             .chain(key.ancestors())
             .take_while(|&key| !self.edited.contains_at_or_below(key))
-            .any(|key| self.generator.is_air(key));
+            .any(|key| self.left_out_around(key).next().is_some());
         self.edited.insert(key);
-        was_air
+        is_news
+    }
+
+    /// The chunks that the generator leaves out of a view, and that an edit to this one brings in.
+    pub(crate) fn left_out_around(&self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+        let buried = with_face_neighbours(key).filter(|&key| self.generator.is_buried(key));
+        buried.chain(self.generator.is_air(key).then_some(key))
+    }
+
+    /// Whether the chunk is known to have no face to see, without being loaded.
+    pub(crate) fn is_buried(&self, key: ChunkKey) -> bool {
+        self.generator.is_buried(key)
+            && !with_face_neighbours(key).any(|key| self.edited.contains_at_or_below(key))
     }
 
     /// Whether the chunk is known to be air without being loaded.
@@ -40,6 +53,11 @@ impl<G: Generator> Occupancy<G> {
     pub(crate) fn is_air_if_generated_so(&self, key: ChunkKey) -> bool {
         !self.edited.contains_at_or_below(key) || is_past_limit(key)
     }
+}
+
+fn with_face_neighbours(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+    let neighbours = Face::ALL.into_iter().map(move |face| key.neighbour(face));
+    neighbours.chain([key])
 }
 
 fn is_past_limit(key: ChunkKey) -> bool {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use voxweir_voxel::{ChunkKey, MAX_LEVEL};
+use voxweir_voxel::{ChunkKey, Face, MAX_LEVEL};
 
 #[derive(Default)]
 pub(crate) struct OctreeSet {
@@ -19,10 +19,6 @@ struct Node {
 }
 
 impl OctreeSet {
-    pub(crate) fn len(&self) -> usize {
-        self.members_by_level.iter().sum()
-    }
-
     pub(crate) fn contains(&self, key: ChunkKey) -> bool {
         self.members_by_level[usize::from(key.level())] > 0
             && self.nodes.get(&key).is_some_and(|node| node.is_member)
@@ -39,21 +35,46 @@ impl OctreeSet {
 
     /// The finest member that is an ancestor of `key`.
     pub(crate) fn ancestor(&self, key: ChunkKey) -> Option<ChunkKey> {
-        key.ancestors().find(|&ancestor| self.contains(ancestor))
+        let coarsest = self.members_by_level.iter().rposition(|&count| count > 0)?;
+        key.ancestors()
+            .take(coarsest.saturating_sub(key.level().into()))
+            .find(|&ancestor| self.contains(ancestor))
     }
 
     /// Every member that is `key` or a descendant of it.
     pub(crate) fn at_or_below(&self, key: ChunkKey) -> Vec<ChunkKey> {
-        let (mut members, mut to_visit) = (Vec::new(), vec![key]);
-        while let Some(key) = to_visit.pop() {
-            let Some(node) = self.nodes.get(&key) else {
-                continue;
-            };
-            members.extend(node.is_member.then_some(key));
-            let children = key.children().into_iter().flatten();
-            to_visit.extend(children.filter(|child| node.children >> child.octant() & 1 == 1));
+        let mut members = Vec::new();
+        self.collect(key, u8::MAX, &mut members);
+        members
+    }
+
+    /// The members of other levels that touch a face of `key`. No two members may overlap.
+    pub(crate) fn across_seam(&self, key: ChunkKey, face: Face) -> Vec<ChunkKey> {
+        let beside = key.neighbour(face);
+        let mut members = Vec::new();
+        match self.nodes.get(&beside) {
+            Some(node) if node.is_member => {}
+            Some(_) => {
+                let is_near = |octant: &u8| (octant >> face.axis() & 1 == 0) == face.is_positive();
+                let octants = (0..8).filter(is_near).map(|octant| 1 << octant).sum();
+                self.collect(beside, octants, &mut members);
+            }
+            None => members.extend(self.ancestor(beside)),
         }
         members
+    }
+
+    /// Descends from `key` only into the octants that have a bit set.
+    fn collect(&self, key: ChunkKey, octants: u8, members: &mut Vec<ChunkKey>) {
+        let Some(node) = self.nodes.get(&key) else {
+            return;
+        };
+        members.extend(node.is_member.then_some(key));
+        for child in key.children().into_iter().flatten() {
+            if (node.children & octants) >> child.octant() & 1 == 1 {
+                self.collect(child, octants, members);
+            }
+        }
     }
 
     /// Returns whether the key is new.
@@ -141,7 +162,7 @@ mod tests {
                 prop_assert_eq!(set.contains_at_or_below(probe), !below.is_empty());
                 prop_assert_eq!(BTreeSet::from_iter(set.at_or_below(probe)), below);
                 prop_assert_eq!(set.ancestor(probe), probe.ancestors().find(|a| model.contains(a)));
-                prop_assert_eq!(set.len(), model.len());
+                prop_assert_eq!(BTreeSet::from_iter(set.members()), model.clone());
             }
             for key in model {
                 set.remove(key);

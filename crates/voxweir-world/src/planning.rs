@@ -7,8 +7,9 @@ use voxweir_scheduler::{Kind, Lane, Request};
 use voxweir_voxel::{ChunkKey, Generator};
 
 use crate::Viewer;
-use crate::jobs::{Job, Jobs, PlanJob};
-use crate::plan::{Planner, Step};
+use crate::jobs::{Haste, Job, Jobs, PlanJob};
+use crate::meshing::Meshing;
+use crate::plan::{Plan, Planner, Step, Swap};
 
 /// How far a viewer that keeps moving goes between one plan and the next, in blocks.
 pub(crate) const REPLAN_DISTANCE: f64 = 16.0;
@@ -16,19 +17,32 @@ pub(crate) const REPLAN_DISTANCE: f64 = 16.0;
 /// A plan goes ahead of streaming, but it is slow, so it goes behind the urgent work of edits.
 const PLAN: Kind = Kind::new(Lane::Pool, Kind::MESH.priority() + 5);
 
+/// What the last plan has left for the next, even if no viewer moves.
+#[derive(Clone, Copy, PartialEq)]
+enum Sequel {
+    Nothing,
+    /// To unload what its swaps replace, and to take away the walls that they needed.
+    Tidy,
+    /// To replace its stand-ins.
+    Refine,
+}
+
 pub(crate) struct Planning<G> {
     /// `None` while a worker has it, and for good if it panicked there.
     planner: Option<Planner<G>>,
     planned_for: Option<Vec<Viewer>>,
     last_seen: Vec<Viewer>,
     was_moving: bool,
+    keeps_moving: bool,
     is_due: bool,
     /// Edited chunks where the planner still believes that there is only air.
     newly_edited: Vec<ChunkKey>,
     /// Whether the plan that is being made or applied is the first with such chunks.
     has_new_chunks: bool,
     steps: vec::IntoIter<Step>,
-    is_half_applied: bool,
+    /// They wait for the last of the steps.
+    swaps: Vec<Swap>,
+    sequel: Sequel,
     pub(crate) reach: f64,
 }
 
@@ -39,11 +53,13 @@ impl<G: Generator> Planning<G> {
             planned_for: None,
             last_seen: Vec::new(),
             was_moving: false,
+            keeps_moving: false,
             is_due: true,
             newly_edited: stored,
             has_new_chunks: false,
             steps: vec::IntoIter::default(),
-            is_half_applied: false,
+            swaps: Vec::new(),
+            sequel: Sequel::Nothing,
             reach: 1.0,
         }
     }
@@ -54,7 +70,12 @@ impl<G: Generator> Planning<G> {
     }
 
     /// Tells the scheduler where the viewers are, and asks for a plan if one is due.
-    pub(crate) fn follow<M: Mesher>(&mut self, viewers: &[Viewer], jobs: &mut Jobs<G, M>) {
+    pub(crate) fn follow<M: Mesher>(
+        &mut self,
+        viewers: &[Viewer],
+        meshing: &mut Meshing<M>,
+        jobs: &mut Jobs<G, M>,
+    ) {
         let is_moving = viewers != self.last_seen;
         if is_moving {
             viewers.clone_into(&mut self.last_seen);
@@ -62,8 +83,12 @@ impl<G: Generator> Planning<G> {
                 .set_viewers(viewers.iter().map(Viewer::position));
         }
         // A viewer at rest gets an exact view. One in motion would otherwise need a plan a frame.
-        let keeps_moving = mem::replace(&mut self.was_moving, is_moving) && is_moving;
-        let slack = if keeps_moving { REPLAN_DISTANCE } else { 0.0 };
+        self.keeps_moving = mem::replace(&mut self.was_moving, is_moving) && is_moving;
+        let slack = if self.keeps_moving {
+            REPLAN_DISTANCE
+        } else {
+            0.0
+        };
         let still_serves = |planned: &Vec<Viewer>| {
             planned.len() == viewers.len()
                 && planned
@@ -72,10 +97,15 @@ impl<G: Generator> Planning<G> {
                     .all(|(a, b)| a.sees_as_far_as(b) && a.is_within(slack, b))
         };
         self.is_due |= !self.planned_for.as_ref().is_some_and(still_serves);
+        let is_sequel_due = match self.sequel {
+            Sequel::Nothing => false,
+            Sequel::Tidy => !self.keeps_moving && !meshing.swaps.has_pending(),
+            Sequel::Refine => meshing.counts().missing_stand_ins == 0,
+        };
 
-        if self.is_due
+        if (self.is_due || is_sequel_due)
             && self.steps.len() == 0
-            && jobs.has_room(true)
+            && jobs.has_room(Haste::Urgent)
             && let Some(planner) = self.planner.take()
         {
             self.is_due = false;
@@ -86,7 +116,8 @@ impl<G: Generator> Planning<G> {
                 planner,
                 viewers: viewers.to_vec(),
                 newly_edited,
-                steps: Vec::new(),
+                progress: meshing.swaps.pause(),
+                plan: Plan::default(),
             };
             jobs.submit(Request::new(PLAN).urgent(), Job::Plan(Box::new(job)));
         }
@@ -95,17 +126,26 @@ impl<G: Generator> Planning<G> {
     pub(crate) fn finish(&mut self, job: PlanJob<G>) {
         self.reach = job.planner.reach();
         self.planner = Some(job.planner);
-        self.steps = job.steps.into_iter();
+        let Plan {
+            steps,
+            swaps,
+            has_stand_ins,
+        } = job.plan;
+        self.sequel = match (has_stand_ins, swaps.is_empty()) {
+            (true, _) => Sequel::Refine,
+            (false, false) => Sequel::Tidy,
+            (false, true) => Sequel::Nothing,
+        };
+        (self.steps, self.swaps) = (steps.into_iter(), swaps);
     }
 
     pub(crate) fn next_step(&mut self) -> Option<Step> {
-        let step = self.steps.next();
-        self.is_half_applied = self.steps.len() > 0;
-        step
+        self.steps.next()
     }
 
-    pub(crate) fn is_half_applied(&self) -> bool {
-        self.is_half_applied
+    /// The plan's swaps, once its last step has been taken.
+    pub(crate) fn take_swaps(&mut self) -> Option<Vec<Swap>> {
+        (self.steps.len() == 0).then(|| mem::take(&mut self.swaps))
     }
 
     pub(crate) fn has_viewers(&self) -> bool {
@@ -116,6 +156,11 @@ impl<G: Generator> Planning<G> {
     pub(crate) fn is_behind_edits(&self) -> bool {
         !self.newly_edited.is_empty()
             || self.has_new_chunks && (self.planner.is_none() || self.steps.len() > 0)
+    }
+
+    /// Whether the view needs no further plan. In motion, tidying is left to the next that comes.
+    pub(crate) fn is_final(&self) -> bool {
+        self.sequel == Sequel::Nothing || self.sequel == Sequel::Tidy && self.keeps_moving
     }
 
     pub(crate) fn is_current(&self) -> bool {

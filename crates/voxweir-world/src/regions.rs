@@ -10,11 +10,12 @@ use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{ChunkKey, Generator};
 
-use crate::jobs::{Job, Jobs, request};
+use crate::jobs::{Haste, Job, Jobs, request};
 
 pub(crate) struct Regions<G: Generator> {
     generator: Arc<G>,
     regions: HashMap<ChunkKey, Region<G::Region>>,
+    bytes: usize,
 }
 
 struct Region<R> {
@@ -36,7 +37,12 @@ impl<G: Generator> Regions<G> {
         Self {
             generator,
             regions: HashMap::new(),
+            bytes: 0,
         }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// Counts a chunk among its region's users.
@@ -62,8 +68,10 @@ impl<G: Generator> Regions<G> {
                 jobs.scheduler.cancel(*id);
             }
         }
-        if region.users == 0 {
-            entry.remove();
+        if region.users == 0
+            && let State::Ready(region) = entry.remove().state
+        {
+            self.bytes -= self.generator.region_bytes(&region);
         }
     }
 
@@ -72,7 +80,7 @@ impl<G: Generator> Regions<G> {
     pub(crate) fn get_or_wait<M: Mesher>(
         &mut self,
         chunk: ChunkKey,
-        urgent: bool,
+        haste: Haste,
         jobs: &mut Jobs<G, M>,
     ) -> Option<Arc<G::Region>> {
         let key = self.generator.region_of(chunk);
@@ -85,13 +93,13 @@ impl<G: Generator> Regions<G> {
             State::Ready(region) => return Some(Arc::clone(region)),
             State::Requested { id, waiting } => {
                 waiting.insert(chunk);
-                if urgent {
+                if haste > Haste::Normal {
                     jobs.scheduler.expedite(*id);
                 }
             }
             State::Unrequested => {
                 // Chunks are asked for nearest first, so this one ranks its whole region.
-                let request = request(Kind::GENERATE_REGION, chunk, urgent);
+                let request = request(Kind::GENERATE_REGION, chunk, haste);
                 let id = jobs.submit(request, Job::Region { key, region: None });
                 *state = State::Requested {
                     id,
@@ -114,6 +122,8 @@ impl<G: Generator> Regions<G> {
             && *id == finished
         {
             let waiting = mem::take(waiting);
+            let bytes = region.as_ref().map(|it| self.generator.region_bytes(it));
+            self.bytes += bytes.unwrap_or(0);
             *state = region.map_or(State::Unrequested, State::Ready);
             return waiting;
         }

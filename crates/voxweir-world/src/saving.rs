@@ -8,7 +8,7 @@ use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BlockRegistry, ChunkKey, Generator};
 
 use crate::edits::Serial;
-use crate::jobs::{Job, Jobs, request};
+use crate::jobs::{Haste, Job, Jobs, request};
 use crate::loading::{Hold, Loading};
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl Saving {
         loading: &mut Loading<G>,
         jobs: &mut Jobs<G, M>,
     ) -> bool {
-        if self.queue.is_empty() || !jobs.has_room(true) {
+        if self.queue.is_empty() || !jobs.has_room(Haste::Urgent) {
             return false;
         }
         if let Some(key) = self.queue.pop_first()
@@ -93,7 +93,7 @@ impl Saving {
                 blocks: Arc::clone(blocks),
                 error: None,
             };
-            let id = jobs.submit(request(Kind::WRITE, key, false), job);
+            let id = jobs.submit(request(Kind::WRITE, key, Haste::Normal), job);
             unsaved.writes.push((id, oldest));
             self.writes += 1;
         }

@@ -12,12 +12,16 @@ pub struct WorldStats {
     pub resident: usize,
     /// The memory that their voxels take.
     pub resident_bytes: usize,
-    /// Chunks that the viewers want drawn, other than those known to be air.
+    /// An estimate of the other memory that follows the view: the generator's regions, the meshes
+    /// that wait for a swap, and the tables of keys.
+    pub overhead_bytes: usize,
+    /// Chunks that the viewers want drawn, other than those known to be air or buried.
     pub in_view: usize,
     /// How many of those have not been handed out yet. Both counts are of the plan that is being
     /// applied, which lags behind the viewers unless [`is_planned`](Self::is_planned).
     pub missing: usize,
-    /// Chunks that could not be read or generated. They are drawn as air, and their blocks are unknown.
+    /// Chunks that could not be read or generated, whose blocks are unknown, or could not be meshed.
+    /// They are drawn as air.
     pub failed: usize,
     /// Chunks with edits that have yet to be applied.
     pub pending: usize,

@@ -1,6 +1,6 @@
 //! Who is looking, and how far.
 
-use voxweir_voxel::COORDINATE_LIMIT;
+use voxweir_voxel::{COORDINATE_LIMIT, ChunkKey};
 
 /// The furthest that a viewer can see, in blocks.
 pub const MAX_VIEW_DISTANCE: f64 = (1 << 22) as f64;
@@ -15,6 +15,9 @@ pub enum ViewerError {
     /// A distance is negative, not a number, or past [`MAX_VIEW_DISTANCE`].
     #[error("a viewer's distance cannot be {0}: it runs from 0 to {MAX_VIEW_DISTANCE} blocks")]
     Distance(f64),
+    /// A share of far detail is not above 0, or is above 1.
+    #[error("a viewer's far detail cannot be {0}: it is a share, above 0 and at most 1")]
+    FarDetail(f64),
 }
 
 /// A point around which the world is kept loaded and meshed.
@@ -25,6 +28,7 @@ pub struct Viewer {
     position: [f64; 3],
     view_distance: f64,
     detail_distance: f64,
+    far_detail: f64,
     is_meshed: bool,
 }
 
@@ -43,6 +47,7 @@ impl Viewer {
             position,
             view_distance,
             detail_distance: view_distance,
+            far_detail: 1.0,
             is_meshed: true,
         })
     }
@@ -55,6 +60,21 @@ impl Viewer {
     pub fn with_detail_distance(self, distance: f64) -> Result<Self, ViewerError> {
         Ok(Self {
             detail_distance: checked(distance)?.min(self.view_distance),
+            ..self
+        })
+    }
+
+    /// Narrows the band that each coarser level fills to this share of its usual depth, which saves
+    /// memory far away and leaves both distances as they are. The default is 1.
+    ///
+    /// # Errors
+    /// Unless the share is above 0 and at most 1.
+    pub fn with_far_detail(self, share: f64) -> Result<Self, ViewerError> {
+        if !(share > 0.0 && share <= 1.0) {
+            return Err(ViewerError::FarDetail(share));
+        }
+        Ok(Self {
+            far_detail: share,
             ..self
         })
     }
@@ -91,6 +111,18 @@ impl Viewer {
         } else {
             self.view_distance
         }
+    }
+
+    /// The share that [`with_far_detail`](Self::with_far_detail) set.
+    pub fn far_detail(&self) -> f64 {
+        self.far_detail
+    }
+
+    /// The distance within which it wants finer chunks than this one.
+    pub(crate) fn split_distance(&self, key: ChunkKey, margin: f64) -> f64 {
+        let child_voxel_width = f64::from(key.voxel_width()) / 2.0;
+        let stretch = 1.0 + self.far_detail * (child_voxel_width - 1.0);
+        ((self.detail_distance() + margin) * stretch).min(self.view_distance + margin)
     }
 
     pub(crate) fn scaled(self, factor: f64) -> Self {

@@ -21,7 +21,11 @@ impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
         context: &Context<'_, M::Output>,
     ) -> Result<(), Cancelled> {
         match job {
-            Job::Plan(job) => job.steps = job.planner.plan(&job.viewers, &job.newly_edited),
+            Job::Plan(job) => {
+                job.plan = job
+                    .planner
+                    .plan(&job.viewers, &job.newly_edited, &job.progress)
+            }
             Job::Region { key, region } => {
                 *region = Some(Arc::new(self.generator.generate_region(*key)))
             }

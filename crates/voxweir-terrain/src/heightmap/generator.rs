@@ -130,6 +130,10 @@ impl Generator for Heightmap {
         HeightmapRegion::new(&self.surface, &self.colours, region)
     }
 
+    fn region_bytes(&self, region: &HeightmapRegion) -> usize {
+        region.bytes()
+    }
+
     fn generate(&self, key: ChunkKey, region: &HeightmapRegion) -> Chunk {
         region.chunk(key.coords()[1], &self.colours.palette)
     }

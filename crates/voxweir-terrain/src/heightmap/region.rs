@@ -70,6 +70,10 @@ impl HeightmapRegion {
         Self(columns)
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
     /// The chunk that is `chunk_y` chunks above y = 0.
     pub(super) fn chunk(&self, chunk_y: i32, palette: &[BlockId]) -> Chunk {
         if chunk_y < 0 {

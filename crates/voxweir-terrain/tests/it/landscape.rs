@@ -1,6 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use voxweir_voxel::{BlockId, BlockPos, COORDINATE_LIMIT, ChunkKey, Generator, MAX_LEVEL};
+use voxweir_voxel::{
+    BlockId, BlockPos, COORDINATE_LIMIT, ChunkKey, Generator, MAX_LEVEL, Opacity, VoxelPos,
+};
 
 use crate::patch::{World, is_ground};
 
@@ -95,6 +97,24 @@ fn what_is_called_air_is_air_at_every_finer_level() {
             }
             assert!(key.origin().y <= key.width().max(512));
             assert_eq!(world.chunk(key).as_uniform(), Some(BlockId::AIR));
+        }
+    }
+}
+
+#[test]
+fn what_is_called_buried_is_stone_under_more_ground() {
+    let world = World::new(5);
+    for [x, z] in world.places([0, 0], &["water", "grass"], 30) {
+        for level in 0..=MAX_LEVEL {
+            let mut key = ChunkKey::containing(BlockPos::new(x, 0, z), level);
+            while !world.terrain.is_buried(key) {
+                key = key.offset([0, -1, 0]);
+            }
+            assert!(key.coords()[1] >= -4);
+            assert_eq!(world.chunk(key).as_uniform(), world.blocks.find("stone"));
+            let above = world.chunk(key.offset([0, 1, 0]));
+            let mut lid = (0..1024).map(|column| VoxelPos::new(column % 32, 0, column / 32));
+            assert!(lid.all(|voxel| world.blocks.opacity(above.get(voxel)) == Opacity::Opaque));
         }
     }
 }

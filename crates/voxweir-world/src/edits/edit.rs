@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, Model};
+use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, Model};
+
+use super::Shape;
+use crate::EditError;
 
 /// The most full-detail chunks that one edit may span, which is a cube of 1,280 blocks.
 pub const MAX_EDIT_CHUNKS: u64 = 1 << 16;
@@ -45,4 +48,16 @@ pub enum Edit {
     Undo,
     /// Reverses the newest undo, unless another edit has come since.
     Redo,
+}
+
+impl Edit {
+    /// The full-detail chunks that it may change. It is empty for an undo or a redo, whose chunks
+    /// only the world knows.
+    ///
+    /// # Errors
+    /// If a world would refuse it as [out of range](EditError::OutOfRange) or
+    /// [too large](EditError::TooLarge).
+    pub fn chunks(&self) -> Result<Vec<ChunkKey>, EditError> {
+        Shape::of(self).map_or(Ok(Vec::new()), |shape| shape.chunks())
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, Model, VoxelPos};
 
-use super::MAX_EDIT_CHUNKS;
+use super::{Edit, MAX_EDIT_CHUNKS};
 use crate::EditError;
 
 pub(crate) enum Shape {
@@ -22,6 +22,28 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
+    /// An undo and a redo have none.
+    pub(crate) fn of(edit: &Edit) -> Option<Self> {
+        Some(match *edit {
+            Edit::Set { position, block } => Self::Box(BlockBox::new(position, position), block),
+            Edit::Box { blocks, block } => Self::Box(blocks, block),
+            Edit::Sphere {
+                centre,
+                radius,
+                block,
+            } => Self::Sphere {
+                centre,
+                radius,
+                block,
+            },
+            Edit::Stamp { ref model, offset } => Self::Stamp {
+                model: Arc::clone(model),
+                offset,
+            },
+            Edit::Undo | Edit::Redo => return None,
+        })
+    }
+
     /// The chunks that it may change. The refusal of a huge shape takes no time.
     pub(crate) fn chunks(&self) -> Result<Vec<ChunkKey>, EditError> {
         let Some(bounds) = self.bounds()? else {

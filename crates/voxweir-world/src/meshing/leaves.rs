@@ -1,4 +1,4 @@
-//! The chunks in view, and how far each one's mesh has got.
+//! The chunks that are drawn or are to be, and how far each one's mesh has got.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
@@ -9,38 +9,115 @@ use voxweir_mesh::Neighbourhood;
 use voxweir_scheduler::RequestId;
 use voxweir_voxel::{ChunkKey, FaceSet};
 
+use crate::jobs::Haste;
+use crate::plan::Want;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
     Queued,
     /// It waits for the neighbour with this index in [`Neighbourhood::OFFSETS`] to load.
-    Blocked(usize),
+    Blocked(u8),
     Running {
         id: RequestId,
-        /// Its seams changed after it started. It still finishes, so that something is drawn.
-        is_stale: bool,
+        seams: FaceSet,
     },
     Done,
     Failed,
 }
 
+/// What is known of a leaf's latest mesh.
+#[derive(Clone, Copy)]
+pub(super) struct Built {
+    pub(super) seams: FaceSet,
+    pub(super) has_faces: bool,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Leaf {
-    pub(super) seams: FaceSet,
+    pub(super) want: Want,
     pub(super) state: State,
+    pub(super) built: Option<Built>,
+    /// Whether its meshes go out as they are built. An empty one counts.
+    pub(super) is_drawn: bool,
     /// Where among its neighbours to start looking for one that is not loaded: where it last waited.
     /// At first it is the centre, because a leaf that is all air needs no other.
-    pub(super) search_from: usize,
+    pub(super) search_from: u8,
+}
+
+impl Leaf {
+    fn closes_its_seams(&self) -> bool {
+        self.built
+            .is_some_and(|built| built.seams.is_superset(self.want.seams))
+    }
+
+    /// Whether it closes the seams that the plan asks for, and no mesh on its way would open one.
+    pub(super) fn is_ready(&self) -> bool {
+        match self.state {
+            State::Running { seams, .. } if !seams.is_superset(self.want.seams) => false,
+            // It must not hold up the rest of its swap for good.
+            State::Failed => true,
+            _ => self.closes_its_seams(),
+        }
+    }
+
+    /// A wall that is not needed does no harm, so it is taken away only from a leaf that stays drawn.
+    fn needs_mesh(&self) -> bool {
+        let has_spare_wall = self
+            .built
+            .is_some_and(|built| built.seams != self.want.seams);
+        !self.closes_its_seams() || has_spare_wall && self.is_drawn && self.want.is_in_view
+    }
+
+    /// A leaf that has been meshed, and lacks a wall, holds up a swap.
+    pub(super) fn haste(&self) -> Haste {
+        if self.built.is_some() && !self.closes_its_seams() {
+            Haste::Early
+        } else {
+            self.want.haste
+        }
+    }
+}
+
+/// How many leaves there are of the sorts that are asked about in every frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub(crate) in_view: usize,
+    /// In view, and not drawn.
+    pub(crate) missing: usize,
+    pub(crate) missing_stand_ins: usize,
+    /// Neither done nor failed.
+    pub(crate) busy: usize,
+}
+
+impl Counts {
+    fn count(&mut self, leaf: &Leaf, sign: isize) {
+        for (count, applies) in [
+            (&mut self.in_view, leaf.want.is_in_view),
+            (&mut self.missing, leaf.want.is_in_view && !leaf.is_drawn),
+            (
+                &mut self.missing_stand_ins,
+                !leaf.want.is_in_view && !leaf.is_drawn,
+            ),
+            (
+                &mut self.busy,
+                !matches!(leaf.state, State::Done | State::Failed),
+            ),
+        ] {
+            *count = count.wrapping_add_signed(sign * isize::from(applies));
+        }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Leaves {
     leaves: HashMap<ChunkKey, Leaf>,
-    /// Leaves to mesh. A key that is no longer queued is skipped when its turn comes.
-    queue: VecDeque<ChunkKey>,
+    /// Leaves to mesh, with normal haste and early. A key that is no longer queued is skipped when
+    /// its turn comes.
+    queues: [VecDeque<ChunkKey>; 2],
     /// For each chunk that is awaited, a bit for each index at which a leaf has it as a neighbour.
     awaited: HashMap<ChunkKey, u32>,
-    done: usize,
     failed: BTreeSet<ChunkKey>,
+    counts: Counts,
 }
 
 impl Leaves {
@@ -48,66 +125,85 @@ impl Leaves {
         self.leaves.get(&key).copied()
     }
 
-    pub(super) fn keys(&self) -> impl ExactSizeIterator<Item = ChunkKey> {
-        self.leaves.keys().copied()
+    pub(super) fn in_view(&self) -> impl Iterator<Item = ChunkKey> {
+        let leaves = self.leaves.iter();
+        leaves.filter_map(|(&key, leaf)| leaf.want.is_in_view.then_some(key))
     }
 
-    pub(super) fn have_all_ended(&self) -> bool {
-        self.done + self.failed.len() == self.leaves.len()
+    pub(super) fn counts(&self) -> Counts {
+        self.counts
     }
 
-    /// Adds a leaf, or changes its seams, and sees that it is meshed with them.
-    pub(super) fn show(&mut self, key: ChunkKey, seams: FaceSet) {
-        let leaf = self.leaves.entry(key).or_insert(Leaf {
-            seams,
-            state: State::Failed,
-            search_from: Neighbourhood::OFFSETS.len() / 2,
-        });
-        leaf.seams = seams;
-        match &mut leaf.state {
-            State::Running { is_stale, .. } => *is_stale = true,
-            State::Done | State::Failed => self.set_state(key, State::Queued),
-            State::Queued | State::Blocked(_) => {}
+    pub(super) fn failed(&self) -> usize {
+        self.failed.len()
+    }
+
+    /// Adds a leaf, or changes what is wanted of it.
+    pub(super) fn show(&mut self, key: ChunkKey, want: Want) -> Leaf {
+        if let Entry::Vacant(entry) = self.leaves.entry(key) {
+            let leaf = entry.insert(Leaf {
+                want,
+                state: State::Queued,
+                built: None,
+                is_drawn: false,
+                search_from: Neighbourhood::OFFSETS.len() as u8 / 2,
+            });
+            self.counts.count(leaf, 1);
+            self.queues[want.haste as usize].push_back(key);
+            return *leaf;
         }
+        self.change(key, |leaf| leaf.want = want)
     }
 
-    /// Removes a leaf, and returns the state that it was in.
-    pub(super) fn hide(&mut self, key: ChunkKey) -> Option<State> {
-        let state = self.leaves.remove(&key)?.state;
-        self.leave_state(key, state);
-        // When meshing is held back, skipped keys would pile up behind the head of the queue.
-        if self.queue.len() > 2 * self.leaves.len() + 64 {
-            let mut seen = hashbrown::HashSet::new();
-            self.queue
-                .retain(|key| is_queued(&self.leaves, *key) && seen.insert(*key));
+    pub(super) fn remove(&mut self, key: ChunkKey) -> Option<Leaf> {
+        let leaf = self.leaves.remove(&key)?;
+        self.counts.count(&leaf, -1);
+        self.leave_state(key, leaf.state);
+        // When meshing is held back, skipped keys would pile up behind the head of a queue.
+        for queue in &mut self.queues {
+            if queue.len() > 2 * self.leaves.len() + 64 {
+                let mut seen = hashbrown::HashSet::new();
+                queue.retain(|key| is_queued(&self.leaves, *key) && seen.insert(*key));
+            }
         }
-        Some(state)
+        Some(leaf)
     }
 
-    pub(super) fn set_state(&mut self, key: ChunkKey, state: State) {
-        let Some(leaf) = self.leaves.get_mut(&key) else {
-            return;
-        };
-        if let State::Blocked(index) = state {
-            leaf.search_from = index;
+    /// Changes a leaf, queues it if that leaves it in need of a mesh, and returns it as it now is.
+    pub(super) fn change(&mut self, key: ChunkKey, change: impl FnOnce(&mut Leaf)) -> Leaf {
+        let leaf = self.leaves.get_mut(&key).expect("the chunk is a leaf");
+        let old = *leaf;
+        change(leaf);
+        match leaf.state {
+            State::Done if leaf.needs_mesh() => leaf.state = State::Queued,
+            State::Blocked(index) => leaf.search_from = index,
+            _ => {}
         }
-        let old = mem::replace(&mut leaf.state, state);
-        self.leave_state(key, old);
-        match state {
-            State::Queued => self.queue.push_back(key),
+        let new = *leaf;
+        self.counts.count(&old, -1);
+        self.counts.count(&new, 1);
+        if new.state != old.state {
+            self.leave_state(key, old.state);
+        }
+        match new.state {
+            State::Queued if old.state != State::Queued || new.haste() > old.haste() => {
+                self.queues[new.haste() as usize].push_back(key)
+            }
             State::Blocked(index) => {
                 *self.awaited.entry(neighbour(key, index)).or_default() |= 1 << index
             }
-            State::Done => self.done += 1,
             State::Failed => _ = self.failed.insert(key),
-            State::Running { .. } => {}
+            _ => {}
         }
+        new
+    }
+
+    pub(super) fn set_state(&mut self, key: ChunkKey, state: State) {
+        self.change(key, |leaf| leaf.state = state);
     }
 
     fn leave_state(&mut self, key: ChunkKey, state: State) {
-        if state == State::Done {
-            self.done -= 1;
-        } else if state == State::Failed {
+        if state == State::Failed {
             self.failed.remove(&key);
         } else if let State::Blocked(index) = state
             && let Entry::Occupied(mut waiters) = self.awaited.entry(neighbour(key, index))
@@ -121,20 +217,19 @@ impl Leaves {
 
     /// Queues the leaves that were waiting for this chunk.
     pub(super) fn wake(&mut self, loaded: ChunkKey) {
-        let Some(waiters) = self.awaited.remove(&loaded) else {
-            return;
-        };
-        for index in (0..27).filter(|index| waiters >> index & 1 == 1) {
-            self.set_state(
-                loaded.offset(Neighbourhood::OFFSETS[index].map(|c| -c)),
-                State::Queued,
-            );
+        let mut waiters = self.awaited.remove(&loaded).unwrap_or_default();
+        while waiters != 0 {
+            let offset = Neighbourhood::OFFSETS[waiters.trailing_zeros() as usize];
+            self.set_state(loaded.offset(offset.map(|c| -c)), State::Queued);
+            waiters &= waiters - 1;
         }
     }
 
-    /// The next queued leaf. The caller gives it another state.
-    pub(super) fn pop_queued(&mut self) -> Option<ChunkKey> {
-        std::iter::from_fn(|| self.queue.pop_front()).find(|&key| is_queued(&self.leaves, key))
+    /// The next leaf that was queued with this haste. The caller gives it another state.
+    pub(super) fn pop_queued(&mut self, haste: Haste) -> Option<(ChunkKey, Leaf)> {
+        std::iter::from_fn(|| self.queues[haste as usize].pop_front())
+            .filter_map(|key| Some((key, *self.leaves.get(&key)?)))
+            .find(|(_, leaf)| leaf.state == State::Queued)
     }
 
     pub(super) fn retry_failed(&mut self) {
@@ -144,8 +239,8 @@ impl Leaves {
     }
 }
 
-pub(super) fn neighbour(key: ChunkKey, index: usize) -> ChunkKey {
-    key.offset(Neighbourhood::OFFSETS[index])
+pub(super) fn neighbour(key: ChunkKey, index: u8) -> ChunkKey {
+    key.offset(Neighbourhood::OFFSETS[usize::from(index)])
 }
 
 fn is_queued(leaves: &HashMap<ChunkKey, Leaf>, key: ChunkKey) -> bool {

@@ -8,6 +8,9 @@ use voxweir_voxel::{BlockBox, BlockPos, ChunkKey, Face, FaceSet, Generator, MAX_
 use crate::Viewer;
 use crate::occupancy::Occupancy;
 
+/// Buried chunks are left out only beyond this distance, so that a viewer in solid rock can dig.
+const BURIED_DISTANCE: f64 = 48.0;
+
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     /// How much further than it took to get a chunk a viewer must go to lose it, in blocks.
@@ -30,43 +33,50 @@ pub(super) struct Leaf {
     pub(super) distance_squared: f64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// A chunk whose space the cut fills with finer ones.
+#[derive(Clone, Copy)]
+pub(super) struct Split {
+    /// How many leaves are beneath it.
+    pub(super) leaves: usize,
+    pub(super) distance_squared: f64,
+}
+
+#[derive(Clone, Copy)]
 enum Node {
-    Split,
-    /// An index into the leaves.
-    Leaf(usize),
+    Split(Split),
+    Leaf,
 }
 
 #[derive(Default)]
 pub(super) struct Cut {
     nodes: HashMap<ChunkKey, Node>,
+    roots: Vec<ChunkKey>,
+    /// Nearest first.
     leaves: Vec<Leaf>,
 }
 
 impl Cut {
-    /// The leaves that are new or have other seams, nearest first.
-    pub(super) fn changed_since(&self, last: &Self) -> Vec<&Leaf> {
-        let mut changed: Vec<_> = self
-            .leaves
-            .iter()
-            .filter(|leaf| last.seams(leaf.key) != Some(leaf.seams))
-            .collect();
-        changed.sort_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared));
-        changed
+    pub(super) fn roots(&self) -> &[ChunkKey] {
+        &self.roots
     }
 
-    pub(super) fn missing_from(&self, next: &Self) -> impl Iterator<Item = ChunkKey> {
-        self.leaves
-            .iter()
-            .map(|leaf| leaf.key)
-            .filter(|&key| next.seams(key).is_none())
+    pub(super) fn leaves(&self) -> &[Leaf] {
+        &self.leaves
     }
 
-    /// The seams of a key that is a leaf.
-    pub(super) fn seams(&self, key: ChunkKey) -> Option<FaceSet> {
+    pub(super) fn missing_from(&self, other: &Self) -> impl Iterator<Item = ChunkKey> {
+        let keys = self.leaves.iter().map(|leaf| leaf.key);
+        keys.filter(|&key| !other.is_leaf(key))
+    }
+
+    pub(super) fn is_leaf(&self, key: ChunkKey) -> bool {
+        matches!(self.nodes.get(&key), Some(Node::Leaf))
+    }
+
+    pub(super) fn split(&self, key: ChunkKey) -> Option<Split> {
         match self.nodes.get(&key)? {
-            Node::Split => None,
-            Node::Leaf(index) => Some(self.leaves[*index].seams),
+            Node::Split(split) => Some(*split),
+            Node::Leaf => None,
         }
     }
 
@@ -93,7 +103,8 @@ impl Cut {
             limits,
             viewers: viewers.to_vec(),
         };
-        roots.into_iter().try_for_each(|root| walk.visit(root, 0))?;
+        roots.iter().try_for_each(|&root| walk.visit(root, 0))?;
+        self.roots = roots;
 
         let level = self.leaves.first().map(|leaf| leaf.key.level());
         if self
@@ -107,16 +118,18 @@ impl Cut {
                 self.leaves[index].seams = Face::ALL.into_iter().filter(is_seam).collect();
             }
         }
+        self.leaves
+            .sort_by(|a, b| a.distance_squared.total_cmp(&b.distance_squared));
         ControlFlow::Continue(())
     }
 
     /// Whether the space of `key` is drawn by finer chunks or by a coarser one.
-    fn is_at_another_level(&self, key: ChunkKey) -> bool {
+    pub(super) fn is_at_another_level(&self, key: ChunkKey) -> bool {
         match self.nodes.get(&key) {
-            Some(node) => *node == Node::Split,
+            Some(node) => matches!(node, Node::Split(_)),
             None => matches!(
                 key.ancestors().find_map(|key| self.nodes.get(&key)),
-                Some(Node::Leaf(_))
+                Some(Node::Leaf)
             ),
         }
     }
@@ -150,35 +163,43 @@ impl<G: Generator> Walk<'_, G> {
         let before = self.last.nodes.get(&key).copied();
         let margin_if = |kept: bool| if kept { self.limits.hysteresis } else { 0.0 };
         let view_margin = margin_if(before.is_some());
-        let split_margin = margin_if(before == Some(Node::Split));
-        let child_voxel_width = f64::from(key.voxel_width()) / 2.0;
+        let split_margin = margin_if(matches!(before, Some(Node::Split(_))));
 
         let end = self.viewers.len();
-        let (mut nearest, mut splits) = (f64::INFINITY, false);
+        let (mut nearest, mut splits, mut is_meshed) = (f64::INFINITY, false, true);
         for index in first_viewer..end {
             let viewer = self.viewers[index];
             let distance_squared = key.distance_squared(viewer.position());
             if distance_squared <= (viewer.view_distance() + view_margin).powi(2) {
                 self.viewers.push(viewer);
                 nearest = nearest.min(distance_squared);
-                let detail = (viewer.detail_distance() + split_margin) * child_voxel_width;
-                splits |=
-                    distance_squared <= detail.min(viewer.view_distance() + split_margin).powi(2);
+                is_meshed &= viewer.is_meshed();
+                splits |= distance_squared <= viewer.split_distance(key, split_margin).powi(2);
             }
         }
 
-        if nearest.is_finite() && !self.occupancy.is_air(key) {
+        let is_buried = || {
+            is_meshed
+                && nearest > (BURIED_DISTANCE + view_margin).powi(2)
+                && self.occupancy.is_buried(key)
+        };
+        // A node of the last cut that was air would not have been in it, and edits only add.
+        if nearest.is_finite() && !is_buried() && (before.is_some() || !self.occupancy.is_air(key))
+        {
+            let leaves_before = self.cut.leaves.len();
             if let Some(children) = key.children().filter(|_| splits) {
-                self.cut.nodes.insert(key, Node::Split);
                 children
                     .into_iter()
                     .try_for_each(|child| self.visit(child, end))?;
-            } else if self.cut.leaves.len() == self.limits.max_shown {
+                let split = Split {
+                    leaves: self.cut.leaves.len() - leaves_before,
+                    distance_squared: nearest,
+                };
+                self.cut.nodes.insert(key, Node::Split(split));
+            } else if leaves_before == self.limits.max_shown {
                 return ControlFlow::Break(());
             } else {
-                self.cut
-                    .nodes
-                    .insert(key, Node::Leaf(self.cut.leaves.len()));
+                self.cut.nodes.insert(key, Node::Leaf);
                 self.cut.leaves.push(Leaf {
                     key,
                     seams: FaceSet::EMPTY,

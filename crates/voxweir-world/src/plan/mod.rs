@@ -1,183 +1,171 @@
-//! Works out which chunks the viewers want, and how that differs from the last time.
+//! Works out which chunks the viewers want, and how to get there from what is drawn.
 //!
 //! This costs time in proportion to what is in view, so it runs on a worker. The main thread sees
-//! only the differences.
+//! only the differences. The planner knows exactly what is drawn, because the main thread tells it
+//! what it has done, and draws no new leaf while a plan is being made.
 
 mod cut;
+mod needs;
+mod stand_ins;
+mod transition;
+mod view;
+mod want;
 
 use std::mem;
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
 use voxweir_mesh::Neighbourhood;
-use voxweir_voxel::{ChunkKey, FaceSet, Generator};
+use voxweir_voxel::{ChunkKey, Generator};
 
-use self::cut::{Cut, Limits};
+use self::needs::Needs;
+use self::stand_ins::StandIns;
+use self::transition::{Entry, Goal, Transition};
+use self::view::View;
+pub(crate) use self::want::{Plan, Progress, Step, Swap, Want};
 use crate::Viewer;
+use crate::jobs::Haste;
 use crate::occupancy::Occupancy;
-
-/// How much the distances shrink each time they take in too many chunks.
-const SHRINK: f64 = 0.75;
-
-/// One difference between two plans.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
-    /// The chunk's voxels are needed, for its own mesh or a neighbour's.
-    Load(ChunkKey),
-    /// The chunk is to be drawn with these seams. It may be drawn with others already.
-    Show(ChunkKey, FaceSet),
-    Hide(ChunkKey),
-    Unload(ChunkKey),
-}
+use crate::octree_set::OctreeSet;
 
 pub(crate) struct Planner<G> {
     occupancy: Occupancy<G>,
-    limits: Limits,
-    viewers: Vec<Viewer>,
-    /// The share of the viewers' distances that fits within the limit on chunks.
-    reach: f64,
-    cuts: Cuts,
-    /// The cuts before those, kept for their buffers.
-    spare: Cuts,
-    needs: HashMap<ChunkKey, Need>,
-}
-
-#[derive(Default)]
-struct Cuts {
-    shown: Cut,
-    /// What the viewers without meshes load.
-    unmeshed: Cut,
-}
-
-/// A chunk that is a leaf of either cut, or touches one that is shown.
-struct Need {
-    /// How many leaves need it.
-    leaves: u8,
-    /// False while the chunk is known to be air.
-    is_loaded: bool,
+    view: View,
+    stand_ins: StandIns,
+    /// The leaves whose meshes have gone out, empty ones included. They never overlap.
+    drawn: OctreeSet,
+    transition: Transition,
+    /// The transition before that one, kept for its buffers.
+    spare: Transition,
+    needs: Needs,
 }
 
 impl<G: Generator> Planner<G> {
     pub(crate) fn new(occupancy: Occupancy<G>, hysteresis: f64, max_shown: usize) -> Self {
         Self {
             occupancy,
-            limits: Limits {
-                hysteresis,
-                max_shown,
-            },
-            viewers: Vec::new(),
-            reach: 1.0,
-            cuts: Cuts::default(),
-            spare: Cuts::default(),
-            needs: HashMap::new(),
+            view: View::new(hysteresis, max_shown),
+            stand_ins: StandIns::default(),
+            drawn: OctreeSet::default(),
+            transition: Transition::default(),
+            spare: Transition::default(),
+            needs: Needs::default(),
         }
     }
 
     pub(crate) fn reach(&self) -> f64 {
-        self.reach
+        self.view.reach()
     }
 
-    /// The steps from the last plan to this one. Loads and shows come first, nearest first, so
-    /// that a replacement is known before what it replaces is hidden.
-    pub(crate) fn plan(&mut self, viewers: &[Viewer], newly_edited: &[ChunkKey]) -> Vec<Step> {
+    /// The plan that follows the last one.
+    pub(crate) fn plan(
+        &mut self,
+        viewers: &[Viewer],
+        newly_edited: &[ChunkKey],
+        progress: &[Progress],
+    ) -> Plan {
         let mut steps = Vec::new();
-        for &key in newly_edited {
-            self.note_edited(key, &mut steps);
+        for &edited in newly_edited {
+            // An edit can put blocks where there was only air, at every level above it.
+            self.occupancy.edited.insert(edited);
+            for key in [edited].into_iter().chain(edited.ancestors()) {
+                self.needs.note_filled(key, &mut steps);
+            }
         }
+        self.catch_up(progress);
+        let has_new_view = !newly_edited.is_empty() || !self.view.is_of(viewers);
+        if has_new_view {
+            self.view.follow(viewers, &self.occupancy);
+        }
+
         let mut next = mem::take(&mut self.spare);
-        self.cut_within_limit(viewers, &mut next);
-        let last = mem::take(&mut self.cuts);
-
-        for leaf in next.shown.changed_since(&last.shown) {
-            if last.shown.seams(leaf.key).is_none() {
-                around(leaf.key).for_each(|key| self.need(key, &mut steps));
+        let swaps = self.find_transition(&mut next);
+        let last = mem::take(&mut self.transition);
+        self.change_leaves(&last, &next, &mut steps);
+        steps.push(Step::Resume);
+        self.add_leaves(&last, &next, &mut steps);
+        if has_new_view {
+            for key in self.view.newly_unmeshed() {
+                self.needs
+                    .add(key, Haste::Normal, &self.occupancy, &mut steps);
             }
-            steps.push(Step::Show(leaf.key, leaf.seams));
-        }
-        for leaf in next.unmeshed.changed_since(&last.unmeshed) {
-            self.need(leaf.key, &mut steps);
-        }
-        // Every hide precedes every unload, so nothing is unloaded under a chunk that is shown.
-        steps.extend(last.shown.missing_from(&next.shown).map(Step::Hide));
-        let released = last.shown.missing_from(&next.shown).flat_map(around);
-        for key in released.chain(last.unmeshed.missing_from(&next.unmeshed)) {
-            self.release(key, &mut steps);
-        }
-
-        (self.cuts, self.spare) = (next, last);
-        steps
-    }
-
-    fn cut_within_limit(&mut self, viewers: &[Viewer], next: &mut Cuts) {
-        // A reduced reach stays until the distances change: growing it back would only thrash.
-        let same_distances = viewers.len() == self.viewers.len()
-            && viewers
-                .iter()
-                .zip(&self.viewers)
-                .all(|(a, b)| a.sees_as_far_as(b));
-        if !same_distances {
-            self.reach = 1.0;
-        }
-        viewers.clone_into(&mut self.viewers);
-        loop {
-            let scaled: Vec<_> = viewers
-                .iter()
-                .map(|viewer| viewer.scaled(self.reach))
-                .collect();
-            // Every viewer gets the chunk that it is in, whatever the limit.
-            let is_smallest = scaled.iter().all(|viewer| viewer.view_distance() < 1.0);
-            let limits = if is_smallest {
-                Limits::NONE
-            } else {
-                self.limits
-            };
-            let (meshed, unmeshed): (Vec<_>, Vec<_>) =
-                scaled.into_iter().partition(Viewer::is_meshed);
-            if next
-                .shown
-                .rebuild(&self.cuts.shown, &meshed, &self.occupancy, limits)
-                .is_continue()
-                && next
-                    .unmeshed
-                    .rebuild(&self.cuts.unmeshed, &unmeshed, &self.occupancy, limits)
-                    .is_continue()
-            {
-                return;
+            for key in self.view.no_longer_unmeshed() {
+                self.needs.release(key, &mut steps);
             }
-            self.reach *= SHRINK;
+        }
+        // This comes last, so that a chunk that one leaf lets go and another takes up stays loaded.
+        let has_gone = |entry: &&Entry| last.get(entry.key).and(next.get(entry.key)).is_none();
+        for entry in last.entries().iter().filter(has_gone) {
+            around(entry.key).for_each(|key| self.needs.release(key, &mut steps));
+        }
+
+        (self.transition, self.spare) = (next, last);
+        Plan {
+            steps,
+            swaps,
+            has_stand_ins: !self.stand_ins.leaves().is_empty(),
         }
     }
 
-    /// An edit can put blocks where there was only air, at every level above it.
-    fn note_edited(&mut self, edited: ChunkKey, steps: &mut Vec<Step>) {
-        self.occupancy.edited.insert(edited);
-        for key in [edited].into_iter().chain(edited.ancestors()) {
-            if let Some(need) = self.needs.get_mut(&key)
-                && !mem::replace(&mut need.is_loaded, true)
-            {
-                steps.push(Step::Load(key));
+    fn catch_up(&mut self, progress: &[Progress]) {
+        for &change in progress {
+            match change {
+                Progress::Drawn(key) => {
+                    self.drawn.insert(key);
+                    self.transition.note_drawn(key);
+                }
+                Progress::Replaced(key) => {
+                    self.drawn.remove(key);
+                    self.transition.note_replaced(key);
+                }
             }
         }
     }
 
-    fn need(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
-        let need = self.needs.entry(key).or_insert_with(|| {
-            let is_loaded = !self.occupancy.is_air(key);
-            steps.extend(is_loaded.then_some(Step::Load(key)));
-            Need {
-                leaves: 0,
-                is_loaded,
+    fn find_transition(&mut self, next: &mut Transition) -> Vec<Swap> {
+        let view = self.view.meshed();
+        self.stand_ins = if self.view.has_levels() {
+            self.stand_ins.next(view, &self.drawn)
+        } else {
+            StandIns::default()
+        };
+        let goal = Goal {
+            view,
+            stand_ins: &self.stand_ins,
+        };
+        for entry in self.transition.entries() {
+            if !goal.fills(entry.key) {
+                self.drawn.remove(entry.key);
             }
-        });
-        need.leaves += 1;
+        }
+        next.rebuild(&self.transition, goal, &self.drawn)
     }
 
-    fn release(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
-        if let Entry::Occupied(mut need) = self.needs.entry(key) {
-            need.get_mut().leaves -= 1;
-            if need.get().leaves == 0 && need.remove().is_loaded {
-                steps.push(Step::Unload(key));
+    /// The steps for the leaves that the main thread has already.
+    fn change_leaves(&mut self, last: &Transition, next: &Transition, steps: &mut Vec<Step>) {
+        let live = last
+            .entries()
+            .iter()
+            .filter(|old| last.get(old.key).is_some());
+        for old in live {
+            match next.get(old.key) {
+                None => steps.push(Step::Hide(old.key)),
+                Some(new) if new.want == old.want => {}
+                Some(new) => {
+                    if new.want.haste > old.want.haste {
+                        around(new.key).for_each(|key| self.needs.hasten(key, steps));
+                    }
+                    steps.push(Step::Show(new.key, new.want));
+                }
             }
+        }
+    }
+
+    fn add_leaves(&mut self, last: &Transition, next: &Transition, steps: &mut Vec<Step>) {
+        let is_new = |entry: &&Entry| last.get(entry.key).is_none();
+        let mut new: Vec<_> = next.entries().iter().filter(is_new).collect();
+        new.sort_by_key(|entry| entry.want.haste == Haste::Normal);
+        for &Entry { key, want, .. } in new {
+            around(key).for_each(|key| self.needs.add(key, want.haste, &self.occupancy, steps));
+            steps.push(Step::Show(key, want));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use voxweir_mesh::Mesher;
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, Generator};
+use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
 
 use super::World;
 use crate::edits::{Change, Serial, Shape, Stack, coarsen};
@@ -53,24 +53,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     fn accept(&mut self, edit: &Edit, record_on: Option<Stack>) -> Result<(), EditError> {
-        let shape = match *edit {
-            Edit::Set { position, block } => Shape::Box(BlockBox::new(position, position), block),
-            Edit::Box { blocks, block } => Shape::Box(blocks, block),
-            Edit::Sphere {
-                centre,
-                radius,
-                block,
-            } => Shape::Sphere {
-                centre,
-                radius,
-                block,
-            },
-            Edit::Stamp { ref model, offset } => Shape::Stamp {
-                model: Arc::clone(model),
-                offset,
-            },
-            Edit::Undo => return self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo),
-            Edit::Redo => return self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo),
+        let Some(shape) = Shape::of(edit) else {
+            return match edit {
+                Edit::Redo => self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo),
+                _ => self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo),
+            };
         };
         if let Some(block) = shape.unknown_block(self.blocks()) {
             return Err(EditError::UnknownBlock(block));
@@ -192,8 +179,9 @@ impl<G: Generator, M: Mesher> World<G, M> {
             }
             let occupancy = &mut self.loading.occupancy;
             let is_new = !occupancy.edited.contains(key);
-            if is_new && self.planning.has_viewers() && occupancy.generator.is_air(key) {
-                self.meshing.note_filled(key);
+            if is_new && self.planning.has_viewers() {
+                let uncovered = occupancy.left_out_around(key);
+                uncovered.for_each(|key| self.meshing.note_uncovered(key));
             }
             if occupancy.note_edited(key) {
                 self.planning.note_filled(key);

@@ -2,6 +2,7 @@
 
 mod area;
 mod edit;
+mod inspect;
 mod publish;
 mod save;
 mod update;
@@ -15,8 +16,8 @@ use hashbrown::HashMap;
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Options, Scheduler};
 use voxweir_voxel::{
-    Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, MemoryStorage,
-    Ray, RayCast, RegistryError, Storage, Sweep, SweepCast,
+    Block, BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, Generator, MemoryStorage, Ray,
+    RayCast, RegistryError, Storage, Sweep, SweepCast,
 };
 
 pub use self::area::AreaId;
@@ -31,7 +32,7 @@ use crate::plan::Planner;
 use crate::planning::{Planning, REPLAN_DISTANCE};
 use crate::saving::Saving;
 use crate::workers::{PoolWorker, StorageWorker};
-use crate::{Notice, OpenError, StreamError, WorldOptions, WorldStats};
+use crate::{Notice, OpenError, StreamError, WorldOptions};
 
 const MAX_HYSTERESIS: f64 = 1024.0;
 
@@ -188,42 +189,6 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// Moves a box to the first block that `stops` it or is unknown.
     pub fn cast_box(&self, sweep: Sweep, stops: impl FnMut(BlockId) -> bool) -> SweepCast {
         sweep.cast(|position| self.block(position), stops)
-    }
-
-    /// Every chunk in memory, in no particular order.
-    pub fn resident_chunks(&self) -> impl Iterator<Item = (ChunkKey, &Chunk)> {
-        self.loading.store.iter().map(|(&key, chunk)| (key, chunk))
-    }
-
-    /// The chunks that the viewers want drawn, other than those known to be air, in no particular order.
-    pub fn chunks_in_view(&self) -> impl ExactSizeIterator<Item = ChunkKey> {
-        self.meshing.keys()
-    }
-
-    /// The counts. They take no lock, and no time that grows with the world.
-    pub fn stats(&self) -> WorldStats {
-        let is_planned = self.planning.is_current() && self.meshing.swaps.is_settled();
-        WorldStats {
-            generated: self.generated,
-            meshed: self.meshed,
-            resident: self.loading.resident(),
-            resident_bytes: self.loading.resident_bytes(),
-            in_view: self.meshing.keys().len(),
-            missing: self.meshing.swaps.missing(),
-            failed: self.loading.failed(),
-            pending: self.pending.chunks(),
-            unsaved: self.saving.unsaved(),
-            is_save_failing: self.saving.has_failures(),
-            history_bytes: self.history.bytes(),
-            requests: self.jobs.scheduler.outstanding(),
-            reach: self.planning.reach,
-            is_planned,
-            is_complete: is_planned
-                && self.loading.is_idle()
-                && self.pending.is_idle()
-                && self.meshing.is_idle()
-                && !self.meshing.swaps.has_groups(),
-        }
     }
 
     /// The oldest notice that has not been taken.

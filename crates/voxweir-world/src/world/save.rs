@@ -8,7 +8,7 @@ use voxweir_voxel::{Generator, Storage, StorageError};
 
 use super::World;
 use crate::edits::Serial;
-use crate::jobs::{Job, MoveJob};
+use crate::jobs::{Haste, Job, MoveJob};
 use crate::{EditError, FlushError};
 
 /// Stands for every edit that a world had accepted when it was made by [`World::save`].
@@ -61,7 +61,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         &mut self,
         open: impl FnOnce() -> Result<S, StorageError> + Send + 'static,
     ) -> Result<(), EditError> {
-        if !self.jobs.has_room(true) {
+        if !self.jobs.has_room(Haste::Urgent) {
             return Err(EditError::Full);
         }
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));

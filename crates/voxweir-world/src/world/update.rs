@@ -8,7 +8,7 @@ use voxweir_scheduler::{Finished, Outcome};
 use voxweir_voxel::{Chunk, ChunkKey, Generator};
 
 use super::World;
-use crate::jobs::Job;
+use crate::jobs::{Haste, Job};
 use crate::loading::{Arrival, Hold};
 use crate::plan::Step;
 use crate::{Budget, Notice, StreamError, Viewer};
@@ -25,7 +25,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
     pub fn update(&mut self, viewers: &[Viewer], budget: Budget) -> Vec<SwapGroup<M::Output>> {
         let start = Instant::now();
         self.meshing.set_budget(budget.mesh_bytes);
-        self.planning.follow(viewers, &mut self.jobs);
+        self.planning
+            .follow(viewers, &mut self.meshing, &mut self.jobs);
         if !self.planning.is_behind_edits() {
             self.meshing
                 .start_edit_batch(&mut self.loading, &mut self.jobs);
@@ -37,7 +38,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             self.has_work_left = self.work_one_round(false);
             if !self.has_work_left || start.elapsed() >= budget.time {
                 self.notice_ready_areas();
-                return self.meshing.swaps.take_groups();
+                return self.meshing.hand_out(&mut self.jobs);
             }
         }
     }
@@ -79,23 +80,25 @@ impl<G: Generator, M: Mesher> World<G, M> {
         items.count() > 0 || has_edited
     }
 
-    /// Swaps are judged only against a whole plan, so they and the next plan take turns.
     fn apply_one_step(&mut self) -> bool {
-        if !self.planning.is_half_applied() && self.meshing.swaps.settle_one() {
-            return true;
-        }
-        if !self.jobs.has_room(false) {
+        if !self.jobs.has_room(Haste::Normal) {
             return false;
         }
+        let jobs = &mut self.jobs;
         match self.planning.next_step() {
             None => return false,
-            Some(Step::Load(key)) => self.loading.hold(key, Hold::View, &mut self.jobs),
-            Some(Step::Show(key, seams)) => self.meshing.show(key, seams),
-            Some(Step::Hide(key)) => self.meshing.hide(key, &mut self.jobs),
+            Some(Step::Load(key, haste)) => self.loading.hold_with(key, Hold::View, haste, jobs),
+            Some(Step::Hasten(key)) => self.loading.hasten(key, Haste::Early, jobs),
+            Some(Step::Show(key, want)) => self.meshing.show(key, want),
+            Some(Step::Hide(key)) => self.meshing.hide(key),
             Some(Step::Unload(key)) => {
                 self.saving.save(key);
-                self.loading.release(key, Hold::View, &mut self.jobs);
+                self.loading.release(key, Hold::View, jobs);
             }
+            Some(Step::Resume) => self.meshing.swaps.resume(),
+        }
+        if let Some(swaps) = self.planning.take_swaps() {
+            self.meshing.swaps.expect(swaps);
         }
         true
     }
@@ -115,7 +118,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
         };
         match job {
             Job::Plan(job) if is_done => self.planning.finish(*job),
-            Job::Plan(_) => self.report(panic.map(StreamError::Plan)),
+            Job::Plan(_) => {
+                self.meshing.swaps.resume();
+                self.report(panic.map(StreamError::Plan));
+            }
             Job::Region { key, region } => {
                 for chunk in self.loading.finish_region(key, id, region) {
                     self.note_failed(chunk);
@@ -145,15 +151,14 @@ impl<G: Generator, M: Mesher> World<G, M> {
                     .extend(error.is_none().then_some(Notice::StorageMoved));
                 self.report(error.map(StreamError::Move));
             }
-            Job::Mesh(job) => {
+            Job::Mesh(mut job) => {
                 self.meshed += u64::from(is_done);
-                let mut mesh = job.mesh;
-                if is_done && mesh.is_empty() {
+                if is_done && job.mesh.is_empty() {
                     // An empty mesh is never handed out, so the caller cannot recycle its buffer.
-                    self.recycle(std::mem::take(&mut mesh));
+                    self.recycle(std::mem::take(&mut job.mesh));
                 }
-                self.meshing.finish(job.key, id, is_done.then_some(mesh));
                 self.report(panic.map(|cause| StreamError::Mesh(job.key, cause)));
+                self.meshing.finish(id, *job, is_done);
             }
         }
         true

@@ -111,7 +111,7 @@ fn a_view_completes_though_its_mesher_panics() {
     scene.probe.break_meshes.store(true, SeqCst);
     scene.run_down(&[viewer(16.0, 16.0, 12.0)]);
     let stats = scene.world.stats();
-    assert_eq!((stats.is_complete, stats.missing), (true, 1));
+    assert_eq!((stats.is_complete, stats.failed), (true, 1));
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub(crate) struct Probe {
     pub(crate) stored: Mutex<MemoryStorage>,
     /// Of chunks at full detail.
     pub(crate) writes: AtomicUsize,
+    /// Whether the slab goes all the way down.
+    pub(crate) is_deep: AtomicBool,
     pub(crate) break_regions: AtomicBool,
     pub(crate) break_chunks: AtomicBool,
     pub(crate) break_meshes: AtomicBool,
@@ -49,7 +51,11 @@ impl Generator for Slab {
 
     fn is_air(&self, key: ChunkKey) -> bool {
         self.0.air_questions.fetch_add(1, Ordering::SeqCst);
-        key.coords()[1] != -1
+        key.coords()[1] > -1 || key.coords()[1] < -1 && !self.0.is_deep.load(Ordering::SeqCst)
+    }
+
+    fn is_buried(&self, key: ChunkKey) -> bool {
+        key.coords()[1] < -1 && self.0.is_deep.load(Ordering::SeqCst)
     }
 
     fn generate_region(&self, _: ChunkKey) -> Arc<Probe> {

@@ -1,11 +1,12 @@
 //! Levels of detail, and the swap groups that change between them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use proptest::prelude::*;
-use voxweir_voxel::{BlockPos, ChunkKey, Face};
+use voxweir_mesh::SwapGroup;
+use voxweir_voxel::{BlockPos, ChunkKey, Face, FaceSet, MAX_LEVEL};
 use voxweir_world::{Budget, Viewer};
 
 use crate::fixture::*;
@@ -29,43 +30,162 @@ fn columns(radius: i32) -> impl Iterator<Item = (i32, i32)> {
     line().flat_map(move |x| line().map(move |z| (x, z)))
 }
 
+/// The seams of each drawn chunk, following a world's groups one at a time.
+#[derive(Default)]
+struct Screen(BTreeMap<ChunkKey, FaceSet>);
+
+impl Screen {
+    /// Checks after every group that what it drew overlaps nothing, and that wherever it meets
+    /// another level both sides have a wall.
+    fn apply(&mut self, groups: Vec<SwapGroup<Samples>>) {
+        for group in groups {
+            for change in &group {
+                match change.mesh() {
+                    Some(mesh) => self.0.insert(change.key(), mesh.seams),
+                    None => self.0.remove(&change.key()),
+                };
+            }
+            let drawn = group.iter().filter(|change| change.mesh().is_some());
+            drawn.for_each(|change| self.check(change.key()));
+        }
+    }
+
+    fn check(&self, key: ChunkKey) {
+        assert_eq!(self.meeting(key, None), [key], "{key} overlaps another");
+        for face in Face::ALL {
+            for other in self.meeting(key.neighbour(face), Some(face.opposite())) {
+                let is_closed =
+                    self.0[&key].contains(face) && self.0[&other].contains(face.opposite());
+                assert!(
+                    is_closed || other.level() == key.level(),
+                    "a crack between {key} and {other}"
+                );
+            }
+        }
+    }
+
+    /// The drawn chunks that overlap a chunk, or only those on one of its faces.
+    fn meeting(&self, key: ChunkKey, on: Option<Face>) -> Vec<ChunkKey> {
+        let (min, max) = (key.bounds().min(), key.bounds().max());
+        let mut found = Vec::new();
+        for level in 0..=MAX_LEVEL {
+            let [low, high] = [min, max].map(|corner| ChunkKey::containing(corner, level));
+            let meets = |other: &ChunkKey| {
+                let [low, high, at] = [low, high, *other].map(ChunkKey::coords);
+                let side = |face: Face| [low, high][usize::from(face.is_positive())][face.axis()];
+                (0..3).all(|axis| (low[axis]..=high[axis]).contains(&at[axis]))
+                    && on.is_none_or(|face| at[face.axis()] == side(face))
+            };
+            found.extend(self.0.range(low..=high).map(|(&key, _)| key).filter(meets));
+        }
+        found
+    }
+}
+
+fn is_covered_once(drawn: &BTreeSet<ChunkKey>, centre: i32, radius: i32) -> bool {
+    columns(radius).all(|(x, z)| covering(drawn, centre + x, z).len() == 1)
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
-    fn the_ground_is_drawn_exactly_once_in_every_frame(
+    fn the_ground_is_drawn_exactly_once_with_no_crack_in_every_frame(
         moves in prop::collection::vec(
-            (-300.0..300.0, -300.0..300.0, 0.0..120.0, 1..30usize, 1..80usize, any::<bool>()),
+            (
+                [-300.0..300.0, 0.0..200.0, -300.0..300.0],
+                (0.0..160.0, 0.1..=1.0),
+                (1..20usize, 1..200usize, any::<bool>()),
+            ),
             1..8,
         ),
     ) {
-        let mut scene = Scene::new(stepped());
+        let (mut scene, mut screen) = (Scene::new(stepped()), Screen::default());
         let mut viewers = [far_sighted(0.0, 0.0, 64.0)];
-        scene.complete(&viewers);
-        for (x, z, detail, frames, jobs, is_hurried) in moves {
-            viewers = [far_sighted(x, z, detail)];
+        screen.apply(scene.complete(&viewers));
+        for (position, (detail, far_detail), (frames, jobs, is_hurried)) in moves {
+            let viewer = Viewer::new(position, 1500.0)?.with_detail_distance(detail)?;
+            viewers = [viewer.with_far_detail(far_detail)?];
             let budget = if is_hurried { Budget::new(Duration::ZERO, 1 << 20) } else { Budget::UNLIMITED };
-            for _ in 0..frames {
-                if !scene.frame(&viewers, budget, jobs).is_empty() {
-                    let drawn = scene.drawn();
-                    prop_assert!(columns(480).all(|(x, z)| covering(&drawn, x, z).len() == 1));
-                    prop_assert!(drawn.iter().all(|key| key.ancestors().all(|a| !drawn.contains(&a))));
-                }
+            for frame in 0..frames {
+                let block = [BRICK, STONE][frame % 2];
+                scene.world.set_block(BlockPos::new(64, -1, 32 * (frame % 4) as i32), block)?;
+                let groups = scene.frame(&viewers, budget, jobs);
+                prop_assert!(groups.is_empty() || is_covered_once(&scene.drawn(), 0, 480));
+                screen.apply(groups);
             }
         }
-        scene.complete(&viewers);
+        screen.apply(scene.complete(&viewers));
         let drawn = scene.drawn();
         prop_assert_eq!(scene.world.chunks_in_view().collect::<BTreeSet<_>>(), drawn.clone());
-        for (key, mesh) in &scene.screen {
-            for face in [Face::NegX, Face::PosX, Face::NegZ, Face::PosZ] {
-                let beside = key.neighbour(face);
-                let meets = |other: &ChunkKey| other.bounds().intersection(beside.bounds()).is_some();
-                let is_seam = !drawn.contains(&beside) && drawn.iter().any(meets);
-                prop_assert!(mesh.seams.contains(face) || !is_seam, "{} lacks a seam", key);
-                prop_assert!(!mesh.seams.contains(face) || !drawn.contains(&beside));
-            }
+        for (key, seams) in &screen.0 {
+            let is_needless = |face: &Face| seams.contains(*face) && drawn.contains(&key.neighbour(*face));
+            prop_assert!(!Face::ALL.iter().any(is_needless), "{} has a needless wall", key);
         }
     }
+}
+
+#[test]
+fn coarse_ground_covers_the_view_long_before_the_rest_is_ready() {
+    let (mut scene, mut screen) = (Scene::new(stepped()), Screen::default());
+    for x in [0, 100_000] {
+        let viewers = [far_sighted(x.into(), 0.0, 256.0)];
+        let (mut frames, mut first_covered) = (0, None);
+        while frames == 0 || !scene.world.stats().is_complete {
+            screen.apply(scene.frame(&viewers, Budget::UNLIMITED, 50));
+            frames += 1;
+            if is_covered_once(&scene.drawn(), x, 1000) {
+                first_covered.get_or_insert(frames);
+            } else {
+                assert_eq!(first_covered, None, "the ground was uncovered again");
+            }
+        }
+        assert!(
+            4 * first_covered.unwrap() < frames,
+            "{first_covered:?} of {frames}"
+        );
+    }
+}
+
+#[test]
+fn a_flight_that_outruns_the_workers_loses_detail_and_not_ground() {
+    let (mut scene, mut screen) = (Scene::new(stepped()), Screen::default());
+    let at = |x: i32| {
+        [viewer(x.into(), 0.0, 3000.0)
+            .with_detail_distance(200.0)
+            .unwrap()]
+    };
+    screen.apply(scene.complete(&at(0)));
+    let at_rest = scene.world.stats();
+    for frame in 1..200 {
+        screen.apply(scene.frame(&at(40 * frame), Budget::UNLIMITED, 100));
+        let stats = scene.world.stats();
+        assert!(
+            is_covered_once(&scene.drawn(), 40 * frame, 1200),
+            "a hole in frame {frame}"
+        );
+        assert!(stats.resident < 2 * at_rest.resident, "{stats:?}");
+        assert!(
+            frame < 20 || stats.missing > 100,
+            "the flight was meant to outrun the workers"
+        );
+    }
+}
+
+#[test]
+fn less_far_detail_takes_fewer_chunks_and_keeps_both_distances() {
+    let drawn = [1.0, 0.25].map(|share| {
+        let mut scene = Scene::new(stepped());
+        scene.complete(&[far_sighted(0.0, 0.0, 128.0).with_far_detail(share).unwrap()]);
+        assert!(is_covered_once(&scene.drawn(), 0, 1000));
+        assert!(columns(64).all(|(x, z)| covering(&scene.drawn(), x, z)[0].level() == 0));
+        scene.screen.len()
+    });
+    assert!(4 * drawn[1] < 3 * drawn[0], "{drawn:?}");
+    let refusal = far_sighted(0.0, 0.0, 128.0)
+        .with_far_detail(0.0)
+        .unwrap_err();
+    insta::assert_snapshot!(refusal, @"a viewer's far detail cannot be 0: it is a share, above 0 and at most 1");
 }
 
 #[test]

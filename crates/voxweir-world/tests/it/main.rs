@@ -1,6 +1,7 @@
 //! The world, checked against brute force and plain reference models.
 
 mod areas;
+mod buried;
 mod edits;
 mod failures;
 mod fixture;
@@ -9,4 +10,5 @@ mod levels;
 mod mishaps;
 mod readers;
 mod saving;
+mod stages;
 mod streaming;

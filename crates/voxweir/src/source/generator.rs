@@ -51,6 +51,14 @@ impl Generator for Source {
         }
     }
 
+    fn is_buried(&self, key: ChunkKey) -> bool {
+        match self {
+            Self::Terrain(terrain) => terrain.is_buried(key),
+            Self::Model(model) => model.is_buried(key),
+            Self::Heightmap(heightmap) => heightmap.is_buried(key),
+        }
+    }
+
     fn region_of(&self, key: ChunkKey) -> ChunkKey {
         match self {
             Self::Terrain(terrain) => terrain.region_of(key),
@@ -66,6 +74,16 @@ impl Generator for Source {
             Self::Heightmap(heightmap) => {
                 SourceRegion::Heightmap(heightmap.generate_region(region))
             }
+        }
+    }
+
+    fn region_bytes(&self, region: &Self::Region) -> usize {
+        match (self, region) {
+            (Self::Terrain(terrain), SourceRegion::Terrain(region)) => terrain.region_bytes(region),
+            (Self::Heightmap(heightmap), SourceRegion::Heightmap(region)) => {
+                heightmap.region_bytes(region)
+            }
+            _ => 0,
         }
     }
 

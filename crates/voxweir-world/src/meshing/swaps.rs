@@ -1,0 +1,216 @@
+//! Turns finished meshes into swap groups, as the plan lays down: a leaf is held back until all
+//! that it must appear with is ready.
+
+use std::mem;
+
+use hashbrown::HashMap;
+use voxweir_mesh::{MeshChange, MeshData, SwapGroup};
+use voxweir_scheduler::RequestId;
+use voxweir_voxel::{ChunkKey, FaceSet};
+
+use super::leaves::{Built, Leaf, Leaves, State};
+use crate::plan::{Progress, Swap};
+
+/// A mesh, and the seams that it was built with.
+pub(super) struct Finished<M> {
+    pub(super) key: ChunkKey,
+    pub(super) seams: FaceSet,
+    pub(super) mesh: M,
+}
+
+#[derive(Default)]
+pub(crate) struct Swaps<M> {
+    /// The meshes of leaves that are not drawn yet, other than empty ones.
+    held: HashMap<ChunkKey, M>,
+    held_bytes: usize,
+    /// Each with the number of its leaves that have been seen to be ready.
+    pending: Vec<(Swap, usize)>,
+    /// Whether the planner is at work, on the understanding that no new leaf is drawn.
+    is_paused: bool,
+    /// Leaves that may have become free to draw during the pause.
+    stalled: Vec<ChunkKey>,
+    progress: Vec<Progress>,
+    /// Removals, which go out together before the next group.
+    removed: Vec<MeshChange<M>>,
+    groups: Vec<SwapGroup<M>>,
+    /// Requests for leaves that have gone.
+    pub(super) to_cancel: Vec<RequestId>,
+}
+
+impl<M: MeshData> Swaps<M> {
+    /// Stops drawing new leaves, and returns what has been drawn and replaced since the last time.
+    pub(crate) fn pause(&mut self) -> Vec<Progress> {
+        self.is_paused = true;
+        self.pending.clear();
+        mem::take(&mut self.progress)
+    }
+
+    pub(crate) fn resume(&mut self) {
+        self.is_paused = false;
+    }
+
+    pub(crate) fn expect(&mut self, swaps: Vec<Swap>) {
+        self.pending.extend(swaps.into_iter().map(|swap| (swap, 0)));
+    }
+
+    pub(super) fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// Has a leaf drawn at the end of the update, if it is free to be then.
+    pub(super) fn note_changed(&mut self, key: ChunkKey, leaf: &Leaf) {
+        if is_due(leaf) {
+            self.stalled.push(key);
+        }
+    }
+
+    pub(super) fn hide(&mut self, key: ChunkKey, leaves: &mut Leaves) {
+        let change = self.remove(key, leaves);
+        self.removed.extend(change);
+    }
+
+    /// Takes new meshes, and ends their leaves' requests. Those that can be drawn now go out as one group.
+    pub(super) fn finish(
+        &mut self,
+        meshes: impl IntoIterator<Item = Finished<M>>,
+        is_urgent: bool,
+        leaves: &mut Leaves,
+    ) {
+        let mut changes = Vec::new();
+        for Finished { key, seams, mesh } in meshes {
+            let (has_faces, mut had_faces) = (!mesh.is_empty(), false);
+            let leaf = leaves.change(key, |leaf| {
+                let old = leaf.built.replace(Built { seams, has_faces });
+                had_faces = old.is_some_and(|old| old.has_faces);
+                leaf.state = State::Done;
+            });
+            if !leaf.is_drawn && had_faces {
+                self.take_held(key);
+            }
+            if leaf.is_drawn || is_due(&leaf) && !self.is_paused {
+                if !leaf.is_drawn {
+                    self.mark_drawn(key, leaves);
+                }
+                if has_faces {
+                    changes.push(MeshChange::Set { key, mesh });
+                } else if leaf.is_drawn && had_faces {
+                    changes.push(MeshChange::Remove { key });
+                }
+            } else {
+                self.note_changed(key, &leaf);
+                if has_faces {
+                    self.held_bytes += mesh.byte_len();
+                    self.held.insert(key, mesh);
+                }
+            }
+        }
+        self.send(changes, is_urgent);
+    }
+
+    /// Draws the leaves that a pause held up, and makes the swaps that are ready.
+    pub(super) fn settle(&mut self, leaves: &mut Leaves) {
+        if self.is_paused {
+            return;
+        }
+        for key in mem::take(&mut self.stalled) {
+            if leaves.get(key).is_some_and(|leaf| is_due(&leaf)) {
+                let change = self.draw(key, leaves);
+                self.send(change.into_iter().collect(), false);
+            }
+        }
+        let mut pending = mem::take(&mut self.pending);
+        pending.retain_mut(|(swap, seen)| {
+            // Within a plan, a leaf that is ready stays so.
+            let is_ready = |key: &&ChunkKey| leaves.get(**key).is_none_or(|leaf| leaf.is_ready());
+            let awaited = swap.new.iter().chain(&swap.beside);
+            *seen += awaited.skip(*seen).take_while(is_ready).count();
+            let is_whole = *seen == swap.new.len() + swap.beside.len();
+            if is_whole {
+                self.swap(swap, leaves);
+            }
+            !is_whole
+        });
+        self.pending = pending;
+    }
+
+    fn swap(&mut self, swap: &Swap, leaves: &mut Leaves) {
+        let mut changes = Vec::with_capacity(swap.old.len() + swap.new.len());
+        for &key in &swap.old {
+            changes.extend(self.remove(key, leaves));
+            self.progress.push(Progress::Replaced(key));
+        }
+        for &key in &swap.new {
+            changes.extend(self.draw(key, leaves));
+        }
+        self.send(changes, false);
+    }
+
+    fn draw(&mut self, key: ChunkKey, leaves: &mut Leaves) -> Option<MeshChange<M>> {
+        self.mark_drawn(key, leaves);
+        let mesh = self.take_held(key)?;
+        Some(MeshChange::Set { key, mesh })
+    }
+
+    fn mark_drawn(&mut self, key: ChunkKey, leaves: &mut Leaves) {
+        leaves.change(key, |leaf| {
+            leaf.is_drawn = true;
+            leaf.want = leaf.want.once_drawn();
+        });
+        self.progress.push(Progress::Drawn(key));
+    }
+
+    fn remove(&mut self, key: ChunkKey, leaves: &mut Leaves) -> Option<MeshChange<M>> {
+        let leaf = leaves.remove(key)?;
+        if let State::Running { id, .. } = leaf.state {
+            self.to_cancel.push(id);
+        }
+        leaf.built.filter(|built| built.has_faces)?;
+        self.take_held(key);
+        leaf.is_drawn.then_some(MeshChange::Remove { key })
+    }
+
+    fn take_held(&mut self, key: ChunkKey) -> Option<M> {
+        let mesh = self.held.remove(&key)?;
+        self.held_bytes -= mesh.byte_len();
+        Some(mesh)
+    }
+
+    fn send(&mut self, changes: Vec<MeshChange<M>>, is_urgent: bool) {
+        if !changes.is_empty() {
+            self.send_removals();
+            self.groups
+                .push(SwapGroup::new(changes).with_urgency(is_urgent));
+        }
+    }
+
+    fn send_removals(&mut self) {
+        if !self.removed.is_empty() {
+            self.groups.push(self.removed.drain(..).collect());
+        }
+    }
+
+    pub(super) fn take_groups(&mut self) -> Vec<SwapGroup<M>> {
+        self.send_removals();
+        mem::take(&mut self.groups)
+    }
+
+    pub(crate) fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.pending.is_empty()
+            && self.stalled.is_empty()
+            && self.removed.is_empty()
+            && self.groups.is_empty()
+    }
+
+    pub(crate) fn held_bytes(&self) -> usize {
+        self.held_bytes
+    }
+}
+
+/// Whether a leaf waits for nothing but the end of a pause.
+fn is_due(leaf: &Leaf) -> bool {
+    leaf.want.is_free && !leaf.is_drawn && leaf.is_ready()
+}

@@ -1,0 +1,73 @@
+//! Which chunks the leaves need in memory.
+
+use std::mem;
+
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
+use voxweir_voxel::{ChunkKey, Generator};
+
+use super::Step;
+use crate::jobs::Haste;
+use crate::occupancy::Occupancy;
+
+#[derive(Default)]
+pub(super) struct Needs(HashMap<ChunkKey, Need>);
+
+struct Need {
+    /// How many leaves need it.
+    leaves: u8,
+    /// False while the chunk is known to be air.
+    is_loaded: bool,
+    haste: Haste,
+}
+
+impl Needs {
+    pub(super) fn add<G: Generator>(
+        &mut self,
+        key: ChunkKey,
+        haste: Haste,
+        occupancy: &Occupancy<G>,
+        steps: &mut Vec<Step>,
+    ) {
+        let need = self.0.entry(key).or_insert_with(|| {
+            let is_loaded = !occupancy.is_air(key);
+            steps.extend(is_loaded.then_some(Step::Load(key, haste)));
+            Need {
+                leaves: 0,
+                is_loaded,
+                haste,
+            }
+        });
+        need.leaves += 1;
+        if haste > need.haste {
+            self.hasten(key, steps);
+        }
+    }
+
+    pub(super) fn hasten(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
+        if let Some(need) = self.0.get_mut(&key)
+            && mem::replace(&mut need.haste, Haste::Early) == Haste::Normal
+            && need.is_loaded
+        {
+            steps.push(Step::Hasten(key));
+        }
+    }
+
+    /// The chunk is no longer known to be air.
+    pub(super) fn note_filled(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
+        if let Some(need) = self.0.get_mut(&key)
+            && !mem::replace(&mut need.is_loaded, true)
+        {
+            steps.push(Step::Load(key, need.haste));
+        }
+    }
+
+    pub(super) fn release(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
+        if let Entry::Occupied(mut need) = self.0.entry(key) {
+            need.get_mut().leaves -= 1;
+            if need.get().leaves == 0 && need.remove().is_loaded {
+                steps.push(Step::Unload(key));
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The way from what is drawn to what is wanted: which leaves replace which, and the seams that
+//! each must close so that no crack opens, in whatever order the swaps happen.
+
+use hashbrown::HashMap;
+use voxweir_voxel::{ChunkKey, Face, FaceSet};
+
+use super::cut::{Cut, Leaf};
+use super::stand_ins::StandIns;
+use super::{Swap, Want};
+use crate::jobs::Haste;
+use crate::octree_set::OctreeSet;
+
+/// Replacements are gathered into waves, each of which is one swap. Where two waves meet, both sides
+/// need walls that a later plan takes away again, so a large wave saves meshing. A small one shows
+/// sooner. So the nearest has about this many meshes, and each of the next twice the last one's.
+const FIRST_WAVE: usize = 192;
+const LARGEST_WAVE: usize = 768;
+
+/// Names a wave from one plan to the next. A wave takes in no newcomer, or in a fast flight it
+/// might never be whole.
+type Wave = u64;
+
+pub(super) struct Entry {
+    pub(super) key: ChunkKey,
+    pub(super) want: Want,
+    /// The wave that draws it or replaces it.
+    wave: Option<Wave>,
+}
+
+/// Every leaf: those of the view, their stand-ins, and those that are drawn until replaced.
+#[derive(Default)]
+pub(super) struct Transition {
+    /// The stand-ins come first, and then the view, nearest first.
+    entries: Vec<Entry>,
+    index: HashMap<ChunkKey, usize>,
+    next_wave: Wave,
+}
+
+/// What a plan aims to have drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Goal<'a> {
+    pub(super) view: &'a Cut,
+    pub(super) stand_ins: &'a StandIns,
+}
+
+impl Goal<'_> {
+    /// Whether a leaf of the goal is this chunk or overlaps it.
+    pub(super) fn fills(self, key: ChunkKey) -> bool {
+        self.view.is_leaf(key)
+            || self.view.split(key).is_some_and(|split| split.leaves > 0)
+            || key.ancestors().any(|key| self.view.is_leaf(key))
+    }
+}
+
+/// The smallest swap: all that is drawn within one chunk, for all that is wanted there.
+struct Replacement {
+    root: ChunkKey,
+    /// Indices of entries.
+    new: Vec<usize>,
+    wave: Option<Wave>,
+}
+
+impl Transition {
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(super) fn get(&self, key: ChunkKey) -> Option<&Entry> {
+        self.index.get(&key).map(|&index| &self.entries[index])
+    }
+
+    pub(super) fn note_drawn(&mut self, key: ChunkKey) {
+        let entry = &mut self.entries[self.index[&key]];
+        (entry.want, entry.wave) = (entry.want.once_drawn(), None);
+    }
+
+    /// The entry stays in the list, so that the next plan can release what it needed.
+    pub(super) fn note_replaced(&mut self, key: ChunkKey) {
+        self.index.remove(&key);
+    }
+
+    /// Makes this the transition that follows `last`. The goal must fill every drawn chunk.
+    pub(super) fn rebuild(&mut self, last: &Self, goal: Goal<'_>, drawn: &OctreeSet) -> Vec<Swap> {
+        self.entries.clear();
+        self.index.clear();
+        self.next_wave = last.next_wave;
+        let mut replacements = self.add_goal(last, goal, drawn);
+        for entry in &last.entries {
+            if drawn.contains(entry.key) && !self.index.contains_key(&entry.key) {
+                self.push(entry.key, entry.want.seams, false);
+            }
+        }
+        let mut swaps = self.form_waves(&mut replacements, drawn);
+        for swap in &mut swaps {
+            self.close_seams(swap, drawn);
+        }
+        swaps
+    }
+
+    fn push(&mut self, key: ChunkKey, seams: FaceSet, is_in_view: bool) -> usize {
+        let want = Want {
+            seams,
+            is_in_view,
+            is_free: false,
+            haste: Haste::Normal,
+        };
+        self.index.insert(key, self.entries.len());
+        self.entries.push(Entry {
+            key,
+            want,
+            wave: None,
+        });
+        self.entries.len() - 1
+    }
+
+    /// Adds the leaves of the goal, and those of the view that wait behind its stand-ins.
+    fn add_goal(&mut self, last: &Self, goal: Goal<'_>, drawn: &OctreeSet) -> Vec<Replacement> {
+        let Goal { view, stand_ins } = goal;
+        let mut replacements = Vec::new();
+        let mut by_root = HashMap::new();
+        for &Leaf { key, seams, .. } in stand_ins.leaves().iter().chain(view.leaves()) {
+            let is_in_view = !stand_ins.contains(key);
+            if stand_ins.covers(key) {
+                self.push(key, seams, is_in_view);
+                continue;
+            }
+            let index = self.push(key, seams.union(stand_ins.seams_of(key)), is_in_view);
+            let want = &mut self.entries[index].want;
+            let meets_another_level = |face| !drawn.across_seam(key, face).is_empty();
+            if drawn.contains(key) {
+                let had = last
+                    .get(key)
+                    .map_or(FaceSet::EMPTY, |entry| entry.want.seams);
+                let faces = Face::ALL.into_iter();
+                let dropped = faces.filter(|&face| had.contains(face) && !seams.contains(face));
+                let kept = dropped.filter(|&face| meets_another_level(face));
+                want.seams = want.seams.union(kept.collect());
+                continue;
+            }
+            let coarser = drawn.ancestor(key);
+            if !is_in_view || coarser.is_none() && key.level() > 0 {
+                want.haste = Haste::Early;
+            }
+            want.is_free = coarser.is_none()
+                && !drawn.contains_at_or_below(key)
+                && !Face::ALL.into_iter().any(meets_another_level);
+            if !want.is_free {
+                let (root, wave) = (coarser.unwrap_or(key), last.get(key).and_then(|it| it.wave));
+                let number = *by_root.entry(root).or_insert_with(|| {
+                    let new = Vec::new();
+                    replacements.push(Replacement { root, new, wave });
+                    replacements.len() - 1
+                });
+                let replacement = &mut replacements[number];
+                replacement.new.push(index);
+                replacement.wave.take_if(|old| Some(*old) != wave);
+            }
+        }
+        replacements
+    }
+
+    /// Gives each replacement a wave, and returns a swap for each wave.
+    fn form_waves(&mut self, replacements: &mut [Replacement], drawn: &OctreeSet) -> Vec<Swap> {
+        for haste in [Haste::Early, Haste::Normal] {
+            let (mut size, mut room) = (FIRST_WAVE, FIRST_WAVE);
+            for Replacement { new, wave, .. } in &mut *replacements {
+                // A stand-in comes before any leaf of the view, and lends the rest its haste.
+                if self.entries[new[0]].want.haste != haste {
+                    continue;
+                }
+                new.iter()
+                    .for_each(|&index| self.entries[index].want.haste = haste);
+                if wave.is_none() {
+                    *wave = Some(self.next_wave);
+                    room = room.saturating_sub(new.len());
+                }
+                if room == 0 {
+                    self.next_wave += 1;
+                    size = LARGEST_WAVE.min(2 * size);
+                    room = size;
+                }
+            }
+            self.next_wave += 1;
+        }
+
+        let mut swaps: Vec<Swap> = Vec::new();
+        let mut by_wave = HashMap::new();
+        for Replacement { root, new, wave } in replacements {
+            let number = *by_wave.entry(*wave).or_insert_with(|| {
+                swaps.push(Swap::default());
+                swaps.len() - 1
+            });
+            for key in drawn.at_or_below(*root) {
+                self.entries[self.index[&key]].wave = *wave;
+                swaps[number].old.push(key);
+            }
+            for &index in &*new {
+                self.entries[index].wave = *wave;
+                swaps[number].new.push(self.entries[index].key);
+            }
+        }
+        swaps
+    }
+
+    /// Walls both sides wherever a new leaf meets a drawn one of another level that may outlast the swap.
+    fn close_seams(&mut self, swap: &mut Swap, drawn: &OctreeSet) {
+        for &key in &swap.new {
+            let index = self.index[&key];
+            for face in Face::ALL {
+                for beside in drawn.across_seam(key, face) {
+                    let other = self.index[&beside];
+                    if self.entries[other].wave != self.entries[index].wave {
+                        for (index, face) in [(index, face), (other, face.opposite())] {
+                            let want = &mut self.entries[index].want;
+                            want.seams = want.seams.with(face);
+                        }
+                        swap.beside.push(beside);
+                    }
+                }
+            }
+        }
+        swap.beside.sort_unstable();
+        swap.beside.dedup();
+    }
+}

@@ -1,0 +1,67 @@
+//! Why a chunk is, or is not yet, on the screen.
+
+use std::fmt;
+
+use voxweir_voxel::ChunkKey;
+
+/// Where a chunk is on its way to being drawn, from [`World::stage`](crate::World::stage).
+///
+/// It displays as a clause that can follow the chunk's name, such as "is being generated".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ChunkStage {
+    /// No viewer wants it drawn: it is too far away, or its space is drawn at another level.
+    OutOfView,
+    /// It is known to be air, and is never loaded.
+    Air,
+    /// It is known to have no face to see. See [`Generator::is_buried`](voxweir_voxel::Generator::is_buried).
+    Buried,
+    /// It waits for an update to have time, or for the workers to have room, to ask for its voxels.
+    Queued,
+    /// It waits for the generator to compute its region.
+    AwaitingRegion,
+    /// The IO thread has been asked for it.
+    Reading,
+    /// The pool has been asked for its voxels.
+    Generating,
+    /// It is loaded, and its mesh needs this chunk too.
+    AwaitingNeighbour(ChunkKey),
+    /// It waits for its turn within the [`Budget`](crate::Budget).
+    AwaitingMesher,
+    /// The pool has been asked for its mesh.
+    Meshing,
+    /// Its mesh is built, and waits for the others that replace another level with it.
+    AwaitingSwap,
+    /// Its mesh has been handed out.
+    Drawn,
+    /// It has been meshed, and has no face.
+    Faceless,
+    /// Its mesh has been handed out, and stays only until another level is ready.
+    Temporary,
+    /// It could not be read, generated or meshed. See [`World::retry_failed`](crate::World::retry_failed).
+    Failed,
+}
+
+impl fmt::Display for ChunkStage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::OutOfView => "is not in view",
+            Self::Air => "is all air",
+            Self::Buried => "is buried in solid ground",
+            Self::Queued => "is queued to be loaded",
+            Self::AwaitingRegion => "is waiting for its region to be generated",
+            Self::Reading => "is being read from storage",
+            Self::Generating => "is being generated",
+            Self::AwaitingNeighbour(key) => {
+                return write!(formatter, "is waiting for its neighbour, {key}");
+            }
+            Self::AwaitingMesher => "is queued to be meshed",
+            Self::Meshing => "is being meshed",
+            Self::AwaitingSwap => "is meshed, and waiting for the rest of its level",
+            Self::Drawn => "has been handed out to be drawn",
+            Self::Faceless => "has no face to draw",
+            Self::Temporary => "is drawn until another level is ready",
+            Self::Failed => "could not be loaded or meshed",
+        })
+    }
+}
