@@ -56,6 +56,17 @@ impl Suite {
         }
     }
 
+    /// Records a figure of ours that has no peer and no target.
+    pub fn figure(&mut self, case: &str, unit: &str, value: f64) {
+        if self.wants(case) {
+            eprintln!("{} {case}: {value:.3} {unit}", self.name);
+            self.rows.push(json!({
+                "suite": self.name, "case": case, "peer": null,
+                "ours": value, "theirs": null, "unit": unit, "ratio": null,
+            }));
+        }
+    }
+
     /// Prints the rows as JSON, if the command line asked for that.
     pub fn finish(self) {
         if self.options.json {
@@ -162,9 +173,11 @@ mod tests {
         let mut suite = suite(&[]);
         suite.row("sah", "embree").exact("cost", 2.0, 3.0);
         suite.row("rays", "embree").missing("ns", "no library");
+        suite.figure("memory", "MiB", 4.0);
         let expected = json!([
             {"suite": "bvh", "case": "sah", "peer": "embree", "ours": 2.0, "theirs": 3.0, "unit": "cost", "ratio": 1.5},
             {"suite": "bvh", "case": "rays", "peer": "embree", "ours": null, "theirs": null, "unit": "ns", "ratio": null},
+            {"suite": "bvh", "case": "memory", "peer": null, "ours": 4.0, "theirs": null, "unit": "MiB", "ratio": null},
         ]);
         assert_eq!(Value::Array(suite.rows), expected);
     }
