@@ -1,10 +1,12 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::num::NonZeroU32;
 
 use lexopt::prelude::*;
 
 use crate::compare::CompareOptions;
+use crate::fuzz;
 use crate::layers::SyncValidation;
 
 pub(crate) const HELP: &str = "\
@@ -16,9 +18,16 @@ Usage: cargo xtask COMMAND
                       where there is a display, or else fly briefly and write voxweir.png
   test                Run every test, doctest, example and loom model, and each benchmark once.
                       Vulkan tests run under validation, with and without a second queue
-  lint                Check formatting, clippy, the docs and the house rules
+  lint                Check formatting, clippy, the docs, the house rules and the features
+      --peers         Run clippy on the races against the peers instead, which is slow
   ci                  `lint`, then `test`
   rules               Check only the house rules
+  features            Check only that each crate builds alone, with and without its features
+  package             Package every published crate and build each from its package alone, then
+                      install the app from the packages and from git, and render with it
+  semver REV [CRATE]  Fail if a library's public API breaks what was written for a git revision
+  fuzz [TARGET]       Fuzz the parsers of chunk records, edit scripts and .vox files
+      --seconds N     The time for each [default: 180]
   loom [CRATE]        Run the loom models
       --mutate        Weaken each atomic ordering and drop each wake-up in a scratch copy, one at
                       a time, and report every change that no model catches
@@ -27,12 +36,14 @@ Usage: cargo xtask COMMAND
   compare [SUITE]     Race our crates against their peers. A ratio is their cost over ours
       --data DIR      Where to find input files, such as obj/sponza.obj
       --json          Print only the rows, as a JSON array
+      --update-docs   Also write the whole run into docs/performance.md
   layered -- COMMAND  Run any command under validation and the split-queue layer, which the
                       SPLITQ_* variables configure
       --submit-time   Also look for races between submits
 
-`run`, `test` and `layered` install the Debian or Ubuntu packages that they lack. They ask first,
-unless you are root or CI is set. On other systems they name what to install.
+`run`, `test`, `package` and `layered` install the Debian or Ubuntu packages that they lack. They
+ask first, unless you are root or CI is set. On other systems they name what to install. `semver`
+and `fuzz` build cargo-semver-checks and cargo-fuzz into target/tools, unless you have them.
 ";
 
 #[derive(Debug, PartialEq)]
@@ -43,8 +54,19 @@ pub(crate) enum Task {
     },
     Test,
     Lint,
+    LintPeers,
     Ci,
     Rules,
+    Features,
+    Package,
+    Semver {
+        revision: String,
+        package: Option<String>,
+    },
+    Fuzz {
+        target: Option<String>,
+        seconds: u32,
+    },
     Loom {
         package: Option<String>,
     },
@@ -85,18 +107,25 @@ impl Task {
             passed_on = arguments.drain(dashes..).skip(1).collect();
         }
 
-        let (mut name, mut data_directory) = (None, None);
-        let (mut mutate, mut json) = (false, false);
+        let (mut name, mut revision, mut data_directory) = (None, None, None);
+        let (mut mutate, mut peers, mut json, mut update_docs) = (false, false, false, false);
+        let mut seconds = fuzz::DEFAULT_SECONDS;
         let mut sync_validation = SyncValidation::WithinCommandBuffers;
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
             match (command.as_str(), argument) {
                 (_, Long("help") | Short('h')) => return Ok(Self::Help),
                 ("loom", Long("mutate")) => mutate = true,
+                ("lint", Long("peers")) => peers = true,
+                ("fuzz", Long("seconds")) => seconds = parser.value()?.parse::<NonZeroU32>()?.get(),
+                ("compare", Long("update-docs")) => update_docs = true,
                 ("compare", Long("json")) => json = true,
                 ("compare", Long("data")) => data_directory = Some(parser.value()?.into()),
                 ("layered", Long("submit-time")) => sync_validation = SyncValidation::AcrossSubmits,
-                ("loom" | "bench" | "compare", Value(value)) if name.is_none() => {
+                ("semver", Value(value)) if revision.is_none() => revision = Some(value.string()?),
+                ("loom" | "bench" | "compare" | "semver" | "fuzz", Value(value))
+                    if name.is_none() =>
+                {
                     name = Some(value.string()?);
                 }
                 (_, argument) => return Err(argument.unexpected()),
@@ -105,19 +134,34 @@ impl Task {
         Ok(match command.as_str() {
             "help" | "--help" | "-h" => Self::Help,
             "test" => Self::Test,
+            "lint" if peers => Self::LintPeers,
             "lint" => Self::Lint,
             "ci" => Self::Ci,
             "rules" => Self::Rules,
+            "features" => Self::Features,
+            "package" => Self::Package,
+            "semver" => Self::Semver {
+                revision: revision.ok_or("`semver` needs a git revision to compare with")?,
+                package: name,
+            },
+            "fuzz" => Self::Fuzz {
+                target: name,
+                seconds,
+            },
             "loom" if mutate => Self::Mutate { package: name },
             "loom" => Self::Loom { package: name },
             "bench" => Self::Bench {
                 suite: name,
                 criterion_arguments: passed_on,
             },
+            "compare" if update_docs && name.is_some() => {
+                return Err("`--update-docs` writes a whole run, so it takes no SUITE".into());
+            }
             "compare" => Self::Compare(CompareOptions {
                 suite: name,
                 data_directory,
                 json,
+                update_docs,
             }),
             "layered" if passed_on.is_empty() => {
                 return Err("`layered` needs a command after `--`".into());
@@ -166,6 +210,7 @@ mod tests {
             suite,
             data_directory,
             json: true,
+            update_docs: false,
         });
         assert_eq!(parse("compare --data files bvh --json"), Ok(expected));
         assert_eq!(parse("compare --help"), Ok(Task::Help));
@@ -197,6 +242,9 @@ mod tests {
             "loom ring chunks",
             "compare --data",
             "layered",
+            "semver",
+            "fuzz --seconds 0",
+            "compare bvh --update-docs",
         ];
         insta::assert_snapshot!(lines.map(|line| parse(line).unwrap_err()).join("\n"), @r#"
         there is no command `tset`
@@ -204,6 +252,9 @@ mod tests {
         unexpected argument "chunks"
         missing argument for option '--data'
         `layered` needs a command after `--`
+        `semver` needs a git revision to compare with
+        cannot parse argument "0": number would be zero for non-zero type
+        `--update-docs` writes a whole run, so it takes no SUITE
         "#);
     }
 }

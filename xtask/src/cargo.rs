@@ -9,6 +9,8 @@ use serde_json::Value;
 
 use crate::process::CommandExt;
 
+const JSON_MESSAGES: &str = "--message-format=json-render-diagnostics";
+
 /// The Cargo that started us, to be run in `directory`.
 pub(crate) fn cargo(directory: &Path) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
@@ -56,9 +58,13 @@ impl Artifact {
 
 /// Runs a Cargo command that compiles, and returns everything that it built or found fresh.
 pub(crate) fn build(command: &mut Command) -> Result<Vec<Artifact>> {
-    let messages = command
-        .arg("--message-format=json-render-diagnostics")
-        .read()?;
+    let messages = command.arg(JSON_MESSAGES).read()?;
+    Ok(messages.lines().filter_map(parse_artifact).collect())
+}
+
+/// The same, but what the compiler says is shown only as part of a failure.
+pub(crate) fn build_quietly(command: &mut Command) -> Result<Vec<Artifact>> {
+    let messages = command.args(["--quiet", JSON_MESSAGES]).read_quietly()?;
     Ok(messages.lines().filter_map(parse_artifact).collect())
 }
 

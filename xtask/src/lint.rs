@@ -6,16 +6,16 @@ use crate::cargo::{cargo, extended_flags};
 use crate::process::{CommandExt, announce};
 use crate::test::EVERYTHING;
 use crate::workspace::Workspace;
-use crate::{loom, rules};
+use crate::{features, loom, rules};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub(crate) fn check_everything(workspace: &Workspace) -> Result<()> {
     announce("Formatting");
     workspace.cargo().args(["fmt", "--all", "--check"]).run()?;
-    cargo(&workspace.compare_directory())
-        .args(["fmt", "--check"])
-        .run()?;
+    for directory in [workspace.compare_directory(), workspace.fuzz_directory()] {
+        cargo(&directory).args(["fmt", "--check"]).run()?;
+    }
 
     rules::enforce(workspace)?;
 
@@ -37,8 +37,13 @@ pub(crate) fn check_everything(workspace: &Workspace) -> Result<()> {
     );
     clippy.args(DENY_WARNINGS).run()?;
 
-    announce("Default features");
-    workspace.cargo().args(["check", "--workspace"]).run()?;
+    // They compile private modules by path, so a change elsewhere can break them.
+    announce("Clippy on the fuzz targets");
+    let mut clippy = cargo(&workspace.fuzz_directory());
+    clippy.args(["clippy", "--no-default-features"]);
+    clippy.args(DENY_WARNINGS).run()?;
+
+    features::check_each_crate(workspace)?;
 
     announce("Documentation");
     let mut rustdoc = workspace.cargo();
@@ -52,4 +57,12 @@ pub(crate) fn check_everything(workspace: &Workspace) -> Result<()> {
     cargo(&workspace.compare_directory())
         .args(["test", "--lib", "--quiet"])
         .run()
+}
+
+/// The peers take minutes to compile, so this is no part of the other checks.
+pub(crate) fn check_races(workspace: &Workspace) -> Result<()> {
+    announce("Clippy on the races against the peers");
+    let mut clippy = cargo(&workspace.compare_directory());
+    clippy.args(["clippy", "--all-targets", "--all-features"]);
+    clippy.args(DENY_WARNINGS).run()
 }

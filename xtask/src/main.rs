@@ -9,16 +9,22 @@ mod arguments;
 mod bench;
 mod cargo;
 mod compare;
+mod features;
+mod fuzz;
 mod layers;
 mod lint;
 mod loom;
 mod mutate;
+mod outside;
+mod package;
 mod process;
 mod rules;
 mod run;
+mod semver;
 mod setup;
 mod source;
 mod test;
+mod tools;
 mod workspace;
 
 use std::process::ExitCode;
@@ -55,12 +61,21 @@ fn perform(task: Task) -> Result<ExitCode> {
         }
         Task::Test => test::run_everything(&workspace()?)?,
         Task::Lint => lint::check_everything(&workspace()?)?,
+        Task::LintPeers => lint::check_races(&workspace()?)?,
         Task::Ci => {
             let workspace = workspace()?;
             lint::check_everything(&workspace)?;
             test::run_everything(&workspace)?;
         }
         Task::Rules => rules::enforce(&workspace()?)?,
+        Task::Features => features::check_each_crate(&workspace()?)?,
+        Task::Package => package::try_packages(&workspace()?)?,
+        Task::Semver { revision, package } => {
+            semver::check_against(&workspace()?, &revision, package.as_deref())?;
+        }
+        Task::Fuzz { target, seconds } => {
+            fuzz::run_targets(&workspace()?, target.as_deref(), seconds)?;
+        }
         Task::Loom { package } => loom::run_models(&workspace()?, package.as_deref())?,
         Task::Mutate { package } => mutate::try_mutants(&workspace()?, package.as_deref())?,
         Task::Bench {

@@ -18,6 +18,9 @@ pub(crate) trait CommandExt {
     /// The same, returning standard output. Standard error still reaches the user.
     fn read(&mut self) -> Result<String>;
 
+    /// The same, but standard error is shown only as part of a failure.
+    fn read_quietly(&mut self) -> Result<String>;
+
     /// Runs to the end, and returns the program's exit code for use as our own.
     fn exit_code(&mut self) -> Result<ExitCode>;
 
@@ -37,6 +40,17 @@ impl CommandExt for Command {
             .output()
             .with_context(|| cannot_start(self))?;
         ensure_success(self, output.status)?;
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn read_quietly(&mut self) -> Result<String> {
+        let output = self.output().with_context(|| cannot_start(self))?;
+        ensure!(
+            output.status.success(),
+            "{}: {}",
+            failure(self, output.status),
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 

@@ -11,6 +11,9 @@ use crate::process::CommandExt;
 /// The app's package and binary. Every other crate's name is this, a dash and a short name.
 pub(crate) const APP: &str = "voxweir";
 
+/// At the root, and linked from each published crate.
+pub(crate) const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
+
 #[derive(Debug)]
 pub(crate) struct Workspace {
     pub(crate) root: PathBuf,
@@ -21,10 +24,14 @@ pub(crate) struct Workspace {
 #[derive(Debug, Default)]
 pub(crate) struct Package {
     pub(crate) name: String,
+    pub(crate) version: String,
     pub(crate) directory: PathBuf,
     pub(crate) is_published: bool,
     /// The packages that it needs to build, optional ones included and dev-dependencies not.
     pub(crate) dependencies: Vec<String>,
+    /// Packaging drops the others, which have a path and no version.
+    pub(crate) packaged_dev_dependencies: Vec<String>,
+    pub(crate) features: Vec<String>,
     pub(crate) targets: Vec<Target>,
 }
 
@@ -68,15 +75,22 @@ impl Workspace {
         self.root.join("benches").join("compare")
     }
 
+    /// The package of fuzz targets, which is a workspace of its own.
+    pub(crate) fn fuzz_directory(&self) -> PathBuf {
+        self.root.join("fuzz")
+    }
+
     pub(crate) fn package(&self, name: &str) -> Option<&Package> {
         self.packages.iter().find(|package| package.name == name)
     }
 
+    pub(crate) fn published(&self) -> impl Iterator<Item = &Package> {
+        self.packages.iter().filter(|package| package.is_published)
+    }
+
     /// The crates that users build on: every published one but the app.
     pub(crate) fn libraries(&self) -> impl Iterator<Item = &Package> {
-        self.packages
-            .iter()
-            .filter(|package| package.is_published && package.name != APP)
+        self.published().filter(|package| package.name != APP)
     }
 
     /// Whether `package` needs `dependency`, directly or through other members.
@@ -97,19 +111,24 @@ impl Workspace {
 
 impl Package {
     fn parse(package: &Value) -> Option<Self> {
-        let dependencies = package["dependencies"].as_array()?.iter();
+        let dependencies = |is_wanted: fn(&Value) -> bool| {
+            let all = package["dependencies"].as_array()?.iter();
+            all.filter(|dependency| is_wanted(dependency))
+                .map(|dependency| Some(dependency["name"].as_str()?.to_owned()))
+                .collect::<Option<_>>()
+        };
         Some(Self {
             name: package["name"].as_str()?.to_owned(),
+            version: package["version"].as_str()?.to_owned(),
             directory: Path::new(package["manifest_path"].as_str()?)
                 .parent()?
                 .to_owned(),
             is_published: package["publish"]
                 .as_array()
                 .is_none_or(|list| !list.is_empty()),
-            dependencies: dependencies
-                .filter(|dependency| dependency["kind"] != "dev")
-                .map(|dependency| Some(dependency["name"].as_str()?.to_owned()))
-                .collect::<Option<_>>()?,
+            dependencies: dependencies(|on| on["kind"] != "dev")?,
+            packaged_dev_dependencies: dependencies(|on| on["kind"] == "dev" && on["req"] != "*")?,
+            features: package["features"].as_object()?.keys().cloned().collect(),
             targets: package["targets"]
                 .as_array()?
                 .iter()

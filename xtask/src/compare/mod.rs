@@ -1,5 +1,6 @@
 //! Races our crates against their peers.
 
+mod page;
 mod report;
 
 use std::path::PathBuf;
@@ -8,6 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use self::page::Page;
 use self::report::Targets;
 use crate::cargo::build_program;
 use crate::process::{CommandExt, announce};
@@ -18,6 +20,7 @@ pub(crate) struct CompareOptions {
     pub(crate) suite: Option<String>,
     pub(crate) data_directory: Option<PathBuf>,
     pub(crate) json: bool,
+    pub(crate) update_docs: bool,
 }
 
 /// A miss is reported, but is no error: a ratio is never a test.
@@ -29,6 +32,8 @@ pub(crate) fn race_peers(workspace: &Workspace, options: &CompareOptions) -> Res
             directory.display()
         );
     }
+    let page = options.update_docs.then(|| Page::find(workspace));
+    let page = page.transpose()?;
     let races = Workspace::at(&workspace.compare_directory())?;
     let targets = Targets::parse(&std::fs::read_to_string(races.root.join("targets.tsv"))?)?;
     let programs: Vec<&Target> = races
@@ -51,17 +56,19 @@ pub(crate) fn race_peers(workspace: &Workspace, options: &CompareOptions) -> Res
         }
         targets.add_unmeasured_rows(suite, &mut rows);
     }
+    let tables = targets.tables(&rows);
     if options.json {
+        rows.retain(report::has_peer);
         println!("{:#}", Value::Array(rows));
     } else {
-        print!("{}", targets.table(&rows));
+        print!("{tables}");
     }
     ensure!(
         failed.is_empty(),
         "these suites failed: {}",
         failed.join(", ")
     );
-    Ok(())
+    page.map_or(Ok(()), |page| page.fill(&tables))
 }
 
 fn run_suite(races: &Workspace, suite: &Target, options: &CompareOptions) -> Result<Vec<Value>> {

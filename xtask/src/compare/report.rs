@@ -70,29 +70,21 @@ impl Targets {
         }
     }
 
-    /// An aligned Markdown table, fit for a terminal and for the manual.
-    pub(super) fn table(&self, rows: &[Value]) -> String {
+    /// The races, and then the figures that have no peer, if there are any.
+    pub(super) fn tables(&self, rows: &[Value]) -> String {
+        let (races, figures): (Vec<_>, Vec<_>) = rows.iter().partition(|row| has_peer(row));
         let header = [
             "Suite", "Case", "Peer", "Ours", "Theirs", "Unit", "Ratio", "Target", "Result",
         ];
-        let mut lines = vec![header.map(str::to_owned)];
-        lines.extend(rows.iter().map(|row| self.cells(row)));
-        let widths: [usize; 9] = std::array::from_fn(|column| {
-            lines
-                .iter()
-                .map(|cells| cells[column].chars().count())
-                .max()
-                .unwrap_or(0)
+        let races = table(header, races.iter().map(|row| self.cells(row)));
+        if figures.is_empty() {
+            return races;
+        }
+        let figures = figures.iter().map(|row| {
+            let [suite, case, _, ours, _, unit, ..] = self.cells(row);
+            [suite, case, ours, unit]
         });
-        lines.insert(1, widths.map(|width| "-".repeat(width)));
-        let format_line = |cells: &[String; 9]| {
-            let padded = cells
-                .iter()
-                .zip(widths)
-                .map(|(cell, width)| format!("| {cell:width$} "));
-            padded.collect::<String>() + "|\n"
-        };
-        lines.iter().map(format_line).collect()
+        races + "\n" + &table(["Suite", "Figure", "Value", "Unit"], figures)
     }
 
     fn cells(&self, row: &Value) -> [String; 9] {
@@ -123,7 +115,33 @@ impl Targets {
     }
 }
 
+pub(super) fn has_peer(row: &Value) -> bool {
+    !row["peer"].is_null()
+}
+
+/// An aligned Markdown table, fit for a terminal and for the manual.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let mut lines = vec![header.map(str::to_owned)];
+    lines.extend(rows);
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let lengths = lines.iter().map(|cells| cells[column].chars().count());
+        lengths.max().unwrap_or(0)
+    });
+    lines.insert(1, widths.map(|width| "-".repeat(width)));
+    let format_line = |cells: &[String; N]| {
+        let padded = cells
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("| {cell:width$} "));
+        padded.collect::<String>() + "|\n"
+    };
+    lines.iter().map(format_line).collect()
+}
+
 fn three_figures(number: f64) -> String {
+    if number == 0.0 {
+        return "0".to_owned();
+    }
     let decimals = (2.0 - number.log10().floor()).clamp(0.0, 6.0) as usize;
     format!("{number:.decimals$}")
 }
@@ -145,15 +163,20 @@ mod tests {
             row("a", 0.5, 0.75),
             row("b", 10.0, 39.0),
             row("c", 617.2, 1234.4),
+            json!({"suite": "mesh", "case": "size", "peer": null, "unit": "KiB", "ours": 12.34}),
         ];
         targets.add_unmeasured_rows("mesh", &mut rows);
-        insta::assert_snapshot!(targets.table(&rows), @"
+        insta::assert_snapshot!(targets.tables(&rows), @"
         | Suite | Case  | Peer | Ours  | Theirs | Unit | Ratio | Target | Result       |
         | ----- | ----- | ---- | ----- | ------ | ---- | ----- | ------ | ------------ |
         | mesh  | hills | a    | 0.500 | 0.750  | ns   | 1.50  | 1.5    | met          |
         | mesh  | hills | b    | 10.0  | 39.0   | ns   | 3.90  | 4      | MISS         |
         | mesh  | hills | c    | 617   | 1234   | ns   | 2.00  |        |              |
         | mesh  | caves | a    |       |        |      |       | 1      | not measured |
+
+        | Suite | Figure | Value | Unit |
+        | ----- | ------ | ----- | ---- |
+        | mesh  | size   | 12.3  | KiB  |
         ");
         assert_eq!(
             targets.suites_and(["bvh", "new"].into_iter()),

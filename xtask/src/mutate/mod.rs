@@ -194,5 +194,9 @@ mod tests {
             error.to_string(),
             "src/lib.rs:1: Acquire weakened to Relaxed: does not compile"
         );
+        assert!(
+            format!("{error:#}").contains("mismatched types"),
+            "{error:#}"
+        );
     }
 }

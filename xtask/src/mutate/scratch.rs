@@ -53,11 +53,9 @@ impl<'a> Scratch<'a> {
 
     pub(super) fn build_models(&self, package: &Package) -> Result<Vec<Artifact>> {
         let mut command = cargo(&self.root);
-        command
-            .args(["build", "--quiet"])
-            .env("CARGO_INCREMENTAL", "1");
+        command.arg("build").env("CARGO_INCREMENTAL", "1");
         select_models(&mut command, &[package], &self.target_directory);
-        cargo::build(&mut command)
+        cargo::build_quietly(&mut command)
     }
 }
 

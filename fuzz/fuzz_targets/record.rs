@@ -1,0 +1,134 @@
+//! The decoder of a save's chunk records, against the rules of `docs/save-format.md`.
+
+#![no_main]
+
+#[expect(dead_code, reason = "only `Fault` is needed")]
+#[path = "../../crates/voxweir-save/src/damage.rs"]
+mod damage;
+#[path = "../../crates/voxweir-save/src/record.rs"]
+mod record;
+
+use std::collections::BTreeSet;
+
+use arbitrary::Arbitrary;
+use voxweir_fuzz::with_peak_bytes;
+use voxweir_voxel::{CHUNK_VOLUME, ChunkKey, VoxelPos};
+
+use crate::damage::Fault;
+
+const KEY: ChunkKey = ChunkKey::new(2, [-1, 0, 1 << 20]);
+const MAX_HEAP_BYTES: u64 = 512 << 10;
+
+/// Each kind gets one layer further than the one before.
+#[derive(Arbitrary, Debug)]
+enum Input<'a> {
+    Record(&'a [u8]),
+    /// Gets a checksum that matches.
+    Unsealed(&'a [u8]),
+    /// Gets the right key too, so that it reaches the decompressor.
+    Body(&'a [u8]),
+    /// Gets compressed too, so that it reaches the palette and the indices.
+    Fields {
+        bits: u8,
+        palette: Palette,
+        excess_bytes: Option<i8>,
+        /// Repeated to fill the chunk.
+        voxels: &'a [u8],
+    },
+}
+
+#[derive(Arbitrary, Debug)]
+enum Palette {
+    Listed(Vec<u16>),
+    /// A long list with no number twice is hard to hit upon.
+    Counted {
+        first: u16,
+        length: u16,
+    },
+}
+
+impl Input<'_> {
+    fn into_record(self) -> Vec<u8> {
+        let sealed = |bytes: &[u8]| [bytes, &crc32fast::hash(bytes).to_le_bytes()].concat();
+        let keyed = |body: &[u8]| sealed(&[&record::encode_key(KEY), body].concat());
+        match self {
+            Self::Record(bytes) => bytes.to_vec(),
+            Self::Unsealed(bytes) => sealed(bytes),
+            Self::Body(body) => keyed(body),
+            Self::Fields {
+                bits,
+                palette,
+                excess_bytes,
+                voxels,
+            } => {
+                let bits = bits % 20;
+                let palette = match palette {
+                    Palette::Listed(blocks) => blocks,
+                    Palette::Counted { first, length } => {
+                        (0..length % 300).map(|i| first.wrapping_add(i)).collect()
+                    }
+                };
+                let length = (CHUNK_VOLUME / 8 * usize::from(bits))
+                    .saturating_add_signed(excess_bytes.unwrap_or(0).into());
+                let mut body = vec![bits];
+                body.extend((palette.len() as u16).to_le_bytes());
+                body.extend(palette.iter().flat_map(|block| block.to_le_bytes()));
+                if length > 0 && !voxels.is_empty() {
+                    let filled = voxels.repeat(length.div_ceil(voxels.len()));
+                    body.extend(lz4_flex::block::compress(&filled[..length]));
+                }
+                keyed(&body)
+            }
+        }
+    }
+}
+
+/// Each voxel's block, read as the specification says. `None` if the record breaks a rule.
+fn specified(record: &[u8], block_count: usize) -> Option<Vec<u16>> {
+    let numbers = |bytes: &[u8]| -> Vec<u16> {
+        let pairs = bytes.as_chunks().0.iter();
+        pairs.map(|&pair| u16::from_le_bytes(pair)).collect()
+    };
+    let (sealed, checksum) = record.split_last_chunk()?;
+    (crc32fast::hash(sealed).to_le_bytes() == *checksum).then_some(())?;
+    let body = sealed.strip_prefix(&record::encode_key(KEY))?;
+    let bits = usize::from(*body.first()?);
+    let entries = usize::from(numbers(body.get(1..3)?)[0]);
+    let (palette, compressed) = body[3..].split_at_checked(2 * entries)?;
+    let palette = numbers(palette);
+    let voxels = || {
+        let voxels = lz4_flex::block::decompress(compressed, 4096 * bits).ok()?;
+        (voxels.len() == 4096 * bits).then_some(voxels)
+    };
+    let is_distinct = BTreeSet::from_iter(&palette).len() == entries;
+    let blocks = match bits {
+        0 if entries == 1 && compressed.is_empty() => vec![palette[0]; CHUNK_VOLUME],
+        1 | 2 | 4 | 8 if entries <= 1 << bits && is_distinct => {
+            let indices = voxels()?;
+            let index = |at: usize| usize::from(indices[at / 8] >> (at % 8)) % (1 << bits);
+            (0..CHUNK_VOLUME)
+                .map(|voxel| palette.get(index(voxel * bits)).copied())
+                .collect::<Option<_>>()?
+        }
+        16 if entries == 0 => numbers(&voxels()?),
+        _ => return None,
+    };
+    let highest = palette.iter().chain(&blocks).max()?;
+    (usize::from(*highest) < block_count).then_some(blocks)
+}
+
+libfuzzer_sys::fuzz_target!(|input: (u16, Input)| {
+    let (block_count, record) = (usize::from(input.0) + 1, input.1.into_record());
+    let (decoded, peak) = with_peak_bytes(|| record::decode(KEY, &record, block_count));
+    assert!(peak <= MAX_HEAP_BYTES, "it took {peak} bytes");
+
+    let expected = specified(&record, block_count);
+    assert_eq!(decoded.is_ok(), expected.is_some(), "{decoded:?}");
+    if let (Ok(chunk), Some(expected)) = (decoded, expected) {
+        let blocks = VoxelPos::all().map(|voxel| chunk.get(voxel).get());
+        assert!(blocks.eq(expected));
+        let mut again = Vec::new();
+        record::encode(KEY, &chunk, &mut again);
+        assert_eq!(record::decode(KEY, &again, block_count), Ok(chunk));
+    }
+});

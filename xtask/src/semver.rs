@@ -1,0 +1,92 @@
+//! Checks that the libraries' public API still serves what was written for an earlier revision.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::outside::Outside;
+use crate::process::{CommandExt, announce};
+use crate::tools::cargo_plugin;
+use crate::workspace::{Package, Workspace, select};
+
+pub(crate) fn check_against(
+    workspace: &Workspace,
+    revision: &str,
+    wanted: Option<&str>,
+) -> Result<()> {
+    let folder = Outside::new(workspace, "baseline")?;
+    export(workspace, revision, &folder)?;
+    let baseline = Workspace::at(folder.path())
+        .with_context(|| format!("`{revision}` holds no Cargo workspace"))?;
+    // A crate that is newer than the revision has nothing to keep.
+    let libraries = select(baseline.libraries().collect(), wanted, "crate", |package| {
+        package.short_name()
+    })?;
+    require_all(workspace, &libraries)?;
+
+    let mut command = cargo_plugin(workspace, "semver-checks")?;
+    announce(format_args!("Checking the public API against {revision}"));
+    // Whatever the version numbers say, an addition passes and a break fails.
+    command.args(["--release-type", "minor", "--all-features"]);
+    command.arg("--baseline-root").arg(folder.path());
+    for package in libraries {
+        command.args(["--package", &package.name]);
+    }
+    // Otherwise it compiles the dependencies afresh for each side of each crate.
+    let shared = workspace.target_directory.join("semver-dependencies");
+    command.env("CARGO_BUILD_BUILD_DIR", shared);
+    ensure!(
+        command.status()?.success(),
+        "the public API breaks what was written for `{revision}`, or could not be checked; see above"
+    );
+    Ok(())
+}
+
+fn export(workspace: &Workspace, revision: &str, folder: &Outside) -> Result<()> {
+    let archive = folder.path().join("revision.tar");
+    let mut git = Command::new("git");
+    git.current_dir(&workspace.root);
+    git.args(["archive", "--output"]).arg(&archive);
+    git.args(["--end-of-options", revision])
+        .read_quietly()
+        .with_context(|| format!("cannot read `{revision}`; name a commit, a tag or a branch"))?;
+    folder.unpack(&archive)
+}
+
+/// The checker looks only at the crates that it is given, so it would overlook one that is gone.
+fn require_all(workspace: &Workspace, earlier: &[&Package]) -> Result<()> {
+    ensure!(!earlier.is_empty(), "that revision has no library");
+    for Package { name, .. } in earlier {
+        ensure!(
+            workspace.libraries().any(|library| library.name == *name),
+            "{name} is no longer published, which breaks its users"
+        );
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crate_that_is_gone_or_unpublished_is_a_break() {
+        let package = |name: &str, is_published| Package {
+            name: name.to_owned(),
+            is_published,
+            ..Package::default()
+        };
+        let workspace = Workspace {
+            root: "root".into(),
+            target_directory: "out".into(),
+            packages: vec![package("kept", true), package("hidden", false)],
+        };
+        let check = |name| require_all(&workspace, &[&package(name, true)]);
+        assert!(check("kept").is_ok());
+        assert!(check("hidden").is_err());
+        assert_eq!(
+            check("gone").unwrap_err().to_string(),
+            "gone is no longer published, which breaks its users"
+        );
+    }
+}
