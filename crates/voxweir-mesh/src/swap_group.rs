@@ -49,8 +49,17 @@ impl<M> MeshChange<M> {
 /// Changes that must become visible in the same frame, such as both sides of an edited border, or
 /// a parent and its children.
 ///
-/// A group holds each key at most once, in key order. Groups that share a key must be applied in
-/// the order in which they were made; others may overtake one another.
+/// A group holds each key at most once, in key order.
+///
+/// # Order
+///
+/// Showing every group in the order given is always right, and several may show in one frame. A
+/// renderer whose uploads take time may let urgent groups go ahead, within these rules:
+///
+/// - An ordinary group shows no sooner than any group before it. So a world can put up the walls
+///   that close a seam before it changes a level of detail, and take them down afterwards.
+/// - An urgent group may overtake only ordinary groups with which it shares no key. If it shares
+///   one, it waits for that group, which still waits for all those before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SwapGroup<M> {
     changes: Vec<MeshChange<M>>,

@@ -20,8 +20,8 @@ pub struct RendererOptions {
     pub megabuffer_cap_bytes: u64,
     /// The most bytes staged in one frame: 4 MiB by default, and at least 1 KiB.
     pub upload_bytes_per_frame: u64,
-    /// The most mesh changes started in one frame: 512 by default. A frame always starts at least
-    /// one swap group, however many changes it holds.
+    /// The most ordinary mesh changes staged in one frame, and as many urgent ones: 512 by default.
+    /// Once a frame has swapped in this many, it starts no further ordinary group.
     pub changes_per_frame: usize,
     /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
     /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).

@@ -144,27 +144,32 @@ impl Renderer {
     /// How many more bytes of quads the renderer wants now. Keeping to this bounds its backlog.
     /// Removals cost nothing, and should never be held back.
     pub fn upload_room(&self) -> usize {
-        let backlog = self.streamer.backlog();
-        let room = |frames: u64, bytes| {
-            frames
-                .saturating_mul(self.bytes_per_frame)
-                .saturating_sub(bytes)
+        let room = |frames: u64| {
+            (frames.saturating_mul(self.bytes_per_frame))
+                .saturating_sub(self.streamer.unstaged_bytes())
         };
-        // Blocked groups count apart, so that the smaller meshes that would unblock them can come.
-        let room = room(
-            FRAMES_OF_BACKLOG,
-            backlog.unstaged_bytes - backlog.blocked_bytes,
-        )
-        .min(room(FRAMES_OF_BLOCKED_BACKLOG, backlog.blocked_bytes));
+        // At the cap it takes more, so that the smaller meshes that would make room can come.
+        let room = if self.streamer.is_jammed() {
+            room(FRAMES_OF_BLOCKED_BACKLOG).min(self.bytes_per_frame)
+        } else {
+            room(FRAMES_OF_BACKLOG)
+        };
         usize::try_from(room).unwrap_or(usize::MAX)
     }
 
-    /// Takes changes that will all show in the same frame, once their meshes have arrived.
+    /// Takes changes that will all show in the same frame, once their meshes have arrived, in the
+    /// order that [`SwapGroup`] lays down.
     ///
-    /// Groups that share a key show in order, though several may show at once, and others may
-    /// overtake. There are two exceptions, both only when the megabuffer has no room: a group of
-    /// nothing but removals goes ahead of one that waits for room, and a group whose old and new
-    /// meshes cannot be resident together drops the old ones first.
+    /// # At the megabuffer's cap
+    ///
+    /// Ordinary groups that add bytes stop at 7/8 of the cap. A group with no room waits, with
+    /// those behind it, while the old meshes stay drawn and [`RenderStats::at_cap`] says so.
+    /// Enqueue removals or smaller meshes, and all that waited shows at once.
+    ///
+    /// If there is no room to hold all of that beside the meshes that it replaces, it shows in
+    /// parts, and those that free room go first. Groups whose chunks overlap stay together, so
+    /// this opens no hole. It is the only departure from the order, and
+    /// [`RenderStats::reorderings`] counts it.
     pub fn enqueue(&mut self, group: SwapGroup<QuadMesh>) {
         self.streamer.enqueue(group);
     }
@@ -178,6 +183,11 @@ impl Renderer {
     /// Whether a mesh for this chunk has been swapped in.
     pub fn is_drawable(&self, key: ChunkKey) -> bool {
         self.scene.contains(key)
+    }
+
+    /// The chunks whose meshes have been swapped in, in no set order.
+    pub fn drawable_keys(&self) -> impl Iterator<Item = ChunkKey> {
+        self.scene.keys()
     }
 
     /// Whether a change to this chunk has been enqueued and does not show yet.
@@ -243,14 +253,18 @@ impl Renderer {
     }
 
     fn stream(&mut self) -> Result<(), RenderError> {
-        self.uploads.begin_frame()?;
-        self.streamer.advance(
-            &mut self.uploads,
-            self.changes_per_frame,
-            |key, drawable| self.scene.replace(key, drawable),
-        )?;
+        trace_span!("acquire copies").in_scope(|| self.uploads.begin_frame())?;
+        trace_span!("stage").in_scope(|| {
+            self.streamer
+                .stage(&mut self.uploads, self.changes_per_frame)
+        })?;
+        trace_span!("swap").in_scope(|| {
+            let show = |key, drawable| self.scene.replace(key, drawable);
+            self.streamer
+                .swap(&mut self.uploads, self.changes_per_frame, show);
+        });
         self.peak_megabuffer_bytes = self.peak_megabuffer_bytes.max(self.megabuffer_bytes());
-        self.uploads.submit()
+        trace_span!("submit copies").in_scope(|| self.uploads.submit())
     }
 
     fn cull_and_paint(
@@ -294,24 +308,25 @@ impl Renderer {
 
     /// The state of streaming.
     pub fn stats(&self) -> RenderStats {
-        let (meshes_uploaded, bytes_uploaded) = self.streamer.uploaded();
-        let backlog = self.streamer.backlog();
+        let totals = self.streamer.totals();
         let transfer = self.uploads.transfer_stats();
         RenderStats {
             max_megabuffer_bytes: self.uploads.occupancy().cap,
             staging_bytes: transfer.staging_bytes,
             staging_used_bytes: transfer.staging_used_bytes,
             batches_in_flight: transfer.batches_in_flight,
-            unstaged_bytes: backlog.unstaged_bytes + transfer.backlog_bytes,
-            meshes_uploaded,
-            bytes_uploaded,
+            unstaged_bytes: self.streamer.unstaged_bytes() + transfer.backlog_bytes,
+            meshes_uploaded: totals.uploaded_meshes,
+            bytes_uploaded: totals.uploaded_bytes,
+            wanted_megabuffer_bytes: totals.wanted_bytes,
+            reorderings: self.streamer.reorderings,
             resident_meshes: self.scene.len() as u64,
             resident_quads: self.scene.quads,
             resident_faces: self.scene.faces,
             megabuffer_bytes: self.megabuffer_bytes(),
             peak_megabuffer_bytes: self.peak_megabuffer_bytes,
-            pending_meshes: backlog.meshes,
-            pending_groups: backlog.groups,
+            pending_meshes: totals.pending_meshes,
+            pending_groups: self.streamer.pending_groups(),
             at_cap: self.streamer.is_at_cap(self.uploads.occupancy()),
         }
     }

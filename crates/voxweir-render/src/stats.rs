@@ -6,8 +6,8 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderStats {
-    /// The meshes that have been uploaded and swapped in. Empty meshes, and those replaced before
-    /// they were staged, are not uploaded.
+    /// The meshes that have been uploaded and swapped in. Empty meshes, and those replaced while
+    /// they waited for room, are not uploaded.
     pub meshes_uploaded: u64,
     /// The bytes of those meshes.
     pub bytes_uploaded: u64,
@@ -23,11 +23,14 @@ pub struct RenderStats {
     pub peak_megabuffer_bytes: u64,
     /// The most that there can be.
     pub max_megabuffer_bytes: u64,
+    /// What the resident meshes will take once every enqueued group shows. Growth stops at 7/8 of
+    /// the cap, so keep this under that.
+    pub wanted_megabuffer_bytes: u64,
     /// The size of the staging ring.
     pub staging_bytes: u64,
     /// How much of it holds bytes whose copies have not completed.
     pub staging_used_bytes: u64,
-    /// The bytes of enqueued meshes that have not reached the staging ring.
+    /// The bytes of enqueued meshes that wait in host memory to reach the staging ring.
     pub unstaged_bytes: u64,
     /// The batches of copies that are on the transfer queue. A frame submits at most one.
     pub batches_in_flight: u64,
@@ -38,6 +41,9 @@ pub struct RenderStats {
     /// Whether a group waits for room that no change already enqueued will free. Remove meshes, or
     /// replace them with smaller ones, and this clears.
     pub at_cap: bool,
+    /// How often the cap has made groups show out of order. See
+    /// [`Renderer::enqueue`](crate::Renderer::enqueue).
+    pub reorderings: u64,
 }
 
 /// What one frame did.

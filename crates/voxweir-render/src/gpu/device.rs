@@ -24,6 +24,8 @@ pub(crate) struct Device {
     /// The dedicated transfer queue, until the uploads take it.
     pub(super) dedicated: RefCell<Option<Queue>>,
     pub(super) allocator: ManuallyDrop<RefCell<Allocator>>,
+    /// Only for overlays.
+    pub(super) overlay_pool: vk::CommandPool,
     pub(super) depth_format: vk::Format,
     pub(super) draws_per_indirect_call: u32,
     pub(super) instance: Instance,
@@ -84,7 +86,8 @@ impl Device {
         let has_float_depth = depth
             .optimal_tiling_features
             .contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
-        Ok(Self {
+        let mut device = Self {
+            overlay_pool: vk::CommandPool::null(),
             physical,
             swapchains: khr::swapchain::Device::new(&instance.raw, &raw),
             graphics: RefCell::new(queue(graphics_family)),
@@ -102,7 +105,17 @@ impl Device {
             is_software: chosen.kind == vk::PhysicalDeviceType::CPU,
             raw,
             instance,
-        })
+        };
+        let pool = vk::CommandPoolCreateInfo::default()
+            .flags(
+                vk::CommandPoolCreateFlags::TRANSIENT
+                    | vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER,
+            )
+            .queue_family_index(graphics_family);
+        // SAFETY: the family is the device's.
+        device.overlay_pool =
+            unsafe { device.raw.create_command_pool(&pool, None) }.or_render_error()?;
+        Ok(device)
     }
 
     pub(crate) fn check_size(&self, size: [u32; 2]) -> Result<(), RenderError> {
@@ -129,6 +142,7 @@ impl Drop for Device {
         // SAFETY: each of the device's objects holds a reference to it, so they are all gone.
         unsafe {
             ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_command_pool(self.overlay_pool, None);
             self.raw.destroy_device(None);
         }
     }

@@ -47,6 +47,12 @@ impl VulkanHandles {
         self.0.graphics.borrow().family()
     }
 
+    /// A command pool of that family, for the caller's own short-lived command buffers. The renderer
+    /// never uses it, and it goes with the device.
+    pub fn command_pool(&self) -> vk::CommandPool {
+        self.0.overlay_pool
+    }
+
     /// How many frames the device may be working on at once. When an overlay hook is called, the
     /// commands from this many calls earlier have finished.
     pub fn frames_in_flight(&self) -> usize {

@@ -43,6 +43,10 @@ impl Scene {
         self.slots.contains_key(&key)
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = ChunkKey> {
+        self.slots.keys().copied()
+    }
+
     pub(crate) fn replace(&mut self, key: ChunkKey, drawable: Option<Drawable>) {
         if let Some(slot) = self.slots.remove(&key) {
             let old = &self.drawables[slot as usize].shape;

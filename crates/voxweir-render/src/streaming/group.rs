@@ -1,133 +1,107 @@
-//! A swap group before it is staged, when it can still merge with others.
+//! A swap group on its way to the screen.
 
 use std::vec;
 
 use voxweir_mesh::{QuadMesh, SwapGroup};
 use voxweir_voxel::ChunkKey;
 
+use super::store::{MeshStore, Refusal};
+use crate::scene::Shape;
+
 /// The most spent meshes kept for recycling. Further ones are dropped.
-const MOST_SPENT_MESHES: usize = 1024;
+const MAX_SPENT_MESHES: usize = 1024;
 
-pub(super) struct Change {
+pub(super) struct Change<U> {
     pub(super) key: ChunkKey,
-    /// Never an empty mesh. `None` removes the chunk.
+    /// Zero removes the chunk.
+    pub(super) bytes: u64,
+    /// Changes with the same number must show together, even if their group is split.
+    pub(super) bond: u64,
+    /// Kept until the whole group is staged, in case it has to start again.
     pub(super) mesh: Option<QuadMesh>,
-    /// Whether it came in a group of nothing but removals, and so belongs with no upload.
-    stands_alone: bool,
+    pub(super) upload: Option<(U, Shape)>,
 }
 
-impl Change {
-    pub(super) fn bytes(&self) -> u64 {
-        self.mesh
-            .as_ref()
-            .map_or(0, |mesh| mesh.as_bytes().len() as u64)
+pub(super) struct Group<U> {
+    /// Counts up from 1, over both lanes.
+    pub(super) number: u64,
+    /// It follows the other lane's groups up to this number.
+    pub(super) follows: u64,
+    /// Whether it is urgent or was merged from one that is, so that nothing may overtake it.
+    pub(super) has_urgent: bool,
+    /// Each key once.
+    pub(super) changes: Vec<Change<U>>,
+    pub(super) bytes: u64,
+    /// How many of the changes have been staged, and their bytes.
+    staged: (usize, u64),
+}
+
+impl<U> Group<U> {
+    /// A group that follows all those before it.
+    pub(super) fn new(number: u64, changes: Vec<Change<U>>, has_urgent: bool) -> Self {
+        Self {
+            number,
+            follows: number,
+            has_urgent,
+            bytes: changes.iter().map(|change| change.bytes).sum(),
+            changes,
+            staged: (0, 0),
+        }
     }
-}
 
-pub(super) struct Group {
-    /// Lower is older. No two groups share one.
-    pub(super) age: u64,
-    /// In key order, with each key once.
-    changes: Vec<Change>,
-    is_urgent: bool,
-    bytes: u64,
-    meshes: u64,
-}
-
-impl Group {
-    pub(super) fn new(age: u64, group: SwapGroup<QuadMesh>, spent: &mut Spent) -> Self {
-        let (is_urgent, stands_alone) = (group.is_urgent(), group.byte_len() == 0);
+    pub(super) fn from_swap(number: u64, group: SwapGroup<QuadMesh>, spent: &mut Spent) -> Self {
+        let is_urgent = group.is_urgent();
         let changes = group.into_iter().map(|change| {
             let (key, mut mesh) = (change.key(), change.into_mesh());
             spent.keep(mesh.take_if(|mesh| mesh.quads().is_empty()));
             Change {
                 key,
+                bytes: mesh.as_ref().map_or(0, |mesh| mesh.as_bytes().len() as u64),
+                bond: number,
                 mesh,
-                stands_alone,
+                upload: None,
             }
         });
-        Self::of(age, changes.collect(), is_urgent)
+        Self::new(number, changes.collect(), is_urgent)
     }
 
-    fn of(age: u64, changes: Vec<Change>, is_urgent: bool) -> Self {
-        let bytes = changes.iter().map(Change::bytes).sum();
-        let meshes = changes
-            .iter()
-            .filter(|change| change.mesh.is_some())
-            .count() as u64;
-        Self {
-            age,
-            changes,
-            is_urgent,
-            bytes,
-            meshes,
+    pub(super) fn has_started(&self) -> bool {
+        self.staged.0 > 0
+    }
+
+    pub(super) fn staged_bytes(&self) -> u64 {
+        self.staged.1
+    }
+
+    /// Stages changes until the allowance is spent, and returns whether that was all of them.
+    pub(super) fn stage<S: MeshStore<Upload = U>>(
+        &mut self,
+        store: &mut S,
+        is_urgent: bool,
+        allowance: &mut usize,
+    ) -> Result<bool, Refusal> {
+        for change in self.changes[self.staged.0..].iter_mut().take(*allowance) {
+            if let Some(mesh) = &change.mesh {
+                change.upload = Some((store.upload(mesh.quads(), is_urgent)?, Shape::of(mesh)));
+            }
+            self.staged = (self.staged.0 + 1, self.staged.1 + change.bytes);
+            *allowance -= 1;
         }
+        Ok(self.staged.0 == self.changes.len())
     }
 
-    pub(super) fn changes(&self) -> &[Change] {
-        &self.changes
+    /// Gives back all its room after a refusal. Returns the bytes that proved too many.
+    pub(super) fn unstage<S: MeshStore<Upload = U>>(&mut self, store: &mut S) -> u64 {
+        let (count, bytes) = std::mem::take(&mut self.staged);
+        let uploads = self.changes.iter_mut().filter_map(|it| it.upload.take());
+        uploads.for_each(|(upload, _)| store.free(upload));
+        bytes + self.changes[count].bytes
     }
 
-    pub(super) fn into_changes(self) -> Vec<Change> {
-        self.changes
-    }
-
-    pub(super) fn is_urgent(&self) -> bool {
-        self.is_urgent
-    }
-
-    pub(super) fn bytes(&self) -> u64 {
-        self.bytes
-    }
-
-    pub(super) fn meshes(&self) -> u64 {
-        self.meshes
-    }
-
-    pub(super) fn shares_a_key_with(&self, other: &Self) -> bool {
-        other.changes.iter().any(|change| {
-            self.changes
-                .binary_search_by_key(&change.key, |own| own.key)
-                .is_ok()
-        })
-    }
-
-    /// One group with the effect of this one followed by a later one.
-    pub(super) fn followed_by(mut self, later: Self, spent: &mut Spent) -> Self {
-        self.changes.extend(later.changes);
-        // The sort is stable, so of two changes to a key the later comes second.
-        self.changes.sort_by_key(|change| change.key);
-        self.changes.dedup_by(|second, first| {
-            let is_same_key = second.key == first.key;
-            if is_same_key {
-                std::mem::swap(second, first);
-                spent.keep(second.mesh.take());
-            }
-            is_same_key
-        });
-        Self::of(
-            self.age.min(later.age),
-            self.changes,
-            self.is_urgent || later.is_urgent,
-        )
-    }
-
-    /// Takes out the removals that belong with no upload, as a group of this age.
-    pub(super) fn split_off_lone_removals(&mut self, age: u64) -> Option<Self> {
-        let removals: Vec<_> = self
-            .changes
-            .extract_if(.., |change| change.stands_alone)
-            .collect();
-        (!removals.is_empty()).then(|| Self::of(age, removals, false))
-    }
-
-    pub(super) fn removing_its_keys(&self) -> Self {
-        let removal = |change: &Change| Change {
-            key: change.key,
-            mesh: None,
-            stands_alone: true,
-        };
-        Self::of(self.age, self.changes.iter().map(removal).collect(), false)
+    pub(super) fn has_arrived<S: MeshStore<Upload = U>>(&self, store: &S) -> bool {
+        // The last copies are the likeliest to be outstanding.
+        let mut uploads = self.changes.iter().rev().flat_map(|it| &it.upload);
+        uploads.all(|(upload, _)| store.is_ready(upload))
     }
 }
 
@@ -137,7 +111,7 @@ pub(super) struct Spent(Vec<QuadMesh>);
 
 impl Spent {
     pub(super) fn keep(&mut self, mesh: Option<QuadMesh>) {
-        if self.0.len() < MOST_SPENT_MESHES {
+        if self.0.len() < MAX_SPENT_MESHES {
             self.0.extend(mesh);
         }
     }

@@ -1,344 +1,303 @@
 //! Takes swap groups from arrival to the frame in which they show. It knows nothing of Vulkan.
 //!
-//! A group goes through three states.
+//! Ordinary and urgent groups have a [`Lane`] each. A group is staged, over as many frames as that
+//! takes, once those that it follows have been. It is then in flight, and sure to complete. It is
+//! swapped in once its copies are ready and those that it follows have been swapped in.
 //!
-//! 1. **Waiting.** It holds no room. A new group merges with every waiting group that shares a key,
-//!    so waiting groups never share one and can start in any order, and a mesh that is replaced
-//!    while it waits is never uploaded.
-//! 2. **Staging.** Each lane stages one group at a time, over as many frames as that takes. If the
-//!    room runs out, it gives all of its room back and waits again.
-//! 3. **In flight.** It has all its room, so it is sure to complete. It is swapped in once its
-//!    copies are ready and it is the oldest group in flight on each of its keys.
-//!
-//! Groups that add bytes stop short of the cap. The rest is kept for groups that free at least as
-//! much as they take, since a coarse mesh must arrive before the fine ones that it replaces go.
+//! A group with no room holds up those behind it, which may be the ones that would free some. So
+//! all that wait are then merged into one. If that cannot be resident beside the meshes that it
+//! replaces, though its outcome would fit, it goes in parts: the one departure from the order.
 
+mod ceiling;
 mod group;
-mod in_flight;
+mod lane;
+mod ledger;
+mod regroup;
+mod store;
 #[cfg(test)]
 mod tests;
-mod waiting;
 
 use std::vec;
 
-use voxweir_mesh::{Quad, QuadMesh, SwapGroup};
+use tracing::trace_span;
+use voxweir_mesh::{QuadMesh, SwapGroup};
 use voxweir_voxel::ChunkKey;
 
-use self::group::{Group, Spent};
-use self::in_flight::InFlight;
-use self::waiting::{Line, Waiting};
+use self::ceiling::Ceiling;
+use self::group::{Change, Group, Spent};
+use self::lane::Lane;
+use self::ledger::{Ledger, Totals};
+pub(crate) use self::store::{MeshStore, Occupancy, Refusal};
 use crate::RenderError;
-use crate::scene::{Drawable, Placement};
+use crate::scene::Drawable;
 
-/// The part of the cap that growth may not use is one in this many bytes.
-const RESERVE_DIVISOR: u64 = 8;
+const ORDINARY: usize = 0;
+const URGENT: usize = 1;
 
-/// Where meshes are uploaded to.
-pub(crate) trait MeshStore {
-    type Upload;
-
-    fn upload(&mut self, quads: &[Quad], is_urgent: bool) -> Result<Self::Upload, Refusal>;
-    fn is_ready(&self, upload: &Self::Upload) -> bool;
-    fn placement(&self, upload: &Self::Upload) -> Placement;
-    /// The room retires, and can be used again a few frames later.
-    fn free(&mut self, upload: Self::Upload);
-    fn occupancy(&self) -> Occupancy;
-}
-
-pub(crate) enum Refusal {
-    /// The lane takes no more in this frame.
+/// Why a lane stages no more.
+#[derive(Clone, Copy, PartialEq)]
+enum Halt {
+    /// It is empty, or follows a group of the other lane.
+    Idle,
+    /// It will go on in a later frame.
     Busy,
-    NoRoom,
-    Failed(RenderError),
+    /// Its first group has no room, and nothing that is under way will give it any.
+    Full,
 }
 
-/// In bytes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Occupancy {
-    pub(crate) used: u64,
-    pub(crate) retiring: u64,
-    pub(crate) cap: u64,
-}
-
-impl Occupancy {
-    fn free(self) -> u64 {
-        self.cap.saturating_sub(self.used + self.retiring)
-    }
-
-    pub(crate) fn growth_limit(self) -> u64 {
-        self.cap - self.cap / RESERVE_DIVISOR
-    }
-}
-
-/// A group of which the first few meshes have been staged.
-struct Staging<U> {
-    group: Group,
-    /// One for each change so far. A removal has none.
-    uploads: Vec<Option<U>>,
+#[derive(Clone, Copy, PartialEq)]
+enum Jam {
+    None,
+    /// The waiting groups have been merged, and have no room.
+    Merged,
+    /// Nor can any part of them go, unless more groups come.
+    Stalled,
 }
 
 pub(crate) struct Streamer<S: MeshStore> {
-    waiting: Waiting,
-    /// The normal lane's, then the urgent lane's.
-    staging: [Option<Staging<S::Upload>>; 2],
-    in_flight: InFlight<S::Upload>,
+    lanes: [Lane<S::Upload>; 2],
+    ledger: Ledger<S::Upload>,
+    ceiling: Ceiling,
     spent: Spent,
-    /// The bytes that staging groups have given back. Like the two below, it is a running total.
-    given_back: u64,
-    /// Blocked groups are worth trying again until this many bytes have retired.
-    retirement_awaited: u64,
-    retired_at_last_retry: u64,
-    is_stalled: bool,
+    last_number: u64,
+    jam: Jam,
+    /// How often a part of a merged group has gone ahead of the rest.
+    pub(crate) reorderings: u64,
 }
 
 impl<S: MeshStore> Streamer<S> {
     pub(crate) fn new() -> Self {
         Self {
-            waiting: Waiting::default(),
-            staging: [None, None],
-            in_flight: InFlight::new(),
+            lanes: [Lane::new(), Lane::new()],
+            ledger: Ledger::new(),
+            ceiling: Ceiling::new(),
             spent: Spent::default(),
-            given_back: 0,
-            retirement_awaited: 0,
-            retired_at_last_retry: 0,
-            is_stalled: false,
+            last_number: 0,
+            jam: Jam::None,
+            reorderings: 0,
         }
     }
 
     pub(crate) fn enqueue(&mut self, changes: SwapGroup<QuadMesh>) {
-        if !changes.is_empty() {
-            let group = Group::new(self.waiting.next_age(), changes, &mut self.spent);
-            self.waiting.add(group, &mut self.spent);
-            self.retry_after_retirement();
-            // Whatever this changes, the next frame will judge it afresh.
-            self.is_stalled = false;
+        if changes.is_empty() {
+            return;
+        }
+        self.last_number += 1;
+        let mut group = Group::from_swap(self.last_number, changes, &mut self.spent);
+        group.changes.iter().for_each(|it| self.ledger.enter(it));
+        if group.has_urgent {
+            group.follows = self.lanes[ORDINARY].last_in_the_way_of(&group);
+        }
+        let lane = if group.has_urgent { URGENT } else { ORDINARY };
+        self.lanes[lane].waiting.push_back(group);
+        self.ceiling.note_new_group();
+        if self.jam == Jam::Stalled {
+            self.jam = Jam::Merged;
         }
     }
 
-    /// One frame's work. `show` hears of every change to what is drawn.
-    pub(crate) fn advance(
+    /// Starts the copies of waiting groups. Each lane takes up to `max_changes`.
+    pub(crate) fn stage(&mut self, store: &mut S, max_changes: usize) -> Result<(), RenderError> {
+        if self.jam == Jam::Stalled {
+            return Ok(());
+        }
+        let (freed, retiring) = (self.ledger.totals.freed_bytes, store.occupancy().retiring);
+        self.ceiling.lift_if_room_grew(freed, retiring);
+        let (mut allowances, mut halts) = ([max_changes.max(1); 2], [Halt::Idle; 2]);
+        loop {
+            let before = allowances;
+            for lane in [URGENT, ORDINARY] {
+                if halts[lane] == Halt::Idle {
+                    halts[lane] = self.stage_lane(store, lane, &mut allowances[lane])?;
+                }
+            }
+            if allowances == before {
+                break;
+            }
+        }
+        if !halts.contains(&Halt::Full) {
+            self.jam = Jam::None;
+        } else if !halts.contains(&Halt::Busy) {
+            self.jam = trace_span!("regroup").in_scope(|| self.regroup(store.occupancy()));
+        }
+        Ok(())
+    }
+
+    fn stage_lane(
         &mut self,
         store: &mut S,
-        most_changes: usize,
-        mut show: impl FnMut(ChunkKey, Option<Drawable>),
-    ) -> Result<(), RenderError> {
-        self.retry_if_room_grew(store);
-        // Each line has an allowance of its own, so that none can starve another.
-        self.start_removals(most_changes);
-        self.stage(store, Line::Urgent, most_changes)?;
-        self.stage(store, Line::Normal, most_changes)?;
-        let freed_before = self.in_flight.freed_bytes();
-        self.in_flight.swap_in_ready_groups(store, &mut show);
-        if self.in_flight.freed_bytes() > freed_before {
-            self.retry_after_retirement();
+        lane: usize,
+        allowance: &mut usize,
+    ) -> Result<Halt, RenderError> {
+        loop {
+            let Some(group) = self.lanes[lane].waiting.front() else {
+                return Ok(Halt::Idle);
+            };
+            if !self.lanes[1 - lane].has_staged_up_to(group.follows) {
+                return Ok(Halt::Idle);
+            }
+            if !group.has_started()
+                && let Some(halt) = self.lack_of_room(group, lane, store.occupancy())
+            {
+                return Ok(halt);
+            }
+            let Lane { waiting, in_flight } = &mut self.lanes[lane];
+            let group = &mut waiting[0];
+            match group.stage(store, lane == URGENT, allowance) {
+                Ok(true) => {
+                    for change in &mut group.changes {
+                        self.ledger.settle(change);
+                        self.spent.keep(change.mesh.take());
+                    }
+                    in_flight.extend(waiting.pop_front());
+                }
+                Ok(false) | Err(Refusal::Busy) => return Ok(Halt::Busy),
+                Err(Refusal::NoRoom) => {
+                    let given_back = group.staged_bytes();
+                    self.ceiling.note_refusal(group.unstage(store), given_back);
+                    return Ok(Halt::Full);
+                }
+                Err(Refusal::Failed(error)) => return Err(error),
+            }
         }
-        self.is_stalled = self.nothing_will_change() && !self.make_room_early(store.occupancy());
-        Ok(())
+    }
+
+    fn lack_of_room(&self, group: &Group<S::Upload>, lane: usize, room: Occupancy) -> Option<Halt> {
+        // Most groups are far from the limit, and need no look at what they replace.
+        let is_allowed = lane == URGENT
+            || self.may_grow(group.bytes, 0, room)
+            || self.may_grow(group.bytes, self.ledger.replaced_by(&group.changes), room);
+        if !is_allowed || group.bytes > self.eventual_room(room) {
+            Some(Halt::Full)
+        } else if group.bytes <= room.free() {
+            None
+        } else if self.is_at_rest(room) {
+            Some(Halt::Full)
+        } else {
+            Some(Halt::Busy)
+        }
+    }
+
+    fn may_grow(&self, added: u64, replaced: u64, room: Occupancy) -> bool {
+        added <= replaced
+            || self.ledger.totals.settled_bytes + added - replaced <= room.growth_limit()
+    }
+
+    /// The most that a group can have once those in flight have freed what they replace.
+    fn eventual_room(&self, room: Occupancy) -> u64 {
+        (room.cap.saturating_sub(self.ledger.totals.settled_bytes)).min(self.ceiling.bytes)
+    }
+
+    fn is_at_rest(&self, room: Occupancy) -> bool {
+        let is_at_rest = |lane: &Lane<_>| {
+            lane.in_flight.is_empty() && !lane.waiting.front().is_some_and(Group::has_started)
+        };
+        room.retiring == 0 && self.lanes.iter().all(is_at_rest)
+    }
+
+    /// No waiting group holds any room.
+    fn regroup(&mut self, room: Occupancy) -> Jam {
+        let [ordinary, urgent] = &mut self.lanes;
+        let mut groups: Vec<_> =
+            (ordinary.waiting.drain(..).chain(urgent.waiting.drain(..))).collect();
+        groups.sort_by_key(|group| group.number);
+        let has_urgent = groups.iter().any(|group| group.has_urgent);
+        let changes = groups.into_iter().flat_map(|group| group.changes);
+        let changes = regroup::merge(changes, &mut self.ledger, &mut self.spent);
+        let mut whole = Group::new(0, changes, has_urgent);
+
+        let mut jam = Jam::Merged;
+        if self.lack_of_room(&whole, ORDINARY, room) != Some(Halt::Full) {
+            jam = Jam::None;
+        } else if self.ledger.totals.wanted_bytes <= room.growth_limit() {
+            let limit = self.eventual_room(room);
+            let fits = |added, replaced| added <= limit && self.may_grow(added, replaced, room);
+            let part = regroup::split_off(&mut whole.changes, &self.ledger, fits);
+            if !part.is_empty() && !whole.changes.is_empty() {
+                self.reorderings += 1;
+                self.wait_as_ordinary(part, has_urgent);
+                jam = Jam::None;
+            } else {
+                whole.changes.extend(part);
+            }
+        }
+        self.wait_as_ordinary(whole.changes, has_urgent);
+        if jam == Jam::Merged && self.is_at_rest(room) && !self.ceiling.lift_if_groups_changed() {
+            jam = Jam::Stalled;
+        }
+        jam
+    }
+
+    fn wait_as_ordinary(&mut self, changes: Vec<Change<S::Upload>>, has_urgent: bool) {
+        if !changes.is_empty() {
+            self.last_number += 1;
+            let group = Group::new(self.last_number, changes, has_urgent);
+            self.lanes[ORDINARY].waiting.push_back(group);
+        }
+    }
+
+    /// Swaps in the groups that are due. `show` hears of every change to what is drawn.
+    ///
+    /// It starts no further ordinary group once it has made `max_changes`.
+    pub(crate) fn swap(
+        &mut self,
+        store: &mut S,
+        max_changes: usize,
+        mut show: impl FnMut(ChunkKey, Option<Drawable>),
+    ) {
+        let freed_before = self.ledger.totals.freed_bytes;
+        let mut allowances = [max_changes.max(1), usize::MAX];
+        while let Some(lane) = [URGENT, ORDINARY].into_iter().find(|&lane| {
+            allowances[lane] > 0
+                && self.lanes[lane].in_flight.front().is_some_and(|group| {
+                    self.lanes[1 - lane].has_shown_up_to(group.follows) && group.has_arrived(store)
+                })
+        }) {
+            let group = self.lanes[lane]
+                .in_flight
+                .pop_front()
+                .expect("it was just seen");
+            allowances[lane] = allowances[lane].saturating_sub(group.changes.len());
+            for change in group.changes {
+                show(change.key, self.ledger.show(change, store));
+            }
+        }
+        if self.ledger.totals.freed_bytes > freed_before {
+            self.ceiling.note_freed(self.ledger.totals.freed_bytes);
+        }
     }
 
     pub(crate) fn is_changing(&self, key: ChunkKey) -> bool {
-        let mut staging = self
-            .staging
-            .iter()
-            .flatten()
-            .flat_map(|staging| staging.group.changes());
-        self.waiting.holds(key)
-            || self.in_flight.holds(key)
-            || staging.any(|change| change.key == key)
+        self.ledger.is_changing(key)
     }
 
-    /// Has the blocked groups tried again as the room that has been freed so far retires. Giving
-    /// room back does not call this, or a group that cannot fit would be uploaded for ever.
-    fn retry_after_retirement(&mut self) {
-        self.retirement_awaited = self.in_flight.freed_bytes() + self.given_back;
-    }
-
-    fn retry_if_room_grew(&mut self, store: &S) {
-        let retired = (self.in_flight.freed_bytes() + self.given_back)
-            .saturating_sub(store.occupancy().retiring);
-        if self.retired_at_last_retry < retired.min(self.retirement_awaited) {
-            self.retired_at_last_retry = retired;
-            self.waiting.unblock_all();
-        }
-    }
-
-    fn start_removals(&mut self, most_changes: usize) {
-        let mut changes = 0;
-        while changes < most_changes.max(1)
-            && let Some(group) = self.take_next(Line::Removals)
-        {
-            changes += group.changes().len();
-            self.in_flight.add(group, Vec::new(), &mut self.spent);
-        }
-    }
-
-    fn stage(&mut self, store: &mut S, line: Line, most_changes: usize) -> Result<(), RenderError> {
-        let is_urgent = line == Line::Urgent;
-        let lane = usize::from(is_urgent);
-        let mut changes = 0;
-        while changes < most_changes.max(1) {
-            let mut staging = match self.staging[lane].take() {
-                Some(staging) => staging,
-                None => match self.take_next(line) {
-                    Some(group) if self.has_room_for(&group, store.occupancy()) => Staging {
-                        group,
-                        uploads: Vec::new(),
-                    },
-                    Some(group) => {
-                        changes += group.changes().len();
-                        self.waiting.block(group);
-                        continue;
-                    }
-                    None => break,
-                },
-            };
-            changes += staging.group.changes().len();
-            let staged = staging.group.changes()[staging.uploads.len()..]
-                .iter()
-                .try_for_each(|change| {
-                    let upload = change
-                        .mesh
-                        .as_ref()
-                        .map(|mesh| store.upload(mesh.quads(), is_urgent));
-                    upload
-                        .transpose()
-                        .map(|upload| staging.uploads.push(upload))
-                });
-            match staged {
-                Ok(()) => self
-                    .in_flight
-                    .add(staging.group, staging.uploads, &mut self.spent),
-                Err(Refusal::NoRoom) => self.give_back(store, staging),
-                Err(Refusal::Busy) => {
-                    self.staging[lane] = Some(staging);
-                    break;
-                }
-                Err(Refusal::Failed(error)) => {
-                    self.staging[lane] = Some(staging);
-                    return Err(error);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The oldest group of a line that need not stay behind a group that is being staged.
-    fn take_next(&mut self, line: Line) -> Option<Group> {
-        self.waiting.take_first(line, |group| {
-            self.staging
-                .iter()
-                .flatten()
-                .all(|staging| !staging.group.shares_a_key_with(group))
-        })
-    }
-
-    fn has_room_for(&self, group: &Group, room: Occupancy) -> bool {
-        let replaced = self.in_flight.bytes_replaced_by(group);
-        let settled = self.in_flight.settled_bytes() - replaced + group.bytes();
-        let is_allowed =
-            group.is_urgent() || group.bytes() <= replaced || settled <= room.growth_limit();
-        is_allowed && group.bytes() <= room.free()
-    }
-
-    /// There were enough bytes for the group, but not in one piece or not for long.
-    fn give_back(&mut self, store: &mut S, staging: Staging<S::Upload>) {
-        for (change, upload) in staging.group.changes().iter().zip(staging.uploads) {
-            if let Some(upload) = upload {
-                self.given_back += change.bytes();
-                store.free(upload);
-            }
-        }
-        if self.waiting.put_back(staging.group, &mut self.spent) {
-            self.retry_after_retirement();
-        }
-    }
-
-    fn nothing_will_change(&self) -> bool {
-        self.waiting.is_all_blocked()
-            && self.staging.iter().all(Option::is_none)
-            && self.in_flight.groups() == 0
-            && self.retired_at_last_retry >= self.retirement_awaited
-    }
-
-    /// The last resort, for a group whose old and new meshes cannot be resident together although
-    /// the outcome would fit: its old meshes go first, and leave a gap until the new ones arrive.
-    fn make_room_early(&mut self, room: Occupancy) -> bool {
-        if self.wanted_bytes() > room.growth_limit() {
-            return false;
-        }
-        let replaced = |group: &Group| self.in_flight.bytes_replaced_by(group);
-        let is_helped = |group: &&Group| {
-            replaced(group) > group.bytes()
-                || replaced(group) > 0 && group.bytes() > room.cap - room.used
-        };
-        let Some(group) = self
-            .waiting
-            .blocked()
-            .filter(is_helped)
-            .max_by_key(|group| replaced(group))
-        else {
-            return false;
-        };
-        self.in_flight
-            .add(group.removing_its_keys(), Vec::new(), &mut self.spent);
-        true
-    }
-
-    /// The bytes that would be resident if every group had been swapped in. It visits the waiting
-    /// groups, so it is asked only while one of them is blocked.
-    fn wanted_bytes(&self) -> u64 {
-        let growth =
-            |group: &Group| group.bytes() as i64 - self.in_flight.bytes_replaced_by(group) as i64;
-        self.in_flight
-            .settled_bytes()
-            .saturating_add_signed(self.unfinished().map(growth).sum())
-    }
-
-    fn unfinished(&self) -> impl Iterator<Item = &Group> {
-        self.staging
-            .iter()
-            .flatten()
-            .map(|staging| &staging.group)
-            .chain(self.waiting.groups())
-    }
-
-    /// Whether a group waits for room that nothing already enqueued will free.
+    /// Whether groups wait for room that nothing already enqueued will free.
     pub(crate) fn is_at_cap(&self, room: Occupancy) -> bool {
-        self.waiting.blocked().next().is_some()
-            && (self.is_stalled || self.wanted_bytes() > room.growth_limit())
-    }
-
-    pub(crate) fn backlog(&self) -> Backlog {
-        let mut backlog = self.waiting.backlog();
-        for staging in self.staging.iter().flatten() {
-            backlog.groups += 1;
-            backlog.meshes += staging.group.meshes();
-            backlog.unstaged_bytes += staging.group.changes()[staging.uploads.len()..]
-                .iter()
-                .map(|change| change.bytes())
-                .sum::<u64>();
+        match self.jam {
+            Jam::None => false,
+            Jam::Merged => self.ledger.totals.wanted_bytes > room.growth_limit(),
+            Jam::Stalled => true,
         }
-        backlog.groups += self.in_flight.groups();
-        backlog.meshes += self.in_flight.meshes();
-        backlog
     }
 
-    /// The meshes and the bytes that have been swapped in so far.
-    pub(crate) fn uploaded(&self) -> (u64, u64) {
-        self.in_flight.uploaded()
+    pub(crate) fn is_jammed(&self) -> bool {
+        self.jam != Jam::None
+    }
+
+    pub(crate) fn totals(&self) -> Totals {
+        self.ledger.totals
+    }
+
+    pub(crate) fn pending_groups(&self) -> u64 {
+        self.lanes.iter().map(|lane| lane.len() as u64).sum()
+    }
+
+    pub(crate) fn unstaged_bytes(&self) -> u64 {
+        let firsts = self.lanes.iter().filter_map(|lane| lane.waiting.front());
+        self.ledger.totals.waiting_bytes - firsts.map(Group::staged_bytes).sum::<u64>()
     }
 
     pub(crate) fn drain_spent_meshes(&mut self) -> vec::Drain<'_, QuadMesh> {
         self.spent.drain()
     }
-}
-
-/// What has been enqueued and does not show yet.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Backlog {
-    pub(crate) groups: u64,
-    pub(crate) meshes: u64,
-    /// Blocked groups are counted here too.
-    pub(crate) unstaged_bytes: u64,
-    pub(crate) blocked_bytes: u64,
 }
