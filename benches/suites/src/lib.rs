@@ -23,6 +23,9 @@ pub mod requests;
 #[cfg(feature = "chunks")]
 pub mod tiles;
 
+#[cfg(feature = "transfer")]
+#[allow(unsafe_code, reason = "it calls Vulkan")]
+pub mod blocking_upload;
 #[cfg(feature = "bvh")]
 pub mod boxes;
 

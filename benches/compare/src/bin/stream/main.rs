@@ -1,0 +1,78 @@
+//! Streaming terrain from generator to draw call, beside a naive design and beside the limit that
+//! generation and meshing set.
+
+mod limit;
+mod naive;
+mod ours;
+mod scene;
+mod wanted;
+
+use std::time::{Duration, Instant};
+
+use voxweir_benches::blocking_upload::BlockingUploader;
+use voxweir_benches::uploads::Gpu;
+use voxweir_compare::Suite;
+use voxweir_world::scheduler::default_worker_count;
+
+use crate::limit::Work;
+use crate::scene::Scene;
+use crate::wanted::Wanted;
+
+fn main() {
+    let mut suite = Suite::from_arguments("stream");
+    let (scene, workers, gpu) = (Scene::new(), default_worker_count(), Gpu::unvalidated());
+    let wanted = Wanted::around(scene.start, &scene.terrain);
+    let new_naive = || naive::Stream::new(&scene, BlockingUploader::new(&gpu), workers);
+
+    let quads = Work::measure(&scene, &wanted).quads;
+    let (mut ours, mut naive) = (ours::Stream::new(&scene), new_naive());
+    ours.complete(scene.start);
+    assert_eq!(ours.renderer.stats().resident_quads, quads as u64);
+    assert_eq!(naive.complete(scene.start), quads);
+    naive.shutdown();
+    drop(ours);
+
+    suite.row("frame-p99", "naive").fewest_pairs(3).measure(
+        "ms",
+        || {
+            let mut stream = ours::Stream::new(&scene);
+            scene.fly(|position| stream.frame(position))
+        },
+        || {
+            let mut stream = new_naive();
+            let p99 = scene.fly(|position| stream.frame(position));
+            stream.shutdown();
+            p99
+        },
+    );
+
+    let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
+    suite.row("full-view", "limit").fewest_pairs(9).measure(
+        "ms",
+        || {
+            let (mut stream, start) = (ours::Stream::new(&scene), Instant::now());
+            stream.complete(scene.start);
+            milliseconds(start.elapsed())
+        },
+        || {
+            let work = Work::measure(&scene, &wanted);
+            milliseconds(work.generating + work.meshing) / workers as f64
+        },
+    );
+
+    report_rates(&mut suite, &scene, &wanted);
+    suite.finish();
+}
+
+/// What one worker does in a second, from the median of five views.
+fn report_rates(suite: &mut Suite, scene: &Scene, wanted: &Wanted) {
+    let mut runs = [(); 5].map(|()| Work::measure(scene, wanted));
+    runs.sort_by_key(|work| work.generating + work.meshing);
+    let work = &runs[runs.len() / 2];
+    // All of the generating counts against the surface chunks, though it makes the others too.
+    let generated = work.surface_chunks as f64 / work.generating.as_secs_f64();
+    let meshed = work.meshes as f64 / work.meshing.as_secs_f64();
+    suite.figure("generate-surface", "chunks/s a worker", generated);
+    suite.figure("mesh", "chunks/s a worker", meshed);
+    suite.figure("generate-over-mesh", "times the cost", meshed / generated);
+}
