@@ -4,22 +4,33 @@
 //! outlast it, a storage. Once a frame you tell it where the viewers are, and it hands back mesh
 //! changes as plain data, in groups that must reach the screen together.
 //!
-//! The calling thread takes one lock in an update and never waits for a worker or the storage.
-//! The price is latency: each stage (region, chunk, mesh) passes through an update, so a new chunk
-//! takes several frames to appear even on an idle machine.
+//! # Trade-offs
+//!
+//! - The calling thread takes one lock in an update, and never waits for a worker or the storage.
+//!   The price is latency: each stage (region, chunk, mesh) passes through two updates, so a new
+//!   chunk takes several frames to appear even on an idle machine.
+//! - Unlike the voxel plug-ins of game engines, it is tied to no engine and no graphics API, and
+//!   draws nothing itself. `voxweir-render` can draw it, and so can a page of wgpu.
+//! - Chunks are always 32³ blocks of 16 bits, and each level of detail doubles a voxel's width. It
+//!   suits blocky worlds, and not smooth ones made of densities.
+//!
+//! # How it works
 //!
 //! A worker plans which chunks are wanted, at which levels of detail, and the calling thread applies
-//! only the differences, within a time budget. Chunks load nearest first. One level replaces
-//! another only when its meshes are all ready.
+//! only the differences, within a [`Budget`]. Coarse ground comes first, and then the rest, nearest
+//! first. Apply the [groups](mesh::SwapGroup) in order, each whole, and no frame has a hole, an
+//! overlap or a crack between levels. [`World::stage_at`] says why a place is not on screen yet.
 //!
 //! An [`Edit`] is accepted whatever state its chunks are in, can be undone, and shows at every level.
 //! An edited chunk stays in memory until its storage has it. Other threads read the world as of a
-//! time point, without a lock, through a [`WorldReader`].
+//! time point, without a lock, through a [`WorldReader`]. A server takes [`NoMesher`].
+//!
+//! # Example
 //!
 //! ```
 //! use std::time::Duration;
-//! use voxweir_mesh::GreedyMesher;
-//! use voxweir_voxel::{Block, BlockPos, BlockRegistry, EmptyGenerator};
+//! use voxweir_world::mesh::GreedyMesher;
+//! use voxweir_world::voxel::{Block, BlockPos, BlockRegistry, EmptyGenerator};
 //! use voxweir_world::{Budget, Viewer, World, WorldOptions};
 //!
 //! let mut blocks = BlockRegistry::new();
@@ -29,9 +40,12 @@
 //!
 //! let viewers = [Viewer::new([0.0, 0.0, 0.0], 100.0)?];
 //! let mut quads = 0;
-//! while !world.stats().is_complete {
+//! loop {
 //!     for change in world.update(&viewers, Budget::default()).into_iter().flatten() {
 //!         quads += change.mesh().map_or(0, |mesh| mesh.quads().len());
+//!     }
+//!     if world.stats().is_complete {
+//!         break;
 //!     }
 //!     world.wait(Duration::from_millis(16));
 //! }

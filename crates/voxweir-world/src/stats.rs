@@ -1,6 +1,6 @@
 //! How far a world has got.
 
-/// A world's counts, as of its last update.
+/// A world's counts, as of its last update and that update's viewers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WorldStats {

@@ -80,7 +80,8 @@ impl Viewer {
     }
 
     /// Loads everything within the view distance at full detail, and meshes none of it, as a server
-    /// does for its players. The detail distance then plays no part.
+    /// does for its players. The detail distance then plays no part. To send chunks on, take them
+    /// from [`World::chunk`](crate::World::chunk); a [reader](crate::World::reader) says which have changed.
     #[must_use]
     pub fn without_meshes(self) -> Self {
         Self {

@@ -39,6 +39,9 @@ const MAX_HYSTERESIS: f64 = 1024.0;
 /// A durable storage syncs once a batch, which takes as long as writing a hundred chunks or more.
 const CHUNKS_A_BATCH: usize = 512;
 
+/// About what a frame hands back while a view streams in.
+const SPARE_MESHES: usize = 256;
+
 /// A voxel world that loads and meshes itself around its viewers. See the [crate's page](crate).
 ///
 /// Dropping it blocks as [`shutdown`](Self::shutdown) does, and discards the error.
@@ -87,7 +90,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     /// Starts a world whose edited chunks are kept in `storage`, and come from there in place of
-    /// the generator's.
+    /// the generator's. Its chunks hold block numbers, so `blocks` must start with the registry that
+    /// was stored with them.
     ///
     /// # Errors
     /// As [`new`](Self::new), or if the storage cannot list its chunks.
@@ -115,6 +119,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let mut scheduling = Options::new(options.threads);
         scheduling.capacity = options.max_requests;
         scheduling.io_batch = CHUNKS_A_BATCH;
+        scheduling.spare_buffers = SPARE_MESHES;
         scheduling.rerank_distance = REPLAN_DISTANCE;
         let make_worker = || PoolWorker {
             generator: Arc::clone(&generator),
@@ -166,7 +171,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     /// The block at a position. It is unknown, and `None`, while its chunk is not loaded at full
-    /// detail or has edits waiting.
+    /// detail or has edits waiting. Viewers with meshes do not load [buried](Generator::is_buried) rock
+    /// that is far from them and from any edit.
     pub fn block(&self, position: BlockPos) -> Option<BlockId> {
         let key = ChunkKey::containing(position, 0);
         let chunk = self

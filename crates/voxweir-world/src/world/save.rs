@@ -16,7 +16,7 @@ use crate::{EditError, FlushError};
 pub struct SaveTicket(Serial);
 
 /// Whether a ticket's edits are in storage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SaveStatus {
     /// They all are.
     Saved,
@@ -31,6 +31,9 @@ pub enum SaveStatus {
 impl<G: Generator, M: Mesher> World<G, M> {
     /// Has the coming updates write every edit accepted so far, and tries again what has failed.
     /// Without this, a chunk is written at the next autosave, or when it leaves the view.
+    ///
+    /// It does not block, and costs time in proportion to the unsaved chunks. It may be called in
+    /// every tick, though a durable storage then syncs as often as it can.
     pub fn save(&mut self) -> SaveTicket {
         if self.pending.stuck().is_some() {
             self.retry_failed();

@@ -21,6 +21,9 @@ const MAX_ERRORS: usize = 256;
 impl<G: Generator, M: Mesher> World<G, M> {
     /// Follows the viewers, exchanges work with the other threads under one lock, and returns the
     /// mesh changes that are ready, oldest first. Call it once a frame. It never blocks.
+    ///
+    /// No mesh that it returns is empty: a chunk that loses its last face is removed. A mesh is of
+    /// its chunk's voxels, so scale it by [`ChunkKey::voxel_width`] and move it to [`ChunkKey::origin`].
     #[must_use = "each mesh change is handed out only once"]
     pub fn update(&mut self, viewers: &[Viewer], budget: Budget) -> Vec<SwapGroup<M::Output>> {
         let start = Instant::now();
@@ -43,7 +46,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
         }
     }
 
-    /// Gives back a mesh that is no longer needed, so that a later one can reuse its memory.
+    /// Gives back a mesh that is no longer needed, so that a later one can reuse its memory. A few
+    /// hundred are kept, and the rest are dropped.
     pub fn recycle(&mut self, mesh: M::Output) {
         self.jobs.scheduler.return_buffer(mesh);
     }
