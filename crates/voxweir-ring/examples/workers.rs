@@ -20,10 +20,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (signal, fence) = mpsc::channel();
     let device = thread::spawn(move || {
         for (frame, regions) in submitted {
-            for region in regions {
+            for (worker, region) in regions.into_iter().enumerate() {
                 // SAFETY: the region is this ring's, and its frame is signalled only below.
                 let text = String::from_utf8_lossy(unsafe { reader.bytes(region) });
                 println!("{:>3}: {text}", region.offset());
+                assert_eq!(text, format!("frame {frame}, worker {worker}"));
             }
             signal.send(frame).expect("the owner outlives the device");
         }

@@ -9,6 +9,7 @@ pub enum ReserveError {
     Full,
     /// The request is larger than the whole ring, so waiting will not help. Split it.
     #[error("{requested} bytes can never fit a staging ring of {capacity} bytes")]
+    #[non_exhaustive]
     NeverFits {
         /// The bytes asked for.
         requested: usize,
@@ -21,7 +22,7 @@ pub enum ReserveError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot write {requested} bytes to a staging slice with {remaining} left")]
 #[non_exhaustive]
-pub struct Overflow {
+pub struct OverflowError {
     /// The length of the write.
     pub requested: usize,
     /// The bytes of the slice that were not yet filled.

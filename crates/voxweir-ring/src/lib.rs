@@ -54,6 +54,10 @@
 //! assert!(ring.reserve(1024, 16).is_ok());
 //! # Ok::<(), ReserveError>(())
 //! ```
+//!
+//! # Features
+//!
+//! - `loom`: with `--cfg loom`, runs on loom's primitives, for model-checking code that uses this.
 
 #![deny(unsafe_code)]
 
@@ -70,7 +74,7 @@ mod slice;
 mod sync;
 
 pub use cursor::Region;
-pub use error::{Overflow, ReserveError};
+pub use error::{OverflowError, ReserveError};
 pub use memory::Reader;
 pub use ring::{DEFAULT_CAPACITY, Ring};
 pub use slice::{Committed, Slice};

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use crate::copy::copy;
 use crate::memory::Memory;
 use crate::sync::{Arc, AtomicBool, Ordering};
-use crate::{Overflow, Region};
+use crate::{OverflowError, Region};
 
 /// What the ring and one borrower share. The ring recycles these.
 #[derive(Debug)]
@@ -132,8 +132,8 @@ impl Slice {
     ///
     /// If they do not all fit. Nothing is written.
     #[inline]
-    pub fn append(&mut self, bytes: &[u8]) -> Result<(), Overflow> {
-        let overflow = Overflow {
+    pub fn append(&mut self, bytes: &[u8]) -> Result<(), OverflowError> {
+        let overflow = OverflowError {
             requested: bytes.len(),
             remaining: self.remaining(),
         };
