@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 
 use crate::sync::{Mutex, lock};
-use crate::{DefaultHashBuilder, Full};
+use crate::{DefaultHashBuilder, FullError};
 
 /// A bounded map that any threads share, for state of which only the newest matters: which keys
 /// are down, or how far the mouse has moved.
@@ -77,10 +77,10 @@ impl<K: Hash + Eq, V> AtomicMap<K, V> {
     /// # Errors
     ///
     /// Gives both back if the key is new and the map is full.
-    pub fn insert(&self, key: K, value: V) -> Result<Option<V>, Full<(K, V)>> {
+    pub fn insert(&self, key: K, value: V) -> Result<Option<V>, FullError<(K, V)>> {
         let mut entries = lock(&self.entries);
         if entries.len() >= self.capacity && !entries.contains_key(&key) {
-            return Err(Full {
+            return Err(FullError {
                 refused: (key, value),
                 capacity: self.capacity,
             });
@@ -95,14 +95,14 @@ impl<K: Hash + Eq, V> AtomicMap<K, V> {
     /// # Errors
     ///
     /// Gives the key back if it is new and the map is full.
-    pub fn update<R>(&self, key: K, change: impl FnOnce(&mut V) -> R) -> Result<R, Full<K>>
+    pub fn update<R>(&self, key: K, change: impl FnOnce(&mut V) -> R) -> Result<R, FullError<K>>
     where
         V: Default,
     {
         let mut entries = lock(&self.entries);
         let is_full = entries.len() >= self.capacity;
         match entries.entry(key) {
-            Entry::Vacant(entry) if is_full => Err(Full {
+            Entry::Vacant(entry) if is_full => Err(FullError {
                 refused: entry.into_key(),
                 capacity: self.capacity,
             }),

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::{fmt, mem};
 
-use crate::Full;
+use crate::FullError;
 use crate::sync::{Mutex, lock};
 
 /// A bounded first-in, first-out queue that any threads share, for events such as key presses.
@@ -40,10 +40,10 @@ impl<T> AtomicQueue<T> {
     /// # Errors
     ///
     /// Gives the item back if the queue is full.
-    pub fn push(&self, item: T) -> Result<(), Full<T>> {
+    pub fn push(&self, item: T) -> Result<(), FullError<T>> {
         let mut items = lock(&self.items);
         if items.len() >= self.capacity {
-            return Err(Full {
+            return Err(FullError {
                 refused: item,
                 capacity: self.capacity,
             });

@@ -10,6 +10,7 @@ use crate::TimePoint;
 pub enum TimePointError {
     /// The publisher has not got that far. Ask again later.
     #[error("time point {requested} is not committed yet: {}", Newest(*latest))]
+    #[non_exhaustive]
     NotCommitted {
         /// The time point asked for.
         requested: TimePoint,
@@ -18,6 +19,7 @@ pub enum TimePointError {
     },
     /// The publisher was dropped before it got that far.
     #[error("time point {requested} will never be committed, as the publisher is gone: {}", Newest(*latest))]
+    #[non_exhaustive]
     Closed {
         /// The time point asked for.
         requested: TimePoint,
@@ -26,6 +28,7 @@ pub enum TimePointError {
     },
     /// The history no longer reaches back that far. Ask for `oldest` or a later point.
     #[error("time point {requested} has left the history, which now starts at {oldest}")]
+    #[non_exhaustive]
     Evicted {
         /// The time point asked for.
         requested: TimePoint,
@@ -54,6 +57,7 @@ pub enum CommitError {
         "cannot commit at time point {requested}, as the workspace is already at {current}; \
          check out an earlier point to rewrite it"
     )]
+    #[non_exhaustive]
     NotLater {
         /// The time point asked for.
         requested: TimePoint,
@@ -65,20 +69,20 @@ pub enum CommitError {
 /// An atomic container is at its capacity. This holds what it refused.
 #[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("the container is full, at its capacity of {capacity}")]
-pub struct Full<T> {
+pub struct FullError<T> {
     pub(crate) refused: T,
     pub(crate) capacity: usize,
 }
 
-impl<T> Full<T> {
+impl<T> FullError<T> {
     /// Takes back what was refused.
     pub fn into_inner(self) -> T {
         self.refused
     }
 }
 
-impl<T> fmt::Debug for Full<T> {
+impl<T> fmt::Debug for FullError<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Full {{ capacity: {}, .. }}", self.capacity)
+        write!(formatter, "FullError {{ capacity: {}, .. }}", self.capacity)
     }
 }

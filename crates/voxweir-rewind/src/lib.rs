@@ -74,6 +74,7 @@ mod delta;
 mod dense_table;
 mod error;
 mod group;
+mod hasher;
 mod history;
 mod latest;
 mod options;
@@ -92,14 +93,12 @@ pub use atomic_map::AtomicMap;
 pub use atomic_queue::AtomicQueue;
 pub use clock::{ClockReader, FrameClock};
 pub use delta::Delta;
-pub use error::{CommitError, Full, TimePointError};
+pub use error::{CommitError, FullError, TimePointError};
 pub use group::{SubscriberGroup, pull_together};
+pub use hasher::{DefaultHashBuilder, DefaultHasher};
 pub use options::HistoryOptions;
 pub use publisher::Publisher;
 pub use pull::{Pull, SnapshotReason, Update};
 pub use subscriber::Subscriber;
 pub use time_point::TimePoint;
 pub use view::View;
-
-/// The hasher that a map uses unless it is given another: fast, and not proof against chosen keys.
-pub type DefaultHashBuilder = hashbrown::DefaultHashBuilder;

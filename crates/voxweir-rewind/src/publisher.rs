@@ -138,6 +138,14 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
         self.workspace.get(key)
     }
 
+    /// Whether a key is in the workspace.
+    pub fn contains_key<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> bool
+    where
+        K: Borrow<Q>,
+    {
+        self.get(key).is_some()
+    }
+
     /// A key's value, to update in place. The next commit holds it, whether or not it is written.
     pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
     where

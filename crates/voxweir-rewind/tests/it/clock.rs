@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use voxweir_rewind::{FrameClock, Publisher, TimePointError, pull_together};
+use voxweir_rewind::{FrameClock, Publisher, pull_together};
 
 use crate::at;
 
@@ -17,11 +17,10 @@ fn readers_get_only_complete_frames() {
     );
     assert_eq!((clock.current(), reader.now()), (at(3), Some(at(2))));
 
-    let refusal = TimePointError::NotCommitted {
-        requested: at(3),
-        latest: Some(at(2)),
-    };
-    assert_eq!(clock.rewind_to(at(3)), Err(refusal));
+    assert_eq!(
+        clock.rewind_to(at(3)).unwrap_err().to_string(),
+        "time point 3 is not committed yet: the latest is 2"
+    );
     clock.rewind_to(at(0)).unwrap();
     assert_eq!((clock.current(), reader.now()), (at(1), Some(at(0))));
 }

@@ -4,12 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use voxweir_rewind::{
-    Delta, HistoryOptions, Publisher, SnapshotReason, Subscriber, TimePointError, Update,
+    Delta, HistoryOptions, Publisher, SnapshotReason, Subscriber, TimePoint, TimePointError, Update,
 };
 
 use crate::{at, seeded, sorted};
 
 type Contents = BTreeMap<u16, u64>;
+
+/// A [`TimePointError`] that the model can make too.
+#[derive(Debug, PartialEq)]
+enum Refusal {
+    NotCommitted(TimePoint, Option<TimePoint>),
+    Evicted(TimePoint, TimePoint),
+}
+
+impl From<TimePointError> for Refusal {
+    fn from(error: TimePointError) -> Self {
+        match error {
+            TimePointError::NotCommitted {
+                requested, latest, ..
+            } => Self::NotCommitted(requested, latest),
+            TimePointError::Evicted {
+                requested, oldest, ..
+            } => Self::Evicted(requested, oldest),
+            _ => panic!("the publisher is never dropped, but: {error}"),
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 enum Action {
@@ -110,15 +131,13 @@ impl Model {
     }
 
     /// The time point `back` before the first that is not committed, and what asking for it gives.
-    fn expect(&self, back: u64) -> (u64, Result<(), TimePointError>) {
+    fn expect(&self, back: u64) -> (u64, Result<(), Refusal>) {
         let end = self.timeline.len() as u64;
         let time = end.saturating_sub(back);
         let (requested, latest) = (at(time), at(end).previous());
         let outcome = match self.publisher.oldest() {
-            _ if time >= end => Err(TimePointError::NotCommitted { requested, latest }),
-            Some(oldest) if requested < oldest => {
-                Err(TimePointError::Evicted { requested, oldest })
-            }
+            _ if time >= end => Err(Refusal::NotCommitted(requested, latest)),
+            Some(oldest) if requested < oldest => Err(Refusal::Evicted(requested, oldest)),
             _ => Ok(()),
         };
         (time, outcome)
@@ -171,7 +190,10 @@ impl Model {
                 } else {
                     Publisher::checkout
                 };
-                assert_eq!(go_back(&mut self.publisher, at(time)), expected);
+                assert_eq!(
+                    go_back(&mut self.publisher, at(time)).map_err(Refusal::from),
+                    expected
+                );
                 if expected.is_ok() {
                     self.base = time as usize + 1;
                     self.workspace = self.base_copy().contents;
@@ -224,7 +246,7 @@ impl Model {
         let pull = match reader.subscriber.pull(at(time)) {
             Ok(pull) => pull,
             Err(error) => {
-                assert_eq!(Err(error), expected);
+                assert_eq!(Err(error.into()), expected);
                 assert_eq!(sorted(reader.subscriber.view()), reader.contents);
                 return;
             }
