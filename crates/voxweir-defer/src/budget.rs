@@ -41,7 +41,7 @@ impl Budget {
 
     /// Also stops after this many commands from each context.
     #[must_use]
-    pub const fn and_commands(self, commands: usize) -> Self {
+    pub const fn with_commands(self, commands: usize) -> Self {
         Self { commands, ..self }
     }
 

@@ -9,16 +9,17 @@ use crate::{ContextId, Worker};
 #[non_exhaustive]
 pub enum OptionsError {
     /// A number is outside its limits.
-    #[error("{option} is {value}, but must be from {least} to {most}")]
+    #[error("{option} is {value}, but must be from {min} to {max}")]
+    #[non_exhaustive]
     OutOfRange {
         /// The option's name.
         option: &'static str,
         /// What it was set to.
         value: usize,
         /// The least allowed.
-        least: usize,
+        min: usize,
         /// The most allowed.
-        most: usize,
+        max: usize,
     },
 }
 
@@ -26,18 +27,18 @@ impl OptionsError {
     pub(crate) fn check(
         option: &'static str,
         value: usize,
-        least: usize,
-        most: usize,
+        min: usize,
+        max: usize,
     ) -> Result<(), Self> {
-        let is_allowed = (least..=most).contains(&value);
+        let is_allowed = (min..=max).contains(&value);
         if is_allowed {
             Ok(())
         } else {
             Err(Self::OutOfRange {
                 option,
                 value,
-                least,
-                most,
+                min,
+                max,
             })
         }
     }
@@ -46,23 +47,23 @@ impl OptionsError {
 /// A worker's queue is at its capacity, and stays so until its context is next merged.
 #[derive(Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("this worker's queue for {context} is full, at its capacity of {capacity} commands")]
-pub struct QueueFull<C> {
+pub struct PushError<C> {
     pub(crate) command: C,
     pub(crate) context: ContextId,
     pub(crate) capacity: usize,
 }
 
-impl<C> QueueFull<C> {
+impl<C> PushError<C> {
     /// Takes back the command.
     pub fn into_inner(self) -> C {
         self.command
     }
 }
 
-impl<C> fmt::Debug for QueueFull<C> {
+impl<C> fmt::Debug for PushError<C> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
-            .debug_struct("QueueFull")
+            .debug_struct("PushError")
             .field("context", &self.context)
             .field("capacity", &self.capacity)
             .finish_non_exhaustive()
@@ -101,19 +102,19 @@ impl<C> fmt::Debug for AppendError<C> {
 /// A worker was returned to a stage that did not lend it.
 #[derive(thiserror::Error)]
 #[error("the worker was not lent by this stage")]
-pub struct ForeignWorker<C>(pub(crate) Box<Worker<C>>);
+pub struct ForeignWorkerError<C>(pub(crate) Box<Worker<C>>);
 
-impl<C> ForeignWorker<C> {
+impl<C> ForeignWorkerError<C> {
     /// Takes back the worker, with its commands.
     pub fn into_inner(self) -> Worker<C> {
         *self.0
     }
 }
 
-impl<C> fmt::Debug for ForeignWorker<C> {
+impl<C> fmt::Debug for ForeignWorkerError<C> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
-            .debug_tuple("ForeignWorker")
+            .debug_tuple("ForeignWorkerError")
             .field(&self.0)
             .finish()
     }

@@ -84,7 +84,7 @@ mod worker;
 pub use appender::Appender;
 pub use budget::Budget;
 pub use context::ContextId;
-pub use error::{AppendError, ForeignWorker, OptionsError, QueueFull};
+pub use error::{AppendError, ForeignWorkerError, OptionsError, PushError};
 pub use flusher::{Flusher, HandBack};
 pub use inlet::Inlet;
 pub use options::ContextOptions;

@@ -6,8 +6,8 @@ use crate::context::Context;
 use crate::flusher::Apply;
 use crate::sync::Arc;
 use crate::{
-    Appender, Budget, ContextId, ContextOptions, FlushReport, Flusher, ForeignWorker, HandBack,
-    Inlet, OptionsError, Worker,
+    Appender, Budget, ContextId, ContextOptions, FlushReport, Flusher, ForeignWorkerError,
+    HandBack, Inlet, OptionsError, Worker,
 };
 
 const MOST_WORKERS: usize = 1 << 16;
@@ -84,9 +84,9 @@ impl<C> Stage<C> {
     /// # Errors
     ///
     /// Gives the worker back if it is another stage's.
-    pub fn return_worker(&mut self, mut worker: Worker<C>) -> Result<(), ForeignWorker<C>> {
+    pub fn return_worker(&mut self, mut worker: Worker<C>) -> Result<(), ForeignWorkerError<C>> {
         if !Arc::ptr_eq(&worker.origin, &self.identity) {
-            return Err(ForeignWorker(Box::new(worker)));
+            return Err(ForeignWorkerError(Box::new(worker)));
         }
         worker.learn_contexts(worker_capacities(&self.contexts));
         let position = self

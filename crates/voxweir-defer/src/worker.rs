@@ -3,7 +3,7 @@
 use std::{fmt, mem};
 
 use crate::sync::Arc;
-use crate::{ContextId, QueueFull};
+use crate::{ContextId, PushError};
 
 /// One thread's handle: its queue in each context, and a stack that says which context is current.
 ///
@@ -54,9 +54,9 @@ impl<C> Queue<C> {
     }
 
     #[inline]
-    fn push(&mut self, context: ContextId, command: C) -> Result<(), QueueFull<C>> {
+    fn push(&mut self, context: ContextId, command: C) -> Result<(), PushError<C>> {
         if self.commands.len() >= self.capacity {
-            return Err(QueueFull {
+            return Err(PushError {
                 command,
                 context,
                 capacity: self.capacity,
@@ -85,7 +85,7 @@ impl<C> Worker<C> {
     ///
     /// Gives the command back if this worker's queue there is full.
     #[inline]
-    pub fn push(&mut self, command: C) -> Result<(), QueueFull<C>> {
+    pub fn push(&mut self, command: C) -> Result<(), PushError<C>> {
         self.queue.push(self.current, command)
     }
 
@@ -99,7 +99,7 @@ impl<C> Worker<C> {
     ///
     /// As [`push_context`](Self::push_context) does.
     #[inline]
-    pub fn push_to(&mut self, context: ContextId, command: C) -> Result<(), QueueFull<C>> {
+    pub fn push_to(&mut self, context: ContextId, command: C) -> Result<(), PushError<C>> {
         self.assert_knows(context);
         self.queue_mut(context).push(context, command)
     }

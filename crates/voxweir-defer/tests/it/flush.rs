@@ -54,7 +54,7 @@ fn a_budget_stops_each_context_and_a_missed_deadline_still_makes_progress() {
     for (budget, applied, stop) in [
         (Budget::commands(0), 0, Some(Stop::Budget)),
         (Budget::until(Instant::now()), 2, Some(Stop::Budget)),
-        (far_off.and_commands(2), 4, Some(Stop::Budget)),
+        (far_off.with_commands(2), 4, Some(Stop::Budget)),
         (Budget::commands(3), 6, None),
         (Budget::from_now(Duration::MAX), 0, None),
     ] {
