@@ -58,7 +58,7 @@ fn build(criterion: &mut Criterion) {
     group.bench_function("all threads", |bencher| {
         bencher.iter(|| Bvh::build(items, &ScopedThreads::available()));
     });
-    for path in SimdPath::available() {
+    for path in SimdPath::supported() {
         group.bench_function(path.name(), |bencher| {
             bencher.iter(|| Bvh::build_on(path, items, &Serial));
         });

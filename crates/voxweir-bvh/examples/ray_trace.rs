@@ -122,7 +122,7 @@ impl Scene {
         let point = eye + direction * hit.distance + normal * scale * 1e-4;
 
         let is_clear = |towards: Vec3, reach: f32| {
-            let ray = Ray::new(point.into(), towards.into()).up_to(reach);
+            let ray = Ray::new(point.into(), towards.into()).with_max_distance(reach);
             let test = |id: u32| intersect(self.triangles[id as usize], point, towards);
             self.tree
                 .any_hit(ray, |candidate| test(candidate.id))

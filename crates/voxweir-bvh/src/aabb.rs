@@ -1,6 +1,6 @@
 //! Boxes, and the items that a tree holds.
 
-use crate::Error;
+use crate::BvhError;
 
 /// An axis-aligned box. It includes its faces, and may be flat or a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,23 +60,23 @@ impl Item {
         ordered(0) & ordered(1) & ordered(2)
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<(), BvhError> {
         let Self { id, bounds } = *self;
         let mut coordinates = bounds.min.iter().chain(&bounds.max);
         if self.is_valid() {
             Ok(())
         } else if coordinates.clone().any(|value| value.is_nan()) {
-            Err(Error::NotANumber { id, bounds })
+            Err(BvhError::NotANumber { id, bounds })
         } else if coordinates.any(|value| value.is_infinite()) {
-            Err(Error::Infinite { id, bounds })
+            Err(BvhError::Infinite { id, bounds })
         } else {
-            Err(Error::Inverted { id, bounds })
+            Err(BvhError::Inverted { id, bounds })
         }
     }
 }
 
 /// Refuses the invalid item with the lowest id, so that the error does not depend on their order.
-pub(crate) fn check_all(items: impl IntoIterator<Item = Item>) -> Result<(), Error> {
+pub(crate) fn check_all(items: impl IntoIterator<Item = Item>) -> Result<(), BvhError> {
     let invalid = items.into_iter().filter(|item| !item.is_valid());
     invalid
         .min_by_key(|item| item.id)

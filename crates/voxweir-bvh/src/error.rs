@@ -5,9 +5,10 @@ use crate::{Aabb, Handle, MAX_DEPTH, MAX_ITEMS};
 /// Input that a tree refuses.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum BvhError {
     /// A coordinate is NaN.
     #[error("the box of item {id} has a NaN coordinate: {:?} to {:?}", bounds.min, bounds.max)]
+    #[non_exhaustive]
     NotANumber {
         /// The item's id.
         id: u32,
@@ -16,6 +17,7 @@ pub enum Error {
     },
     /// A coordinate is infinite.
     #[error("the box of item {id} is infinite: {:?} to {:?}", bounds.min, bounds.max)]
+    #[non_exhaustive]
     Infinite {
         /// The item's id.
         id: u32,
@@ -24,6 +26,7 @@ pub enum Error {
     },
     /// A minimum lies above its maximum.
     #[error("the box of item {id} is inverted: {:?} to {:?}", bounds.min, bounds.max)]
+    #[non_exhaustive]
     Inverted {
         /// The item's id.
         id: u32,
@@ -32,18 +35,21 @@ pub enum Error {
     },
     /// Two items have one id.
     #[error("more than one item has the id {id}")]
+    #[non_exhaustive]
     DuplicateId {
         /// The shared id.
         id: u32,
     },
     /// The tree would hold more than [`MAX_ITEMS`].
     #[error("{count} items are more than the {MAX_ITEMS} that a tree holds")]
+    #[non_exhaustive]
     TooManyItems {
         /// How many it would hold.
         count: usize,
     },
     /// The handle's item has been removed.
     #[error("{handle:?} names an item that is no longer in the tree")]
+    #[non_exhaustive]
     StaleHandle {
         /// The refused handle.
         handle: Handle,
@@ -53,18 +59,20 @@ pub enum Error {
 /// A broken invariant, found by [`Bvh::validate`](crate::Bvh::validate) or while loading a tree.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Corruption {
+pub enum CorruptionError {
     /// An item is one that the tree should have refused.
     #[error(transparent)]
-    Item(#[from] Error),
+    Item(#[from] BvhError),
     /// A node is missing, has two parents or too few or too many children.
     #[error("node {node} is not linked as a tree's node must be")]
+    #[non_exhaustive]
     Structure {
         /// The node's position in the tree's storage.
         node: usize,
     },
     /// What a parent records of a node is not what the node holds.
     #[error("the box or the counts recorded for node {node} do not match its children")]
+    #[non_exhaustive]
     Summary {
         /// The node's position in the tree's storage.
         node: usize,

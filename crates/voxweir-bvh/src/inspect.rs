@@ -2,7 +2,7 @@
 
 use crate::build::check_unique;
 use crate::node::{Entry, FACES, Node, WIDTH};
-use crate::{Bvh, Corruption, MAX_DEPTH};
+use crate::{Bvh, CorruptionError, MAX_DEPTH};
 
 impl Bvh {
     /// Checks every invariant: each item is valid and unique, each node has one parent and is
@@ -11,7 +11,7 @@ impl Bvh {
     /// # Errors
     ///
     /// The first broken invariant. Nothing in this crate's API should be able to cause one.
-    pub fn validate(&self) -> Result<(), Corruption> {
+    pub fn validate(&self) -> Result<(), CorruptionError> {
         let mut reached = vec![false; self.nodes.len()];
         let mut items = Vec::new();
         let mut waiting: Vec<(u32, Option<Entry>, usize)> = vec![(self.root, None, 1)];
@@ -20,9 +20,9 @@ impl Bvh {
             let node = self
                 .nodes
                 .get(at)
-                .ok_or(Corruption::Structure { node: at })?;
+                .ok_or(CorruptionError::Structure { node: at })?;
             if depth > MAX_DEPTH {
-                return Err(Corruption::TooDeep);
+                return Err(CorruptionError::TooDeep);
             }
             let mut children = 0;
             for entry in entries_by_bits(node) {
@@ -37,21 +37,21 @@ impl Bvh {
                     .iter()
                     .any(|face| entry.0[*face].to_bits() == (-0.0_f32).to_bits())
                 {
-                    return Err(Corruption::Summary { node: at });
+                    return Err(CorruptionError::Summary { node: at });
                 }
                 items.push(item);
             }
             if std::mem::replace(&mut reached[at], true) || recorded.is_some() && children < 2 {
-                return Err(Corruption::Structure { node: at });
+                return Err(CorruptionError::Structure { node: at });
             }
             if recorded.is_some_and(|recorded| recorded != node.summary(index)) {
-                return Err(Corruption::Summary { node: at });
+                return Err(CorruptionError::Summary { node: at });
             }
         }
         let is_lost =
             |(node, reached): (&Node, bool)| !reached && entries_by_bits(node).count() > 0;
         if items.len() != self.len || self.nodes.iter().zip(reached).any(is_lost) {
-            return Err(Corruption::Unreachable);
+            return Err(CorruptionError::Unreachable);
         }
         Ok(check_unique(&items)?)
     }

@@ -23,7 +23,7 @@
 //! // Neither the order of the input nor the number of threads changes the tree.
 //! items.reverse();
 //! assert_eq!(Bvh::build(&items, &Serial)?, tree);
-//! # Ok::<(), voxweir_bvh::Error>(())
+//! # Ok::<(), voxweir_bvh::BvhError>(())
 //! ```
 //!
 //! # Trade-offs
@@ -67,11 +67,12 @@ mod refit;
 mod saved;
 mod simd;
 mod sync;
+mod translate;
 mod tree;
 
 pub use aabb::{Aabb, Item};
 pub use dynamic::{DynamicBvh, Handle};
-pub use error::{Corruption, Error};
+pub use error::{BvhError, CorruptionError};
 #[cfg(feature = "rayon")]
 pub use executor::Rayon;
 pub use executor::{Executor, ScopedThreads, Serial};

@@ -5,7 +5,7 @@ use crate::executor::map_jobs;
 use crate::node::{CHILD, Entry, FACES, Node, TAG, Tag, UPPER, WIDTH, places_of};
 use crate::simd::{LANES, SetBits, Simd, Vector, dispatch};
 use crate::sync::grain;
-use crate::{Aabb, Bvh, Error, Executor, Item};
+use crate::{Aabb, Bvh, BvhError, Executor, Item};
 
 const NODES_IN_A_JOB: usize = grain(2048, 2);
 const BATCH: usize = 32;
@@ -41,7 +41,7 @@ impl Bvh {
         &mut self,
         executor: &dyn Executor,
         bounds_of: impl Fn(u32) -> Aabb + Sync,
-    ) -> Result<(), Error> {
+    ) -> Result<(), BvhError> {
         let path = self.path;
         let mut unions = vec![Entry::EMPTY; self.nodes.len()];
         let jobs = self
@@ -69,43 +69,6 @@ impl Bvh {
             });
         });
         check_all(findings.into_iter().filter_map(|findings| findings.refused))
-    }
-
-    /// Moves every box by `offset`, in one quick pass, as when the origin of a large world moves.
-    ///
-    /// Each coordinate is rounded as an `f32` sum, which is exact for whole numbers up to 2²⁴.
-    ///
-    /// # Errors
-    ///
-    /// A box would become NaN or infinite. Then nothing moves.
-    pub fn translate(&mut self, offset: [f32; 3]) -> Result<(), Error> {
-        let moved = |Aabb { min, max }| {
-            let add = |corner: [f32; 3]| [0, 1, 2].map(|axis| corner[axis] + offset[axis]);
-            Aabb::new(add(min), add(max))
-        };
-        let Some(bounds) = self.bounds() else {
-            return Ok(());
-        };
-        if !Item::new(0, moved(bounds)).is_valid() {
-            return check_all(
-                self.items()
-                    .map(|item| Item::new(item.id, moved(item.bounds))),
-            );
-        }
-        // Rounding is monotonic, so each box is still the exact union of its children.
-        for node in self.nodes.iter_mut() {
-            for face in FACES {
-                let step = if face < UPPER {
-                    offset[face]
-                } else {
-                    -offset[face - UPPER]
-                };
-                node.0[face]
-                    .iter_mut()
-                    .for_each(|coordinate| *coordinate += step);
-            }
-        }
-        Ok(())
     }
 }
 

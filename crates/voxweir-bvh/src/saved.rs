@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::memory::Block;
 use crate::node::Node;
-use crate::{Bvh, Corruption, MAX_ITEMS, SimdPath};
+use crate::{Bvh, CorruptionError, MAX_ITEMS, SimdPath};
 
 /// Changes whenever the layout of a node does.
 const FORMAT: u32 = 1;
@@ -50,10 +50,12 @@ impl<'de> Deserialize<'de> for Bvh {
             return Err(D::Error::custom(message));
         }
         if len > MAX_ITEMS {
-            return Err(D::Error::custom(crate::Error::TooManyItems { count: len }));
+            return Err(D::Error::custom(crate::BvhError::TooManyItems {
+                count: len,
+            }));
         }
         if words.len() > MAX_ITEMS {
-            return Err(D::Error::custom(Corruption::Unreachable));
+            return Err(D::Error::custom(CorruptionError::Unreachable));
         }
         let mut nodes = Block::<Node>::zeroed(words.len());
         bytemuck::cast_slice_mut(&mut nodes).copy_from_slice(&words);

@@ -7,7 +7,7 @@ use crate::memory::{Block, HUGE_PAGE};
 use crate::node::Entry;
 use crate::simd::{Simd, Vector, dispatch};
 use crate::sync::grain;
-use crate::{Error, Executor, Item, MAX_ITEMS, SimdPath};
+use crate::{BvhError, Executor, Item, MAX_ITEMS, SimdPath};
 
 struct Survey {
     centroids: Entry,
@@ -20,9 +20,9 @@ pub(super) fn read(
     path: SimdPath,
     items: &[Item],
     executor: &dyn Executor,
-) -> Result<([Block<Entry>; 2], Entry), Error> {
+) -> Result<([Block<Entry>; 2], Entry), BvhError> {
     if items.len() > MAX_ITEMS {
-        return Err(Error::TooManyItems { count: items.len() });
+        return Err(BvhError::TooManyItems { count: items.len() });
     }
     let (mut entries, mut spare) = (Block::zeroed(items.len()), Block::zeroed(items.len()));
     // Threads that meet in a fresh huge page both clear it. So a job touches one of each buffer.
@@ -69,7 +69,7 @@ fn convert<S: Simd>(simd: S, items: &[Item], entries: &mut [Entry]) -> Survey {
 }
 
 /// Refuses the lowest id that two items share.
-pub(crate) fn check_unique(items: &[Item]) -> Result<(), Error> {
+pub(crate) fn check_unique(items: &[Item]) -> Result<(), BvhError> {
     let ids = items.iter().map(|item| item.id);
     let words = ids.clone().max().unwrap_or(0) as usize / 64 + 1;
     let duplicate = if words <= items.len() {
@@ -87,5 +87,5 @@ pub(crate) fn check_unique(items: &[Item]) -> Result<(), Error> {
             .find(|pair| pair[0] == pair[1])
             .map(|pair| pair[0])
     };
-    duplicate.map_or(Ok(()), |id| Err(Error::DuplicateId { id }))
+    duplicate.map_or(Ok(()), |id| Err(BvhError::DuplicateId { id }))
 }

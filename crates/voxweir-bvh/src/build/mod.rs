@@ -27,7 +27,7 @@ use crate::executor::map_jobs;
 use crate::memory::Block;
 use crate::node::{Entry, Node};
 use crate::simd::dispatch;
-use crate::{Bvh, Error, Executor, Item, SimdPath};
+use crate::{Bvh, BvhError, Executor, Item, SimdPath};
 use assemble::Shape;
 use divide::{Group, Span};
 
@@ -38,7 +38,7 @@ impl Bvh {
     ///
     /// A box is NaN, infinite or inverted, two items share an id, or there are more than
     /// [`MAX_ITEMS`](crate::MAX_ITEMS). Of several such items, the error names the lowest id.
-    pub fn build(items: &[Item], executor: &dyn Executor) -> Result<Self, Error> {
+    pub fn build(items: &[Item], executor: &dyn Executor) -> Result<Self, BvhError> {
         Self::build_on(SimdPath::best(), items, executor)
     }
 
@@ -52,7 +52,7 @@ impl Bvh {
         path: SimdPath,
         items: &[Item],
         executor: &dyn Executor,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, BvhError> {
         let (entries, groups) = plan(path, items, executor)?;
         if let [] | [_] = *entries {
             let mut tree = Self {
@@ -103,7 +103,9 @@ impl Bvh {
     /// # Errors
     ///
     /// As for [`build`](Self::build).
-    pub fn binary_sah_cost(items: &[Item], executor: &dyn Executor) -> Result<f64, Error> {
+    // It tells of how the build works, so it is for the benchmarks and no part of the API.
+    #[doc(hidden)]
+    pub fn binary_sah_cost(items: &[Item], executor: &dyn Executor) -> Result<f64, BvhError> {
         let path = SimdPath::best();
         let (entries, groups) = plan(path, items, executor)?;
         if groups.is_empty() {
@@ -125,7 +127,7 @@ fn plan(
     path: SimdPath,
     items: &[Item],
     executor: &dyn Executor,
-) -> Result<(Block<Entry>, Vec<Group>), Error> {
+) -> Result<(Block<Entry>, Vec<Group>), BvhError> {
     let ([mut entries, mut spare], centroids) = input::read(path, items, executor)?;
     if items.is_empty() {
         return Ok((entries, Vec::new()));

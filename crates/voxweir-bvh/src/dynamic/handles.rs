@@ -5,7 +5,7 @@ use std::fmt;
 use hashbrown::HashMap;
 
 use super::links::Place;
-use crate::{Error, MAX_ITEMS};
+use crate::{BvhError, MAX_ITEMS};
 
 /// Names one item of one [`DynamicBvh`](super::DynamicBvh), until that item is removed.
 ///
@@ -47,14 +47,14 @@ impl Handles {
     }
 
     /// A handle for a new item, whose place the caller must then record.
-    pub(super) fn issue(&mut self, id: u32) -> Result<Handle, Error> {
+    pub(super) fn issue(&mut self, id: u32) -> Result<Handle, BvhError> {
         if self.by_id.len() == MAX_ITEMS {
-            return Err(Error::TooManyItems {
+            return Err(BvhError::TooManyItems {
                 count: MAX_ITEMS + 1,
             });
         }
         let hashbrown::hash_map::Entry::Vacant(vacancy) = self.by_id.entry(id) else {
-            return Err(Error::DuplicateId { id });
+            return Err(BvhError::DuplicateId { id });
         };
         let index = self.free.pop().unwrap_or_else(|| {
             self.records.push(Record {
@@ -81,13 +81,13 @@ impl Handles {
         self.by_id.get(&id).map(|index| self.at(*index))
     }
 
-    pub(super) fn place(&self, handle: Handle) -> Result<Place, Error> {
+    pub(super) fn place(&self, handle: Handle) -> Result<Place, BvhError> {
         let record = self.records.get(handle.index as usize);
         let current = record.filter(|record| record.generation == handle.generation);
         let place = current
             .map(|record| record.place)
             .filter(|place| *place != Place::NOWHERE);
-        place.ok_or(Error::StaleHandle { handle })
+        place.ok_or(BvhError::StaleHandle { handle })
     }
 
     fn at(&self, index: u32) -> Handle {

@@ -7,6 +7,7 @@ mod refine;
 mod remove;
 #[cfg(feature = "serde")]
 mod saved;
+mod validate;
 
 use std::fmt;
 use std::ops::Deref;
@@ -15,7 +16,7 @@ pub use handles::Handle;
 
 use crate::node::{Entry, Tag};
 use crate::simd::{Portable, SetBits};
-use crate::{Aabb, Bvh, Corruption, Error, Executor, Item, MAX_ITEMS, SimdPath};
+use crate::{Aabb, Bvh, BvhError, Executor, Item, MAX_ITEMS, SimdPath};
 use handles::Handles;
 use links::Place;
 
@@ -39,7 +40,7 @@ use links::Place;
 /// let mut visible = Vec::new();
 /// tree.in_frustum(&[Plane::from([1.0, 0.0, 0.0, 0.0])], |id| visible.push(id));
 /// assert_eq!(visible, [9]);
-/// # Ok::<(), voxweir_bvh::Error>(())
+/// # Ok::<(), voxweir_bvh::BvhError>(())
 /// ```
 #[derive(Clone)]
 pub struct DynamicBvh {
@@ -71,7 +72,7 @@ impl DynamicBvh {
     /// # Errors
     ///
     /// The box is NaN, infinite or inverted, the id is taken, or the tree is full. Nothing changes.
-    pub fn insert(&mut self, id: u32, bounds: Aabb) -> Result<Handle, Error> {
+    pub fn insert(&mut self, id: u32, bounds: Aabb) -> Result<Handle, BvhError> {
         let entry = worn_entry(Item::new(id, bounds), 0)?;
         let handle = self.handles.issue(id)?;
         self.tree.len += 1;
@@ -84,7 +85,7 @@ impl DynamicBvh {
     /// # Errors
     ///
     /// It has already been removed.
-    pub fn remove(&mut self, handle: Handle) -> Result<Item, Error> {
+    pub fn remove(&mut self, handle: Handle) -> Result<Item, BvhError> {
         let place = self.handles.place(handle)?;
         let item = self.entry(place).to_item();
         self.detach(place);
@@ -98,7 +99,7 @@ impl DynamicBvh {
     /// # Errors
     ///
     /// The item has been removed, or the box is NaN, infinite or inverted. Nothing changes.
-    pub fn update(&mut self, handle: Handle, bounds: Aabb) -> Result<(), Error> {
+    pub fn update(&mut self, handle: Handle, bounds: Aabb) -> Result<(), BvhError> {
         let place = self.handles.place(handle)?;
         let old = self.entry(place);
         let new = worn_entry(Item::new(old.child(), bounds), handle.index)?;
@@ -127,7 +128,7 @@ impl DynamicBvh {
         &mut self,
         executor: &dyn Executor,
         bounds_of: impl Fn(u32) -> Aabb + Sync,
-    ) -> Result<(), Error> {
+    ) -> Result<(), BvhError> {
         self.tree.refit(executor, bounds_of)
     }
 
@@ -136,7 +137,7 @@ impl DynamicBvh {
     /// # Errors
     ///
     /// A box would become NaN or infinite. Then nothing moves.
-    pub fn translate(&mut self, offset: [f32; 3]) -> Result<(), Error> {
+    pub fn translate(&mut self, offset: [f32; 3]) -> Result<(), BvhError> {
         self.tree.translate(offset)
     }
 
@@ -172,54 +173,6 @@ impl DynamicBvh {
         self.tree.set_simd_path(path);
     }
 
-    /// Checks all that [`Bvh::validate`] does, and the handles and the links to parents.
-    ///
-    /// # Errors
-    ///
-    /// The first broken invariant. Nothing in this crate's API should be able to cause one.
-    pub fn validate(&self) -> Result<(), Corruption> {
-        self.tree.validate()?;
-        let Handles {
-            records,
-            free,
-            by_id,
-        } = &self.handles;
-        for (index, node) in (0..).zip(self.tree.nodes.iter()) {
-            for slot in SetBits(node.occupied(Portable)) {
-                let (entry, place) = (node.entry(slot), Place::new(index, slot));
-                if entry.tag().is_item() {
-                    let handle_index = entry.tag().handle_index();
-                    let recorded = records
-                        .get(handle_index as usize)
-                        .map(|record| record.place);
-                    if recorded != Some(place) || by_id.get(&entry.child()) != Some(&handle_index) {
-                        return Err(Corruption::Handles);
-                    }
-                } else if self.parents[entry.child() as usize] != place {
-                    return Err(Corruption::Structure {
-                        node: entry.child() as usize,
-                    });
-                }
-            }
-        }
-        let unused_records = (0..)
-            .zip(records)
-            .filter(|(_, record)| record.place == Place::NOWHERE);
-        if !lists(free, unused_records.map(|(index, _)| index))
-            || by_id.len() != self.len()
-            || records.len() != self.len() + free.len()
-        {
-            return Err(Corruption::Handles);
-        }
-        let is_unused = |index: &u32| *index != self.tree.root && self.child_count(*index) == 0;
-        let unused_nodes = (0..self.tree.nodes.len() as u32).filter(is_unused);
-        if lists(&self.free_nodes, unused_nodes) {
-            Ok(())
-        } else {
-            Err(Corruption::Unreachable)
-        }
-    }
-
     /// Links up the nodes of a new tree, and gives each item the handle that `index_of` its id says.
     fn adopt(&mut self, mut index_of: impl FnMut(&mut Handles, u32) -> u32) {
         self.parents.resize(self.tree.nodes.len(), Place::NOWHERE);
@@ -237,16 +190,9 @@ impl DynamicBvh {
     }
 }
 
-fn worn_entry(item: Item, handle_index: u32) -> Result<Entry, Error> {
+fn worn_entry(item: Item, handle_index: u32) -> Result<Entry, BvhError> {
     item.check()?;
     Ok(Entry::from_item(&item).labelled(item.id, Tag::item(handle_index).with_wear(true)))
-}
-
-/// Whether a free list has each of `ascending` once, and nothing else.
-fn lists(free: &[u32], ascending: impl Iterator<Item = u32>) -> bool {
-    let mut sorted = free.to_vec();
-    sorted.sort_unstable();
-    sorted.into_iter().eq(ascending)
 }
 
 impl From<Bvh> for DynamicBvh {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::DynamicBvh;
 use super::handles::{Handles, Record};
 use super::links::Place;
-use crate::{Bvh, Corruption, MAX_ITEMS};
+use crate::{Bvh, CorruptionError, MAX_ITEMS};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "DynamicBvh")]
@@ -21,9 +21,9 @@ struct Saved<'a> {
 }
 
 impl Saved<'_> {
-    fn restore(self) -> Result<DynamicBvh, Corruption> {
+    fn restore(self) -> Result<DynamicBvh, CorruptionError> {
         if self.generations.len() > MAX_ITEMS {
-            return Err(Corruption::Handles);
+            return Err(CorruptionError::Handles);
         }
         let unplaced = |generation| Record {
             place: Place::NOWHERE,
@@ -37,7 +37,7 @@ impl Saved<'_> {
         for item in self.tree.walk().filter(|entry| entry.tag().is_item()) {
             let index = item.tag().handle_index();
             if index as usize >= handles.records.len() {
-                return Err(Corruption::Handles);
+                return Err(CorruptionError::Handles);
             }
             handles.by_id.insert(item.child(), index);
         }

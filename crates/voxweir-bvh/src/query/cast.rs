@@ -33,7 +33,7 @@ impl Ray {
     /// The same ray, ending at `max_distance`.
     #[inline]
     #[must_use]
-    pub const fn up_to(self, max_distance: f32) -> Self {
+    pub const fn with_max_distance(self, max_distance: f32) -> Self {
         Self {
             max_distance,
             ..self

@@ -15,21 +15,29 @@ pub use closest::{Candidate, Hit};
 pub use region::Plane;
 
 /// What a query's closure returns: `()` to see every result, or a [`ControlFlow`] to be able to stop.
-pub trait Flow {
-    /// Whether the query should stop.
-    fn stops(self) -> bool;
-}
+pub trait Flow: sealed::Stops {}
 
-impl Flow for () {
-    #[inline(always)]
-    fn stops(self) -> bool {
-        false
+impl Flow for () {}
+impl Flow for ControlFlow<()> {}
+
+mod sealed {
+    use std::ops::ControlFlow;
+
+    pub trait Stops {
+        fn stops(self) -> bool;
     }
-}
 
-impl Flow for ControlFlow<()> {
-    #[inline(always)]
-    fn stops(self) -> bool {
-        self.is_break()
+    impl Stops for () {
+        #[inline(always)]
+        fn stops(self) -> bool {
+            false
+        }
+    }
+
+    impl Stops for ControlFlow<()> {
+        #[inline(always)]
+        fn stops(self) -> bool {
+            self.is_break()
+        }
     }
 }

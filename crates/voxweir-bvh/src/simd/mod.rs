@@ -97,7 +97,7 @@ impl SimdPath {
     pub const PORTABLE: Self = Self(Instructions::Portable(Portable));
 
     /// Every path that this processor can run, from the slowest to the fastest.
-    pub fn available() -> impl Iterator<Item = Self> {
+    pub fn supported() -> impl Iterator<Item = Self> {
         let paths = [
             Some(Self::PORTABLE.0),
             #[cfg(target_arch = "x86_64")]
@@ -110,7 +110,7 @@ impl SimdPath {
 
     /// The fastest path that this processor can run.
     pub fn best() -> Self {
-        Self::available().last().unwrap_or(Self::PORTABLE)
+        Self::supported().last().unwrap_or(Self::PORTABLE)
     }
 
     /// `"portable"`, `"avx2"` or `"avx512"`.

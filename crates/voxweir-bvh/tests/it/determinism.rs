@@ -29,7 +29,7 @@ fn hashes_hold_for_every_thread_count_order_and_path() {
         let expected = Bvh::build_on(SimdPath::PORTABLE, &items, &Serial).unwrap();
         hashes += &format!("{name} {:016x}\n", expected.content_hash());
         let mut random = Random(7);
-        for path in SimdPath::available() {
+        for path in SimdPath::supported() {
             for threads in THREAD_COUNTS {
                 random.shuffle(&mut items);
                 let tree = Bvh::build_on(path, &items, &ScopedThreads::new(threads)).unwrap();
@@ -135,7 +135,7 @@ fn queries_report_in_one_order_on_every_path() {
     let mut items = scenes::scattered(20_000);
     let expected = transcript(&Bvh::build_on(SimdPath::PORTABLE, &items, &Serial).unwrap());
     assert!(expected.len() > 50_000);
-    for path in SimdPath::available() {
+    for path in SimdPath::supported() {
         items.reverse();
         let tree = Bvh::build_on(path, &items, &ScopedThreads::new(3)).unwrap();
         assert!(transcript(&tree) == expected, "{}", path.name());
@@ -153,7 +153,7 @@ proptest! {
         random.shuffle(&mut items);
         items.truncate(count as usize);
         let expected = Bvh::build(&items, &Serial).unwrap();
-        for path in SimdPath::available() {
+        for path in SimdPath::supported() {
             random.shuffle(&mut items);
             prop_assert_eq!(&Bvh::build_on(path, &items, &Serial).unwrap(), &expected);
         }

@@ -2,7 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use voxweir_bvh::{Aabb, Bvh, DynamicBvh, Error, Handle, Item, ScopedThreads, Serial, SimdPath};
+use voxweir_bvh::{Aabb, Bvh, BvhError, DynamicBvh, Handle, Item, ScopedThreads, Serial, SimdPath};
 
 use crate::determinism::THREAD_COUNTS;
 use crate::queries::{aabb, assert_own_pairs, ids, sorted};
@@ -109,8 +109,9 @@ proptest! {
         }
         let Model { mut tree, live, removed } = model;
         for (handle, _) in removed {
-            prop_assert_eq!(tree.remove(handle), Err(Error::StaleHandle { handle }));
-            prop_assert_eq!(tree.update(handle, region), Err(Error::StaleHandle { handle }));
+            let is_stale = |error| matches!(error, BvhError::StaleHandle { handle: named, .. } if named == handle);
+            prop_assert!(tree.remove(handle).is_err_and(is_stale));
+            prop_assert!(tree.update(handle, region).is_err_and(is_stale));
         }
         for (handle, item) in &live {
             prop_assert_eq!((tree.get(*handle), tree.handle(item.id)), (Some(*item), Some(*handle)));
@@ -133,17 +134,17 @@ fn a_refused_change_changes_nothing() {
     let mut tree = DynamicBvh::new();
     let handle = tree.insert(4, cube([0.0; 3], 1.0)).unwrap();
     let before = tree.clone();
-    assert_eq!(
+    assert!(matches!(
         tree.insert(4, cube([5.0; 3], 1.0)),
-        Err(Error::DuplicateId { id: 4 })
-    );
+        Err(BvhError::DuplicateId { id: 4, .. })
+    ));
     assert!(matches!(
         tree.insert(5, cube([f32::NAN; 3], 1.0)),
-        Err(Error::NotANumber { id: 5, .. })
+        Err(BvhError::NotANumber { id: 5, .. })
     ));
     assert!(matches!(
         tree.update(handle, cube([0.0; 3], -1.0)),
-        Err(Error::Inverted { id: 4, .. })
+        Err(BvhError::Inverted { id: 4, .. })
     ));
     assert_eq!(
         (&*tree, tree.handle(5), tree.validate()),
@@ -203,7 +204,7 @@ fn the_same_changes_give_the_same_tree() {
     insta::assert_snapshot!(format!("{:016x}", expected.content_hash()), @"d03f680ed070ee11");
     for (threads, path) in THREAD_COUNTS
         .into_iter()
-        .zip(Vec::from_iter(SimdPath::available()).iter().cycle().skip(1))
+        .zip(Vec::from_iter(SimdPath::supported()).iter().cycle().skip(1))
     {
         assert_eq!(
             *run(*path, threads),

@@ -1,6 +1,6 @@
 //! Bad and awkward input to a build.
 
-use voxweir_bvh::{Aabb, Bvh, Error, Item, Ray, ScopedThreads, Serial};
+use voxweir_bvh::{Aabb, Bvh, BvhError, Item, Ray, ScopedThreads, Serial};
 
 use crate::scenes::{self, Random, cube};
 
@@ -116,7 +116,7 @@ fn a_refit_keeps_the_old_box_of_an_item_that_it_refuses() {
     let refused = tree.refit(&ScopedThreads::new(3), |id| {
         if id % 1000 == 7 { bad } else { good }
     });
-    assert_eq!(refused, Err(Error::Inverted { id: 7, bounds: bad }));
+    assert!(matches!(refused, Err(BvhError::Inverted { id: 7, bounds, .. }) if bounds == bad));
     tree.validate().unwrap();
     for Item { id, bounds } in tree.items() {
         assert_eq!(
@@ -140,11 +140,11 @@ fn a_translation_that_overflows_moves_nothing() {
     let before = tree.clone();
     assert!(matches!(
         tree.translate([3e38, 0.0, 0.0]),
-        Err(Error::Infinite { id: 2, .. })
+        Err(BvhError::Infinite { id: 2, .. })
     ));
     assert!(matches!(
         tree.translate([0.0, f32::NAN, 0.0]),
-        Err(Error::NotANumber { id: 1, .. })
+        Err(BvhError::NotANumber { id: 1, .. })
     ));
     assert_eq!(tree, before);
 }

@@ -39,7 +39,7 @@ fn items() -> impl Strategy<Value = Vec<Item>> {
 }
 
 fn trees(items: &[Item]) -> impl Iterator<Item = Bvh> {
-    SimdPath::available().map(|path| Bvh::build_on(path, items, &Serial).unwrap())
+    SimdPath::supported().map(|path| Bvh::build_on(path, items, &Serial).unwrap())
 }
 
 pub(crate) fn sorted<T: Ord>(mut values: Vec<T>) -> Vec<T> {
@@ -123,7 +123,7 @@ proptest! {
         for tree in trees(&items) {
             for &(origin, direction, reach) in &rays {
                 let limit = if reach > 7 { f32::INFINITY } else { reach.into() };
-                let ray = Ray::new(origin, direction).up_to(limit);
+                let ray = Ray::new(origin, direction).with_max_distance(limit);
                 let to = |bounds: &Aabb| first_touch(cube(origin, 0.0), direction, limit, bounds);
                 let expected = closest(&items, limit, to);
                 prop_assert_eq!(plain(tree.closest_hit(ray, test_shape)), expected);
@@ -273,7 +273,7 @@ fn queries_that_are_not_numbers_reach_nothing() {
     }
     for limit in [f32::NAN, -1.0] {
         assert_eq!(
-            tree.closest_hit(Ray::new([0.5; 3], [1.0; 3]).up_to(limit), never),
+            tree.closest_hit(Ray::new([0.5; 3], [1.0; 3]).with_max_distance(limit), never),
             None
         );
         assert_eq!(tree.nearest([0.5; 3], limit, never), None);

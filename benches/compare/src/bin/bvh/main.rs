@@ -20,7 +20,7 @@ const RAY_COUNT: usize = 100_000;
 fn main() {
     let mut suite = Suite::from_arguments("bvh");
     let path = std::env::var("VOXWEIR_SIMD").map_or(SimdPath::best(), |name| {
-        let named = SimdPath::available().find(|path| path.name() == name);
+        let named = SimdPath::supported().find(|path| path.name() == name);
         named.unwrap_or_else(|| panic!("this processor has no SIMD path named {name:?}"))
     });
     let embree = embree::Embree::load();
