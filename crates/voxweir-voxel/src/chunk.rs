@@ -53,6 +53,9 @@ pub enum ChunkData<'a> {
 }
 
 impl Chunk {
+    /// All air. `&Chunk::AIR` is a `&'static Chunk`, to stand in for one that is not stored.
+    pub const AIR: Self = Self(Repr::Uniform(BlockId::AIR));
+
     /// A chunk of one block. It allocates nothing.
     pub const fn uniform(block: BlockId) -> Self {
         Self(Repr::Uniform(block))
@@ -191,7 +194,7 @@ impl Indexed {
 impl Default for Chunk {
     /// All air.
     fn default() -> Self {
-        Self::uniform(BlockId::AIR)
+        Self::AIR
     }
 }
 

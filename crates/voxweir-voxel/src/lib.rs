@@ -2,11 +2,11 @@
 //!
 //! Y is up and the axes are right-handed. Block (x, y, z) fills the unit cube from that corner.
 //! A [`Chunk`] holds 32³ voxels, and its [`ChunkKey`] carries a level of detail: at level L a
-//! voxel is 2^L blocks wide. Chunks are palette-compressed, which trades a shift and a mask on each
-//! read for a quarter or less of the memory of a plain array.
+//! voxel is 2^L blocks wide.
 //!
 //! This crate knows nothing of threads, meshes or files. A [`Generator`] makes chunks and a
-//! [`Storage`] keeps the edited ones.
+//! [`Storage`] keeps the edited ones. A [`Ray`] or a [`Sweep`] finds blocks through any lookup, and
+//! a [`Model`] is a sparse set of them.
 //!
 //! ```
 //! use voxweir_voxel::{Block, BlockPos, BlockRegistry, Chunk, ChunkKey};
@@ -22,6 +22,15 @@
 //! assert_eq!(chunk.get(position.in_chunk()), stone);
 //! # Ok::<(), voxweir_voxel::RegistryError>(())
 //! ```
+//!
+//! # Trade-offs
+//!
+//! - Chunks are palette-compressed. Beside a plain array, such as one indexed by `ndshape`, a read
+//!   costs a shift and a mask more, and a chunk of up to 16 kinds of block takes a quarter of the
+//!   memory or less. Beside an octree, a read or a write takes the same time anywhere.
+//! - The chunk's size and the 16-bit [`BlockId`] are fixed, and a voxel holds nothing else. A
+//!   block's states need ids of their own, and other data needs a table beside the chunks.
+//! - Vectors are arrays, which every maths library converts to and from.
 
 #![forbid(unsafe_code)]
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{CHUNK_SIZE, CHUNK_VOLUME};
+use crate::{CHUNK_SIZE, CHUNK_VOLUME, Face};
 
 /// Block coordinates run from the negative of this to this, both included.
 pub const COORDINATE_LIMIT: i32 = 1 << 30;
@@ -34,6 +34,24 @@ impl BlockPos {
         BlockBox::LIMIT.contains(self)
     }
 
+    /// The block that is `delta` blocks away. It saturates, far past the coordinate limit.
+    #[inline]
+    #[must_use]
+    pub const fn offset(self, [x, y, z]: [i32; 3]) -> Self {
+        Self::new(
+            self.x.saturating_add(x),
+            self.y.saturating_add(y),
+            self.z.saturating_add(z),
+        )
+    }
+
+    /// The block across a face, which is where to build on the face that a ray hit.
+    #[inline]
+    #[must_use]
+    pub const fn neighbour(self, face: Face) -> Self {
+        self.offset(face.normal())
+    }
+
     /// Where this block lies in its full-detail chunk.
     #[inline]
     pub const fn in_chunk(self) -> VoxelPos {
@@ -49,6 +67,12 @@ impl BlockPos {
 impl From<[i32; 3]> for BlockPos {
     fn from([x, y, z]: [i32; 3]) -> Self {
         Self { x, y, z }
+    }
+}
+
+impl From<BlockPos> for [i32; 3] {
+    fn from(position: BlockPos) -> Self {
+        position.to_array()
     }
 }
 

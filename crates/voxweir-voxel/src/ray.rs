@@ -48,6 +48,11 @@ impl Ray {
         })
     }
 
+    /// The point at a distance along the ray, such as a [`RayHit`]'s.
+    pub fn point_at(self, distance: f64) -> [f64; 3] {
+        std::array::from_fn(|axis| self.origin[axis] + distance * self.direction[axis])
+    }
+
     /// Visits the blocks along the ray in order, up to `max_distance`, until one `stops` it.
     /// `block_at` answers `None` for a block that it does not know.
     pub fn cast(

@@ -16,6 +16,11 @@ impl StorageError {
     pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         Self(cause.into())
     }
+
+    /// The cause, to downcast to the storage's own error.
+    pub fn into_inner(self) -> Box<dyn Error + Send + Sync> {
+        self.0
+    }
 }
 
 /// Keeps edited chunks. One thread uses it at a time, and it may block.
