@@ -1,7 +1,7 @@
 //! Ray-casts the terrain into a picture, with coarser levels of detail in the distance:
-//! `cargo run --release --example postcard -- [OUT.png [SEED [X Y Z YAW PITCH]]]`.
+//! `cargo run --release -p voxweir-terrain --example postcard -- [OUT.png [SEED [X Y Z YAW PITCH]]]`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::error::Error;
 use std::fs::File;
 
@@ -171,5 +171,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     encoder.set_color(png::ColorType::Rgb);
     encoder.write_header()?.write_image_data(&bytes)?;
     println!("wrote {path}, from {eye:?} at yaw {yaw} and pitch {pitch}");
+    if camera.is_empty() {
+        let colours: HashSet<&[u8]> = bytes.chunks(3).collect();
+        assert!(colours.len() > 1000, "the first view shows no scenery");
+    }
     Ok(())
 }

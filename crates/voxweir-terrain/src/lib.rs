@@ -3,7 +3,7 @@
 //! [`Terrain`] is a [`Generator`](voxweir_voxel::Generator) that fills a chunk of any level of
 //! detail directly, at about the same cost, so the horizon is as cheap as the ground underfoot. It
 //! is one landscape with a seed, not a toolkit: there are no settings, and no overhangs but caves
-//! and trees.
+//! and trees. For a landscape of your own, write a generator over `noise` or `fastnoise-lite`.
 //!
 //! Noise at every voxel would cost far more than meshing. Here a [`Region`], which is a column of
 //! chunks, samples two-dimensional noise on a coarse lattice and interpolates it into ground
@@ -15,7 +15,7 @@
 //!
 //! ```
 //! use voxweir_terrain::Terrain;
-//! use voxweir_voxel::{BlockPos, BlockRegistry, ChunkKey, Generator};
+//! use voxweir_terrain::voxel::{BlockPos, BlockRegistry, ChunkKey, Generator};
 //!
 //! let mut blocks = BlockRegistry::new();
 //! let terrain = Terrain::new(7, &mut blocks)?;
@@ -24,11 +24,14 @@
 //! let key = ChunkKey::containing(ground, 0);
 //! let region = terrain.generate_region(terrain.region_of(key));
 //! assert!(!terrain.generate(key, &region).get(ground.in_chunk()).is_air());
-//! # Ok::<(), voxweir_voxel::RegistryError>(())
+//! # Ok::<(), voxweir_terrain::voxel::RegistryError>(())
 //! ```
 //!
-//! For real land there is [`Heightmap`], a bounded world over a [`HeightField`]. The `png` feature
-//! reads a field from a grey or Terrain-RGB image.
+//! For real land there is [`Heightmap`], a bounded world over a [`HeightField`].
+//!
+//! # Features
+//!
+//! - `png`: `HeightField::from_png` reads a field from a grey or Terrain-RGB image.
 
 #![forbid(unsafe_code)]
 
@@ -53,3 +56,4 @@ pub use heightmap::{HeightField, Heightmap, HeightmapError, HeightmapOptions, He
 pub use region::Region;
 pub use terrain::Terrain;
 pub use viewpoint::Viewpoint;
+pub use voxweir_voxel as voxel;

@@ -28,6 +28,7 @@ pub enum HeightmapError {
     TooLarge([u32; 2]),
     /// There are no values, or not one for each pixel.
     #[error("{values} values do not make an image of {width}x{height} pixels", width = .size[0], height = .size[1])]
+    #[non_exhaustive]
     WrongLength {
         /// The width and height in pixels.
         size: [u32; 2],
@@ -36,12 +37,13 @@ pub enum HeightmapError {
     },
     /// The scale is zero, or past [`MAX_SCALE`](super::Heightmap::MAX_SCALE) or
     /// [`MAX_SPAN`](super::Heightmap::MAX_SPAN).
-    #[error("the scale cannot be {scale}: for an image of this size it runs from 1 to {most}")]
+    #[error("the scale cannot be {scale}: for an image of this size it runs from 1 to {max}")]
+    #[non_exhaustive]
     Scale {
         /// What was asked for.
         scale: u32,
         /// The greatest that this field allows.
-        most: u32,
+        max: u32,
     },
     /// The registry has no room for the colours.
     #[error(transparent)]

@@ -81,9 +81,9 @@ impl Heightmap {
         blocks: &mut BlockRegistry,
     ) -> Result<Self, HeightmapError> {
         let ([width, height], scale) = (field.size(), options.scale);
-        let most = Self::MAX_SCALE.min(Self::MAX_SPAN / (width.max(height) - 1).max(1));
-        if !(1..=most).contains(&scale) {
-            return Err(HeightmapError::Scale { scale, most });
+        let max = Self::MAX_SCALE.min(Self::MAX_SPAN / (width.max(height) - 1).max(1));
+        if !(1..=max).contains(&scale) {
+            return Err(HeightmapError::Scale { scale, max });
         }
         let colours = Colours::new(&field, blocks)?;
         let surface = Surface::new(field, options);

@@ -11,6 +11,7 @@ const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// How an image's pixels give heights.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum HeightEncoding {
     /// Lighter is higher, and every pixel is grey.
     #[default]

@@ -226,13 +226,19 @@ fn colour_follows_height_and_slope() {
 fn bad_sizes_and_scales_are_refused_and_leave_the_registry_alone() {
     for (size, values) in [([2, 2], 3), ([0, 5], 0)] {
         let refusal = HeightField::from_grey(size, &vec![0; values]);
-        assert_eq!(refusal, Err(HeightmapError::WrongLength { size, values }));
+        let message = format!(
+            "{values} values do not make an image of {}x{} pixels",
+            size[0], size[1]
+        );
+        assert_eq!(refusal.unwrap_err().to_string(), message);
     }
     let mut blocks = BlockRegistry::new();
     for (pixels, scale, most) in [(2, 0, 1024), (2, 1025, 1024), (4097, 257, 256)] {
         let field = HeightField::from_grey([1, pixels], &vec![0; pixels as usize]).unwrap();
         let refusal = Heightmap::new(field, options(9, scale), &mut blocks).unwrap_err();
-        assert_eq!(refusal, HeightmapError::Scale { scale, most });
+        assert!(
+            matches!(refusal, HeightmapError::Scale { scale: given, max, .. } if (given, max) == (scale, most))
+        );
     }
     assert_eq!(blocks.as_slice().len(), 1);
 }
