@@ -17,6 +17,48 @@ pub enum Extent {
 ///
 /// Every method must be a pure function of its arguments, so that a world is the same at any
 /// thread count and in any order.
+///
+/// A voxel of a coarse chunk stands for a cube of blocks, [`ChunkKey::voxel_width`] wide, whose
+/// lowest is [`ChunkKey::block_at`]. The block in the middle of that cube will do. Levels need not
+/// agree, but the closer they are, the less a change of level shows.
+///
+/// [`is_air`](Self::is_air) and [`is_buried`](Self::is_buried) are optional, and worth writing:
+/// without them, a world generates all the sky and all the rock within its viewers' distances.
+///
+/// ```
+/// use voxweir_voxel::{BlockId, Chunk, ChunkKey, Generator, VoxelPos};
+///
+/// /// Stone below y = 10.
+/// struct Plain {
+///     stone: BlockId,
+/// }
+///
+/// impl Generator for Plain {
+///     type Region = ();
+///
+///     fn is_air(&self, key: ChunkKey) -> bool {
+///         key.origin().y >= 10
+///     }
+///
+///     fn is_buried(&self, key: ChunkKey) -> bool {
+///         key.bounds().max().y < -1
+///     }
+///
+///     fn generate_region(&self, _: ChunkKey) {}
+///
+///     fn generate(&self, key: ChunkKey, (): &()) -> Chunk {
+///         Chunk::from_fn(|voxel| {
+///             let middle = key.block_at(voxel).y + key.voxel_width() / 2;
+///             if middle < 10 { self.stone } else { BlockId::AIR }
+///         })
+///     }
+/// }
+///
+/// let stone = BlockId::new(1);
+/// let coarse = Plain { stone }.generate(ChunkKey::new(1, [0, 0, 0]), &());
+/// assert_eq!(coarse.get(VoxelPos::new(0, 4, 0)), stone);
+/// assert_eq!(coarse.get(VoxelPos::new(0, 5, 0)), BlockId::AIR);
+/// ```
 pub trait Generator: Send + Sync + 'static {
     /// What a group of chunks shares and is worth computing once, such as a height field.
     type Region: Send + Sync + 'static;
@@ -78,6 +120,6 @@ impl Generator for EmptyGenerator {
     fn generate_region(&self, _: ChunkKey) {}
 
     fn generate(&self, _: ChunkKey, (): &()) -> Chunk {
-        Chunk::default()
+        Chunk::AIR
     }
 }
