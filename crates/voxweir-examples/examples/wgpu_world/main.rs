@@ -1,0 +1,149 @@
+//! `voxweir-world` drawn by wgpu, with its own blocks, generator and mesher.
+//!
+//! ```text
+//! cargo run -p voxweir-examples --features wgpu --example wgpu_world [OUT.png]
+//! ```
+//!
+//! It flies over a desert, builds where the camera points, and checks each picture against the
+//! world. [`Game::frame`] and `scene.rs` are all that join the world to a renderer.
+
+mod camera;
+mod checks;
+mod gpu;
+mod mesas;
+mod mesher;
+mod scene;
+
+use std::error::Error;
+use std::fs::File;
+use std::path::Path;
+use std::time::Duration;
+
+use glam::{DVec3, Vec3};
+use voxweir_world::voxel::{Block, BlockId, BlockRegistry, Ray, RayCast};
+use voxweir_world::{Budget, Edit, Viewer, World, WorldOptions};
+
+use crate::camera::{Camera, PICTURE_SIZE};
+use crate::gpu::{Gpu, Picture};
+use crate::mesas::Mesas;
+use crate::mesher::FaceMesher;
+use crate::scene::Scene;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const VIEW_DISTANCE: f64 = 480.0;
+/// Beyond this, voxels double in width each time that the distance doubles.
+const DETAIL_DISTANCE: f64 = 80.0;
+/// What a frame gives to streaming: the world's time, and the bytes to upload.
+const BUDGET: Budget = Budget::new(Duration::from_millis(2), 8 << 20);
+const FRAME: Duration = Duration::from_millis(16);
+
+struct Game {
+    world: World<Mesas, FaceMesher>,
+    camera: Camera,
+    scene: Scene,
+    gpu: Gpu,
+    recycled_meshes: usize,
+}
+
+impl Game {
+    /// What a game does in each frame, before it draws.
+    fn frame(&mut self) -> Result<()> {
+        let viewer = Viewer::new(self.camera.eye.into(), VIEW_DISTANCE)?
+            .with_detail_distance(DETAIL_DISTANCE)?;
+        for group in self.world.update(&[viewer], BUDGET) {
+            self.scene.swap(&self.gpu.device, group, |mesh| {
+                self.recycled_meshes += usize::from(mesh.is_recycled);
+                self.world.recycle(mesh);
+            });
+            checks::assert_no_overlap(&self.scene);
+        }
+        match self.world.pop_error() {
+            Some(error) => Err(error.into()),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs frames until nothing is missing, and draws only the last, since the driver may be a
+    /// software one. With a window, every frame would draw and none would wait.
+    fn settle_and_draw(&mut self) -> Result<Picture> {
+        self.frame()?;
+        while !self.world.stats().is_complete {
+            self.world.wait(FRAME);
+            self.frame()?;
+        }
+        self.gpu.draw(&self.scene, &self.camera)
+    }
+
+    /// The block under a pixel, as for a click.
+    fn pick(&self, pixel: [u32; 2]) -> RayCast {
+        let direction = self.camera.direction_through(pixel);
+        let is_solid = |block: BlockId| !block.is_air();
+        Ray::new(self.camera.eye.into(), direction.into()).map_or(RayCast::Miss, |ray| {
+            self.world.cast_ray(ray, DETAIL_DISTANCE, is_solid)
+        })
+    }
+}
+
+fn main() -> Result<()> {
+    let mut blocks = BlockRegistry::new();
+    let mesas = Mesas::new(&mut blocks)?;
+    let jade = blocks.register(Block::opaque("jade", [60, 170, 140]))?;
+    let mut game = Game {
+        world: World::new(mesas, FaceMesher, blocks, WorldOptions::default())?,
+        camera: Camera {
+            eye: DVec3::new(500_000_000.3, 40.4, 0.2),
+            forward: Vec3::new(1.0, -0.25, -0.3),
+        },
+        scene: Scene::default(),
+        gpu: Gpu::open()?,
+        recycled_meshes: 0,
+    };
+    game.settle_and_draw()?;
+
+    // Chunks ahead split into finer ones, and those behind merge.
+    for _ in 0..40 {
+        game.camera.eye.x += 3.0;
+        game.frame()?;
+        game.world.wait(FRAME);
+    }
+    let untouched = game.settle_and_draw()?;
+    assert!(!checks::assert_matches_the_world(&untouched, &game).contains(&jade));
+
+    let [width, height] = PICTURE_SIZE;
+    let RayCast::Hit(hit) = game.pick([width / 2, height * 3 / 4]) else {
+        return Err("there is no ground to build on".into());
+    };
+    game.world.edit(Edit::Sphere {
+        centre: hit.position,
+        radius: 9,
+        block: jade,
+    })?;
+    let built = game.settle_and_draw()?;
+    if let Some(path) = std::env::args_os().nth(1) {
+        write_png(path.as_ref(), &built)?;
+    }
+    assert!(checks::assert_matches_the_world(&built, &game).contains(&jade));
+
+    game.world.edit(Edit::Undo)?;
+    assert!(game.settle_and_draw()? == untouched, "undo left a trace");
+
+    let levels = checks::levels_drawn(&game.scene);
+    println!(
+        "{} chunks are drawn, at levels {levels:?}; {} of {} meshes reused another's memory",
+        game.scene.chunks.len(),
+        game.recycled_meshes,
+        game.world.stats().meshed,
+    );
+    assert!(levels.len() > 2 && game.recycled_meshes > 0);
+    Ok(game.world.shutdown()?)
+}
+
+fn write_png(path: &Path, picture: &Picture) -> Result<()> {
+    let file = File::create(path).map_err(|e| format!("cannot write {}: {e}", path.display()))?;
+    let mut encoder = png::Encoder::new(file, PICTURE_SIZE[0], PICTURE_SIZE[1]);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(picture.as_flattened())?;
+    Ok(writer.finish()?)
+}
