@@ -3,7 +3,7 @@
 //! Reading turns either kind of [`source`] into a byte a voxel ([`cells`]) and then into [`masks`]
 //! of a bit a voxel. For each layer and facing, [`faces`] finds the faces that show, [`merge`] joins
 //! them into rectangles, [`anchors`] lists those, and [`emit`] packs them.
-//! Only the last step visits quads one by one.
+//! Only the last step visits quads one by one. Apart from all that, [`hollows`] finds the passages.
 //!
 //! Whatever takes a `Simd` token is `#[inline(always)]`, since that is how it comes to be compiled
 //! for each level. Arguments that name an axis are constants once it is inlined.
@@ -13,6 +13,7 @@ mod bit_volume;
 mod cells;
 mod emit;
 mod faces;
+mod hollows;
 mod index_set;
 mod masks;
 mod merge;
@@ -31,6 +32,7 @@ use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity};
 use self::anchors::Anchors;
 use self::cells::Cells;
 use self::faces::Faces;
+use self::hollows::Hollows;
 use self::masks::Masks;
 use self::merge::Rectangles;
 use self::padded::Padded;
@@ -51,10 +53,11 @@ const Z: usize = 2;
 #[derive(Clone, Copy, Debug)]
 pub struct GreedyMesher {
     ambient_occlusion: bool,
+    passages: bool,
     simd_level: SimdLevel,
 }
 
-/// The working memory of a [`GreedyMesher`]: one allocation of about 260 KiB, most of it rarely touched.
+/// The working memory of a [`GreedyMesher`]: one allocation of about 270 KiB, most of it rarely touched.
 pub struct GreedyScratch(Box<Buffers>);
 
 #[derive(Zeroable)]
@@ -64,13 +67,15 @@ struct Buffers {
     faces: Faces,
     rectangles: Rectangles,
     anchors: Anchors,
+    hollows: Hollows,
 }
 
 impl GreedyMesher {
-    /// A mesher with ambient occlusion, which uses the widest vectors that the processor has.
+    /// A mesher with ambient occlusion and passages, which uses the widest vectors that the processor has.
     pub fn new() -> Self {
         Self {
             ambient_occlusion: true,
+            passages: true,
             simd_level: SimdLevel::supported().last().unwrap_or(SimdLevel::Portable),
         }
     }
@@ -82,6 +87,13 @@ impl GreedyMesher {
             ambient_occlusion,
             ..self
         }
+    }
+
+    /// Whether to trace the [passages](QuadMesh::passages) of full-detail chunks. Turn it off to
+    /// save a little time if nothing culls caves.
+    #[must_use]
+    pub fn with_passages(self, passages: bool) -> Self {
+        Self { passages, ..self }
     }
 
     /// Uses the widest supported level that is no wider than `limit`.
@@ -102,8 +114,8 @@ impl GreedyMesher {
     /// Meshes 32³ voxels that come with a border of one voxel, for those who keep voxels in plain
     /// arrays. Voxel (x, y, z) is at `(x + 1) + 34 * (z + 1) + 34 * 34 * (y + 1)`.
     ///
-    /// The result is that of [`mesh`](Mesher::mesh) on the same blocks and seams. It is quickest
-    /// when every block's number is below 256.
+    /// The quads are those of [`mesh`](Mesher::mesh) on the same blocks and seams, but the mesh has
+    /// no passages. It is quickest when every block's number is below 256.
     pub fn mesh_padded(
         &self,
         voxels: &[BlockId; PADDED_VOLUME],
@@ -177,6 +189,7 @@ impl Buffers {
             faces,
             rectangles,
             anchors,
+            ..
         } = self;
         let Some(extent) = faces.find::<S, NORMAL>(simd, masks, group) else {
             return;
@@ -208,6 +221,12 @@ impl Mesher for GreedyMesher {
     ) {
         self.read(*chunks, blocks, &mut scratch.0);
         self.cover(chunks.seams(), &mut scratch.0, out);
+        if self.passages && chunks.key().level() == 0 && !out.layer_range(Layer::Opaque).is_empty()
+        {
+            let Buffers { hollows, masks, .. } = &mut *scratch.0;
+            out.passages =
+                Some(dispatch!(self.level(), _simd => hollows.trace(masks, chunks.seams())));
+        }
     }
 
     /// Also true of a chunk whose six neighbours are uniform and hide it.

@@ -3,7 +3,8 @@
 //! [`GreedyMesher`] reads palette-compressed chunks as they are packed, or a plain padded array,
 //! and writes a [`QuadMesh`]: quads grouped by layer and facing, ready to upload and to pull from a
 //! vertex shader. [`Mesher`] is the seam at which a world takes a mesher of your own, and
-//! [`SwapGroup`] carries the meshes that must appear in the same frame.
+//! [`SwapGroup`] carries the meshes that must appear in the same frame. [`CaveCuller`] finds the
+//! chunks that are closed off from the eye. The blocks and chunks are those of [`voxel`].
 //!
 //! # Trade-offs
 //!
@@ -23,14 +24,14 @@
 //! # Example
 //!
 //! ```
+//! use voxweir_mesh::voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey, Face};
 //! use voxweir_mesh::{GreedyMesher, GreedyScratch, Layer, Mesher, Neighbourhood, QuadMesh};
-//! use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey, Face};
 //!
 //! let mut blocks = BlockRegistry::new();
 //! let stone = blocks.register(Block::opaque("stone", [128, 128, 128]))?;
 //! let ground = Chunk::from_fn(|voxel| if voxel.to_array()[1] < 4 { stone } else { BlockId::AIR });
 //!
-//! // Reuse these two, and meshing allocates only when a mesh outgrows its buffer.
+//! // Reuse these two, and the quads need no new memory unless they outgrow their buffer.
 //! let (mut scratch, mut mesh) = (GreedyScratch::default(), QuadMesh::default());
 //! let chunks = Neighbourhood::isolated(ChunkKey::new(0, [0, 0, 0]), &ground);
 //! GreedyMesher::new().mesh(&chunks, &blocks, &mut scratch, &mut mesh);
@@ -43,18 +44,23 @@
 
 #![forbid(unsafe_code)]
 
+mod cave_culler;
 mod greedy;
 mod mesher;
 mod neighbourhood;
+mod passages;
 mod quad;
 mod quad_mesh;
 mod simd_level;
 mod swap_group;
 
+pub use cave_culler::CaveCuller;
 pub use greedy::{GreedyMesher, GreedyScratch, PADDED_SIZE, PADDED_VOLUME};
 pub use mesher::{MeshData, Mesher};
 pub use neighbourhood::Neighbourhood;
+pub use passages::Passages;
 pub use quad::Quad;
 pub use quad_mesh::{Layer, QuadMesh};
 pub use simd_level::SimdLevel;
 pub use swap_group::{MeshChange, SwapGroup};
+pub use voxweir_voxel as voxel;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use voxweir_voxel::{BlockRegistry, Face, Opacity};
 
-use crate::{MeshData, Quad};
+use crate::{MeshData, Passages, Quad};
 
 const GROUPS: usize = Layer::ALL.len() * Face::ALL.len();
 
@@ -25,6 +25,9 @@ impl Layer {
 /// The quads of one chunk, in one buffer of twelve groups: the opaque quads of each facing in
 /// [`Face::ALL`] order, then the translucent ones likewise. A renderer can skip a whole group that
 /// faces away from the camera.
+///
+/// Positions are in the chunk's voxels. For blocks, multiply by its key's `voxel_width` and add its
+/// `origin`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QuadMesh {
     quads: Vec<Quad>,
@@ -32,6 +35,7 @@ pub struct QuadMesh {
     starts: [u32; GROUPS + 1],
     area: usize,
     bounds: Option<[[u8; 3]; 2]>,
+    pub(crate) passages: Option<Passages>,
 }
 
 impl QuadMesh {
@@ -53,13 +57,14 @@ impl QuadMesh {
             area: quads.iter().map(|quad| quad.area()).sum(),
             bounds: boxes.reduce(union),
             quads,
+            passages: None,
         }
     }
 
     /// Starts again, keeping the buffer. Each group must then be filled and ended in turn.
     pub(crate) fn clear(&mut self) {
         self.quads.clear();
-        (self.area, self.bounds) = (0, None);
+        (self.area, self.bounds, self.passages) = (0, None, None);
     }
 
     /// Adds quads for the caller to write, which will have this area and these bounds.
@@ -111,6 +116,12 @@ impl QuadMesh {
     /// chunk's origin. An empty mesh has none.
     pub fn bounds(&self) -> Option<[[u8; 3]; 2]> {
         self.bounds
+    }
+
+    /// What a [`CaveCuller`](crate::CaveCuller) needs to know of the chunk. A mesh has them if
+    /// [`GreedyMesher`](crate::GreedyMesher) made it from a full-detail chunk, and it has an opaque quad.
+    pub fn passages(&self) -> Option<&Passages> {
+        self.passages.as_ref()
     }
 }
 

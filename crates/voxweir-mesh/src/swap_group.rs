@@ -4,10 +4,11 @@ use std::{slice, vec};
 
 use voxweir_voxel::ChunkKey;
 
-/// A change to the mesh that is drawn for one chunk.
+/// A change to the mesh that is drawn for one chunk. A renderer must handle every kind, so there
+/// will be no others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MeshChange<M> {
-    /// Draw this mesh, in place of any that the chunk has.
+    /// Draw this mesh, in place of any that the chunk has. An empty one is the same as a removal.
     Set {
         /// The chunk.
         key: ChunkKey,

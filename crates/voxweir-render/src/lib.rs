@@ -11,7 +11,8 @@
 //! 1. Waiting meshes are staged, up to a budget, and copied into a megabuffer in device memory, on
 //!    a dedicated transfer queue where there is one. The frame never waits for the copies.
 //! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole.
-//! 3. Chunks are culled against the frustum and the fog with a dynamic BVH, and their quads by facing.
+//! 3. Chunks are culled against the frustum and the fog with a dynamic BVH, then those that are closed
+//!    off from the eye, such as caves, and then their quads by facing.
 //! 4. Indirect draws go out in octree order, and the vertex shader pulls 8-byte quads from the
 //!    megabuffer. Positions are made relative to the eye in integers, and depth is reversed with no
 //!    far plane, so the picture is as steady a billion blocks out as at the origin.

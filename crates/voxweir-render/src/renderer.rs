@@ -259,7 +259,7 @@ impl Renderer {
                 .stage(&mut self.uploads, self.changes_per_frame)
         })?;
         trace_span!("swap").in_scope(|| {
-            let show = |key, drawable| self.scene.replace(key, drawable);
+            let show = |key, drawable, passages| self.scene.replace(key, drawable, passages);
             self.streamer
                 .swap(&mut self.uploads, self.changes_per_frame, show);
         });
@@ -297,6 +297,8 @@ impl Renderer {
             drawn: target.is_some(),
             visible_chunks: self.list.chunks().len() as u64,
             visible_quads: self.list.quads(),
+            occluded_chunks: self.scene.occluded.0,
+            occluded_quads: self.scene.occluded.1,
             draws: self.list.commands().len() as u64,
         })
     }

@@ -59,6 +59,10 @@ pub struct FrameReport {
     pub visible_chunks: u64,
     /// Their quads, less those culled for facing away.
     pub visible_quads: u64,
-    /// The indirect commands that draw them.
+    /// The chunks that were in view, but were left out because no line of sight reaches them.
+    pub occluded_chunks: u64,
+    /// Their quads, whichever way they face.
+    pub occluded_quads: u64,
+    /// The indirect commands that draw the visible quads.
     pub draws: u64,
 }

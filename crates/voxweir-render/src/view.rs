@@ -29,6 +29,9 @@ pub struct View {
     pub seconds: f64,
     /// The block that the eye is in. Under a sky, a translucent one tints the view.
     pub eye_block: BlockId,
+    /// Whether to leave out the chunks that are closed off from the eye, such as caves beneath it.
+    /// It is on by default, and does not change the picture. See [`voxweir_mesh::CaveCuller`].
+    pub cull_caves: bool,
 }
 
 impl View {
@@ -39,6 +42,7 @@ impl View {
             backdrop: Backdrop::Sky { fog_distance: None },
             seconds: 0.0,
             eye_block: BlockId::AIR,
+            cull_caves: true,
         }
     }
 

@@ -51,7 +51,21 @@ impl Checker {
                         "packed" => mesher.mesh(chunks, &BLOCKS, scratch, out),
                         _ => mesher.mesh_padded(&voxels, chunks.seams(), &BLOCKS, scratch, out),
                     }
-                    assert!(*out == mesh, "{level:?} differs on {input} voxels");
+                    assert!(
+                        out.quads() == mesh.quads(),
+                        "{level:?} differs on {input} voxels"
+                    );
+                    assert_eq!((out.area(), out.bounds()), (mesh.area(), mesh.bounds()));
+                    for (layer, face) in Layer::ALL
+                        .into_iter()
+                        .flat_map(|layer| Face::ALL.map(|face| (layer, face)))
+                    {
+                        assert_eq!(out.range(layer, face), mesh.range(layer, face));
+                    }
+                    assert_eq!(
+                        out.passages(),
+                        mesh.passages().filter(|_| input == "packed")
+                    );
                 }
             }
             mesh

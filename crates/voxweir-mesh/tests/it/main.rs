@@ -1,6 +1,7 @@
 //! The mesher against a naive one, and the public types.
 
 mod against_naive;
+mod caves;
 mod naive;
 mod quads;
 mod small_meshes;

@@ -9,6 +9,8 @@ mod order;
 mod tests;
 
 use hashbrown::HashMap;
+use tracing::trace_span;
+use voxweir_mesh::{CaveCuller, Passages};
 use voxweir_voxel::ChunkKey;
 
 pub(crate) use self::draw_list::{
@@ -28,8 +30,11 @@ pub(crate) struct Scene {
     drawables: Vec<Drawable>,
     free_slots: Vec<u32>,
     index: Index,
+    caves: CaveCuller,
     /// The rank and slot of each chunk that the last frame saw.
     visible: Vec<(u128, u32)>,
+    /// The chunks and the quads that the last frame left out as closed off.
+    pub(crate) occluded: (u64, u64),
     pub(crate) quads: u64,
     pub(crate) faces: u64,
 }
@@ -47,7 +52,13 @@ impl Scene {
         self.slots.keys().copied()
     }
 
-    pub(crate) fn replace(&mut self, key: ChunkKey, drawable: Option<Drawable>) {
+    pub(crate) fn replace(
+        &mut self,
+        key: ChunkKey,
+        drawable: Option<Drawable>,
+        passages: Option<Passages>,
+    ) {
+        self.caves.set(key, passages);
         if let Some(slot) = self.slots.remove(&key) {
             let old = &self.drawables[slot as usize].shape;
             self.quads -= old.quads();
@@ -80,6 +91,21 @@ impl Scene {
                 self.visible.push((order.rank(drawable(slot).key), slot));
             }
         });
+        self.occluded = (0, 0);
+        if view.cull_caves {
+            let _span = trace_span!("cull caves").entered();
+            let mut is_hidden =
+                (self.caves).hidden_from(view.camera.position, view.camera.clip_distance(size));
+            let hidden = self
+                .visible
+                .extract_if(.., |&mut (_, slot)| is_hidden(drawable(slot).key));
+            for (_, slot) in hidden {
+                self.occluded = (
+                    self.occluded.0 + 1,
+                    self.occluded.1 + drawable(slot).shape.quads(),
+                );
+            }
+        }
         self.visible.sort_unstable_by_key(|&(rank, _)| rank);
         list.rebuild(
             &view.camera,

@@ -34,7 +34,7 @@ impl Rig {
             placement,
         });
         self.model.extend(drawable.map(|drawable| (key, drawable)));
-        self.scene.replace(key, drawable);
+        self.scene.replace(key, drawable, None);
     }
 
     /// Runs a frame, and returns how many chunks it sees.

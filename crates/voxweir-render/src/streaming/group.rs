@@ -2,7 +2,7 @@
 
 use std::vec;
 
-use voxweir_mesh::{QuadMesh, SwapGroup};
+use voxweir_mesh::{Passages, QuadMesh, SwapGroup};
 use voxweir_voxel::ChunkKey;
 
 use super::store::{MeshStore, Refusal};
@@ -19,6 +19,7 @@ pub(super) struct Change<U> {
     pub(super) bond: u64,
     /// Kept until the whole group is staged, in case it has to start again.
     pub(super) mesh: Option<QuadMesh>,
+    pub(super) passages: Option<Passages>,
     pub(super) upload: Option<(U, Shape)>,
 }
 
@@ -58,6 +59,7 @@ impl<U> Group<U> {
                 key,
                 bytes: mesh.as_ref().map_or(0, |mesh| mesh.as_bytes().len() as u64),
                 bond: number,
+                passages: mesh.as_ref().and_then(QuadMesh::passages).cloned(),
                 mesh,
                 upload: None,
             }

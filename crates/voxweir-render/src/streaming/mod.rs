@@ -20,7 +20,7 @@ mod tests;
 use std::vec;
 
 use tracing::trace_span;
-use voxweir_mesh::{QuadMesh, SwapGroup};
+use voxweir_mesh::{Passages, QuadMesh, SwapGroup};
 use voxweir_voxel::ChunkKey;
 
 use self::ceiling::Ceiling;
@@ -243,7 +243,7 @@ impl<S: MeshStore> Streamer<S> {
         &mut self,
         store: &mut S,
         max_changes: usize,
-        mut show: impl FnMut(ChunkKey, Option<Drawable>),
+        mut show: impl FnMut(ChunkKey, Option<Drawable>, Option<Passages>),
     ) {
         let freed_before = self.ledger.totals.freed_bytes;
         let mut allowances = [max_changes.max(1), usize::MAX];
@@ -258,8 +258,9 @@ impl<S: MeshStore> Streamer<S> {
                 .pop_front()
                 .expect("it was just seen");
             allowances[lane] = allowances[lane].saturating_sub(group.changes.len());
-            for change in group.changes {
-                show(change.key, self.ledger.show(change, store));
+            for mut change in group.changes {
+                let (key, passages) = (change.key, change.passages.take());
+                show(key, self.ledger.show(change, store), passages);
             }
         }
         if self.ledger.totals.freed_bytes > freed_before {

@@ -138,7 +138,7 @@ impl Rig {
         while let Some((_, bytes)) = store.retiring.pop_front_if(|(at, _)| *at <= store.frame) {
             store.room.retiring -= bytes;
         }
-        let show = |key: ChunkKey, drawable: Option<Drawable>| {
+        let show = |key: ChunkKey, drawable: Option<Drawable>, _| {
             let number = i32::from(key.level()) * 100 + key.coords()[0];
             self.screen.remove(&number);
             self.screen

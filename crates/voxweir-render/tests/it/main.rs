@@ -2,6 +2,7 @@
 
 mod boxes;
 mod camera;
+mod caves;
 mod errors;
 mod hooks;
 mod layered;

@@ -9,7 +9,7 @@ use voxweir_mesh::{MeshChange, QuadMesh};
 use voxweir_render::{
     Backdrop, Camera, Picture, RenderError, Renderer, RendererOptions, Validation, View,
 };
-use voxweir_voxel::ChunkKey;
+use voxweir_voxel::{BlockRegistry, ChunkKey};
 
 use crate::scenery;
 
@@ -45,6 +45,13 @@ impl Rig {
     }
 
     pub(crate) fn try_new(adjust: impl FnOnce(&mut RendererOptions)) -> Result<Self, RenderError> {
+        Self::with_blocks(&scenery::blocks(), adjust)
+    }
+
+    pub(crate) fn with_blocks(
+        blocks: &BlockRegistry,
+        adjust: impl FnOnce(&mut RendererOptions),
+    ) -> Result<Self, RenderError> {
         let (sender, receiver) = mpsc::channel();
         let silence = Silence(receiver);
         let mut options = RendererOptions::default();
@@ -54,7 +61,7 @@ impl Rig {
         }));
         adjust(&mut options);
         let mut renderer = Renderer::headless(options)?;
-        renderer.set_blocks(&scenery::blocks());
+        renderer.set_blocks(blocks);
         Ok(Self { renderer, silence })
     }
 
