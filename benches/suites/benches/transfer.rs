@@ -27,7 +27,7 @@ fn frames(criterion: &mut Criterion) {
     let (mut transfer, mut graphics) = default_transfer(&gpu);
     let allocator = &mut *gpu.allocator();
     // SAFETY: there is one transfer and one allocator, and nothing draws the ranges.
-    let megabuffer = unsafe { Megabuffer::new(&transfer, &MegabufferOptions::default()) };
+    let megabuffer = unsafe { Megabuffer::new(&transfer, MegabufferOptions::default()) };
     let mut megabuffer = megabuffer.expect("a megabuffer");
     let (mesh, mut live, mut meshes) = (vec![7; 8 << 10], VecDeque::new(), 0_usize);
     let mut replace_meshes = || {

@@ -71,23 +71,13 @@ impl ScatteredUploads {
 ///
 /// If Vulkan refuses.
 pub fn default_transfer(gpu: &Gpu) -> (Transfer, Queue) {
-    let handles = DeviceHandles {
-        instance: &gpu.instance,
-        physical_device: gpu.physical_device,
-        device: &gpu.device,
-    };
+    let handles = DeviceHandles::new(&gpu.instance, gpu.physical_device, &gpu.device);
     let options = TransferOptions::default();
     // SAFETY: everything is this device's, and the benchmarks use it from one thread.
     unsafe {
         let graphics = Queue::new(gpu.graphics.handle, gpu.graphics.family);
         let dedicated = (gpu.transfer).map(|queue| Queue::new(queue.handle, queue.family));
-        let transfer = Transfer::new(
-            handles,
-            &graphics,
-            dedicated,
-            &mut gpu.allocator(),
-            &options,
-        );
+        let transfer = Transfer::new(handles, &graphics, dedicated, &mut gpu.allocator(), options);
         (transfer.expect("a transfer"), graphics)
     }
 }

@@ -5,8 +5,8 @@
 use std::error::Error;
 use std::io::{BufWriter, Write, stdout};
 
+use voxweir_mesh::voxel::{Block, BlockId, BlockRegistry, FaceSet};
 use voxweir_mesh::{GreedyMesher, GreedyScratch, PADDED_SIZE, PADDED_VOLUME, QuadMesh};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, FaceSet};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut blocks = BlockRegistry::new();

@@ -6,6 +6,9 @@ use voxweir_voxel::BlockBox;
 /// As in shaders/frame.wgsl.
 const NEAR_PLANE: f64 = 0.03125;
 
+/// How much of a picture's width or height a framed box takes.
+const FRAMED_SHARE: f64 = 0.96;
+
 /// A perspective camera with no roll. Angles are in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -38,18 +41,24 @@ impl Camera {
         let half = DVec3::from(blocks.size().map(|length| length as f64)) / 2.0;
         let centre = DVec3::from(blocks.min().to_array().map(f64::from)) + half;
         let forward = DVec3::from(camera.forward());
-        let [across, above] = camera.half_tangents(size).map(|tangent| tangent * 0.92);
-        // Each side of the frustum must clear the corner that reaches furthest through it.
-        let distance = [
-            DVec3::from(camera.right()) / across,
-            DVec3::from(camera.up()) / above,
-        ]
-        .into_iter()
-        .flat_map(|side| [side - forward, -side - forward])
-        .map(|outward| outward.abs().dot(half))
-        .fold(0.0, f64::max);
+        let tangents = camera
+            .half_tangents(size)
+            .map(|tangent| tangent * FRAMED_SHARE);
+        let (mut distance, mut shift) = (0.0, DVec3::ZERO);
+        for (side, tangent) in [camera.right(), camera.up()]
+            .map(DVec3::from)
+            .into_iter()
+            .zip(tangents)
+        {
+            // Each side of the frustum must clear the corner that reaches furthest through it. Near
+            // corners reach further, so the eye moves sideways until opposite sides are as close.
+            let [ahead, behind] =
+                [side, -side].map(|side| (side / tangent - forward).abs().dot(half));
+            distance = f64::max(distance, (ahead + behind) / 2.0);
+            shift += side * tangent * (ahead - behind) / 2.0;
+        }
         Self {
-            position: (centre - forward * distance).into(),
+            position: (centre + shift - forward * distance).into(),
             ..camera
         }
     }

@@ -4,7 +4,7 @@ use ash::vk;
 use gpu_allocator::AllocationError;
 
 /// Why the renderer could not start, or could not finish a frame. Each message is one line.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
     /// The system has no Vulkan loader.
@@ -30,6 +30,7 @@ pub enum RenderError {
     NoDedicatedQueue(String),
     /// The picture is too large for the device.
     #[error("cannot draw {}x{} pixels; this device's limit is {}x{}", size[0], size[1], limit[0], limit[1])]
+    #[non_exhaustive]
     SizePastLimit {
         /// The size that was asked for.
         size: [u32; 2],
@@ -38,6 +39,7 @@ pub enum RenderError {
     },
     /// A number of bytes in the options is too small.
     #[error("{what} must be at least {least} bytes")]
+    #[non_exhaustive]
     OptionTooSmall {
         /// Which option.
         what: &'static str,
@@ -72,7 +74,6 @@ pub enum RenderError {
 }
 
 impl RenderError {
-    /// A `From` would make ash's version part of the public API.
     pub(crate) fn from_vulkan(result: vk::Result) -> Self {
         match result {
             vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,

@@ -10,7 +10,8 @@
 //!
 //! 1. Waiting meshes are staged, up to a budget, and copied into a megabuffer in device memory, on
 //!    a dedicated transfer queue where there is one. The frame never waits for the copies.
-//! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole.
+//! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole
+//!    and in order.
 //! 3. Chunks are culled against the frustum and the fog with a dynamic BVH, then those that are closed
 //!    off from the eye, such as caves, and then their quads by facing.
 //! 4. Indirect draws go out in octree order, and the vertex shader pulls 8-byte quads from the
@@ -18,11 +19,15 @@
 //!    far plane, so the picture is as steady a billion blocks out as at the origin.
 //!
 //! A picture depends on the meshes and the view alone, not on how or when the meshes arrived.
+//! [`DrawHooks`] tint chunks, or draw a user interface over the frame. Each step has a `tracing` span
+//! at the trace level.
+//!
+//! # Example
 //!
 //! ```
-//! use voxweir_mesh::{MeshChange, Quad, QuadMesh};
+//! use voxweir_render::mesh::{MeshChange, Quad, QuadMesh};
+//! use voxweir_render::voxel::{Block, BlockRegistry, ChunkKey, Face, VoxelPos};
 //! use voxweir_render::{Backdrop, Camera, Renderer, RendererOptions, View};
-//! use voxweir_voxel::{Block, BlockRegistry, ChunkKey, Face, VoxelPos};
 //!
 //! let mut blocks = BlockRegistry::new();
 //! let grass = blocks.register(Block::opaque("grass", [0, 200, 0]))?;
@@ -69,6 +74,10 @@ mod validation;
 mod view;
 
 pub use ash;
+pub use raw_window_handle;
+pub use voxweir_mesh as mesh;
+pub use voxweir_voxel as voxel;
+
 pub use boxes::PlainBox;
 pub use camera::Camera;
 pub use error::RenderError;

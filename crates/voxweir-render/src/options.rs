@@ -7,7 +7,7 @@ use crate::{RenderError, Validation};
 const MIB: u64 = 1 << 20;
 
 /// Settings for a new [`Renderer`](crate::Renderer).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RendererOptions {
     /// The picture's width and height in pixels: 1280 by 720 by default.
@@ -22,13 +22,13 @@ pub struct RendererOptions {
     pub upload_bytes_per_frame: u64,
     /// The most ordinary mesh changes staged in one frame, and as many urgent ones: 512 by default.
     /// Once a frame has swapped in this many, it starts no further ordinary group.
-    pub changes_per_frame: usize,
+    pub max_changes_per_frame: usize,
     /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
     /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).
     pub antialiasing: Option<bool>,
     /// The most draws in one indirect call, if that is below the device's own limit. Zero issues
     /// every draw directly. It does not change the picture; it is for working round a driver.
-    pub most_draws_per_indirect_call: u32,
+    pub max_draws_per_indirect_call: u32,
     /// Where validation messages go.
     pub validation: Option<Validation>,
 }
@@ -41,9 +41,9 @@ impl Default for RendererOptions {
             staging_bytes: 64 * MIB,
             megabuffer_cap_bytes: 1024 * MIB,
             upload_bytes_per_frame: 4 * MIB,
-            changes_per_frame: 512,
+            max_changes_per_frame: 512,
             antialiasing: None,
-            most_draws_per_indirect_call: u32::MAX,
+            max_draws_per_indirect_call: u32::MAX,
             validation: None,
         }
     }
@@ -66,6 +66,7 @@ impl RendererOptions {
 
 /// Which queue should copy meshes to the device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum UploadChoice {
     /// A dedicated transfer queue if the device has one, and otherwise the graphics queue.
     #[default]
@@ -78,6 +79,7 @@ pub enum UploadChoice {
 
 /// Which queue does copy meshes to the device. It displays as `dedicated` or `shared`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum UploadMode {
     /// A queue of its own.
     Dedicated,

@@ -38,7 +38,7 @@ pub struct Renderer {
     palette: Palette,
     size: [u32; 2],
     bytes_per_frame: u64,
-    changes_per_frame: usize,
+    max_changes_per_frame: usize,
     peak_megabuffer_bytes: u64,
     failure: Option<RenderError>,
 }
@@ -87,7 +87,7 @@ impl Renderer {
             palette: Palette::default(),
             size: options.size,
             bytes_per_frame: options.upload_bytes_per_frame.min(options.staging_bytes),
-            changes_per_frame: options.changes_per_frame,
+            max_changes_per_frame: options.max_changes_per_frame,
             peak_megabuffer_bytes: 0,
             failure: None,
         })
@@ -256,12 +256,12 @@ impl Renderer {
         trace_span!("acquire copies").in_scope(|| self.uploads.begin_frame())?;
         trace_span!("stage").in_scope(|| {
             self.streamer
-                .stage(&mut self.uploads, self.changes_per_frame)
+                .stage(&mut self.uploads, self.max_changes_per_frame)
         })?;
         trace_span!("swap").in_scope(|| {
             let show = |key, drawable, passages| self.scene.replace(key, drawable, passages);
             self.streamer
-                .swap(&mut self.uploads, self.changes_per_frame, show);
+                .swap(&mut self.uploads, self.max_changes_per_frame, show);
         });
         self.peak_megabuffer_bytes = self.peak_megabuffer_bytes.max(self.megabuffer_bytes());
         trace_span!("submit copies").in_scope(|| self.uploads.submit())

@@ -1,14 +1,16 @@
 //! Hearing from the validation layer.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// Sends each warning and error of Vulkan's validation layer to a function, from the making of the
 /// instance to its destruction. The layer leaves a process's exit code alone, so count the calls.
 ///
 /// The driver may call the function on any thread. If it panics, the process aborts.
+#[derive(Clone)]
 pub struct Validation {
     pub(crate) loads_layer: bool,
-    pub(crate) hook: Box<dyn Fn(&str) + Send + Sync>,
+    pub(crate) hook: Arc<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Validation {
@@ -17,7 +19,7 @@ impl Validation {
     pub fn listen(hook: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self {
             loads_layer: false,
-            hook: Box::new(hook),
+            hook: Arc::new(hook),
         }
     }
 

@@ -6,6 +6,7 @@ use crate::{Camera, RenderError};
 
 /// What is seen where there are no blocks.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Backdrop {
     /// Sun, sky and clouds.
     Sky {

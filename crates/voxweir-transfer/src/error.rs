@@ -77,6 +77,7 @@ pub enum Busy {
 pub enum InvalidUpload {
     /// The bytes are not as many as the image region holds.
     #[error("the image region holds {expected} bytes, but {given} were given")]
+    #[non_exhaustive]
     WrongLength {
         /// The region's size, tightly packed.
         expected: u64,
@@ -97,6 +98,7 @@ pub enum InvalidUpload {
     Layout,
     /// A slice is copied in one piece, so it must fit both the lane's ring and its budget.
     #[error("a slice of {requested} bytes can never fit; this lane lends at most {largest}")]
+    #[non_exhaustive]
     NeverFits {
         /// The bytes asked for.
         requested: usize,
@@ -126,17 +128,32 @@ pub enum UploadError {
 /// An upload that was not accepted, with the value that it was given.
 #[derive(thiserror::Error)]
 #[error("{error}")]
-#[non_exhaustive]
-pub struct Refused<T> {
-    /// Why it was refused.
-    pub error: UploadError,
-    /// The value, untouched.
-    pub value: T,
+pub struct RefusedError<T> {
+    pub(crate) error: UploadError,
+    pub(crate) value: T,
 }
 
-impl<T> fmt::Debug for Refused<T> {
+impl<T> RefusedError<T> {
+    /// Why it was refused.
+    pub fn reason(&self) -> &UploadError {
+        &self.error
+    }
+
+    /// The value, untouched.
+    pub fn into_inner(self) -> T {
+        self.value
+    }
+}
+
+impl<T> From<RefusedError<T>> for UploadError {
+    fn from(refused: RefusedError<T>) -> Self {
+        refused.error
+    }
+}
+
+impl<T> fmt::Debug for RefusedError<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Refused").field("error", &self.error)).finish_non_exhaustive()
+        (f.debug_struct("RefusedError").field("error", &self.error)).finish_non_exhaustive()
     }
 }
 
@@ -145,15 +162,17 @@ impl<T> fmt::Debug for Refused<T> {
 #[non_exhaustive]
 pub enum MegabufferError {
     /// It is at its cap, with no free run long enough. Draw less, and free what is not drawn.
-    #[error("the megabuffer is at its cap of {cap_bytes} bytes, with no room for {requested} more")]
+    #[error("the megabuffer is at its cap of {max_bytes} bytes, with no room for {requested} more")]
+    #[non_exhaustive]
     Full {
         /// The bytes asked for.
         requested: u64,
         /// The cap.
-        cap_bytes: u64,
+        max_bytes: u64,
     },
     /// A range lies within one page, so this one never fits.
     #[error("{requested} bytes can never fit a megabuffer whose largest range is {largest}")]
+    #[non_exhaustive]
     TooLarge {
         /// The bytes asked for.
         requested: u64,

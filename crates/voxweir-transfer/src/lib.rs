@@ -4,6 +4,8 @@
 //! queue, and hands the results to the graphics queue. Each upload has a [`Ticket`] to poll.
 //! [`Megabuffer`] packs many small buffers, such as meshes, into a few device-local pages.
 //!
+//! The versions of [`ash`] and [`gpu_allocator`] that it takes are re-exported.
+//!
 //! # Trade-offs
 //!
 //! - An upload is ready a frame or more after it is made. In return, graphics only ever waits for
@@ -44,12 +46,12 @@
 //! # let transfer_queue = gpu.transfer.map(|queue| (queue.handle, queue.family));
 //! # let allocator = &mut *gpu.allocator();
 //! // The device was made with a queue of the family from `choose_transfer_family`, if any.
-//! let handles = DeviceHandles { instance, physical_device, device };
+//! let handles = DeviceHandles::new(instance, physical_device, device);
 //! let mut graphics = unsafe { Queue::new(graphics_queue, graphics_family) };
 //! let dedicated = transfer_queue.map(|(queue, family)| unsafe { Queue::new(queue, family) });
 //! let options = TransferOptions::default();
-//! let mut transfer = unsafe { Transfer::new(handles, &graphics, dedicated, allocator, &options)? };
-//! let mut meshes = unsafe { Megabuffer::new(&transfer, &MegabufferOptions::default())? };
+//! let mut transfer = unsafe { Transfer::new(handles, &graphics, dedicated, allocator, options)? };
+//! let mut meshes = unsafe { Megabuffer::new(&transfer, MegabufferOptions::default())? };
 //!
 //! let (mesh, ticket) = meshes.upload(&mut transfer, allocator, &[1; 4096], Lane::Normal)?;
 //!
@@ -78,8 +80,12 @@ mod ticket;
 mod transfer;
 mod uploads;
 
+pub use ash;
+pub use gpu_allocator;
+pub use voxweir_ring as ring;
+
 pub use destination::{BufferDestination, Destination, Image, ImageDestination, TexelBlock};
-pub use error::{Busy, InvalidUpload, MegabufferError, Refused, TransferError, UploadError};
+pub use error::{Busy, InvalidUpload, MegabufferError, RefusedError, TransferError, UploadError};
 pub use family::choose_transfer_family;
 pub use gpu::{DeviceHandles, Queue};
 pub use megabuffer::{Megabuffer, MegabufferRange, MegabufferStats, Page};

@@ -9,6 +9,7 @@ use crate::TransferError;
 /// Each lane has its own, so a flood in one can neither starve the other nor make it wait for
 /// staging space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Lane {
     /// Streaming that can wait.
     #[default]
@@ -25,25 +26,25 @@ pub struct TransferOptions {
     /// 64 MiB by default, and at least 4 KiB.
     pub staging_bytes: usize,
     /// The most that the normal lane stages in a frame. 16 MiB by default, and at least 256.
-    pub frame_bytes: usize,
+    pub max_bytes_per_frame: usize,
     /// The most that the urgent lane stages in a frame. 4 MiB by default, and at least 256.
-    pub urgent_frame_bytes: usize,
+    pub max_urgent_bytes_per_frame: usize,
     /// The most that each lane's split uploads hold on the heap while they wait. An empty backlog
     /// takes one upload of any size, and one that is stuck takes the slices already lent from its
     /// ring. 256 MiB by default.
-    pub backlog_bytes: usize,
+    pub max_backlog_bytes: usize,
     /// The most split uploads that wait in each lane. 1,024 by default, and at least 1.
-    pub backlog_uploads: usize,
+    pub max_backlog_uploads: usize,
 }
 
 impl Default for TransferOptions {
     fn default() -> Self {
         Self {
             staging_bytes: voxweir_ring::DEFAULT_CAPACITY,
-            frame_bytes: 16 << 20,
-            urgent_frame_bytes: 4 << 20,
-            backlog_bytes: 256 << 20,
-            backlog_uploads: 1024,
+            max_bytes_per_frame: 16 << 20,
+            max_urgent_bytes_per_frame: 4 << 20,
+            max_backlog_bytes: 256 << 20,
+            max_backlog_uploads: 1024,
         }
     }
 }
@@ -55,12 +56,14 @@ impl TransferOptions {
             "staging_bytes must be at least 4096",
         )?;
         require(
-            self.frame_bytes.min(self.urgent_frame_bytes) >= 256,
-            "frame_bytes and urgent_frame_bytes must be at least 256",
+            self.max_bytes_per_frame
+                .min(self.max_urgent_bytes_per_frame)
+                >= 256,
+            "max_bytes_per_frame and max_urgent_bytes_per_frame must be at least 256",
         )?;
         require(
-            self.backlog_uploads >= 1,
-            "backlog_uploads must be at least 1",
+            self.max_backlog_uploads >= 1,
+            "max_backlog_uploads must be at least 1",
         )
     }
 }
@@ -73,7 +76,7 @@ pub struct MegabufferOptions {
     /// as one storage buffer.
     pub page_bytes: u64,
     /// The most that all pages add up to; the last one is cut short to fit. 1 GiB by default.
-    pub cap_bytes: u64,
+    pub max_bytes: u64,
     /// What every range's offset is a multiple of. It need not be a power of two, so it can be a
     /// vertex stride. 16 by default.
     pub alignment: u64,
@@ -85,7 +88,7 @@ impl Default for MegabufferOptions {
     fn default() -> Self {
         Self {
             page_bytes: 64 << 20,
-            cap_bytes: 1 << 30,
+            max_bytes: 1 << 30,
             alignment: 16,
             usage: vk::BufferUsageFlags::STORAGE_BUFFER,
         }
@@ -96,8 +99,8 @@ impl MegabufferOptions {
     pub(crate) fn check(&self) -> Result<(), TransferError> {
         require(self.alignment >= 1, "alignment must be at least 1")?;
         require(
-            self.page_bytes.min(self.cap_bytes) >= self.alignment,
-            "page_bytes and cap_bytes must be at least the alignment",
+            self.page_bytes.min(self.max_bytes) >= self.alignment,
+            "page_bytes and max_bytes must be at least the alignment",
         )?;
         require(self.page_bytes < 1 << 32, "page_bytes must be under 4 GiB")
     }

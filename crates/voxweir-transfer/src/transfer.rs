@@ -56,7 +56,7 @@ impl Transfer {
     ///
     /// # Safety
     ///
-    /// - The handles are as [`DeviceHandles`] describes, and the queues and the allocator are that
+    /// - The handles are as [`DeviceHandles::new`] describes, and the queues and the allocator are that
     ///   device's. All stay valid until [`shutdown`](Self::shutdown) has freed the staging memory,
     ///   or else for as long as the transfer or a slice of it is used.
     /// - `shutdown` is given this same allocator.
@@ -65,7 +65,7 @@ impl Transfer {
         graphics: &Queue,
         dedicated: Option<Queue>,
         allocator: &mut Allocator,
-        options: &TransferOptions,
+        options: TransferOptions,
     ) -> Result<Self, TransferError> {
         options.check()?;
         let routing = match &dedicated {
@@ -101,7 +101,7 @@ impl Transfer {
             ]
         };
         Ok(Self {
-            planner: Planner::new(rings, routing, options),
+            planner: Planner::new(rings, routing, &options),
             flight,
             maker,
             staging: Some(staging),
@@ -228,7 +228,7 @@ impl Transfer {
     }
 
     /// Abandons unfinished split uploads, lands the rest, waits for both queues to go idle, and
-    /// frees everything. Calling it again does nothing.
+    /// frees everything. It borrows the transfer, because it can refuse. Calling it again does nothing.
     ///
     /// # Errors
     ///

@@ -2,7 +2,7 @@
 
 use crate::plan::Staged;
 use crate::ticket::Awaits;
-use crate::{Committed, Destination, Lane, Refused, Slice, Ticket, Transfer, UploadError};
+use crate::{Committed, Destination, Lane, RefusedError, Slice, Ticket, Transfer, UploadError};
 
 impl Transfer {
     /// Uploads `bytes`, of any length, which the caller may reuse at once.
@@ -47,12 +47,12 @@ impl Transfer {
         to: impl Into<Destination>,
         source: Source,
         lane: Lane,
-    ) -> Result<Ticket, Refused<Source>> {
+    ) -> Result<Ticket, RefusedError<Source>> {
         let (to, len) = (to.into(), source.as_ref().len());
         let alive = self.check_alive().map_err(UploadError::from);
         match alive.and_then(|()| self.planner.check_stream(&to, len, lane)) {
             Ok(span) => Ok(self.planner.enqueue(&to, span, Box::new(source), len, lane)),
-            Err(error) => Err(Refused {
+            Err(error) => Err(RefusedError {
                 error,
                 value: source,
             }),
@@ -86,14 +86,14 @@ impl Transfer {
         &mut self,
         to: impl Into<Destination>,
         committed: Committed,
-    ) -> Result<Ticket, Refused<Committed>> {
+    ) -> Result<Ticket, RefusedError<Committed>> {
         let to = to.into();
         let alive = self.check_alive().map_err(UploadError::from);
         let checked = match alive.and_then(|()| self.planner.check_committed(&to, &committed)) {
             Ok(checked) => checked,
             Err(error) => {
                 let value = committed;
-                return Err(Refused { error, value });
+                return Err(RefusedError { error, value });
             }
         };
         Ok(match self.planner.add_committed(&to, checked, committed) {

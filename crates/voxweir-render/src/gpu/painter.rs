@@ -19,7 +19,7 @@ use super::uploads::Uploads;
 use crate::boxes::BoxInstance;
 use crate::hooks::Overlay;
 use crate::palette::Palette;
-use crate::scene::{DrawList, MOST_QUADS_PER_DRAW};
+use crate::scene::{DrawList, MAX_QUADS_PER_DRAW};
 use crate::{Backdrop, Picture, RenderError, RendererOptions, View};
 
 /// A frame calls [`begin_frame`](Self::begin_frame), maybe [`acquire`](Self::acquire), then
@@ -45,7 +45,7 @@ impl Painter {
         options: &RendererOptions,
         format: OffscreenFormat,
     ) -> Result<Self, RenderError> {
-        let indices: Vec<[u16; 6]> = (0..MOST_QUADS_PER_DRAW as u16)
+        let indices: Vec<[u16; 6]> = (0..MAX_QUADS_PER_DRAW as u16)
             .map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
             .collect();
         let usage = vk::BufferUsageFlags::INDEX_BUFFER;
@@ -69,7 +69,7 @@ impl Painter {
             antialiasing: options.antialiasing.unwrap_or(!device.is_software),
             draws_per_indirect_call: device
                 .draws_per_indirect_call
-                .min(options.most_draws_per_indirect_call),
+                .min(options.max_draws_per_indirect_call),
             waited: Duration::ZERO,
         })
     }

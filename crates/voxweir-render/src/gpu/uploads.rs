@@ -38,13 +38,9 @@ impl Uploads {
         let narrow = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let mut transfer_options = TransferOptions::default();
         transfer_options.staging_bytes = narrow(options.staging_bytes);
-        transfer_options.frame_bytes = narrow(options.upload_bytes_per_frame);
-        transfer_options.urgent_frame_bytes = narrow(options.upload_bytes_per_frame);
-        let handles = DeviceHandles {
-            instance: &device.instance.raw,
-            physical_device: device.physical,
-            device: &device.raw,
-        };
+        transfer_options.max_bytes_per_frame = narrow(options.upload_bytes_per_frame);
+        transfer_options.max_urgent_bytes_per_frame = narrow(options.upload_bytes_per_frame);
+        let handles = DeviceHandles::new(&device.instance.raw, device.physical, &device.raw);
         // SAFETY: the queues and the allocator are the device's, which has the features that are
         // needed and outlives `self`.
         let transfer = unsafe {
@@ -53,7 +49,7 @@ impl Uploads {
                 &device.graphics.borrow(),
                 device.dedicated.take(),
                 &mut device.allocator.borrow_mut(),
-                &transfer_options,
+                transfer_options,
             )
         };
         let mut uploads = Self {
@@ -66,11 +62,11 @@ impl Uploads {
         let mut megabuffer_options = MegabufferOptions::default();
         megabuffer_options.page_bytes =
             options.megabuffer_cap_bytes / pages / QUAD_BYTES * QUAD_BYTES;
-        megabuffer_options.cap_bytes = megabuffer_options.page_bytes * pages;
+        megabuffer_options.max_bytes = megabuffer_options.page_bytes * pages;
         megabuffer_options.alignment = QUAD_BYTES;
         // SAFETY: it is used only with this transfer and this allocator, and destroyed after them.
         uploads.megabuffer = Some(
-            unsafe { Megabuffer::new(&uploads.transfer, &megabuffer_options) }.or_render_error()?,
+            unsafe { Megabuffer::new(&uploads.transfer, megabuffer_options) }.or_render_error()?,
         );
         Ok(uploads)
     }
@@ -181,7 +177,7 @@ impl MeshStore for Uploads {
             .map_or_else(Occupancy::default, |stats| Occupancy {
                 used: stats.used_bytes,
                 retiring: stats.retiring_bytes,
-                cap: stats.cap_bytes,
+                cap: stats.max_bytes,
             })
     }
 }

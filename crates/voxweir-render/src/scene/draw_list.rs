@@ -10,7 +10,7 @@ use super::Drawable;
 use crate::Camera;
 
 /// As many quads as 16-bit indices can reach.
-pub(crate) const MOST_QUADS_PER_DRAW: u32 = 1 << 14;
+pub(crate) const MAX_QUADS_PER_DRAW: u32 = 1 << 14;
 
 /// The shader adds a corner's offset to a chunk's origin in 32 bits.
 const FARTHEST_ORIGIN: i64 = i32::MAX as i64 - ((CHUNK_SIZE as i64) << MAX_LEVEL);
@@ -148,7 +148,7 @@ impl DrawList {
     fn push(&mut self, layer: Layer, instance: usize, drawable: &Drawable, mut quads: Range<u32>) {
         let page = drawable.placement.page;
         while !quads.is_empty() {
-            let count = (quads.end - quads.start).min(MOST_QUADS_PER_DRAW);
+            let count = (quads.end - quads.start).min(MAX_QUADS_PER_DRAW);
             let index = self.commands.len();
             match self.batches[layer as usize].last_mut() {
                 Some(batch) if batch.page == page => batch.commands.end += 1,

@@ -13,9 +13,7 @@ use tracing::trace_span;
 use voxweir_mesh::{CaveCuller, Passages};
 use voxweir_voxel::ChunkKey;
 
-pub(crate) use self::draw_list::{
-    Batch, ChunkInstance, DrawCommand, DrawList, MOST_QUADS_PER_DRAW,
-};
+pub(crate) use self::draw_list::{Batch, ChunkInstance, DrawCommand, DrawList, MAX_QUADS_PER_DRAW};
 pub(crate) use self::drawable::{Drawable, Placement, Shape};
 use self::frustum::Frustum;
 use self::index::Index;

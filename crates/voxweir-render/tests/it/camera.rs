@@ -1,6 +1,6 @@
 //! The camera's conventions.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use voxweir_render::Camera;
 use voxweir_voxel::{BlockBox, BlockPos};
 
@@ -39,20 +39,23 @@ fn framing_shows_the_whole_box_and_little_more() {
             let blocks = BlockBox::new(BlockPos::new(-7, 0, 0), far_corner.into());
             let camera = Camera::framing(blocks, size);
             let tangent = 30_f64.to_radians().tan();
-            let reach = (0..8).map(|corner| {
+            let corners = (0..8).map(|corner| {
                 let offset = [0, 1, 2].map(|axis| {
                     let far = (corner >> axis & 1) as f64 * blocks.size()[axis] as f64;
                     f64::from(blocks.min().to_array()[axis]) + far - camera.position[axis]
                 });
                 let along = |axis: [f64; 3]| DVec3::from(offset).dot(axis.into());
                 assert!(along(camera.forward()) > 0.0);
-                let across = along(camera.right()).abs() * f64::from(size[1]) / f64::from(size[0]);
-                across.max(along(camera.up()).abs()) / along(camera.forward()) / tangent
+                let across = along(camera.right()) * f64::from(size[1]) / f64::from(size[0]);
+                DVec2::new(across, along(camera.up())) / along(camera.forward()) / tangent
             });
-            let reach = reach.fold(0.0, f64::max);
+            let low = corners.clone().fold(DVec2::INFINITY, DVec2::min);
+            let high = corners.fold(DVec2::NEG_INFINITY, DVec2::max);
             assert!(
-                (0.9..1.0).contains(&reach),
-                "{far_corner:?} reaches {reach} of {size:?}"
+                low.min_element() > -1.0
+                    && high.max_element() < 1.0
+                    && (high - low).max_element() > 1.9,
+                "{far_corner:?} spans {low} to {high} of {size:?}"
             );
         }
     }

@@ -53,15 +53,22 @@ fn options_out_of_range_are_refused() {
     let refusal = |adjust: fn(&mut RendererOptions)| Rig::try_new(adjust).err().unwrap();
     assert_snapshot!(refusal(|options| options.staging_bytes = MIB - 1), @"the staging ring must be at least 1048576 bytes");
     assert_snapshot!(refusal(|options| options.megabuffer_cap_bytes = 0), @"the megabuffer's cap must be at least 1048576 bytes");
-    assert!(matches!(
-        refusal(|options| options.size = [1, u32::MAX]),
-        RenderError::SizePastLimit { .. }
-    ));
+    let too_large = refusal(|options| options.size = [1, u32::MAX]);
+    let RenderError::SizePastLimit {
+        limit: [width, height],
+        ..
+    } = too_large
+    else {
+        panic!("{too_large}");
+    };
+    assert_eq!(
+        too_large.to_string(),
+        format!("cannot draw 1x4294967295 pixels; this device's limit is {width}x{height}")
+    );
     assert!(matches!(
         refusal(|options| options.staging_bytes = u64::MAX),
         RenderError::OutOfMemory | RenderError::Driver(_)
     ));
-    assert_snapshot!(RenderError::SizePastLimit { size: [20_000, 10], limit: [16_384; 2] }, @"cannot draw 20000x10 pixels; this device's limit is 16384x16384");
 }
 
 #[test]

@@ -84,9 +84,14 @@ fn the_picture_does_not_depend_on_how_meshes_arrive_or_are_drawn() {
     let variations: [fn(&mut RendererOptions); 5] = [
         |options| options.upload = UploadChoice::Shared,
         |options| options.staging_bytes = MIB,
-        |options| options.most_draws_per_indirect_call = 0,
-        |options| options.most_draws_per_indirect_call = 1,
-        |options| (options.upload_bytes_per_frame, options.changes_per_frame) = (100_000, 0),
+        |options| options.max_draws_per_indirect_call = 0,
+        |options| options.max_draws_per_indirect_call = 1,
+        |options| {
+            (
+                options.upload_bytes_per_frame,
+                options.max_changes_per_frame,
+            ) = (100_000, 0)
+        },
     ];
     for (index, variation) in variations.into_iter().enumerate() {
         assert_eq!(
@@ -101,8 +106,8 @@ fn the_picture_does_not_depend_on_how_meshes_arrive_or_are_drawn() {
 fn more_draws_than_one_call_takes_are_all_drawn() {
     let mut rig = Rig::new(|options| {
         (
-            options.most_draws_per_indirect_call,
-            options.changes_per_frame,
+            options.max_draws_per_indirect_call,
+            options.max_changes_per_frame,
         ) = (65_535, 4096)
     });
     // Seen from +x, +y and +z, each chunk needs three draws.

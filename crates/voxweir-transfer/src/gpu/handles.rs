@@ -7,12 +7,25 @@ use ash::vk;
 /// The engine's device, and where it came from.
 #[derive(Clone, Copy)]
 pub struct DeviceHandles<'a> {
-    /// The instance, made for Vulkan 1.3 or later.
-    pub instance: &'a ash::Instance,
-    /// The physical device that `device` was made from.
-    pub physical_device: vk::PhysicalDevice,
-    /// The device, with `timelineSemaphore` and `synchronization2` turned on.
-    pub device: &'a ash::Device,
+    pub(crate) instance: &'a ash::Instance,
+    pub(crate) physical_device: vk::PhysicalDevice,
+    pub(crate) device: &'a ash::Device,
+}
+
+impl<'a> DeviceHandles<'a> {
+    /// The instance is for Vulkan 1.3 or later. The device was made from `physical_device`, with
+    /// `timelineSemaphore` and `synchronization2` turned on.
+    pub fn new(
+        instance: &'a ash::Instance,
+        physical_device: vk::PhysicalDevice,
+        device: &'a ash::Device,
+    ) -> Self {
+        Self {
+            instance,
+            physical_device,
+            device,
+        }
+    }
 }
 
 impl fmt::Debug for DeviceHandles<'_> {

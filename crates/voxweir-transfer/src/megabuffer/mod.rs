@@ -99,9 +99,9 @@ pub struct MegabufferStats {
     /// Bytes that are freed, but were not yet reusable at the last allocation, free or reclaim.
     pub retiring_bytes: u64,
     /// The size of all pages so far.
-    pub page_bytes: u64,
-    /// The most that `page_bytes` can reach.
-    pub cap_bytes: u64,
+    pub allocated_bytes: u64,
+    /// The most that `allocated_bytes` can reach.
+    pub max_bytes: u64,
 }
 
 impl Megabuffer {
@@ -119,16 +119,16 @@ impl Megabuffer {
     ///   ready and before the [`Transfer::begin_frame`] that follows its [`free`](Self::free).
     pub unsafe fn new(
         transfer: &Transfer,
-        options: &MegabufferOptions,
+        options: MegabufferOptions,
     ) -> Result<Self, TransferError> {
         options.check()?;
-        let offsets = Offsets::new(options);
+        let offsets = Offsets::new(&options);
         Ok(Self {
             maker: transfer.maker.clone(),
             usage: options.usage | vk::BufferUsageFlags::TRANSFER_DST,
             pages: Vec::new(),
             stats: MegabufferStats {
-                cap_bytes: offsets.cap_bytes(),
+                max_bytes: offsets.max_bytes(),
                 ..MegabufferStats::default()
             },
             offsets,
@@ -185,7 +185,7 @@ impl Megabuffer {
         let place = self.offsets.take_or_grow(request, |bytes| {
             let page = (self.maker).create(allocator, Purpose::Page, bytes, self.usage)?;
             self.pages.push(page);
-            self.stats.page_bytes += bytes;
+            self.stats.allocated_bytes += bytes;
             Ok(())
         })?;
         self.stats.ranges += 1;

@@ -55,8 +55,8 @@ impl Offsets {
     pub(super) fn new(options: &MegabufferOptions) -> Self {
         Self {
             unit: options.alignment,
-            page_units: options.page_bytes.min(options.cap_bytes) / options.alignment,
-            cap_units: options.cap_bytes / options.alignment,
+            page_units: options.page_bytes.min(options.max_bytes) / options.alignment,
+            cap_units: options.max_bytes / options.alignment,
             pages: Vec::new(),
         }
     }
@@ -65,7 +65,7 @@ impl Offsets {
         usize::try_from(self.cap_units.div_ceil(self.page_units)).unwrap_or(usize::MAX)
     }
 
-    pub(super) fn cap_bytes(&self) -> u64 {
+    pub(super) fn max_bytes(&self) -> u64 {
         self.cap_units * self.unit
     }
 
@@ -133,7 +133,7 @@ impl Offsets {
         if units < u64::from(min_allocator_size(request.units)) {
             return Err(MegabufferError::Full {
                 requested: request.size,
-                cap_bytes: self.cap_bytes(),
+                max_bytes: self.max_bytes(),
             });
         }
         Ok(units * self.unit)
@@ -161,10 +161,10 @@ mod tests {
 
     use super::*;
 
-    fn offsets(page_bytes: u64, cap_bytes: u64, alignment: u64) -> Offsets {
+    fn offsets(page_bytes: u64, max_bytes: u64, alignment: u64) -> Offsets {
         Offsets::new(&MegabufferOptions {
             page_bytes,
-            cap_bytes,
+            max_bytes,
             alignment,
             ..MegabufferOptions::default()
         })

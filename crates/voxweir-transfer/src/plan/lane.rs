@@ -9,7 +9,7 @@ pub(crate) struct LaneSpace {
     pub(crate) ring: Ring,
     /// Where the ring starts in the staging buffer.
     base: u64,
-    frame_bytes: usize,
+    max_bytes_per_frame: usize,
     /// What is left of this frame's budget.
     pub(crate) budget: usize,
     /// A split upload found no room for its smallest piece. Newcomers stay out until it does, or
@@ -18,25 +18,25 @@ pub(crate) struct LaneSpace {
 }
 
 impl LaneSpace {
-    pub(crate) fn new(ring: Ring, base: usize, frame_bytes: usize) -> Self {
+    pub(crate) fn new(ring: Ring, base: usize, max_bytes_per_frame: usize) -> Self {
         Self {
             ring,
             base: base as u64,
-            frame_bytes,
-            budget: frame_bytes,
+            max_bytes_per_frame,
+            budget: max_bytes_per_frame,
             is_draining: false,
         }
     }
 
     pub(crate) fn begin_frame(&mut self, last_batch_read: u64) {
         self.ring.reclaim(last_batch_read);
-        self.budget = self.frame_bytes;
+        self.budget = self.max_bytes_per_frame;
     }
 
     /// The most that can be staged in one piece, given an empty ring and a fresh budget.
     #[inline]
     pub(crate) fn largest_piece(&self) -> usize {
-        self.frame_bytes.min(self.ring.capacity())
+        self.max_bytes_per_frame.min(self.ring.capacity())
     }
 
     #[inline]

@@ -60,8 +60,8 @@ impl Planner {
         Self {
             batch: Batch::first(matches!(routing, Routing::Dedicated { .. })),
             spaces: [
-                LaneSpace::new(normal, 0, options.frame_bytes),
-                LaneSpace::new(urgent, urgent_base, options.urgent_frame_bytes),
+                LaneSpace::new(normal, 0, options.max_bytes_per_frame),
+                LaneSpace::new(urgent, urgent_base, options.max_urgent_bytes_per_frame),
             ],
             backlogs: [Backlog::new(options), Backlog::new(options)],
             routing,

@@ -136,8 +136,8 @@ pub(crate) struct Backlog {
     streams: VecDeque<Stream>,
     /// The sources' total length.
     bytes: usize,
-    most_bytes: usize,
-    most_streams: usize,
+    max_bytes: usize,
+    max_streams: usize,
 }
 
 impl Backlog {
@@ -145,8 +145,8 @@ impl Backlog {
         Self {
             streams: VecDeque::new(),
             bytes: 0,
-            most_bytes: options.backlog_bytes,
-            most_streams: options.backlog_uploads,
+            max_bytes: options.max_backlog_bytes,
+            max_streams: options.max_backlog_uploads,
         }
     }
 
@@ -160,8 +160,8 @@ impl Backlog {
     }
 
     pub(crate) fn check_room(&self, len: usize) -> Result<(), Busy> {
-        let fits = self.streams.len() < self.most_streams
-            && (self.bytes == 0 || self.bytes.saturating_add(len) <= self.most_bytes);
+        let fits = self.streams.len() < self.max_streams
+            && (self.bytes == 0 || self.bytes.saturating_add(len) <= self.max_bytes);
         fits.then_some(()).ok_or(Busy::Backlog)
     }
 

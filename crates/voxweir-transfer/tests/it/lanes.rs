@@ -4,9 +4,12 @@ use voxweir_transfer::{Busy, Lane, TransferOptions};
 
 use crate::rig::{Gate, NORMAL_RING, Rig, URGENT_RING, Way, at, on_device, pattern, read, small};
 
-fn budgets(frame_bytes: usize, urgent_frame_bytes: usize) -> TransferOptions {
+fn budgets(max_bytes_per_frame: usize, max_urgent_bytes_per_frame: usize) -> TransferOptions {
     let mut options = TransferOptions::default();
-    (options.frame_bytes, options.urgent_frame_bytes) = (frame_bytes, urgent_frame_bytes);
+    (
+        options.max_bytes_per_frame,
+        options.max_urgent_bytes_per_frame,
+    ) = (max_bytes_per_frame, max_urgent_bytes_per_frame);
     options
 }
 

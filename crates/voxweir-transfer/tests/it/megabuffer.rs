@@ -17,12 +17,12 @@ pub(crate) struct Meshes<'gpu> {
 }
 
 impl<'gpu> Meshes<'gpu> {
-    pub(crate) fn new(rig: Rig<'gpu>, page_bytes: u64, cap_bytes: u64) -> Self {
+    pub(crate) fn new(rig: Rig<'gpu>, page_bytes: u64, max_bytes: u64) -> Self {
         let mut options = MegabufferOptions::default();
-        (options.page_bytes, options.cap_bytes) = (page_bytes, cap_bytes);
+        (options.page_bytes, options.max_bytes) = (page_bytes, max_bytes);
         options.usage = vk::BufferUsageFlags::TRANSFER_SRC;
         // SAFETY: the rig has one transfer and one allocator, and tests read only ready ranges.
-        let megabuffer = unsafe { Megabuffer::new(&rig.transfer, &options) }.unwrap();
+        let megabuffer = unsafe { Megabuffer::new(&rig.transfer, options) }.unwrap();
         Self { rig, megabuffer }
     }
 

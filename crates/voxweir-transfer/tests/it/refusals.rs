@@ -19,8 +19,8 @@ fn invalid_options_are_named() {
             Rig::on(gpu, gpu.transfer, &options).err().unwrap()
         };
         assert_snapshot!(refusal(|it| it.staging_bytes = 4095), @"invalid options: staging_bytes must be at least 4096");
-        assert_snapshot!(refusal(|it| it.frame_bytes = 0), @"invalid options: frame_bytes and urgent_frame_bytes must be at least 256");
-        assert_snapshot!(refusal(|it| it.backlog_uploads = 0), @"invalid options: backlog_uploads must be at least 1");
+        assert_snapshot!(refusal(|it| it.max_bytes_per_frame = 0), @"invalid options: max_bytes_per_frame and max_urgent_bytes_per_frame must be at least 256");
+        assert_snapshot!(refusal(|it| it.max_backlog_uploads = 0), @"invalid options: max_backlog_uploads must be at least 1");
         assert_eq!(
             refusal(|it| it.staging_bytes = usize::MAX),
             TransferError::OutOfMemory
@@ -33,10 +33,10 @@ fn invalid_options_are_named() {
             let mut options = MegabufferOptions::default();
             change(&mut options);
             // SAFETY: it is never used.
-            unsafe { Megabuffer::new(&rig.transfer, &options) }.unwrap_err()
+            unsafe { Megabuffer::new(&rig.transfer, options) }.unwrap_err()
         };
         assert_snapshot!(refusal(|it| it.alignment = 0), @"invalid options: alignment must be at least 1");
-        assert_snapshot!(refusal(|it| it.cap_bytes = 15), @"invalid options: page_bytes and cap_bytes must be at least the alignment");
+        assert_snapshot!(refusal(|it| it.max_bytes = 15), @"invalid options: page_bytes and max_bytes must be at least the alignment");
         assert_snapshot!(refusal(|it| it.page_bytes = 1 << 32), @"invalid options: page_bytes must be under 4 GiB");
     });
 }
@@ -85,7 +85,7 @@ fn a_full_backlog_hands_the_source_back() {
     on_device(|gpu| {
         let buffer = gpu.buffer(2000);
         let mut options = small();
-        (options.backlog_bytes, options.backlog_uploads) = (1000, 2);
+        (options.max_backlog_bytes, options.max_backlog_uploads) = (1000, 2);
         let mut rig = Rig::new(gpu, &options);
         // An empty backlog takes any size; then the bytes are the limit, and then the count.
         for accepted in [&[2000][..], &[10, 10]] {
@@ -95,7 +95,8 @@ fn a_full_backlog_hands_the_source_back() {
             // SAFETY: the buffer outlives the rig.
             let refused = unsafe { rig.transfer.stream(at(&buffer, 0), [7], Lane::Normal) };
             let refused = refused.unwrap_err();
-            assert_eq!((refused.error, refused.value), (Busy::Backlog.into(), [7]));
+            assert_eq!(*refused.reason(), Busy::Backlog.into());
+            assert_eq!(refused.into_inner(), [7]);
             // These would have to wait in the backlog too, since they overlap it.
             for way in [Way::Copy, Way::InPlace] {
                 let refused = rig.try_upload(way, at(&buffer, 0), &[7], Lane::Normal);
@@ -111,7 +112,7 @@ fn a_lent_slice_makes_flush_and_shutdown_fail_rather_than_hang_or_dangle() {
     on_device(|gpu| {
         let buffer = gpu.buffer(2 * NORMAL_RING);
         let mut options = small();
-        options.backlog_uploads = 1;
+        options.max_backlog_uploads = 1;
         let mut rig = Rig::new(gpu, &options);
         let mut slice = rig.transfer.reserve(NORMAL_RING, Lane::Normal).unwrap();
         rig.upload(
@@ -155,7 +156,10 @@ fn another_transfers_slice_and_another_queue_are_refused() {
             let refused =
                 (ours.transfer.upload_staged(at(&buffer, 0), slice.commit())).unwrap_err();
             assert_snapshot!(refused, @"the slice was not reserved from this transfer");
-            (theirs.transfer.upload_staged(at(&buffer, 0), refused.value)).unwrap();
+            (theirs
+                .transfer
+                .upload_staged(at(&buffer, 0), refused.into_inner()))
+            .unwrap();
         }
         theirs.flush();
         assert_eq!(read(gpu, &buffer, 0, 4), [5; 4]);

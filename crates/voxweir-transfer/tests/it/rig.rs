@@ -127,17 +127,14 @@ impl<'gpu> Rig<'gpu> {
         dedicated: Option<QueueInfo>,
         options: &TransferOptions,
     ) -> Result<Self, TransferError> {
-        let handles = DeviceHandles {
-            instance: &gpu.instance,
-            physical_device: gpu.physical_device,
-            device: &gpu.device,
-        };
+        let handles = DeviceHandles::new(&gpu.instance, gpu.physical_device, &gpu.device);
         // SAFETY: everything is this device's, which the rig borrows, and stays on one thread.
         unsafe {
             let graphics = Queue::new(gpu.graphics.handle, gpu.graphics.family);
             let dedicated = dedicated.map(|queue| Queue::new(queue.handle, queue.family));
             let allocator = &mut gpu.allocator();
-            let transfer = Transfer::new(handles, &graphics, dedicated, allocator, options)?;
+            let transfer =
+                Transfer::new(handles, &graphics, dedicated, allocator, options.clone())?;
             Ok(Self {
                 gpu,
                 transfer,
@@ -159,11 +156,13 @@ impl<'gpu> Rig<'gpu> {
         unsafe {
             match way {
                 Way::Copy => transfer.upload(to, bytes, lane),
-                Way::Stream => (transfer.stream(to, bytes.to_vec(), lane)).map_err(|it| it.error),
+                Way::Stream => {
+                    (transfer.stream(to, bytes.to_vec(), lane)).map_err(UploadError::from)
+                }
                 Way::InPlace => {
                     let mut slice = transfer.reserve(bytes.len(), lane)?;
                     slice.append(bytes).unwrap();
-                    (transfer.upload_staged(to, slice.commit())).map_err(|it| it.error)
+                    (transfer.upload_staged(to, slice.commit())).map_err(UploadError::from)
                 }
             }
         }
