@@ -5,7 +5,9 @@ use std::sync::Arc;
 use voxweir_chunks::{Loan, Snapshot};
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, Request, RequestId, Scheduler};
-use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, FaceSet, Generator, Storage, StorageError};
+use voxweir_voxel::{
+    BlockId, BlockRegistry, Chunk, ChunkKey, FaceSet, Generator, Storage, StorageError,
+};
 
 use crate::Viewer;
 use crate::plan::{Plan, Planner, Progress};
@@ -46,10 +48,16 @@ pub(crate) struct MeshJob<O> {
     pub(crate) key: ChunkKey,
     pub(crate) seams: FaceSet,
     pub(crate) haste: Haste,
-    /// In the order of a neighbourhood. `None` is a chunk that is known to be air.
-    pub(crate) chunks: [Option<Snapshot<Chunk>>; 27],
+    /// In the order of a neighbourhood.
+    pub(crate) chunks: [MeshInput; 27],
     pub(crate) blocks: Arc<BlockRegistry>,
     pub(crate) mesh: O,
+}
+
+/// Half of a neighbourhood is air or stone, and a snapshot of those would cost a cache miss on each thread.
+pub(crate) enum MeshInput {
+    Uniform(BlockId),
+    Mixed(Snapshot<Chunk>),
 }
 
 pub(crate) type OpenStorage = Box<dyn FnOnce() -> Result<Box<dyn Storage>, StorageError> + Send>;

@@ -15,8 +15,6 @@ use crate::jobs::{Haste, Job, Jobs, request};
 use crate::occupancy::Occupancy;
 use crate::regions::Regions;
 
-const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
-
 /// A reason to keep a chunk in memory. It stays until it has none.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hold {
@@ -37,6 +35,8 @@ pub(crate) struct Loading<G: Generator> {
     held: HashMap<ChunkKey, Held>,
     /// Chunks that need a request, for each [`Haste`]. A key that no longer does is skipped when its turn comes.
     queues: [VecDeque<ChunkKey>; 3],
+    /// It only guides guesses, so it may wrap.
+    next_turn: u32,
     resident: usize,
     resident_bytes: usize,
     failed: BTreeSet<ChunkKey>,
@@ -48,6 +48,7 @@ struct Held {
     /// Whether storage has yet to be asked for it.
     may_be_stored: bool,
     haste: Haste,
+    turn: u32,
     state: State,
 }
 
@@ -56,8 +57,19 @@ enum State {
     Queued,
     AwaitingRegion,
     Requested(RequestId),
-    Loaded,
+    /// With its block, if it has only one.
+    Loaded(Option<BlockId>),
     Failed,
+}
+
+/// What a mesh needs to know of a chunk that it touches, short of its voxels.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Peek {
+    /// One that has failed is drawn as air.
+    Uniform(BlockId),
+    Mixed,
+    /// With its turn among all the chunks that have been asked for.
+    Awaited(u32),
 }
 
 /// What became of a chunk that was lent out to be filled.
@@ -78,6 +90,7 @@ impl<G: Generator> Loading<G> {
             changed: None,
             held: HashMap::new(),
             queues: Default::default(),
+            next_turn: 0,
             resident: 0,
             resident_bytes: 0,
             failed: BTreeSet::new(),
@@ -102,7 +115,9 @@ impl<G: Generator> Loading<G> {
         let held = self.held.entry(key).or_insert_with(|| {
             self.regions.join(key);
             self.queues[haste as usize].push_back(key);
+            self.next_turn = self.next_turn.wrapping_add(1);
             Held {
+                turn: self.next_turn,
                 holds: [0; 3],
                 may_be_stored: self.occupancy.edited.contains(key),
                 haste,
@@ -122,7 +137,7 @@ impl<G: Generator> Loading<G> {
             match held.state {
                 State::Requested(id) => _ = jobs.scheduler.expedite(id),
                 State::Queued | State::AwaitingRegion => self.enqueue(key),
-                State::Loaded | State::Failed => {}
+                State::Loaded(_) | State::Failed => {}
             }
         }
     }
@@ -135,7 +150,7 @@ impl<G: Generator> Loading<G> {
         if held.get().holds == [0; 3] {
             match held.remove().state {
                 State::Requested(id) => _ = jobs.scheduler.cancel(id),
-                State::Loaded => {
+                State::Loaded(_) => {
                     self.resident -= 1;
                     self.resident_bytes -= self.bytes_of(key);
                 }
@@ -226,10 +241,10 @@ impl<G: Generator> Loading<G> {
         else {
             return Arrival::Nothing;
         };
-        if revision.is_some() {
-            held.state = State::Loaded;
+        if let Some(chunk) = revision.and_then(|_| self.store.get(&key)) {
+            held.state = State::Loaded(chunk.as_uniform());
             self.resident += 1;
-            self.resident_bytes += self.bytes_of(key);
+            self.resident_bytes += chunk.heap_bytes();
             self.note_changed(key);
             Arrival::Loaded
         } else if has_failed {
@@ -271,25 +286,22 @@ impl<G: Generator> Loading<G> {
     pub(crate) fn known(&self, key: ChunkKey) -> Option<&Chunk> {
         self.store
             .get(&key)
-            .or_else(|| self.occupancy.is_air(key).then_some(AIR))
+            .or_else(|| self.occupancy.is_air(key).then_some(&Chunk::AIR))
     }
 
-    /// As [`known`](Self::known), for a chunk that is shown or touches one that is.
-    pub(crate) fn known_in_view(&self, key: ChunkKey) -> Option<&Chunk> {
-        self.store
-            .get(&key)
-            .or_else(|| (!self.is_awaited(key) && !self.has_failed(key)).then_some(AIR))
-    }
-
-    /// Whether a mesh that touches this chunk must wait for it. One that has failed is drawn as air.
+    /// Looks at a chunk that is a leaf or touches one.
     ///
     /// It does not ask the generator, which may be slow: the plan holds every such chunk that it did
     /// not find to be air.
-    pub(crate) fn is_awaited(&self, key: ChunkKey) -> bool {
-        match self.held.get(&key) {
-            Some(held) if matches!(held.state, State::Loaded | State::Failed) => false,
-            Some(held) if held.holds[Hold::View as usize] > 0 => true,
-            _ => !self.occupancy.is_air_if_generated_so(key),
+    pub(crate) fn peek(&self, key: ChunkKey) -> Peek {
+        let held = self.held.get(&key);
+        let awaited = Peek::Awaited(held.map_or(0, |held| held.turn));
+        match held.map(|held| (held.state, held.holds[Hold::View as usize])) {
+            Some((State::Loaded(block), _)) => block.map_or(Peek::Mixed, Peek::Uniform),
+            Some((State::Failed, _)) => Peek::Uniform(BlockId::AIR),
+            Some((_, 1..)) => awaited,
+            _ if self.occupancy.is_air_if_generated_so(key) => Peek::Uniform(BlockId::AIR),
+            _ => awaited,
         }
     }
 
@@ -302,7 +314,7 @@ impl<G: Generator> Loading<G> {
             State::Requested(_) if held.may_be_stored => ChunkStage::Reading,
             State::Requested(_) => ChunkStage::Generating,
             State::Failed => ChunkStage::Failed,
-            State::Loaded => return None,
+            State::Loaded(_) => return None,
         })
     }
 
@@ -313,6 +325,9 @@ impl<G: Generator> Loading<G> {
         let chunk = self.store.edit(&key).expect("the chunk is loaded");
         let result = change(chunk);
         self.resident_bytes += chunk.heap_bytes();
+        if let Some(held) = self.held.get_mut(&key) {
+            held.state = State::Loaded(chunk.as_uniform());
+        }
         result
     }
 

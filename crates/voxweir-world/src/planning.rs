@@ -14,6 +14,10 @@ use crate::plan::{Plan, Planner, Step, Swap};
 /// How far a viewer that keeps moving goes between one plan and the next, in blocks.
 pub(crate) const REPLAN_DISTANCE: f64 = 16.0;
 
+/// While swaps are under way it goes this share of its detail distance, since a new plan would change
+/// some of them and so put them off.
+const LAG_SHARE: f64 = 0.25;
+
 /// A plan goes ahead of streaming, but it is slow, so it goes behind the urgent work of edits.
 const PLAN: Kind = Kind::new(Lane::Pool, Kind::MESH.priority() + 5);
 
@@ -40,7 +44,7 @@ pub(crate) struct Planning<G> {
     /// Whether the plan that is being made or applied is the first with such chunks.
     has_new_chunks: bool,
     steps: vec::IntoIter<Step>,
-    /// They wait for the last of the steps.
+    /// They wait for [`Step::BeginSwaps`].
     swaps: Vec<Swap>,
     sequel: Sequel,
     pub(crate) reach: f64,
@@ -84,17 +88,17 @@ impl<G: Generator> Planning<G> {
         }
         // A viewer at rest gets an exact view. One in motion would otherwise need a plan a frame.
         self.keeps_moving = mem::replace(&mut self.was_moving, is_moving) && is_moving;
-        let slack = if self.keeps_moving {
-            REPLAN_DISTANCE
-        } else {
-            0.0
+        let slack = |viewer: &Viewer| match (self.keeps_moving, meshing.swaps.has_pending()) {
+            (false, _) => 0.0,
+            (true, false) => REPLAN_DISTANCE,
+            (true, true) => REPLAN_DISTANCE.max(viewer.detail_distance() * LAG_SHARE),
         };
         let still_serves = |planned: &Vec<Viewer>| {
             planned.len() == viewers.len()
                 && planned
                     .iter()
                     .zip(viewers)
-                    .all(|(a, b)| a.sees_as_far_as(b) && a.is_within(slack, b))
+                    .all(|(a, b)| a.sees_as_far_as(b) && a.is_within(slack(a), b))
         };
         self.is_due |= !self.planned_for.as_ref().is_some_and(still_serves);
         let is_sequel_due = match self.sequel {
@@ -143,9 +147,8 @@ impl<G: Generator> Planning<G> {
         self.steps.next()
     }
 
-    /// The plan's swaps, once its last step has been taken.
-    pub(crate) fn take_swaps(&mut self) -> Option<Vec<Swap>> {
-        (self.steps.len() == 0).then(|| mem::take(&mut self.swaps))
+    pub(crate) fn take_swaps(&mut self) -> Vec<Swap> {
+        mem::take(&mut self.swaps)
     }
 
     pub(crate) fn has_viewers(&self) -> bool {

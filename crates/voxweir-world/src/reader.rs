@@ -77,7 +77,6 @@ impl WorldReader {
     /// A full-detail chunk as of the last pull, if it was loaded or known to be air. Before the
     /// first pull, every chunk is unknown.
     pub fn chunk(&self, key: ChunkKey) -> Option<&Chunk> {
-        const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
         let view = self.subscriber.view();
         if let Some(committed) = view.get(&key) {
             return committed.get();
@@ -86,7 +85,7 @@ impl WorldReader {
             && key.level() == 0
             && (BlockBox::LIMIT.intersection(key.bounds()).is_none()
                 || (self.is_generated_air)(key));
-        is_air.then_some(AIR)
+        is_air.then_some(&Chunk::AIR)
     }
 
     /// The block at a position as of the last pull, if it was known.

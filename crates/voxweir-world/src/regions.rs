@@ -99,7 +99,7 @@ impl<G: Generator> Regions<G> {
             }
             State::Unrequested => {
                 // Chunks are asked for nearest first, so this one ranks its whole region.
-                let request = request(Kind::GENERATE_REGION, chunk, haste);
+                let request = request(kind(haste), chunk, haste);
                 let id = jobs.submit(request, Job::Region { key, region: None });
                 *state = State::Requested {
                     id,
@@ -128,5 +128,14 @@ impl<G: Generator> Regions<G> {
             return waiting;
         }
         BTreeSet::new()
+    }
+}
+
+/// Regions go ahead of chunks only when they are few. Those of a whole view are most of its cost, and
+/// the nearest mesh would wait for the furthest of them.
+fn kind(haste: Haste) -> Kind {
+    match haste {
+        Haste::Normal => Kind::GENERATE_REGION.with_priority(Kind::GENERATE.priority()),
+        Haste::Early | Haste::Urgent => Kind::GENERATE_REGION,
     }
 }

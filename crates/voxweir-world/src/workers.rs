@@ -6,7 +6,7 @@ use voxweir_mesh::{Mesher, Neighbourhood};
 use voxweir_scheduler::{Batch, Cancelled, Context, IoWorker, Worker};
 use voxweir_voxel::{BlockId, BlockRegistry, Chunk, Generator, Storage, StorageError};
 
-use crate::jobs::Job;
+use crate::jobs::{Job, MeshInput};
 
 pub(crate) struct PoolWorker<G, M: Mesher> {
     pub(crate) generator: Arc<G>,
@@ -33,17 +33,20 @@ impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
                 loan.fill(self.generator.generate(*loan.key(), region))
             }
             Job::Mesh(job) => {
-                const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
-                let chunks = job
-                    .chunks
-                    .each_ref()
-                    .map(|chunk| chunk.as_deref().unwrap_or(AIR));
+                let uniform = job.chunks.each_ref().map(|input| match input {
+                    MeshInput::Uniform(block) => Chunk::uniform(*block),
+                    MeshInput::Mixed(_) => Chunk::default(),
+                });
+                let chunks = std::array::from_fn(|index| match &job.chunks[index] {
+                    MeshInput::Uniform(_) => &uniform[index],
+                    MeshInput::Mixed(chunk) => &**chunk,
+                });
                 let chunks = Neighbourhood::new(job.key, chunks).with_seams(job.seams);
                 job.mesh = context.take_buffer().unwrap_or_default();
                 self.mesher
                     .mesh(&chunks, &job.blocks, &mut self.scratch, &mut job.mesh);
                 // Letting go here spares the main thread the work, and its next edit a copy.
-                job.chunks = Default::default();
+                job.chunks.fill_with(|| MeshInput::Uniform(BlockId::AIR));
             }
             Job::Read { .. } | Job::Write { .. } | Job::Move(_) => {
                 unreachable!("storage is on the IO lane")

@@ -12,7 +12,7 @@ use super::Meshing;
 use super::leaves::{State, neighbour};
 use super::swaps::Finished;
 use crate::jobs::{Haste, Jobs};
-use crate::loading::Loading;
+use crate::loading::{Loading, Peek};
 
 /// Edits that wait stop being applied once this many leaves are due to be remeshed.
 const MOST_IN_A_BATCH: usize = 256;
@@ -96,7 +96,9 @@ impl<M: Mesher> Meshing<M> {
         let around = edited
             .iter()
             .flat_map(|&key| (0..27).map(move |index| neighbour(key, index)));
-        let awaited: Vec<_> = around.filter(|&key| loading.is_awaited(key)).collect();
+        let awaited: Vec<_> = around
+            .filter(|&key| matches!(loading.peek(key), Peek::Awaited(_)))
+            .collect();
         if !awaited.is_empty() {
             return awaited
                 .into_iter()

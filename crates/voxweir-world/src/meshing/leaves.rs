@@ -21,6 +21,7 @@ pub(super) enum State {
         id: RequestId,
         seams: FaceSet,
     },
+    /// It needs no mesh now.
     Done,
     Failed,
 }
@@ -39,9 +40,6 @@ pub(super) struct Leaf {
     pub(super) built: Option<Built>,
     /// Whether its meshes go out as they are built. An empty one counts.
     pub(super) is_drawn: bool,
-    /// Where among its neighbours to start looking for one that is not loaded: where it last waited.
-    /// At first it is the centre, because a leaf that is all air needs no other.
-    pub(super) search_from: u8,
 }
 
 impl Leaf {
@@ -65,7 +63,9 @@ impl Leaf {
         let has_spare_wall = self
             .built
             .is_some_and(|built| built.seams != self.want.seams);
-        !self.closes_its_seams() || has_spare_wall && self.is_drawn && self.want.is_in_view
+        let is_outdated =
+            !self.closes_its_seams() || has_spare_wall && self.is_drawn && self.want.is_in_view;
+        is_outdated && !self.want.is_deferred
     }
 
     /// A leaf that has been meshed, and lacks a wall, holds up a swap.
@@ -143,13 +143,16 @@ impl Leaves {
         if let Entry::Vacant(entry) = self.leaves.entry(key) {
             let leaf = entry.insert(Leaf {
                 want,
-                state: State::Queued,
+                state: if want.is_deferred {
+                    State::Done
+                } else {
+                    State::Queued
+                },
                 built: None,
                 is_drawn: false,
-                search_from: Neighbourhood::OFFSETS.len() as u8 / 2,
             });
             self.counts.count(leaf, 1);
-            self.queues[want.haste as usize].push_back(key);
+            self.queues[want.haste as usize].extend((!want.is_deferred).then_some(key));
             return *leaf;
         }
         self.change(key, |leaf| leaf.want = want)
@@ -174,10 +177,8 @@ impl Leaves {
         let leaf = self.leaves.get_mut(&key).expect("the chunk is a leaf");
         let old = *leaf;
         change(leaf);
-        match leaf.state {
-            State::Done if leaf.needs_mesh() => leaf.state = State::Queued,
-            State::Blocked(index) => leaf.search_from = index,
-            _ => {}
+        if leaf.state == State::Done && leaf.needs_mesh() {
+            leaf.state = State::Queued;
         }
         let new = *leaf;
         self.counts.count(&old, -1);

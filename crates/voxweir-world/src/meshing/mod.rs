@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use voxweir_mesh::{MeshData, Mesher, SwapGroup};
 use voxweir_scheduler::{Kind, RequestId};
-use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, FaceSet, Generator};
+use voxweir_voxel::{BlockRegistry, ChunkKey, FaceSet, Generator};
 
 use self::edited::EditBatch;
 pub(crate) use self::leaves::Counts;
@@ -16,12 +16,15 @@ use self::leaves::{Leaves, State, neighbour};
 use self::swaps::Finished;
 pub(crate) use self::swaps::Swaps;
 use crate::ChunkStage;
-use crate::jobs::{Haste, Job, Jobs, MeshJob, request};
-use crate::loading::Loading;
+use crate::jobs::{Haste, Job, Jobs, MeshInput, MeshJob, request};
+use crate::loading::{Loading, Peek};
 use crate::plan::Want;
 
 /// The most meshes being built at once with one haste, whatever the budget.
 const MAX_RUNNING: usize = 4096;
+
+/// A leaf's own index in its neighbourhood.
+const CENTRE: u8 = 13;
 
 pub(crate) struct Meshing<M: Mesher> {
     mesher: Arc<M>,
@@ -98,7 +101,10 @@ impl<M: Mesher> Meshing<M> {
         seams: FaceSet,
         loading: &Loading<G>,
     ) -> bool {
-        let uniform = |key| loading.known_in_view(key).and_then(Chunk::as_uniform);
+        let uniform = |key| match loading.peek(key) {
+            Peek::Uniform(block) => Some(block),
+            Peek::Mixed | Peek::Awaited(_) => None,
+        };
         let across = |face| uniform(key.neighbour(face));
         uniform(key).is_some_and(|centre| {
             self.mesher
@@ -115,16 +121,27 @@ impl<M: Mesher> Meshing<M> {
         loading: &mut Loading<G>,
         jobs: &mut Jobs<G, M>,
     ) -> Option<RequestId> {
-        let first = self.leaves.get(key)?.search_from;
-        if let Some(index) = (first..27)
-            .chain(0..first)
-            .find(|&index| loading.is_awaited(neighbour(key, index)))
-        {
+        let mut peeks = [loading.peek(key); 27];
+        // A leaf that is all air needs no other chunk, so it waits for itself first.
+        if !matches!(peeks[0], Peek::Awaited(_)) {
+            peeks = std::array::from_fn(|index| loading.peek(neighbour(key, index as u8)));
+        }
+        // The chunk that was asked for last is likely to come last, so the leaf is woken only once.
+        let awaited = (0..27).filter_map(|index| match peeks[usize::from(index)] {
+            Peek::Awaited(turn) => Some((turn, index == CENTRE, index)),
+            Peek::Uniform(_) | Peek::Mixed => None,
+        });
+        if let Some((_, _, index)) = awaited.max() {
             self.leaves.set_state(key, State::Blocked(index));
             return None;
         }
-        let chunks =
-            std::array::from_fn(|index| loading.store.snapshot(&neighbour(key, index as u8)));
+        let chunks = std::array::from_fn(|index| match peeks[index] {
+            Peek::Uniform(block) => MeshInput::Uniform(block),
+            Peek::Mixed | Peek::Awaited(_) => {
+                let snapshot = loading.store.snapshot(&neighbour(key, index as u8));
+                MeshInput::Mixed(snapshot.expect("a mixed chunk is loaded"))
+            }
+        });
         let job = MeshJob {
             key,
             seams,
@@ -214,7 +231,8 @@ impl<M: Mesher> Meshing<M> {
             State::Queued => ChunkStage::AwaitingMesher,
             State::Blocked(index) => ChunkStage::AwaitingNeighbour(neighbour(key, index)),
             State::Running { .. } => ChunkStage::Meshing,
-            State::Done => ChunkStage::AwaitingSwap,
+            State::Done if leaf.built.is_some() => ChunkStage::AwaitingSwap,
+            State::Done => ChunkStage::AwaitingMesher,
         })
     }
 

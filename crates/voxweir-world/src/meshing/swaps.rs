@@ -53,7 +53,7 @@ impl<M: MeshData> Swaps<M> {
         self.pending.extend(swaps.into_iter().map(|swap| (swap, 0)));
     }
 
-    pub(super) fn is_paused(&self) -> bool {
+    pub(crate) fn is_paused(&self) -> bool {
         self.is_paused
     }
 
@@ -119,7 +119,12 @@ impl<M: MeshData> Swaps<M> {
             }
         }
         let mut pending = mem::take(&mut self.pending);
+        let mut last_series = None;
         pending.retain_mut(|(swap, seen)| {
+            // One of a series in an update, so that no frame has too many meshes to swap.
+            if last_series.replace(swap.series) == Some(swap.series) {
+                return true;
+            }
             // Within a plan, a leaf that is ready stays so.
             let is_ready = |key: &&ChunkKey| leaves.get(**key).is_none_or(|leaf| leaf.is_ready());
             let awaited = swap.new.iter().chain(&swap.beside);

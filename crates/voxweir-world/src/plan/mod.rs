@@ -82,6 +82,7 @@ impl<G: Generator> Planner<G> {
         self.change_leaves(&last, &next, &mut steps);
         steps.push(Step::Resume);
         self.add_leaves(&last, &next, &mut steps);
+        steps.push(Step::BeginSwaps);
         if has_new_view {
             for key in self.view.newly_unmeshed() {
                 self.needs
@@ -123,7 +124,8 @@ impl<G: Generator> Planner<G> {
     fn find_transition(&mut self, next: &mut Transition) -> Vec<Swap> {
         let view = self.view.meshed();
         self.stand_ins = if self.view.has_levels() {
-            self.stand_ins.next(view, &self.drawn)
+            self.stand_ins
+                .next(view, &self.drawn, self.transition.put_off())
         } else {
             StandIns::default()
         };

@@ -1,6 +1,7 @@
 //! Coarse chunks that are drawn first, where the view would otherwise stay empty or very coarse
 //! until thousands of meshes were ready.
 
+use hashbrown::HashSet;
 use voxweir_voxel::{ChunkKey, Face, FaceSet};
 
 use super::cut::{Cut, Leaf};
@@ -19,7 +20,8 @@ const FEWEST_LEAVES: usize = 4;
 /// start and after a teleport. The rim that a flight uncovers is coarse already.
 const EMPTY_SHARE: usize = 8;
 
-/// A drawn chunk over more leaves than this is first replaced by its grandchildren.
+/// A drawn chunk over more leaves than this is first replaced by its grandchildren. So is one whose
+/// replacement has been put off by a change of plan, since those stay the same as the viewer moves.
 const MOST_LEAVES_IN_ONE_STEP: usize = 1024;
 
 #[derive(Default)]
@@ -30,10 +32,12 @@ pub(super) struct StandIns {
 
 impl StandIns {
     /// The stand-ins that follow `self` on the way from what is drawn to `view`.
-    pub(super) fn next(&self, view: &Cut, drawn: &OctreeSet) -> Self {
+    pub(super) fn next(&self, view: &Cut, drawn: &OctreeSet, put_off: &HashSet<ChunkKey>) -> Self {
         let mut search = Search {
             view,
             drawn,
+            put_off,
+            last: &self.keys,
             in_empty_space: Vec::new(),
             under_drawn: Vec::new(),
         };
@@ -86,25 +90,32 @@ impl StandIns {
 struct Search<'a> {
     view: &'a Cut,
     drawn: &'a OctreeSet,
+    put_off: &'a HashSet<ChunkKey>,
+    last: &'a OctreeSet,
     in_empty_space: Vec<ChunkKey>,
     under_drawn: Vec<ChunkKey>,
 }
 
 impl Search<'_> {
     fn visit(&mut self, key: ChunkKey) {
-        let is_worth_it = |key: &ChunkKey| {
-            let split = self.view.split(*key);
-            split.is_some_and(|split| split.leaves > FEWEST_LEAVES)
-        };
-        let Some(split) = self.view.split(key).filter(|_| is_worth_it(&key)) else {
+        let split = self.view.split(key);
+        let Some(split) = split.filter(|split| split.leaves > FEWEST_LEAVES) else {
             return;
         };
         let reach = DETAIL_DISTANCE * f64::from(key.voxel_width()) / 2.0;
         let is_fine_enough = key.level() <= FINEST_LEVEL || split.distance_squared > reach * reach;
         if self.drawn.contains(key) {
-            if split.leaves > MOST_LEAVES_IN_ONE_STEP {
-                let grandchildren = children(key).flat_map(children);
-                self.under_drawn.extend(grandchildren.filter(is_worth_it));
+            let is_under_way = self.last.contains_at_or_below(key) && !self.last.contains(key);
+            if split.leaves > MOST_LEAVES_IN_ONE_STEP || self.put_off.contains(&key) || is_under_way
+            {
+                let finer: Vec<_> = if key.level() > FINEST_LEVEL {
+                    children(key).flat_map(children).collect()
+                } else {
+                    children(key).collect()
+                };
+                let is_split =
+                    |key: &ChunkKey| self.view.split(*key).is_some_and(|it| it.leaves > 0);
+                self.under_drawn.extend(finer.into_iter().filter(is_split));
             }
         } else if is_fine_enough && !self.drawn.contains_at_or_below(key) {
             self.in_empty_space.push(key);

@@ -1,7 +1,7 @@
 //! The way from what is drawn to what is wanted: which leaves replace which, and the seams that
-//! each must close so that no crack opens, in whatever order the swaps happen.
+//! each must close so that no crack opens, whichever swaps have happened.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use voxweir_voxel::{ChunkKey, Face, FaceSet};
 
 use super::cut::{Cut, Leaf};
@@ -10,15 +10,26 @@ use super::{Swap, Want};
 use crate::jobs::Haste;
 use crate::octree_set::OctreeSet;
 
-/// Replacements are gathered into waves, each of which is one swap. Where two waves meet, both sides
-/// need walls that a later plan takes away again, so a large wave saves meshing. A small one shows
+/// Replacements are gathered into waves, each of which is one swap. Where two waves meet, there are
+/// walls that a later plan takes away again, so a large wave saves meshing. A small one shows
 /// sooner. So the nearest has about this many meshes, and each of the next twice the last one's.
 const FIRST_WAVE: usize = 192;
 const LARGEST_WAVE: usize = 768;
 
 /// Names a wave from one plan to the next. A wave takes in no newcomer, or in a fast flight it
 /// might never be whole.
-type Wave = u64;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Wave {
+    /// The waves that one plan forms with one haste go in order, so only the earlier of two needs walls.
+    series: u64,
+    number: u32,
+}
+
+impl Wave {
+    fn is_no_later_than(self, other: Self) -> bool {
+        self.series == other.series && self.number <= other.number
+    }
+}
 
 pub(super) struct Entry {
     pub(super) key: ChunkKey,
@@ -33,7 +44,9 @@ pub(super) struct Transition {
     /// The stand-ins come first, and then the view, nearest first.
     entries: Vec<Entry>,
     index: HashMap<ChunkKey, usize>,
-    next_wave: Wave,
+    /// The roots of the replacements that lost their waves, by taking in a newcomer.
+    put_off: HashSet<ChunkKey>,
+    next_series: u64,
 }
 
 /// What a plan aims to have drawn.
@@ -69,6 +82,10 @@ impl Transition {
         self.index.get(&key).map(|&index| &self.entries[index])
     }
 
+    pub(super) fn put_off(&self) -> &HashSet<ChunkKey> {
+        &self.put_off
+    }
+
     pub(super) fn note_drawn(&mut self, key: ChunkKey) {
         let entry = &mut self.entries[self.index[&key]];
         (entry.want, entry.wave) = (entry.want.once_drawn(), None);
@@ -83,7 +100,8 @@ impl Transition {
     pub(super) fn rebuild(&mut self, last: &Self, goal: Goal<'_>, drawn: &OctreeSet) -> Vec<Swap> {
         self.entries.clear();
         self.index.clear();
-        self.next_wave = last.next_wave;
+        self.put_off.clear();
+        self.next_series = last.next_series;
         let mut replacements = self.add_goal(last, goal, drawn);
         for entry in &last.entries {
             if drawn.contains(entry.key) && !self.index.contains_key(&entry.key) {
@@ -102,6 +120,7 @@ impl Transition {
             seams,
             is_in_view,
             is_free: false,
+            is_deferred: false,
             haste: Haste::Normal,
         };
         self.index.insert(key, self.entries.len());
@@ -121,7 +140,8 @@ impl Transition {
         for &Leaf { key, seams, .. } in stand_ins.leaves().iter().chain(view.leaves()) {
             let is_in_view = !stand_ins.contains(key);
             if stand_ins.covers(key) {
-                self.push(key, seams, is_in_view);
+                let index = self.push(key, seams, is_in_view);
+                self.entries[index].want.is_deferred = true;
                 continue;
             }
             let index = self.push(key, seams.union(stand_ins.seams_of(key)), is_in_view);
@@ -156,6 +176,11 @@ impl Transition {
                 replacement.wave.take_if(|old| Some(*old) != wave);
             }
         }
+        let was_in_a_wave = |root| last.get(root).is_some_and(|entry| entry.wave.is_some());
+        let without_wave = replacements.iter().filter(|it| it.wave.is_none());
+        let roots = without_wave.map(|replacement| replacement.root);
+        self.put_off
+            .extend(roots.filter(|&root| was_in_a_wave(root)));
         replacements
     }
 
@@ -163,6 +188,11 @@ impl Transition {
     fn form_waves(&mut self, replacements: &mut [Replacement], drawn: &OctreeSet) -> Vec<Swap> {
         for haste in [Haste::Early, Haste::Normal] {
             let (mut size, mut room) = (FIRST_WAVE, FIRST_WAVE);
+            let mut next = Wave {
+                series: self.next_series,
+                number: 0,
+            };
+            self.next_series += 1;
             for Replacement { new, wave, .. } in &mut *replacements {
                 // A stand-in comes before any leaf of the view, and lends the rest its haste.
                 if self.entries[new[0]].want.haste != haste {
@@ -171,35 +201,36 @@ impl Transition {
                 new.iter()
                     .for_each(|&index| self.entries[index].want.haste = haste);
                 if wave.is_none() {
-                    *wave = Some(self.next_wave);
+                    *wave = Some(next);
                     room = room.saturating_sub(new.len());
                 }
                 if room == 0 {
-                    self.next_wave += 1;
+                    next.number += 1;
                     size = LARGEST_WAVE.min(2 * size);
                     room = size;
                 }
             }
-            self.next_wave += 1;
         }
 
-        let mut swaps: Vec<Swap> = Vec::new();
-        let mut by_wave = HashMap::new();
-        for Replacement { root, new, wave } in replacements {
-            let number = *by_wave.entry(*wave).or_insert_with(|| {
-                swaps.push(Swap::default());
-                swaps.len() - 1
-            });
+        replacements.sort_by_key(|replacement| replacement.wave);
+        let waves = replacements.chunk_by(|a, b| a.wave == b.wave);
+        waves.map(|members| self.swap_of(members, drawn)).collect()
+    }
+
+    fn swap_of(&mut self, members: &[Replacement], drawn: &OctreeSet) -> Swap {
+        let mut swap = Swap::default();
+        for Replacement { root, new, wave } in members {
+            swap.series = wave.map_or(0, |wave| wave.series);
             for key in drawn.at_or_below(*root) {
                 self.entries[self.index[&key]].wave = *wave;
-                swaps[number].old.push(key);
+                swap.old.push(key);
             }
-            for &index in &*new {
+            for &index in new {
                 self.entries[index].wave = *wave;
-                swaps[number].new.push(self.entries[index].key);
+                swap.new.push(self.entries[index].key);
             }
         }
-        swaps
+        swap
     }
 
     /// Walls both sides wherever a new leaf meets a drawn one of another level that may outlast the swap.
@@ -209,7 +240,8 @@ impl Transition {
             for face in Face::ALL {
                 for beside in drawn.across_seam(key, face) {
                     let other = self.index[&beside];
-                    if self.entries[other].wave != self.entries[index].wave {
+                    let waves = self.entries[other].wave.zip(self.entries[index].wave);
+                    if !waves.is_some_and(|(theirs, ours)| theirs.is_no_later_than(ours)) {
                         for (index, face) in [(index, face), (other, face.opposite())] {
                             let want = &mut self.entries[index].want;
                             want.seams = want.seams.with(face);

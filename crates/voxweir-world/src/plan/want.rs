@@ -13,6 +13,8 @@ pub(crate) struct Want {
     pub(crate) is_in_view: bool,
     /// Whether it can be drawn as soon as it is meshed. Otherwise it waits for a [`Swap`].
     pub(crate) is_free: bool,
+    /// Whether it is behind a stand-in. It is loaded, and not meshed until its seams are known.
+    pub(crate) is_deferred: bool,
     pub(crate) haste: Haste,
 }
 
@@ -41,11 +43,15 @@ pub(crate) enum Step {
     Unload(ChunkKey),
     /// Every leaf of the last plan is up to date, so the free ones can be drawn again.
     Resume,
+    /// Every leaf is known, so the plan's swaps can begin.
+    BeginSwaps,
 }
 
 /// Leaves that replace others in one frame.
 #[derive(Debug, Default)]
 pub(crate) struct Swap {
+    /// The swaps of a series are listed together, and must happen in that order.
+    pub(crate) series: u64,
     pub(crate) old: Vec<ChunkKey>,
     pub(crate) new: Vec<ChunkKey>,
     /// Drawn leaves that a new one meets at another level. They must close those seams first.
@@ -62,7 +68,6 @@ pub(crate) enum Progress {
 #[derive(Debug, Default)]
 pub(crate) struct Plan {
     pub(crate) steps: Vec<Step>,
-    /// They take the place of the last plan's, once every step is applied, and may happen in any order.
     pub(crate) swaps: Vec<Swap>,
     /// Whether some of the view waits behind stand-ins, for a later plan to swap it in.
     pub(crate) has_stand_ins: bool,

@@ -16,6 +16,8 @@ use crate::{Budget, Notice, StreamError, Viewer};
 /// How many items of each kind of work are done between two readings of the clock.
 const ITEMS_A_ROUND: usize = 16;
 
+const STEPS_A_ROUND_IN_A_PAUSE: usize = 256;
+
 const MAX_ERRORS: usize = 256;
 
 impl<G: Generator, M: Mesher> World<G, M> {
@@ -71,6 +73,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
     pub(super) fn work_one_round(&mut self, is_flushing: bool) -> bool {
         let has_edited =
             (is_flushing || !self.meshing.is_next_batch_full()) && self.apply_some(ITEMS_A_ROUND);
+        // Nothing new is drawn during a pause, so the steps that end it go ahead. They are cheap.
+        let steps = (0..STEPS_A_ROUND_IN_A_PAUSE)
+            .take_while(|_| self.meshing.swaps.is_paused() && self.apply_one_step())
+            .count();
         let items = (0..ITEMS_A_ROUND).take_while(|_| {
             self.collect_one()
                 | self.admit_one()
@@ -81,7 +87,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 | self.meshing.request_one(&mut self.loading, &mut self.jobs)
                 | self.loading.request_one(&mut self.jobs)
         });
-        items.count() > 0 || has_edited
+        items.count() + steps > 0 || has_edited
     }
 
     fn apply_one_step(&mut self) -> bool {
@@ -100,9 +106,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 self.loading.release(key, Hold::View, jobs);
             }
             Some(Step::Resume) => self.meshing.swaps.resume(),
-        }
-        if let Some(swaps) = self.planning.take_swaps() {
-            self.meshing.swaps.expect(swaps);
+            Some(Step::BeginSwaps) => self.meshing.swaps.expect(self.planning.take_swaps()),
         }
         true
     }

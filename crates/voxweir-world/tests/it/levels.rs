@@ -173,6 +173,21 @@ fn a_flight_that_outruns_the_workers_loses_detail_and_not_ground() {
 }
 
 #[test]
+fn a_flight_that_changes_every_plan_before_it_is_done_still_reaches_full_detail() {
+    let (mut scene, mut screen) = (Scene::new(stepped()), Screen::default());
+    let mut in_full_detail = 0;
+    for frame in 0..150 {
+        let x = 12 * frame;
+        // A change of distance asks for a plan at once.
+        let viewer = far_sighted(x.into(), 0.0, f64::from(256 + frame % 2));
+        screen.apply(scene.frame(&[viewer], Budget::UNLIMITED, 600));
+        let beneath = ChunkKey::containing(BlockPos::new(x, -1, 0), 0);
+        in_full_detail += usize::from(frame >= 50 && scene.screen.contains_key(&beneath));
+    }
+    assert!(in_full_detail > 80, "in {in_full_detail} of 100 frames");
+}
+
+#[test]
 fn less_far_detail_takes_fewer_chunks_and_keeps_both_distances() {
     let drawn = [1.0, 0.25].map(|share| {
         let mut scene = Scene::new(stepped());
