@@ -14,6 +14,16 @@ pub(crate) const APP: &str = "voxweir";
 /// At the root, and linked from each published crate.
 pub(crate) const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
+/// What a registry's page needs of a package, by its key in the manifest.
+const METADATA: [&str; 6] = [
+    "description",
+    "keywords",
+    "categories",
+    "license",
+    "rust-version",
+    "readme",
+];
+
 #[derive(Debug)]
 pub(crate) struct Workspace {
     pub(crate) root: PathBuf,
@@ -29,9 +39,12 @@ pub(crate) struct Package {
     pub(crate) is_published: bool,
     /// The packages that it needs to build, optional ones included and dev-dependencies not.
     pub(crate) dependencies: Vec<String>,
+    /// Those of them that only a feature brings in.
+    pub(crate) optional_dependencies: Vec<String>,
     /// Packaging drops the others, which have a path and no version.
     pub(crate) packaged_dev_dependencies: Vec<String>,
     pub(crate) features: Vec<String>,
+    pub(crate) missing_metadata: Vec<&'static str>,
     pub(crate) targets: Vec<Target>,
 }
 
@@ -117,6 +130,10 @@ impl Package {
                 .map(|dependency| Some(dependency["name"].as_str()?.to_owned()))
                 .collect::<Option<_>>()
         };
+        let is_missing = |key: &&str| {
+            let value = &package[key.replace('-', "_")];
+            value.is_null() || value.as_array().is_some_and(Vec::is_empty)
+        };
         Some(Self {
             name: package["name"].as_str()?.to_owned(),
             version: package["version"].as_str()?.to_owned(),
@@ -127,8 +144,10 @@ impl Package {
                 .as_array()
                 .is_none_or(|list| !list.is_empty()),
             dependencies: dependencies(|on| on["kind"] != "dev")?,
+            optional_dependencies: dependencies(|on| on["optional"] == true)?,
             packaged_dev_dependencies: dependencies(|on| on["kind"] == "dev" && on["req"] != "*")?,
             features: package["features"].as_object()?.keys().cloned().collect(),
+            missing_metadata: METADATA.into_iter().filter(is_missing).collect(),
             targets: package["targets"]
                 .as_array()?
                 .iter()

@@ -4,7 +4,7 @@ use crate::workspace::{APP, Package, Workspace, short_name};
 
 #[derive(Clone, Copy)]
 enum Allowance {
-    /// Knows nothing of voxels: no sibling, and no glam, whose version would bind every user.
+    /// Knows nothing of voxels: no sibling, and only the few small crates below.
     General,
     Siblings(&'static [&'static str]),
     AnyPublishedSibling,
@@ -38,6 +38,22 @@ const TABLE: &[(&str, Allowance)] = &[
     (APP, Allowance::AnyPublishedSibling),
 ];
 
+/// All that a general crate may need. glam is not here, because its version would bind every user.
+const SMALL: &[&str] = &[
+    "bytemuck",
+    "crossbeam-utils",
+    "hashbrown",
+    "indexmap",
+    "libc",
+    "num_cpus",
+    "thiserror",
+];
+
+/// What a general crate may add behind a feature.
+const OPTIONAL: &[&str] = &["loom", "rayon-core", "serde"];
+
+const NOT_SMALL: &str =
+    "a general crate takes only the small crates listed in xtask/src/rules/dependencies.rs";
 const SEE_TABLE: &str = "see the table in xtask/src/rules/dependencies.rs";
 
 pub(super) fn check(workspace: &Workspace) -> Vec<String> {
@@ -56,7 +72,7 @@ pub(super) fn check(workspace: &Workspace) -> Vec<String> {
             continue;
         };
         for dependency in dependencies {
-            if let Some(reason) = objection(workspace, allowance, dependency) {
+            if let Some(reason) = objection(workspace, package, allowance, dependency) {
                 violations.push(format!("{name} may not depend on {dependency}: {reason}"));
             }
         }
@@ -64,9 +80,16 @@ pub(super) fn check(workspace: &Workspace) -> Vec<String> {
     violations
 }
 
-fn objection(workspace: &Workspace, allowance: Allowance, name: &str) -> Option<&'static str> {
+fn objection(
+    workspace: &Workspace,
+    package: &Package,
+    allowance: Allowance,
+    name: &str,
+) -> Option<&'static str> {
+    let is_optional = package.optional_dependencies.iter().any(|own| own == name);
+    let is_listed = SMALL.contains(&name) || is_optional && OPTIONAL.contains(&name);
     match (allowance, workspace.package(name)) {
-        (Allowance::General, None) if name == "glam" => Some("a general crate's types use arrays"),
+        (Allowance::General, None) if !is_listed => Some(NOT_SMALL),
         (_, None) => None,
         (_, Some(sibling)) if !sibling.is_published => Some("it is not published"),
         (Allowance::Siblings(allowed), _) if allowed.contains(&short_name(name)) => None,
@@ -92,6 +115,10 @@ mod tests {
             package("voxweir", &["voxweir-mesh", "voxweir-vulkan-fixture"]),
             package("voxweir-mesh", &["voxweir-voxel", "glam"]),
             package("voxweir-novel", &[]),
+            Package {
+                optional_dependencies: vec!["loom".to_owned()],
+                ..package("voxweir-ring", &["thiserror", "loom", "serde"])
+            },
             package("voxweir-voxel", &[]),
             package("voxweir-vox", &["voxweir-voxel", "voxweir-mesh"]),
             package("voxweir-vulkan-fixture", &["ash"]),
@@ -104,6 +131,7 @@ mod tests {
         insta::assert_snapshot!(check(&workspace).join("\n"), @"
         voxweir may not depend on voxweir-vulkan-fixture: it is not published
         voxweir-novel has no row yet: see the table in xtask/src/rules/dependencies.rs
+        voxweir-ring may not depend on serde: a general crate takes only the small crates listed in xtask/src/rules/dependencies.rs
         voxweir-vox may not depend on voxweir-mesh: see the table in xtask/src/rules/dependencies.rs
         ");
     }

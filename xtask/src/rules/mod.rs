@@ -1,8 +1,10 @@
 //! The house rules: what the compiler cannot check about the architecture.
 
+mod additive_features;
 mod dependencies;
 mod global_state;
 mod primitives;
+mod publishing;
 
 use anyhow::{Result, ensure};
 
@@ -43,6 +45,7 @@ pub(crate) fn require_models(package: &Package) -> Result<()> {
 
 fn find_violations(workspace: &Workspace) -> Result<Vec<String>> {
     let mut violations = dependencies::check(workspace);
+    violations.extend(workspace.published().flat_map(publishing::check));
     for package in workspace.libraries() {
         violations.extend(require_models(package).err().map(|error| error.to_string()));
         let shim = package.shim();
@@ -53,6 +56,7 @@ fn find_violations(workspace: &Workspace) -> Result<Vec<String>> {
         };
         for file in read_module_tree(&package.library_root())? {
             let mut findings = global_state::check(&file.syntax);
+            findings.extend(additive_features::check(&file.syntax));
             if shim.as_ref() != Some(&file.path) {
                 findings.extend(primitives::check(&file.syntax, pointers));
             }
@@ -85,6 +89,8 @@ mod tests {
             [dependencies]\nvectors = { package = 'glam', version = '*', optional = true }
             [build-dependencies]\nvoxweir-voxel.path = '../voxel'";
         let voxel = "[package]\nname = 'voxweir-voxel'\nversion = '0.1.0'\nedition = '2024'
+            description = 'Voxels'\nkeywords = ['voxel']\ncategories = ['graphics']
+            license = 'MIT'\nrust-version = '1.95'
             [dependencies]\nglam = '*'\n[dev-dependencies]\nvoxweir-ring.path = '../ring'";
         let layer = "[package]\nname = 'voxweir-split-queue'\nedition = '2024'\npublish = false";
         let tree = temporary_tree(&[
@@ -99,7 +105,14 @@ mod tests {
                 "pub use std::sync::Mutex;\nstatic mut COUNT: u8 = 0;",
             ),
             ("crates/voxel/Cargo.toml", voxel),
-            ("crates/voxel/src/lib.rs", "use std::sync::{Arc, Mutex};"),
+            (
+                "crates/voxel/src/lib.rs",
+                "use std::sync::{Arc, Mutex};\n#[cfg(not(feature = \"a\"))] fn f() {}",
+            ),
+            ("crates/voxel/README.md", ""),
+            ("crates/voxel/LICENSE-APACHE", ""),
+            ("crates/voxel/LICENSE-MIT", ""),
+            ("crates/voxel/examples/use.rs", ""),
             ("crates/layer/Cargo.toml", layer),
             (
                 "crates/layer/src/lib.rs",
@@ -108,11 +121,21 @@ mod tests {
         ]);
         let workspace = Workspace::at(tree.path()).unwrap();
         insta::assert_snapshot!(find_violations(&workspace).unwrap().join("\n"), @"
-        voxweir-ring may not depend on glam: a general crate's types use arrays
+        voxweir-ring may not depend on glam: a general crate takes only the small crates listed in xtask/src/rules/dependencies.rs
         voxweir-ring may not depend on voxweir-voxel: see the table in xtask/src/rules/dependencies.rs
+        voxweir-ring is published, so it needs `description` in its manifest
+        voxweir-ring is published, so it needs `keywords` in its manifest
+        voxweir-ring is published, so it needs `categories` in its manifest
+        voxweir-ring is published, so it needs `license` in its manifest
+        voxweir-ring is published, so it needs `rust-version` in its manifest
+        voxweir-ring is published, so it needs a README.md
+        voxweir-ring is published, so it needs a link to LICENSE-APACHE
+        voxweir-ring is published, so it needs a link to LICENSE-MIT
+        voxweir-ring is published, so it needs an example
         voxweir-ring shares state through src/sync.rs but has no models; add them in tests/loom.rs
         crates/ring/src/lib.rs:2: `std::sync::Arc` bypasses loom; reach it through src/sync.rs
         crates/ring/src/sync.rs:2: `COUNT` may hold global state; keep it in a value, or use a `const`
+        crates/voxel/src/lib.rs:2: a feature takes this away; features may only add
         crates/voxel/src/lib.rs:1: `std::sync::Mutex` bypasses loom; reach it through src/sync.rs
         ");
         assert!(enforce(&workspace).is_err());
