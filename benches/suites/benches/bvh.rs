@@ -151,17 +151,12 @@ fn change(criterion: &mut Criterion) {
     group.bench_function("move, refit and refine", |bencher| {
         bencher.iter(|| {
             swarm.step();
-            tree.refit(&Serial, |id| swarm.items()[id as usize].bounds)
-                .unwrap();
+            tree.refit(|id| swarm.items()[id as usize].bounds).unwrap();
             tree.refine(COUNT / 4)
         });
     });
     group.bench_function("refit", |bencher| {
-        bencher.iter(|| tree.refit(&Serial, |id| swarm.items()[id as usize].bounds));
-    });
-    group.bench_function("refit on all threads", |bencher| {
-        let threads = ScopedThreads::available();
-        bencher.iter(|| tree.refit(&threads, |id| swarm.items()[id as usize].bounds));
+        bencher.iter(|| tree.refit(|id| swarm.items()[id as usize].bounds));
     });
 }
 

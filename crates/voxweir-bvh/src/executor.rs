@@ -1,11 +1,11 @@
-//! How a build or a refit borrows threads.
+//! How a build borrows threads.
 
 use std::num::NonZeroUsize;
 use std::sync::PoisonError;
 
 use crate::sync::{self, Mutex};
 
-/// Lends threads to a build or a refit, for the length of one call.
+/// Lends threads to a build, for the length of one call.
 ///
 /// No executor can change a result. The workers pull jobs from a queue of the tree's own, and the
 /// caller does whatever they leave.

@@ -1,13 +1,10 @@
 //! Gives every item a new box, and keeps the tree's shape.
 
 use crate::aabb::check_all;
-use crate::executor::map_jobs;
 use crate::node::{CHILD, Entry, FACES, Node, TAG, Tag, UPPER, WIDTH, places_of};
 use crate::simd::{LANES, SetBits, Simd, Vector, dispatch};
-use crate::sync::grain;
-use crate::{Aabb, Bvh, BvhError, Executor, Item};
+use crate::{Aabb, Bvh, BvhError, Item};
 
-const NODES_IN_A_JOB: usize = grain(2048, 2);
 const BATCH: usize = 32;
 const NO_PARENT: u32 = u32::MAX;
 
@@ -15,19 +12,14 @@ const NO_PARENT: u32 = u32::MAX;
 /// the lesser, it spreads upwards with the box.
 const MOVED: f32 = -1.0;
 
-/// What one job learns beside its nodes' unions.
-#[derive(Default)]
-struct Findings {
-    /// Each subtree's index, and its parent's.
-    parents: Vec<(u32, u32)>,
-    refused: Option<Item>,
-}
-
 impl Bvh {
-    /// Replaces each item's box with `bounds_of(id)`, in parallel.
+    /// Replaces each item's box with `bounds_of(id)`, which is called once for each, in the tree's order.
     ///
     /// This is far quicker than a build, but queries slow down as items leave their old neighbours.
     /// [`DynamicBvh::refine`](crate::DynamicBvh::refine) mends that.
+    ///
+    /// It runs on the calling thread, because a second one did not make it quicker. If your boxes
+    /// are costly to work out, do that on your own threads first.
     ///
     /// # Errors
     ///
@@ -37,54 +29,31 @@ impl Bvh {
     /// # Panics
     ///
     /// If `bounds_of` does. Queries may then miss items, until a later refit succeeds.
-    pub fn refit(
-        &mut self,
-        executor: &dyn Executor,
-        bounds_of: impl Fn(u32) -> Aabb + Sync,
-    ) -> Result<(), BvhError> {
-        let path = self.path;
-        let mut unions = vec![Entry::EMPTY; self.nodes.len()];
-        let jobs = self
-            .nodes
-            .chunks_mut(NODES_IN_A_JOB)
-            .zip(unions.chunks_mut(NODES_IN_A_JOB));
-        let findings = map_jobs(executor, jobs.enumerate(), |(job, (nodes, unions))| {
-            let first = (job * NODES_IN_A_JOB) as u32;
-            dispatch!(path, simd => refit_nodes(simd, first, nodes, unions, &bounds_of))
-        });
-
-        let mut parents = vec![NO_PARENT; unions.len()];
-        for &(child, parent) in findings.iter().flat_map(|findings| &findings.parents) {
-            parents[child as usize] = parent;
-        }
+    pub fn refit(&mut self, mut bounds_of: impl FnMut(u32) -> Aabb) -> Result<(), BvhError> {
+        let (path, nodes) = (self.path, &mut *self.nodes);
+        let mut unions = vec![Entry::EMPTY; nodes.len()];
+        let mut parents = vec![NO_PARENT; nodes.len()];
+        let refused = dispatch!(path, simd => refit_nodes(simd, nodes, &mut unions, &mut parents, &mut bounds_of));
         dispatch!(path, simd => spread_upwards(simd, &mut unions, &parents));
-
-        map_jobs(executor, self.nodes.chunks_mut(NODES_IN_A_JOB), |nodes| {
-            dispatch!(path, simd => for node in nodes {
-                for slot in SetBits(node.subtrees(simd)) {
-                    let (old, union) = (node.entry(slot), unions[node.child(slot) as usize]);
-                    let tag = old.tag().with_wear(old.tag().is_worn() | (union.0[TAG] == MOVED));
-                    node.set_entry(slot, &union.labelled(old.child(), tag));
-                }
-            });
-        });
-        check_all(findings.into_iter().filter_map(|findings| findings.refused))
+        dispatch!(path, simd => record_unions(simd, nodes, &unions));
+        check_all(refused)
     }
 }
 
-/// Updates the items of the nodes from index `first`, and finds each node's union of those alone.
+/// Updates the items, and finds each node's parent and its union of its own items alone. Returns
+/// the refused item of the lowest id.
 #[inline(always)]
 fn refit_nodes<S: Simd>(
     simd: S,
-    first: u32,
     nodes: &mut [Node],
     unions: &mut [Entry],
-    bounds_of: &impl Fn(u32) -> Aabb,
-) -> Findings {
-    let mut findings = Findings::default();
+    parents: &mut [u32],
+    bounds_of: &mut impl FnMut(u32) -> Aabb,
+) -> Option<Item> {
+    let mut refused = None;
     let mut fetched = [[[0.0; LANES]; WIDTH]; BATCH];
     let (mut ids, mut places) = ([0.0; (BATCH + 1) * WIDTH], [0.0; (BATCH + 1) * WIDTH]);
-    let mut index = first;
+    let mut index = 0;
     for (nodes, unions) in nodes.chunks_mut(BATCH).zip(unions.chunks_mut(BATCH)) {
         let mut count = 0;
         for (position, node) in (0..).zip(&*nodes) {
@@ -104,14 +73,14 @@ fn refit_nodes<S: Simd>(
             words[UPPER..][..3].copy_from_slice(&max);
         }
         for ((node, union), fetched) in nodes.iter_mut().zip(unions).zip(&fetched) {
-            *union = refit_items(simd, node, fetched, &mut findings.refused);
+            *union = refit_items(simd, node, fetched, &mut refused);
             for slot in SetBits(node.subtrees(simd)) {
-                findings.parents.push((node.child(slot), index));
+                parents[node.child(slot) as usize] = index;
             }
             index += 1;
         }
     }
-    findings
+    refused
 }
 
 /// `fetched` has the minima and the plain maxima for each slot that holds an item.
@@ -165,8 +134,8 @@ fn refit_items<S: Simd>(
     Entry(union.to_array())
 }
 
-/// Grows each node's union to hold its descendants'. This is the one serial step, so it reads only
-/// these two small arrays.
+/// Grows each node's union to hold its descendants'. It jumps about, so it reads only these two
+/// small arrays.
 #[inline(always)]
 fn spread_upwards<S: Simd>(simd: S, unions: &mut [Entry], parents: &[u32]) {
     for (index, &parent) in parents.iter().enumerate() {
@@ -179,6 +148,19 @@ fn spread_upwards<S: Simd>(simd: S, unions: &mut [Entry], parents: &[u32]) {
                 break;
             }
             ancestor = parents[ancestor] as usize;
+        }
+    }
+}
+
+/// Writes each subtree's union into its parent's node.
+#[inline(always)]
+fn record_unions<S: Simd>(simd: S, nodes: &mut [Node], unions: &[Entry]) {
+    for node in nodes {
+        for slot in SetBits(node.subtrees(simd)) {
+            let (old, union) = (node.entry(slot), unions[node.child(slot) as usize]);
+            let is_worn = old.tag().is_worn() | (union.0[TAG] == MOVED);
+            let tag = old.tag().with_wear(is_worn);
+            node.set_entry(slot, &union.labelled(old.child(), tag));
         }
     }
 }

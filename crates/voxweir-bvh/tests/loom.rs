@@ -1,4 +1,4 @@
-//! Loom models of the job queue, which is all that a build or a refit shares between threads.
+//! Loom models of the job queue, which is all that a build shares between threads.
 //!
 //! Under loom a job is a dozen entries, so that a tiny input takes every parallel step. Loom allows
 //! five threads in a model's life, so each model runs one step on threads, and the rest in place.
@@ -106,15 +106,4 @@ fn two_threads_read_bin_partition_divide_and_write() {
 fn three_threads_halve_identical_boxes() {
     let items = items(26, |_| 0);
     assert!(check_each_step(3, move |executor| Bvh::build(&items, executor).unwrap()) >= 5);
-}
-
-#[test]
-fn three_threads_refit() {
-    let built = Bvh::build(&items(30, |id| id), &Serial).unwrap();
-    let steps = check_each_step(3, move |executor| {
-        let mut tree = built.clone();
-        tree.refit(executor, |id| cube(id * 7 % 30)).unwrap();
-        tree
-    });
-    assert_eq!(steps, 2);
 }

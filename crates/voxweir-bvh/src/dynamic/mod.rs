@@ -119,17 +119,13 @@ impl DynamicBvh {
         Ok(())
     }
 
-    /// Replaces each item's box with `bounds_of(id)`, in parallel.
+    /// Replaces each item's box with `bounds_of(id)`, as [`Bvh::refit`] does.
     ///
     /// # Errors
     ///
     /// As for [`Bvh::refit`].
-    pub fn refit(
-        &mut self,
-        executor: &dyn Executor,
-        bounds_of: impl Fn(u32) -> Aabb + Sync,
-    ) -> Result<(), BvhError> {
-        self.tree.refit(executor, bounds_of)
+    pub fn refit(&mut self, bounds_of: impl FnMut(u32) -> Aabb) -> Result<(), BvhError> {
+        self.tree.refit(bounds_of)
     }
 
     /// Moves every box by `offset`, as [`Bvh::translate`] does. This does not wear the tree.

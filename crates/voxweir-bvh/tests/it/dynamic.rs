@@ -83,7 +83,7 @@ impl Model {
                         .1
                         .bounds
                 };
-                tree.refit(&Serial, bounds_of).unwrap();
+                tree.refit(bounds_of).unwrap();
             }
             Change::Translate(by) => {
                 let by = by.map(|step| f32::from(step) / 20.0);
@@ -185,8 +185,7 @@ fn the_same_changes_give_the_same_tree() {
             for item in &mut items {
                 item.bounds = shifted(item.bounds, random.point(1.0));
             }
-            tree.refit(&executor, |id| items[id as usize].bounds)
-                .unwrap();
+            tree.refit(|id| items[id as usize].bounds).unwrap();
             for _ in 0..300 {
                 let moved = tree.handle(random.below(items.len()) as u32).unwrap();
                 tree.update(moved, random.small_box(60.0)).unwrap();

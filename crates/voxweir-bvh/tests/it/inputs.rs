@@ -113,9 +113,7 @@ fn a_refit_keeps_the_old_box_of_an_item_that_it_refuses() {
     let items = scenes::scattered(30_000);
     let mut tree = Bvh::build(&items, &Serial).unwrap();
     let (good, bad) = (cube([1.0; 3], 2.0), cube([1.0; 3], -2.0));
-    let refused = tree.refit(&ScopedThreads::new(3), |id| {
-        if id % 1000 == 7 { bad } else { good }
-    });
+    let refused = tree.refit(|id| if id % 1000 == 7 { bad } else { good });
     assert!(matches!(refused, Err(BvhError::Inverted { id: 7, bounds, .. }) if bounds == bad));
     tree.validate().unwrap();
     for Item { id, bounds } in tree.items() {

@@ -70,7 +70,7 @@ fn drifting_boxes_stay_within_a_fifth_of_a_fresh_build() {
         for (item, velocity) in items.iter_mut().zip(&velocities) {
             item.bounds = shifted(item.bounds, *velocity);
         }
-        tree.refit(&Serial, |id| items[id as usize].bounds).unwrap();
+        tree.refit(|id| items[id as usize].bounds).unwrap();
         tree.refine(COUNT as usize / 4);
     }
     assert!(wear(&tree) < 1.2, "{}", wear(&tree));

@@ -66,7 +66,7 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath) {
 
     let mut tree = DynamicBvh::from(Bvh::build_on(path, swarm.items(), &Serial).unwrap());
     let mut ours = Side::worn(swarm.clone(), |items, pairs| {
-        tree.refit(&Serial, |id| items[id as usize].bounds).unwrap();
+        tree.refit(|id| items[id as usize].bounds).unwrap();
         tree.refine(COUNT / 4);
         tree.overlapping_pairs(|first, second| pairs.push((first, second)));
     });
