@@ -9,7 +9,7 @@ use crate::{ContextId, Worker};
 #[non_exhaustive]
 pub enum OptionsError {
     /// A number is outside its limits.
-    #[error("{option} is {value}, but must be from {min} to {max}")]
+    #[error("{option} is {value}, but must be {}", allowed(*min, *max))]
     #[non_exhaustive]
     OutOfRange {
         /// The option's name.
@@ -21,6 +21,13 @@ pub enum OptionsError {
         /// The most allowed.
         max: usize,
     },
+}
+
+fn allowed(min: usize, max: usize) -> String {
+    match max {
+        usize::MAX => format!("at least {min}"),
+        _ => format!("from {min} to {max}"),
+    }
 }
 
 impl OptionsError {
