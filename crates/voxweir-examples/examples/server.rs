@@ -10,6 +10,7 @@
 use std::collections::VecDeque;
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use voxweir_save::Save;
@@ -166,15 +167,22 @@ fn visit(path: &Path) -> Result<Vec<i32>> {
     Ok(heights)
 }
 
-fn main() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let path = std::env::args_os().nth(1).map(PathBuf::from);
-    let path = path.unwrap_or_else(|| folder.path().join("server.voxweir"));
-
-    let before = visit(&path)?;
-    let after = visit(&path)?;
+fn visit_twice(path: &Path) -> Result<()> {
+    let before = visit(path)?;
+    let after = visit(path)?;
     for (before, after) in before.into_iter().zip(after) {
         assert_eq!(after, before + BRICKS_PER_VISIT, "bricks were lost");
     }
     Ok(())
+}
+
+fn main() -> Result<ExitCode> {
+    let folder = tempfile::tempdir()?;
+    let path = std::env::args_os().nth(1).map(PathBuf::from);
+    let path = path.unwrap_or_else(|| folder.path().join("server.voxweir"));
+    if let Err(error) = visit_twice(&path) {
+        eprintln!("cannot serve {}: {error}", path.display());
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
 }
