@@ -25,6 +25,8 @@
 //! An edited chunk stays in memory until its storage has it. Other threads read the world as of a
 //! time point, without a lock, through a [`WorldReader`]. A server takes [`NoMesher`].
 //!
+//! Updates and jobs run in `tracing` spans at the trace level.
+//!
 //! # Example
 //!
 //! ```

@@ -21,7 +21,7 @@ pub struct WorldStats {
     /// applied, which lags behind the viewers unless [`is_planned`](Self::is_planned).
     pub missing: usize,
     /// Chunks that could not be read or generated, whose blocks are unknown, or could not be meshed.
-    /// They are drawn as air.
+    /// They are drawn as air, unless they have an earlier mesh.
     pub failed: usize,
     /// Chunks with edits that have yet to be applied.
     pub pending: usize,

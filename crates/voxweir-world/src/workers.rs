@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tracing::trace_span;
 use voxweir_mesh::{Mesher, Neighbourhood};
 use voxweir_scheduler::{Batch, Cancelled, Context, IoWorker, Worker};
 use voxweir_voxel::{BlockId, BlockRegistry, Chunk, Generator, Storage, StorageError};
@@ -22,17 +23,21 @@ impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
     ) -> Result<(), Cancelled> {
         match job {
             Job::Plan(job) => {
+                let _span = trace_span!("plan").entered();
                 job.plan = job
                     .planner
                     .plan(&job.viewers, &job.newly_edited, &job.progress)
             }
             Job::Region { key, region } => {
+                let _span = trace_span!("generate region").entered();
                 *region = Some(Arc::new(self.generator.generate_region(*key)))
             }
             Job::Generate { loan, region } => {
+                let _span = trace_span!("generate").entered();
                 loan.fill(self.generator.generate(*loan.key(), region))
             }
             Job::Mesh(job) => {
+                let _span = trace_span!("mesh").entered();
                 let uniform = job.chunks.each_ref().map(|input| match input {
                     MeshInput::Uniform(block) => Chunk::uniform(*block),
                     MeshInput::Mixed(_) => Chunk::default(),
@@ -73,6 +78,7 @@ impl<G: Generator, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker {
     /// Reads may pass the batch's writes: a chunk stays in memory until its write is done, so it
     /// is never read meanwhile. So may a move, after which those writes go to the new storage.
     fn run_batch(&mut self, batch: &mut Batch<'_, Job<G, M>, M::Output>) {
+        let _span = trace_span!("read and write").entered();
         batch.run_each(|job, _| {
             match job {
                 Job::Read { loan, error } => match self.storage.read(*loan.key()) {

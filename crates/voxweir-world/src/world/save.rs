@@ -12,7 +12,7 @@ use crate::jobs::{Haste, Job, MoveJob};
 use crate::{EditError, FlushError};
 
 /// Stands for every edit that a world had accepted when it was made by [`World::save`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SaveTicket(Serial);
 
 /// Whether a ticket's edits are in storage.

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use tracing::trace_span;
 use voxweir_chunks::Loan;
 use voxweir_mesh::{MeshData, Mesher, SwapGroup};
 use voxweir_scheduler::{Finished, Outcome};
@@ -28,6 +29,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// its chunk's voxels, so scale it by [`ChunkKey::voxel_width`] and move it to [`ChunkKey::origin`].
     #[must_use = "each mesh change is handed out only once"]
     pub fn update(&mut self, viewers: &[Viewer], budget: Budget) -> Vec<SwapGroup<M::Output>> {
+        let _span = trace_span!("update world").entered();
         let start = Instant::now();
         self.meshing.set_budget(budget.mesh_bytes);
         self.planning
@@ -38,11 +40,12 @@ impl<G: Generator, M: Mesher> World<G, M> {
         }
         self.autosave_if_due(start);
         self.queue_due_writes();
-        self.jobs.scheduler.exchange();
+        trace_span!("exchange").in_scope(|| self.jobs.scheduler.exchange());
         loop {
             self.has_work_left = self.work_one_round(false);
             if !self.has_work_left || start.elapsed() >= budget.time {
                 self.notice_ready_areas();
+                let _span = trace_span!("hand out").entered();
                 return self.meshing.hand_out(&mut self.jobs);
             }
         }
