@@ -80,6 +80,7 @@
 #![forbid(unsafe_code)]
 
 mod batch;
+mod class;
 mod depths;
 mod dispatch;
 mod engine;
@@ -95,9 +96,12 @@ mod process;
 mod queue;
 mod ranking;
 mod request;
+mod results;
 mod runner;
 mod scheduler;
+mod submissions;
 mod sync;
+mod ticket;
 mod worker;
 
 pub use batch::Batch;

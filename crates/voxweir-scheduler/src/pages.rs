@@ -1,109 +1,149 @@
-//! A queue that changes hands a page at a time, so that a lock is never held for a long copy and no
-//! burst leaves a huge allocation behind.
+//! A queue that changes hands a page at a time, so that a lock is never held for a long copy.
 
 use std::collections::VecDeque;
+use std::mem;
 
 const PAGE_LENGTH: usize = 1024;
 /// A page of up to this many items is copied onto the one before it, so that few are nearly empty.
 const LARGEST_COPY: usize = 32;
-/// How many emptied pages each holder keeps for reuse.
-const SPARE_PAGES: usize = 16;
+/// Each holder keeps emptied pages for reuse, up to about this much memory.
+const SPARE_BYTES: usize = 4 << 20;
 
+/// Items lie in `reading`, `filled` and `writing`, in that order.
 pub(crate) struct Pages<T> {
+    /// Empty in a holder that passes its items on rather than popping them.
+    reading: VecDeque<T>,
     /// None of these is empty.
-    filled: VecDeque<VecDeque<T>>,
-    spare: Vec<VecDeque<T>>,
-    len: usize,
+    filled: VecDeque<Vec<T>>,
+    /// How many items `filled` holds.
+    filled_items: usize,
+    writing: Vec<T>,
+    spare: Vec<Vec<T>>,
 }
 
 impl<T> Default for Pages<T> {
     fn default() -> Self {
         Self {
+            reading: VecDeque::new(),
             filled: VecDeque::new(),
+            filled_items: 0,
+            writing: Vec::new(),
             spare: Vec::new(),
-            len: 0,
         }
     }
 }
 
 impl<T> Pages<T> {
+    const SPARE_PAGES: usize = SPARE_BYTES.div_ceil(PAGE_LENGTH * size_of::<T>());
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.filled.is_empty()
+        self.len() == 0
     }
 
+    #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.len
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
-        self.filled.iter().flatten()
+        self.reading.len() + self.filled_items + self.writing.len()
     }
 
     #[inline(always)]
     pub(crate) fn push(&mut self, item: T) {
-        if self
-            .filled
-            .back()
-            .is_none_or(|page| page.len() == PAGE_LENGTH)
-        {
-            self.open_page();
+        if self.writing.len() == self.writing.capacity() {
+            self.make_room();
         }
-        if let Some(page) = self.filled.back_mut() {
-            page.push_back(item);
-            self.len += 1;
-        }
+        self.writing.push(item);
     }
 
     #[cold]
-    fn open_page(&mut self) {
-        // Only a page that follows a full one is likely to fill.
-        let expected = if self.is_empty() { 0 } else { PAGE_LENGTH };
-        let page = self
-            .spare
-            .pop()
-            .unwrap_or_else(|| VecDeque::with_capacity(expected));
-        self.filled.push_back(page);
+    fn make_room(&mut self) {
+        if self.writing.len() >= PAGE_LENGTH {
+            self.close_page();
+            // Only a page that follows a full one is likely to fill.
+            self.writing.reserve(PAGE_LENGTH);
+        } else if self.writing.capacity() == 0 {
+            self.writing = self.spare.pop().unwrap_or_default();
+        }
+    }
+
+    fn close_page(&mut self) {
+        if !self.writing.is_empty() {
+            let page = mem::replace(&mut self.writing, self.spare.pop().unwrap_or_default());
+            self.filled_items += page.len();
+            self.filled.push_back(page);
+        }
     }
 
     /// Moves all of `source` to the back, and gives it an emptied page for each that it loses.
+    #[inline]
     pub(crate) fn take_from(&mut self, source: &mut Self) {
-        if source.is_empty() {
+        if !source.is_empty() {
+            self.take_pages_from(source);
+        }
+    }
+
+    fn take_pages_from(&mut self, source: &mut Self) {
+        debug_assert!(source.reading.is_empty());
+        let room = PAGE_LENGTH.saturating_sub(self.writing.len());
+        if !self.writing.is_empty()
+            && source.filled.is_empty()
+            && source.writing.len() <= LARGEST_COPY.min(room)
+        {
+            self.writing.append(&mut source.writing);
             return;
         }
-        if let (Some(last), Some(first)) = (self.filled.back_mut(), source.filled.front_mut())
-            && first.len() <= LARGEST_COPY.min(PAGE_LENGTH - last.len())
-        {
-            last.append(first);
-            source.retire_first_page();
-        }
-        let owed = source.filled.len().min(SPARE_PAGES - source.spare.len());
-        source
-            .spare
-            .extend(self.spare.drain(self.spare.len().saturating_sub(owed)..));
+        self.close_page();
+        mem::swap(&mut self.writing, &mut source.writing);
+        let lost = source.filled.len() + usize::from(source.writing.capacity() == 0);
+        let owed = lost.min(Self::SPARE_PAGES - source.spare.len());
+        let kept = self.spare.len().saturating_sub(owed);
+        source.spare.extend(self.spare.drain(kept..));
         self.filled.append(&mut source.filled);
-        self.len += std::mem::take(&mut source.len);
+        self.filled_items += mem::take(&mut source.filled_items);
+    }
+
+    #[inline]
+    pub(crate) fn front(&mut self) -> Option<&T> {
+        if self.reading.is_empty() && !self.is_empty() {
+            self.turn_page();
+        }
+        self.reading.front()
     }
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<T> {
-        let page = self.filled.front_mut()?;
-        let item = page.pop_front();
-        self.len -= 1;
-        if page.is_empty() {
-            self.retire_first_page();
-        }
-        item
+        self.front()?;
+        self.reading.pop_front()
     }
 
     #[cold]
-    fn retire_first_page(&mut self) {
-        if let Some(mut page) = self.filled.pop_front()
-            && self.spare.len() < SPARE_PAGES
-        {
-            // Rewinds the ring, so that the page is next filled from its start.
-            page.clear();
-            self.spare.push(page);
+    fn turn_page(&mut self) {
+        let emptied = mem::take(&mut self.reading).into();
+        self.recycle(emptied);
+        if self.filled.is_empty() {
+            self.close_page();
+        }
+        let page = self.filled.pop_front().unwrap_or_default();
+        self.filled_items -= page.len();
+        self.reading = page.into();
+    }
+
+    /// Pops everything. It is quicker than [`pop`](Self::pop), and a holder uses only one of them.
+    #[inline(always)]
+    pub(crate) fn drain(&mut self, mut take: impl FnMut(T)) {
+        debug_assert!(self.reading.is_empty());
+        self.close_page();
+        while let Some(mut page) = self.filled.pop_front() {
+            self.filled_items -= page.len();
+            for item in page.drain(..) {
+                take(item);
+            }
+            self.recycle(page);
+        }
+    }
+
+    fn recycle(&mut self, emptied: Vec<T>) {
+        if emptied.capacity() > 0 && self.spare.len() < Self::SPARE_PAGES {
+            self.spare.push(emptied);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::RequestId;
 use crate::queue::Surveys;
-use crate::request::Class;
+use crate::ticket::{Sorter, Ticket};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Bounds {
@@ -33,76 +33,6 @@ impl Bounds {
         };
         let (x, y, z) = (gap(0), gap(1), gap(2));
         x * x + y * y + z * z
-    }
-}
-
-/// A request's place within its priority: by distance, then by when it was submitted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Ticket(u128);
-
-impl Ticket {
-    #[inline]
-    fn new(squared_distance: f64, id: RequestId) -> Self {
-        // The bits of floats that are not negative sort as the floats do.
-        Self(u128::from(squared_distance.to_bits()) << 64 | u128::from(id.bits()))
-    }
-
-    #[inline]
-    pub(crate) fn id(self) -> RequestId {
-        RequestId::from_bits(self.0 as u64)
-    }
-}
-
-/// Puts the best ticket last, where it is cheapest to take.
-fn sort_best_last(tickets: &mut Vec<Ticket>) {
-    // Words sort more than twice as fast as tickets. Each holds the top of a distance above an
-    // index, and the tickets that this cannot tell apart are sorted in full afterwards.
-    let index_mask = tickets.len().next_power_of_two() as u64 - 1;
-    let coarse = |ticket: &Ticket| (ticket.0 >> 64) as u64 & !index_mask;
-    let mut words: Vec<u64> = tickets
-        .iter()
-        .zip(0..)
-        .map(|(it, index)| coarse(it) | index)
-        .collect();
-    words.sort_unstable();
-    *tickets = words
-        .iter()
-        .rev()
-        .map(|word| tickets[(word & index_mask) as usize])
-        .collect();
-    for ties in tickets.chunk_by_mut(|a, b| coarse(a) == coarse(b)) {
-        ties.sort_unstable_by(|a, b| b.cmp(a));
-    }
-}
-
-/// Tickets grouped by the queue that they are for, each group sorted best last.
-pub(crate) struct SortedRuns(Vec<(Class, Vec<Ticket>)>);
-
-impl SortedRuns {
-    #[inline]
-    pub(crate) fn new(tickets: impl Iterator<Item = (Class, Ticket)>) -> Self {
-        let mut runs: Vec<(Class, Vec<Ticket>)> = Vec::new();
-        // A search through `runs` would mispredict whenever classes are mixed.
-        let mut run_by_class = [u16::MAX; Class::COUNT];
-        for (class, ticket) in tickets {
-            let run = &mut run_by_class[class.index()];
-            if *run == u16::MAX {
-                *run = runs.len() as u16;
-                runs.push((class, Vec::new()));
-            }
-            runs[usize::from(*run)].1.push(ticket);
-        }
-        runs.iter_mut().for_each(|(_, run)| sort_best_last(run));
-        Self(runs)
-    }
-}
-
-impl IntoIterator for SortedRuns {
-    type Item = (Class, Vec<Ticket>);
-    type IntoIter = std::vec::IntoIter<Self::Item>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
     }
 }
 
@@ -141,14 +71,19 @@ impl Ranking {
     }
 
     /// Records where a new request is, and ranks it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&mut self, id: RequestId, bounds: &Bounds) -> Ticket {
         if id.slot() >= self.bounds_by_slot.len() {
-            self.bounds_by_slot
-                .resize(id.slot() + 1, Bounds::EVERYWHERE);
+            self.make_room_for(id);
         }
         self.bounds_by_slot[id.slot()] = *bounds;
         self.rank(id, bounds)
+    }
+
+    #[cold]
+    fn make_room_for(&mut self, id: RequestId) {
+        let slots = (id.slot() + 1).next_multiple_of(64);
+        self.bounds_by_slot.resize(slots, Bounds::EVERYWHERE);
     }
 
     /// Ranks a request that was placed earlier.
@@ -159,16 +94,19 @@ impl Ranking {
 
     /// Ranks and sorts surveyed tickets afresh. A stale one may get another request's position, which is harmless.
     pub(crate) fn rerank(&self, mut surveys: Surveys) -> Surveys {
+        let mut sorter = Sorter::default();
         for survey in surveys.iter_mut().flatten().flatten() {
             for ticket in &mut survey.tickets {
-                *ticket = self.ticket(ticket.id());
+                *ticket = self.ticket(ticket.id);
             }
-            sort_best_last(&mut survey.tickets);
+            let order = sorter.order(&survey.tickets, |&it| it).iter();
+            let sorted = order.map(|it| survey.tickets[it.index()]).collect();
+            survey.tickets = sorted;
         }
         surveys
     }
 
-    #[inline]
+    #[inline(always)]
     fn rank(&self, id: RequestId, bounds: &Bounds) -> Ticket {
         if !bounds.holds_a_point() {
             return Ticket::new(f64::INFINITY, id);

@@ -3,8 +3,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU64;
 
+use crate::class::Class;
 use crate::ranking::Bounds;
-use crate::{Kind, Lane, RequestId};
+use crate::{Kind, Lane};
 
 /// When and where a job should run.
 ///
@@ -25,42 +26,13 @@ pub struct Request {
     pub(crate) io_key: Option<NonZeroU64>,
 }
 
-/// Which queue a request waits in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Class {
-    pub(crate) kind: Kind,
-    pub(crate) urgent: bool,
-}
-
-impl Class {
-    pub(crate) const COUNT: usize = 1024;
-
-    /// The same for two classes only if they share a queue.
-    #[inline]
-    pub(crate) fn index(self) -> usize {
-        usize::from(self.kind.priority()) << 2
-            | (self.kind.lane() as usize) << 1
-            | usize::from(self.urgent)
-    }
-}
-
-/// A request on its way to the process thread.
-pub(crate) struct Submission<J> {
-    pub(crate) id: RequestId,
-    pub(crate) request: Request,
-    pub(crate) job: J,
-}
-
 impl Request {
     /// A request with no position, which counts as being right at a viewer.
     #[inline]
     pub const fn new(kind: Kind) -> Self {
         Self {
             bounds: Bounds::EVERYWHERE,
-            class: Class {
-                kind,
-                urgent: false,
-            },
+            class: Class::new(kind),
             io_key: None,
         }
     }
@@ -87,7 +59,7 @@ impl Request {
     /// So that nothing starves, one ordinary request runs after every 64 urgent ones in a row.
     #[inline]
     pub const fn urgent(mut self) -> Self {
-        self.class.urgent = true;
+        self.class = self.class.made_urgent();
         self
     }
 
@@ -96,10 +68,11 @@ impl Request {
     /// When its turn comes first, it pulls those requests forward. The pool has no such order, and
     /// ignores the key.
     pub fn io_key(mut self, key: impl Hash) -> Self {
-        if self.class.kind.lane() == Lane::Io {
+        if self.class.lane() == Lane::Io {
             // Keys that collide are merely kept in order with each other.
             let mut hasher = DefaultHasher::new();
             key.hash(&mut hasher);
+            self.class = self.class.with_key();
             self.io_key = Some(NonZeroU64::MIN | hasher.finish());
         }
         self

@@ -1,13 +1,12 @@
 //! The threads that run jobs: claim a batch, run it, publish it.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::dispatch::Seat;
 use crate::engine::Shared;
-use crate::mailbox::Results;
 use crate::outcome::contain_panic;
 use crate::queue::Claim;
+use crate::results::Results;
 use crate::sync::{MODELLED, Stopwatch};
 use crate::{Batch, Context, IoWorker, Outcome, Worker};
 
@@ -32,7 +31,7 @@ pub(crate) trait Execute<J, B>: Send {
 /// The requests that one runner holds.
 pub(crate) struct Hand<J> {
     seat: Seat,
-    batch: VecDeque<Claim<J>>,
+    batch: Vec<Claim<J>>,
     ended: Results<J>,
 }
 
@@ -45,7 +44,7 @@ impl<J, B> Runner<J, B> {
     pub(crate) fn new(seat: Seat, executor: impl Execute<J, B> + 'static) -> Self {
         let hand = Hand {
             seat,
-            batch: VecDeque::new(),
+            batch: Vec::new(),
             ended: Results::default(),
         };
         Self {
@@ -120,10 +119,9 @@ impl<J, B, W: Worker<J, B>> Execute<J, B> for PoolExecutor<W> {
     fn execute(&mut self, hand: &mut Hand<J>, shared: &Shared<J, B>) {
         let stopwatch = Stopwatch::start();
         let mut count = 0;
-        for cancel_flag in shared.dispatch.cancel_flags(hand.seat) {
-            let Some(Claim { mut pending, .. }) = hand.batch.pop_front() else {
-                break;
-            };
+        let mut claims = hand.batch.drain(..);
+        let flags = shared.dispatch.cancel_flags(hand.seat);
+        for (cancel_flag, Claim { mut pending, .. }) in flags.iter().zip(&mut claims) {
             let context = Context {
                 cancel_flag,
                 spare_buffers: &shared.spare_buffers,
@@ -136,16 +134,17 @@ impl<J, B, W: Worker<J, B>> Execute<J, B> for PoolExecutor<W> {
                 // The job has already failed, and the thread must go on.
                 contain_panic(|| self.worker.reset_after_panic());
             }
-            let was_urgent = pending.class.urgent;
+            let was_urgent = pending.class.is_urgent();
             hand.ended.push(pending, outcome);
             count += 1;
-            if hand.batch.is_empty()
-                || (!was_urgent && shared.dispatch.urgent_is_waiting())
+            if (!was_urgent && shared.dispatch.urgent_is_waiting())
                 || (count % JOBS_PER_CLOCK_READING == 0 && stopwatch.elapsed() > LONGEST_BATCH)
             {
                 break;
             }
         }
+        let unstarted: Vec<_> = claims.collect();
+        hand.batch.extend(unstarted);
         let were_quick = stopwatch.elapsed() < QUICK_JOB * count as u32;
         self.quick_streak = if were_quick {
             self.quick_streak.saturating_add(count)
@@ -179,7 +178,7 @@ impl<J, B, W: IoWorker<J, B>> Execute<J, B> for IoExecutor<W> {
     fn execute(&mut self, hand: &mut Hand<J>, shared: &Shared<J, B>) {
         self.outcomes.resize(hand.batch.len(), Outcome::Done);
         let mut batch = Batch {
-            claims: hand.batch.make_contiguous(),
+            claims: &mut hand.batch,
             outcomes: &mut self.outcomes,
             cancel_flags: shared.dispatch.cancel_flags(hand.seat),
             spare_buffers: &shared.spare_buffers,

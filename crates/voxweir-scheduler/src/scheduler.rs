@@ -6,9 +6,9 @@ use std::time::Duration;
 use crate::dispatch::Seat;
 use crate::engine::{Engine, Shared, Stepper};
 use crate::ledger::{Amendment, Ledger};
-use crate::mailbox::{Desk, Mail, Results};
+use crate::mailbox::{Desk, Mail};
 use crate::process::Process;
-use crate::request::Submission;
+use crate::results::Results;
 use crate::runner::{IoExecutor, OneByOne, PoolExecutor, Runner};
 use crate::sync::Arc;
 use crate::{
@@ -122,10 +122,7 @@ impl<J, B> Scheduler<J, B> {
                 capacity: self.ledger.capacity(),
             });
         };
-        self.desk
-            .mail
-            .submissions
-            .push(Submission { id, request, job });
+        self.desk.mail.submissions.push(id, request, job);
         Ok(id)
     }
 

@@ -1,43 +1,44 @@
 //! The priorities of one queue, and the ageing between them.
 
+use super::Claim;
 use super::level::Level;
-use crate::ranking::Ticket;
+use super::run::Run;
+use super::table::{Pending, Table};
+use crate::ticket::Ticket;
 
 /// A priority that has requests waiting.
-struct Rung {
+struct Rung<J> {
     priority: u8,
     /// How many requests wait here. Each has at least one ticket in `level`.
     live: usize,
     /// The turn of the rung's last service or first request, plus its priority in turns. Serving the
     /// lowest is the same as lowering every waiting priority as turns pass, without touching them.
     due: u64,
-    level: Level,
+    level: Level<J>,
 }
 
-pub(super) struct Ladder {
+pub(super) struct Ladder<J> {
     /// Sorted by priority.
-    rungs: Vec<Rung>,
+    rungs: Vec<Rung<J>>,
+    urgent: bool,
     /// How many requests have been served.
     turn: u64,
     ageing_interval: u64,
-    next_serial: u64,
 }
 
 /// A copy of one priority's tickets, to be ranked again outside the lock.
 pub(crate) struct Survey {
     pub(crate) tickets: Vec<Ticket>,
     priority: u8,
-    /// Runs with this serial or a later one were filed after the copy.
-    serial: u64,
 }
 
-impl Ladder {
-    pub(super) fn new(ageing_interval: u32) -> Self {
+impl<J> Ladder<J> {
+    pub(super) fn new(urgent: bool, ageing_interval: u32) -> Self {
         Self {
             rungs: Vec::new(),
+            urgent,
             turn: 0,
             ageing_interval: ageing_interval.into(),
-            next_serial: 0,
         }
     }
 
@@ -50,10 +51,6 @@ impl Ladder {
         self.rungs.iter().map(|rung| rung.live).sum()
     }
 
-    pub(super) fn has_stale_tickets(&self) -> bool {
-        self.rungs.iter().any(|rung| rung.level.len() != rung.live)
-    }
-
     fn find(&self, priority: u8) -> Result<usize, usize> {
         self.rungs
             .binary_search_by_key(&priority, |rung| rung.priority)
@@ -64,90 +61,122 @@ impl Ladder {
         self.turn + u64::from(priority) * self.ageing_interval
     }
 
-    /// Adds requests, whose tickets are sorted best last.
-    pub(super) fn file(&mut self, priority: u8, tickets: Vec<Ticket>) {
+    /// Adds a request for each ticket of `run`.
+    pub(super) fn file(&mut self, priority: u8, run: Run<J>) {
         let index = self.find(priority).unwrap_or_else(|index| {
-            let due = self.due_from_now(priority);
-            self.rungs.insert(
-                index,
-                Rung {
-                    priority,
-                    live: 0,
-                    due,
-                    level: Level::default(),
-                },
-            );
+            let rung = Rung {
+                priority,
+                live: 0,
+                due: self.due_from_now(priority),
+                level: Level::new(),
+            };
+            self.rungs.insert(index, rung);
             index
         });
-        self.rungs[index].live += tickets.len();
-        self.rungs[index].level.file(tickets, self.next_serial);
-        self.next_serial += 1;
+        self.rungs[index].live += run.len();
+        self.rungs[index].level.file(run);
     }
 
-    /// The rung whose turn it is, and its best live ticket.
+    /// The rung whose turn it is, and how many turns in a row it would get.
     #[inline]
-    pub(super) fn peek(&mut self, is_live: impl Fn(Ticket) -> bool) -> Option<(usize, Ticket)> {
-        let (index, rung) = self
-            .rungs
-            .iter_mut()
-            .enumerate()
-            .min_by_key(|(_, rung)| rung.due)?;
-        loop {
-            let ticket = rung.level.best()?;
-            if is_live(ticket) {
-                return Some((index, ticket));
+    fn next_rung(&self) -> Option<(usize, u64)> {
+        let dues = || self.rungs.iter().enumerate().map(|(at, it)| (it.due, at));
+        let (_, index) = dues().min()?;
+        let Some((rival_due, rival)) = dues().filter(|&(_, at)| at != index).min() else {
+            return Some((index, u64::MAX));
+        };
+        // Each turn puts the rung's next off by one, and a tie goes to the better priority.
+        let overtaken_at = rival_due + u64::from(index < rival);
+        let turns = overtaken_at.saturating_sub(self.due_from_now(self.rungs[index].priority));
+        Some((index, turns.max(1)))
+    }
+
+    /// Claims requests in turn, until there are `limit` in `claims`. None may have an IO key.
+    pub(super) fn claim(&mut self, limit: usize, table: &mut Table<J>, claims: &mut Vec<Claim<J>>) {
+        while claims.len() < limit
+            && let Some((index, turns)) = self.next_rung()
+        {
+            let rung = &mut self.rungs[index];
+            let count = turns.min(rung.live.min(limit - claims.len()) as u64) as usize;
+            let goal = claims.len() + count;
+            while claims.len() < goal {
+                let (Ticket { distance, id }, carried) =
+                    rung.level.pop().expect("a request has a ticket");
+                let pending = match carried {
+                    Some((class, job)) => Pending { id, class, job },
+                    None => match table.take(id, self.urgent) {
+                        Some(pending) => pending,
+                        None => continue,
+                    },
+                };
+                claims.push(Claim { pending, distance });
             }
-            rung.level.discard_best();
+            self.count_turns(index, count);
         }
     }
 
+    /// The rung whose turn it is, and its best live ticket. Every job must be in `table`.
+    pub(super) fn peek(&mut self, table: &Table<J>) -> Option<(usize, Ticket)> {
+        let (index, _) = self.next_rung()?;
+        let level = &mut self.rungs[index].level;
+        while !table.holds(level.best()?.id, self.urgent) {
+            level.pop();
+        }
+        Some((index, level.best()?))
+    }
+
     /// Removes what [`peek`](Self::peek) just returned, which takes a turn.
-    #[inline]
     pub(super) fn serve(&mut self, index: usize) {
-        self.turn += 1;
-        let due = self.due_from_now(self.rungs[index].priority);
-        let rung = &mut self.rungs[index];
-        rung.due = due;
-        rung.level.discard_best();
-        self.count_departure(index);
+        self.rungs[index].level.pop();
+        self.count_turns(index, 1);
+    }
+
+    #[inline]
+    fn count_turns(&mut self, index: usize, turns: usize) {
+        self.turn += turns as u64;
+        self.rungs[index].due = self.due_from_now(self.rungs[index].priority);
+        self.count_departures(index, turns);
     }
 
     /// Notes that a request has left out of turn. Its ticket goes stale.
     pub(super) fn withdraw(&mut self, priority: u8) {
         if let Ok(index) = self.find(priority) {
-            self.count_departure(index);
+            self.count_departures(index, 1);
         }
     }
 
     #[inline]
-    fn count_departure(&mut self, index: usize) {
-        self.rungs[index].live -= 1;
+    fn count_departures(&mut self, index: usize, count: usize) {
+        self.rungs[index].live -= count;
         if self.rungs[index].live == 0 {
             self.rungs.remove(index);
         }
     }
 
-    pub(super) fn compact(&mut self, is_live: impl Fn(Ticket) -> bool) {
+    pub(super) fn unload(&mut self, table: &mut Table<J>) {
         for rung in &mut self.rungs {
-            rung.level.compact_if_wasteful(rung.live, &is_live);
+            rung.level.unload(table);
         }
     }
 
-    pub(super) fn survey(&self) -> Vec<Survey> {
-        let copy = |rung: &Rung| Survey {
-            tickets: rung.level.tickets(),
-            priority: rung.priority,
-            serial: self.next_serial,
-        };
-        self.rungs.iter().map(copy).collect()
+    pub(super) fn compact(&mut self, table: &mut Table<J>) {
+        for Rung { level, live, .. } in &mut self.rungs {
+            level.compact_if_wasteful(*live, table, self.urgent);
+        }
     }
 
-    /// Swaps the runs that were surveyed for their newly ranked tickets, sorted best last.
+    pub(super) fn survey(&mut self, table: &mut Table<J>) -> Vec<Survey> {
+        let copy = |rung: &mut Rung<J>| Survey {
+            tickets: rung.level.survey(table),
+            priority: rung.priority,
+        };
+        self.rungs.iter_mut().map(copy).collect()
+    }
+
+    /// Swaps the runs that were surveyed for their newly ranked and sorted tickets.
     pub(super) fn replace(&mut self, survey: Survey) {
         if let Ok(index) = self.find(survey.priority) {
-            let level = &mut self.rungs[index].level;
-            level.discard_runs_before(survey.serial);
-            level.file(survey.tickets, 0);
+            self.rungs[index].level.replace_surveyed(survey.tickets);
         }
     }
 }

@@ -3,120 +3,115 @@
 //! A run is sorted before the lock is taken, and filing it costs nothing more. A ticket is never
 //! searched for: when its request leaves by another way it goes stale, and is skipped.
 
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
-
-use crate::ranking::Ticket;
+use super::run::Run;
+use super::table::Table;
+use super::tournament::Tournament;
+use crate::class::Class;
+use crate::ticket::Ticket;
 
 /// Runs are compacted when they have room for this many times the tickets that are live.
 const WASTE_FACTOR: usize = 8;
 const WASTE_ALLOWANCE: usize = 4096;
+/// They are also compacted when there are this many, which is far from the tournament's limit.
+const MAX_RUNS: usize = 1 << 16;
 
-struct Run {
-    best: Ticket,
-    /// The other tickets, best last.
-    rest: Vec<Ticket>,
-    serial: u64,
-}
-
-impl Ord for Run {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.best.cmp(&self.best)
-    }
-}
-
-impl PartialOrd for Run {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Run {
-    fn eq(&self, other: &Self) -> bool {
-        self.best == other.best
-    }
-}
-
-impl Eq for Run {}
-
-#[derive(Default)]
-pub(super) struct Level {
-    runs: BinaryHeap<Run>,
-    /// How many tickets the runs' allocations have room for.
+struct Filed<J> {
+    run: Run<J>,
+    /// How many tickets the run's allocation has room for.
     footprint: usize,
-    /// How many tickets there are, stale ones included.
-    len: usize,
+    /// Whether its tickets were copied by the latest survey.
+    is_surveyed: bool,
 }
 
-impl Level {
-    /// Adds tickets that are sorted best last.
-    pub(super) fn file(&mut self, mut tickets: Vec<Ticket>, serial: u64) {
-        self.len += tickets.len();
-        if let Some(best) = tickets.pop() {
-            self.footprint += tickets.capacity();
-            self.runs.push(Run {
-                best,
-                rest: tickets,
-                serial,
-            });
+pub(super) struct Level<J> {
+    /// By place in the tournament. A run that has run out keeps its place until all are taken.
+    runs: Vec<Filed<J>>,
+    tournament: Tournament,
+    /// The sum of the runs' footprints.
+    footprint: usize,
+}
+
+impl<J> Level<J> {
+    pub(super) fn new() -> Self {
+        Self {
+            runs: Vec::new(),
+            tournament: Tournament::new(1),
+            footprint: 0,
         }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.len
+    pub(super) fn file(&mut self, run: Run<J>) {
+        if self.runs.len() == self.tournament.places() {
+            self.keep_only(|_| true);
+        }
+        self.tournament.set(self.runs.len(), run.best());
+        self.footprint += run.len();
+        self.runs.push(Filed {
+            footprint: run.len(),
+            run,
+            is_surveyed: false,
+        });
     }
 
-    #[inline]
+    /// Drops the runs that are empty or not `wanted`, and makes places for half as many again.
+    fn keep_only(&mut self, wanted: impl Fn(&Filed<J>) -> bool) {
+        self.runs.retain(|it| it.run.len() > 0 && wanted(it));
+        self.footprint = self.runs.iter().map(|it| it.footprint).sum();
+        self.tournament = Tournament::new((self.runs.len() * 3 / 2 + 1).next_power_of_two());
+        for (place, filed) in self.runs.iter().enumerate() {
+            self.tournament.set(place, filed.run.best());
+        }
+    }
+
     pub(super) fn best(&self) -> Option<Ticket> {
-        self.runs.peek().map(|run| run.best)
+        self.runs.get(self.tournament.winner())?.run.best()
     }
 
-    #[inline]
-    pub(super) fn discard_best(&mut self) {
-        let Some(mut run) = self.runs.peek_mut() else {
-            return;
-        };
-        self.len -= 1;
-        match run.rest.pop() {
-            Some(next) => run.best = next,
-            None => self.footprint -= PeekMut::pop(run).rest.capacity(),
+    /// Removes the best ticket, with its request unless that is in the table or gone.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Option<(Ticket, Option<(Class, J)>)> {
+        let place = self.tournament.winner();
+        let run = &mut self.runs.get_mut(place)?.run;
+        let popped = run.pop();
+        self.tournament.set(place, run.best());
+        popped
+    }
+
+    /// Moves to `table` the jobs that the runs carry.
+    pub(super) fn unload(&mut self, table: &mut Table<J>) {
+        for filed in &mut self.runs {
+            filed.run.unload(table);
         }
     }
 
-    /// A copy of every ticket, stale ones included.
-    pub(super) fn tickets(&self) -> Vec<Ticket> {
-        let mut tickets = Vec::with_capacity(self.len);
-        for run in &self.runs {
-            tickets.extend_from_slice(&run.rest);
-            tickets.push(run.best);
+    /// A copy of every ticket, stale ones included. Their jobs move to `table`.
+    pub(super) fn survey(&mut self, table: &mut Table<J>) -> Vec<Ticket> {
+        let mut tickets = Vec::with_capacity(self.runs.iter().map(|it| it.run.len()).sum());
+        for filed in &mut self.runs {
+            filed.is_surveyed = true;
+            tickets.extend_from_slice(filed.run.unload(table));
         }
         tickets
     }
 
-    pub(super) fn discard_runs_before(&mut self, serial: u64) {
-        self.runs.retain(|run| run.serial >= serial);
-        self.len = self.runs.iter().map(|run| run.rest.len() + 1).sum();
-        self.footprint = self.runs.iter().map(|run| run.rest.capacity()).sum();
+    /// Swaps the runs that were surveyed for `tickets`, which are sorted.
+    pub(super) fn replace_surveyed(&mut self, tickets: Vec<Ticket>) {
+        self.keep_only(|filed| !filed.is_surveyed);
+        self.file(Run::bare(tickets));
     }
 
     /// Keeps memory in proportion to the `live` requests, however many have come and gone.
-    pub(super) fn compact_if_wasteful(&mut self, live: usize, is_live: impl Fn(Ticket) -> bool) {
-        if self.footprint <= live * WASTE_FACTOR + WASTE_ALLOWANCE {
-            return;
+    pub(super) fn compact_if_wasteful(&mut self, live: usize, table: &mut Table<J>, urgent: bool) {
+        let is_wasteful = |level: &Self| level.footprint > live * WASTE_FACTOR + WASTE_ALLOWANCE;
+        if is_wasteful(self) {
+            self.keep_only(|_| true);
         }
-        for Run {
-            best,
-            mut rest,
-            serial,
-        } in std::mem::take(self).runs
-        {
-            rest.push(best);
-            rest.retain(|&ticket| is_live(ticket));
-            rest.shrink_to_fit();
-            self.file(rest, serial);
+        if is_wasteful(self) || self.runs.len() > MAX_RUNS {
+            let mut tickets = self.survey(table);
+            tickets.retain(|ticket| table.holds(ticket.id, urgent));
+            tickets.shrink_to_fit();
+            tickets.sort();
+            self.replace_surveyed(tickets);
         }
     }
 }

@@ -1,19 +1,22 @@
 //! The waiting requests and the order in which they run. It knows nothing of threads or positions.
 
+mod intake;
 mod ladder;
 mod level;
+mod run;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tournament;
 
-use std::collections::VecDeque;
-
+pub(crate) use self::intake::Intake;
 use self::ladder::Ladder;
 pub(crate) use self::ladder::Survey;
+use self::run::Run;
 pub(crate) use self::table::Pending;
 use self::table::Table;
-use crate::ranking::{SortedRuns, Ticket};
-use crate::request::{Class, Submission};
+use crate::class::Class;
+use crate::ticket::{Distance, Ticket};
 use crate::{Lane, RequestId};
 
 /// After this many urgent requests in a row, one ordinary request gets a turn.
@@ -22,8 +25,8 @@ const LONGEST_URGENT_STREAK: usize = 64;
 /// A request that has left the queue to be run.
 pub(crate) struct Claim<J> {
     pub(crate) pending: Pending<J>,
-    /// The ticket whose turn it took.
-    pub(crate) ticket: Ticket,
+    /// That of the ticket whose turn it took.
+    distance: Distance,
 }
 
 /// The surveys of each ladder, indexed as [`Queue::ladders`] is.
@@ -32,26 +35,26 @@ pub(crate) type Surveys = [[Vec<Survey>; 2]; 2];
 pub(crate) struct Queue<J> {
     table: Table<J>,
     /// By lane, and then ordinary before urgent.
-    ladders: [[Ladder; 2]; 2],
+    ladders: [[Ladder<J>; 2]; 2],
     /// By lane: how many urgent requests have gone ahead of a waiting ordinary one.
     urgent_streaks: [usize; 2],
-    /// Empty between claims.
-    chosen: Vec<Ticket>,
+    /// Whether any of the pool's runs may still carry jobs. Those of the IO lane never do.
+    has_cargo: bool,
 }
 
 impl<J> Queue<J> {
     pub(crate) fn new(ageing_interval: u32) -> Self {
-        let ladders = [(); 2].map(|()| [(); 2].map(|()| Ladder::new(ageing_interval)));
+        let ladders = [(); 2].map(|()| [false, true].map(|it| Ladder::new(it, ageing_interval)));
         Self {
             table: Table::new(),
             ladders,
             urgent_streaks: [0; 2],
-            chosen: Vec::new(),
+            has_cargo: false,
         }
     }
 
-    fn ladder(&mut self, class: Class) -> &mut Ladder {
-        &mut self.ladders[class.kind.lane() as usize][usize::from(class.urgent)]
+    fn ladder(&mut self, class: Class) -> &mut Ladder<J> {
+        &mut self.ladders[class.lane() as usize][usize::from(class.is_urgent())]
     }
 
     /// How many requests wait in `lane`: ordinary, then urgent.
@@ -67,70 +70,93 @@ impl<J> Queue<J> {
         !self.has_work(Lane::Pool) && !self.has_work(Lane::Io)
     }
 
-    /// Stores a new job. Its ticket must be [filed](Self::file) before anything else is done.
-    #[inline]
-    pub(crate) fn store(&mut self, Submission { id, request, job }: Submission<J>) {
-        self.table.insert(Pending {
-            id,
-            class: request.class,
-            keyed: request.io_key.is_some(),
-            job,
-        });
-        if let Some(key) = request.io_key {
+    /// Queues all that `intake` has sorted.
+    pub(crate) fn file(&mut self, intake: &mut Intake<J>) {
+        for (class, mut run) in intake.runs.drain(..) {
+            match class.lane() {
+                Lane::Pool => self.has_cargo = true,
+                Lane::Io => _ = run.unload(&mut self.table),
+            }
+            self.ladder(class).file(class.priority(), run);
+        }
+        for (id, key) in intake.io_keys.drain(..) {
             self.table.join_key(id, key);
         }
     }
 
-    /// Queues stored jobs.
-    pub(crate) fn file(&mut self, runs: SortedRuns) {
-        for (class, tickets) in runs {
-            self.ladder(class).file(class.kind.priority(), tickets);
+    /// Moves every waiting job to the table.
+    fn unload(&mut self) {
+        if std::mem::take(&mut self.has_cargo) {
+            for ladder in &mut self.ladders[Lane::Pool as usize] {
+                ladder.unload(&mut self.table);
+            }
         }
     }
 
     /// Undoes the claims of jobs that have no IO key.
     pub(crate) fn put_back(&mut self, claims: impl Iterator<Item = Claim<J>>) {
-        let runs = SortedRuns::new(claims.map(|Claim { pending, ticket }| {
-            let class = pending.class;
+        let mut tickets = Vec::new();
+        for Claim { pending, distance } in claims {
+            let ticket = Ticket {
+                distance,
+                id: pending.id,
+            };
+            tickets.push((pending.class, ticket));
             self.table.insert(pending);
-            (class, ticket)
-        }));
-        self.file(runs);
+        }
+        self.file_tickets(tickets);
+    }
+
+    /// Queues jobs that are in the table.
+    fn file_tickets(&mut self, mut tickets: Vec<(Class, Ticket)>) {
+        tickets.sort_unstable();
+        for alike in tickets.chunk_by(|a, b| a.0 == b.0) {
+            let class = alike[0].0;
+            let run = Run::bare(alike.iter().map(|&(_, ticket)| ticket).collect());
+            self.ladder(class).file(class.priority(), run);
+        }
     }
 
     /// Takes a request out of turn, if it is still waiting.
     pub(crate) fn withdraw(&mut self, id: RequestId) -> Option<Pending<J>> {
+        self.unload();
+        self.withdraw_from_table(id)
+    }
+
+    fn withdraw_from_table(&mut self, id: RequestId) -> Option<Pending<J>> {
         let pending = self.table.remove(id)?;
         self.ladder(pending.class)
-            .withdraw(pending.class.kind.priority());
+            .withdraw(pending.class.priority());
         Some(pending)
     }
 
-    /// Moves a waiting request to its lane's urgent ladder.
-    pub(crate) fn expedite(&mut self, ticket: Ticket) {
-        if let Some(class) = self.table.make_urgent(ticket.id()) {
-            self.ladder(Class {
-                urgent: false,
-                ..class
-            })
-            .withdraw(class.kind.priority());
-            self.ladder(class).file(class.kind.priority(), vec![ticket]);
+    /// Moves those of these requests that are waiting to their lane's urgent ladder.
+    pub(crate) fn expedite(&mut self, tickets: impl Iterator<Item = Ticket>) {
+        let mut moved = Vec::new();
+        for ticket in tickets {
+            self.unload();
+            if let Some(class) = self.table.make_urgent(ticket.id) {
+                self.ladder(class).withdraw(class.priority());
+                moved.push((class.made_urgent(), ticket));
+            }
         }
+        self.file_tickets(moved);
     }
 
     /// The waiting requests that a shutdown cancels.
-    pub(crate) fn dispensable(&self) -> Vec<RequestId> {
+    pub(crate) fn dispensable(&mut self) -> Vec<RequestId> {
+        self.unload();
         let dispensable = self
             .table
             .iter()
-            .filter(|it| !it.class.kind.finishes_at_shutdown());
+            .filter(|it| !it.class.finishes_at_shutdown());
         dispensable.map(|pending| pending.id).collect()
     }
 
     /// Fills the empty `claims` with the next requests of `lane`, up to `limit` of them.
     ///
     /// They are all from one ladder, so that an urgent result never waits for an ordinary job.
-    pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut VecDeque<Claim<J>>) {
+    pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut Vec<Claim<J>>) {
         let [ordinary, urgent] = &self.ladders[lane as usize];
         let streak = &mut self.urgent_streaks[lane as usize];
         let (from_urgent, limit) = match (urgent.is_empty(), ordinary.is_empty()) {
@@ -140,69 +166,50 @@ impl<J> Queue<J> {
             (false, false) => (true, limit.min(LONGEST_URGENT_STREAK - *streak)),
         };
         let overtakes = from_urgent && !ordinary.is_empty();
-        let ladder = &mut self.ladders[lane as usize][usize::from(from_urgent)];
-        if lane == Lane::Pool && !ladder.has_stale_tickets() {
-            // The table is not needed to choose. Reading it afterwards lets its cache misses overlap.
-            while self.chosen.len() < limit
-                && let Some((rung, ticket)) = ladder.peek(|_| true)
-            {
-                ladder.serve(rung);
-                self.chosen.push(ticket);
+        match lane {
+            Lane::Pool => self.ladders[lane as usize][usize::from(from_urgent)].claim(
+                limit,
+                &mut self.table,
+                claims,
+            ),
+            Lane::Io => {
+                claims.extend(std::iter::from_fn(|| self.claim_io(from_urgent)).take(limit))
             }
-
-            let claim = |ticket: Ticket| {
-                Some(Claim {
-                    pending: self.table.remove(ticket.id())?,
-                    ticket,
-                })
-            };
-            claims.extend(self.chosen.drain(..).filter_map(claim));
-        }
-        while claims.len() < limit
-            && let Some(claim) = self.claim_next(lane, from_urgent)
-        {
-            claims.push_back(claim);
         }
         let streak = &mut self.urgent_streaks[lane as usize];
         *streak = if overtakes { *streak + claims.len() } else { 0 };
     }
 
-    #[inline]
-    fn claim_next(&mut self, lane: Lane, urgent: bool) -> Option<Claim<J>> {
-        let ladder = &mut self.ladders[lane as usize][usize::from(urgent)];
-        let (rung, ticket) = ladder.peek(|ticket| self.table.holds(ticket.id(), urgent))?;
-        if lane == Lane::Io {
-            // An earlier request on the same key goes first, and the ticket keeps its place. There
-            // is one IO thread, so the order of claims is the order of running.
-            let first = self.table.first_with_key_of(ticket.id());
-            if first != ticket.id() {
-                return Some(Claim {
-                    pending: self.withdraw(first)?,
-                    ticket,
-                });
-            }
-        }
-        ladder.serve(rung);
+    fn claim_io(&mut self, urgent: bool) -> Option<Claim<J>> {
+        let ladder = &mut self.ladders[Lane::Io as usize][usize::from(urgent)];
+        let (rung, ticket) = ladder.peek(&self.table)?;
+        // An earlier request on the same key goes first, and the ticket keeps its place. There is
+        // one IO thread, so the order of claims is the order of running.
+        let first = self.table.first_with_key_of(ticket.id);
+        let pending = if first == ticket.id {
+            ladder.serve(rung);
+            self.table.remove(first)?
+        } else {
+            self.withdraw_from_table(first)?
+        };
         Some(Claim {
-            pending: self.table.remove(ticket.id())?,
-            ticket,
+            pending,
+            distance: ticket.distance,
         })
     }
 
     /// Frees the memory of stale tickets, if there are many.
     pub(crate) fn compact(&mut self) {
-        for ladders in &mut self.ladders {
-            for (ladder, urgent) in ladders.iter_mut().zip([false, true]) {
-                ladder.compact(|ticket| self.table.holds(ticket.id(), urgent));
-            }
+        for ladder in self.ladders.iter_mut().flatten() {
+            ladder.compact(&mut self.table);
         }
     }
 
     /// Copies every ticket, to be ranked again while the queue stays in use.
-    pub(crate) fn survey(&self) -> Surveys {
+    pub(crate) fn survey(&mut self) -> Surveys {
         self.ladders
-            .each_ref()
-            .map(|ladders| ladders.each_ref().map(Ladder::survey))
+            .each_mut()
+            .map(|ladders| ladders.each_mut().map(|it| it.survey(&mut self.table)))
     }
 
     /// Takes the new order. Requests that left meanwhile stay gone, and those put back stay.

@@ -1,16 +1,14 @@
-//! The jobs that are waiting, by id, and the order of those that share an IO key.
+//! The waiting jobs that can be found by id, and the order of those that share an IO key.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
 use crate::RequestId;
-use crate::request::Class;
+use crate::class::Class;
 
 pub(crate) struct Pending<J> {
     pub(crate) id: RequestId,
     pub(crate) class: Class,
-    /// Whether it has an IO key.
-    pub(crate) keyed: bool,
     pub(crate) job: J,
 }
 
@@ -63,15 +61,16 @@ impl<J> Table<J> {
     #[inline]
     pub(super) fn holds(&self, id: RequestId, urgent: bool) -> bool {
         self.get(id)
-            .is_some_and(|pending| pending.class.urgent == urgent)
+            .is_some_and(|pending| pending.class.is_urgent() == urgent)
     }
 
-    /// Marks a waiting request urgent, and returns its new class, unless it already was.
+    /// Marks a waiting request urgent, and returns its old class, unless it already was.
     pub(super) fn make_urgent(&mut self, id: RequestId) -> Option<Class> {
         let pending = self.slots.get_mut(id.slot())?.as_mut();
-        let pending = pending.filter(|pending| pending.id == id && !pending.class.urgent)?;
-        pending.class.urgent = true;
-        Some(pending.class)
+        let pending = pending.filter(|pending| pending.id == id && !pending.class.is_urgent())?;
+        let class = pending.class;
+        pending.class = class.made_urgent();
+        Some(class)
     }
 
     /// The earliest waiting request with the same key as `id`, which may be `id` itself.
@@ -88,10 +87,16 @@ impl<J> Table<J> {
             .slots
             .get_mut(id.slot())?
             .take_if(|pending| pending.id == id)?;
-        if pending.keyed {
+        if pending.class.has_key() {
             self.leave_key(id);
         }
         Some(pending)
+    }
+
+    /// Removes `id` if it is waiting, and with this urgency.
+    #[inline]
+    pub(super) fn take(&mut self, id: RequestId, urgent: bool) -> Option<Pending<J>> {
+        self.holds(id, urgent).then(|| self.remove(id))?
     }
 
     fn leave_key(&mut self, id: RequestId) {

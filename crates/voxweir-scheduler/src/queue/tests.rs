@@ -1,4 +1,4 @@
-//! What only shows between the steps of a re-ranking, or in the memory held.
+//! What only shows in batches, between the steps of a re-ranking, or in the memory held.
 
 use super::*;
 use crate::ledger::Ledger;
@@ -24,25 +24,73 @@ impl Fixture {
 
     /// Files one run, with each job at the distance of its own value.
     fn add(&mut self, jobs: impl IntoIterator<Item = u32>) -> Vec<RequestId> {
+        self.add_as(Kind::MESH, jobs)
+    }
+
+    fn add_as(&mut self, kind: Kind, jobs: impl IntoIterator<Item = u32>) -> Vec<RequestId> {
         let mut ids = Vec::new();
-        let runs = SortedRuns::new(jobs.into_iter().map(|job| {
-            let (id, request) = (
-                self.ledger.open().unwrap(),
-                Request::new(Kind::MESH).at([job.into(); 3]),
-            );
+        let mut intake = Intake::new();
+        for job in jobs {
+            let id = self.ledger.open().unwrap();
+            let request = Request::new(kind).at([job.into(); 3]);
             ids.push(id);
-            self.queue.store(Submission { id, request, job });
-            (request.class, self.ranking.place(id, &request.bounds))
-        }));
-        self.queue.file(runs);
+            intake.add(
+                request.class,
+                self.ranking.place(id, &request.bounds),
+                None,
+                job,
+            );
+        }
+        intake.sort();
+        self.queue.file(&mut intake);
         ids
     }
 
-    fn claim(&mut self, limit: usize) -> VecDeque<Claim<u32>> {
-        let mut claims = VecDeque::new();
+    fn claim(&mut self, limit: usize) -> Vec<Claim<u32>> {
+        let mut claims = Vec::new();
         self.queue.claim(Lane::Pool, limit, &mut claims);
         claims
     }
+}
+
+#[test]
+fn batches_are_claimed_in_the_same_order_as_single_jobs() {
+    let order = |batch: usize, with_cancels: bool| {
+        let mut fixture = Fixture::new();
+        for frame in 0..7 {
+            for (priority, offset) in [0, 3, 4, 20].into_iter().zip(0..) {
+                let jobs = (0..90).map(|index| (index * 37 % 90 * 7 + frame) * 4 + offset);
+                let ids = fixture.add_as(Kind::MESH.with_priority(priority), jobs);
+                if with_cancels && frame % 3 == 1 {
+                    fixture.queue.withdraw(ids[5]).unwrap();
+                }
+            }
+        }
+        let mut jobs = Vec::new();
+        while !fixture.queue.is_empty() {
+            jobs.extend(fixture.claim(batch).iter().map(|claim| claim.pending.job));
+        }
+        jobs
+    };
+    for with_cancels in [false, true] {
+        let singly = order(1, with_cancels);
+        assert_eq!(singly.len(), 7 * 4 * 90 - usize::from(with_cancels) * 8);
+        assert!((0..4).all(|offset| singly.iter().filter(|&job| job % 4 == offset).is_sorted()));
+        for batch in [2, 13, 4096] {
+            assert_eq!(order(batch, with_cancels), singly);
+        }
+    }
+}
+
+#[test]
+fn a_backlog_of_very_many_frames_keeps_its_order() {
+    let mut fixture = Fixture::new();
+    for job in (0..70_000).rev() {
+        fixture.add([job]);
+        fixture.queue.compact();
+    }
+    let claims = fixture.claim(usize::MAX);
+    assert!(claims.iter().map(|it| it.pending.job).eq(0..70_000));
 }
 
 #[test]
@@ -52,7 +100,7 @@ fn claims_and_put_backs_during_a_reranking_neither_lose_nor_repeat_a_job() {
     let before_the_survey = fixture.claim(1);
     let surveys = fixture.queue.survey();
     let mut after_the_survey = fixture.claim(3);
-    after_the_survey.pop_front();
+    after_the_survey.remove(0);
     fixture
         .queue
         .put_back(before_the_survey.into_iter().chain(after_the_survey));

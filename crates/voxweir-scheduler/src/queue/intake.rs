@@ -1,0 +1,97 @@
+//! New requests, sorted into runs before the queue's lock is taken.
+
+use std::num::NonZeroU64;
+
+use super::run::Run;
+use crate::RequestId;
+use crate::class::Class;
+use crate::ticket::{Entry, Sorter, Ticket};
+
+/// A longer run would be sorted outside the core's own cache.
+const LONGEST_RUN: usize = 16_384;
+/// The memory of this many piles is kept for the next frame.
+const SPARE_PILES: usize = 16;
+const NO_PILE: u16 = u16::MAX;
+
+/// Requests of one class, in the order of submission.
+struct Pile<J> {
+    class: Class,
+    /// Each is `None` only once it has moved to its run.
+    jobs: Vec<Option<(Ticket, J)>>,
+}
+
+impl<J> Pile<J> {
+    fn sort(&mut self, sorter: &mut Sorter) -> (Class, Run<J>) {
+        let jobs = &mut self.jobs[..];
+        let order = sorter.order(jobs, |job| job.as_ref().expect("none has moved").0);
+        let take = |entry: &Entry| jobs[entry.index()].take().expect("each moves once");
+        let sorted: Vec<_> = order.iter().map(take).collect();
+        self.jobs.clear();
+        (self.class, Run::Loaded(self.class, sorted.into_iter()))
+    }
+}
+
+pub(crate) struct Intake<J> {
+    /// The first `piles_in_use` belong to a class each, and the rest are spare.
+    piles: Vec<Pile<J>>,
+    piles_in_use: usize,
+    /// A search through `piles` would mispredict whenever classes are mixed.
+    pile_by_class: Box<[u16; Class::COUNT]>,
+    sorter: Sorter,
+    pub(super) runs: Vec<(Class, Run<J>)>,
+    /// In the order of submission.
+    pub(super) io_keys: Vec<(RequestId, NonZeroU64)>,
+}
+
+impl<J> Intake<J> {
+    pub(crate) fn new() -> Self {
+        Self {
+            piles: Vec::new(),
+            piles_in_use: 0,
+
+            pile_by_class: Box::new([NO_PILE; Class::COUNT]),
+            sorter: Sorter::default(),
+            runs: Vec::new(),
+            io_keys: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, class: Class, ticket: Ticket, io_key: Option<NonZeroU64>, job: J) {
+        if self.pile_by_class[class.index()] == NO_PILE {
+            self.start_pile(class);
+        }
+        let pile = &mut self.piles[usize::from(self.pile_by_class[class.index()])];
+        pile.jobs.push(Some((ticket, job)));
+        if pile.jobs.len() == LONGEST_RUN {
+            self.runs.push(pile.sort(&mut self.sorter));
+        }
+        if let Some(key) = io_key {
+            self.io_keys.push((ticket.id, key));
+        }
+    }
+
+    #[cold]
+    fn start_pile(&mut self, class: Class) {
+        match self.piles.get_mut(self.piles_in_use) {
+            Some(spare) => spare.class = class,
+            None => self.piles.push(Pile {
+                class,
+                jobs: Vec::new(),
+            }),
+        }
+        self.pile_by_class[class.index()] = self.piles_in_use as u16;
+        self.piles_in_use += 1;
+    }
+
+    /// Sorts all that has been added, ready to be [filed](super::Queue::file).
+    pub(crate) fn sort(&mut self) {
+        for pile in &mut self.piles[..std::mem::take(&mut self.piles_in_use)] {
+            self.pile_by_class[pile.class.index()] = NO_PILE;
+            if !pile.jobs.is_empty() {
+                self.runs.push(pile.sort(&mut self.sorter));
+            }
+        }
+        self.piles.truncate(SPARE_PILES);
+    }
+}

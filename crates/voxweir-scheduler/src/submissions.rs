@@ -1,0 +1,97 @@
+//! New requests on their way to the process thread, packed so that few bytes cross between cores.
+
+use std::num::NonZeroU64;
+
+use crate::class::Class;
+use crate::pages::Pages;
+use crate::ranking::Bounds;
+use crate::{Request, RequestId};
+
+/// What every request has.
+struct Head<J> {
+    id: RequestId,
+    min: [f64; 3],
+    class: Class,
+    has_tail: bool,
+    job: J,
+}
+
+/// What a request needs only if it is more than a point, or has a key.
+struct Tail {
+    max: [f64; 3],
+    io_key: Option<NonZeroU64>,
+}
+
+pub(crate) struct Submissions<J> {
+    heads: Pages<Head<J>>,
+    tails: Pages<Tail>,
+}
+
+impl<J> Default for Submissions<J> {
+    fn default() -> Self {
+        Self {
+            heads: Pages::default(),
+            tails: Pages::default(),
+        }
+    }
+}
+
+impl<J> Submissions<J> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.heads.is_empty()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.heads.len()
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, id: RequestId, request: Request, job: J) {
+        let Request {
+            bounds: Bounds { min, max },
+            class,
+            io_key,
+        } = request;
+        // Comparing bits, unlike comparing floats, folds away after `Request::at`.
+        let is_point = (0..3).all(|axis| min[axis].to_bits() == max[axis].to_bits());
+        let has_tail = !is_point || io_key.is_some();
+        self.heads.push(Head {
+            id,
+            min,
+            class,
+            has_tail,
+            job,
+        });
+        if has_tail {
+            self.tails.push(Tail { max, io_key });
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn drain(&mut self, mut take: impl FnMut(RequestId, Request, J)) {
+        self.heads.drain(
+            #[inline(always)]
+            |head| {
+                let Head { id, min, class, .. } = head;
+                let request = |max, io_key| Request {
+                    bounds: Bounds { min, max },
+                    class,
+                    io_key,
+                };
+                // With a call of its own, a point stays in registers and its box folds away.
+                if head.has_tail
+                    && let Some(Tail { max, io_key }) = self.tails.pop()
+                {
+                    take(id, request(max, io_key), head.job);
+                } else {
+                    take(id, request(min, None), head.job);
+                }
+            },
+        );
+    }
+
+    pub(crate) fn take_from(&mut self, source: &mut Self) {
+        self.heads.take_from(&mut source.heads);
+        self.tails.take_from(&mut source.tails);
+    }
+}
