@@ -26,11 +26,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             tile[0] = shade;
         }
         let (brightest, revision) = thumbnail.join().expect("the thumbnail does not panic");
-        let verdict = if tiles.revision(&[3, 5]) == Some(revision) {
-            "current"
-        } else {
-            "stale"
-        };
+        let is_current = tiles.revision(&[3, 5]) == Some(revision);
+        assert_eq!(is_current, paint.is_none());
+        assert_eq!(brightest, Some(if is_current { 200 } else { 40 }));
+        let verdict = if is_current { "current" } else { "stale" };
         println!("the brightest texel is {brightest:?}, which is {verdict}");
     }
     Ok(())

@@ -1,53 +1,54 @@
 //! Making exclusive loans and taking them back.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
-
-use hashbrown::hash_map::{Entry, OccupiedEntry};
+use std::hash::Hash;
 
 use crate::payload::Payload;
-use crate::revision::RevisionCounter;
-use crate::store::Slot;
 use crate::{ChunkStore, Loan, Revision};
 
 /// The key is out on another [`Loan`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the chunk is already out on an exclusive loan")]
 #[non_exhaustive]
-pub struct AlreadyLent;
+pub struct AlreadyLentError;
 
 /// A [`Loan`] that the store no longer expects. The store is unchanged.
 #[derive(thiserror::Error)]
 #[error("the loan is stale: its chunk was removed or replaced, or belongs to another store")]
-pub struct StaleLoan<K, T>(Loan<K, T>);
+pub struct StaleLoanError<K, T>(Loan<K, T>);
 
-impl<K, T> StaleLoan<K, T> {
+impl<K, T> StaleLoanError<K, T> {
     /// The loan that was refused, with whatever it holds.
-    pub fn into_loan(self) -> Loan<K, T> {
+    pub fn into_inner(self) -> Loan<K, T> {
         self.0
     }
 }
 
-impl<K, T> fmt::Debug for StaleLoan<K, T> {
+impl<K, T> fmt::Debug for StaleLoanError<K, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("StaleLoan").finish_non_exhaustive()
+        formatter
+            .debug_struct("StaleLoanError")
+            .finish_non_exhaustive()
     }
 }
 
-impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
+impl<K: Eq + Hash, T> ChunkStore<K, T> {
     /// Lends `key` exclusively, with its payload if it has one. Nothing is copied.
     ///
     /// Until the loan comes back the key counts as present, but cannot be read, edited or lent.
     ///
     /// # Errors
     ///
-    /// [`AlreadyLent`] if an earlier loan of this key is still alive.
+    /// [`AlreadyLentError`] if an earlier loan of this key is still alive.
     #[track_caller]
-    pub fn lend(&mut self, key: K) -> Result<Loan<K, T>, AlreadyLent> {
+    pub fn lend(&mut self, key: K) -> Result<Loan<K, T>, AlreadyLentError>
+    where
+        K: Clone,
+    {
         self.owner.assert_current_thread();
-        let slot = self.slots.entry(key.clone()).or_insert(Payload::EMPTY);
+        let slot = self.slots.get_or_insert(key.clone(), Payload::EMPTY);
         let contents = match slot.stand_in() {
-            Some(receipt) => receipt.take_dropped().ok_or(AlreadyLent)?,
+            Some(receipt) => receipt.take_dropped().ok_or(AlreadyLentError)?,
             None => slot.take(),
         };
         let (loan, receipt) = Loan::open(key, contents);
@@ -61,15 +62,18 @@ impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     ///
     /// # Errors
     ///
-    /// [`StaleLoan`] if the key was removed or replaced while it was lent.
+    /// [`StaleLoanError`] if the key was removed or replaced while it was lent.
     #[track_caller]
-    pub fn give_back(&mut self, loan: Loan<K, T>) -> Result<Option<Revision>, StaleLoan<K, T>> {
+    pub fn give_back(
+        &mut self,
+        loan: Loan<K, T>,
+    ) -> Result<Option<Revision>, StaleLoanError<K, T>> {
         self.owner.assert_current_thread();
-        match self.slots.entry(loan.key().clone()) {
-            Entry::Occupied(entry) if entry.get().stand_in().is_some_and(|it| it.is_for(&loan)) => {
-                Ok(restore(entry, loan.settle(), &mut self.revisions))
+        match self.slots.find(loan.key()) {
+            Some((index, slot)) if slot.stand_in().is_some_and(|it| it.is_for(&loan)) => {
+                Ok(self.restore(index, loan.settle()))
             }
-            _ => Err(StaleLoan(loan)),
+            _ => Err(StaleLoanError(loan)),
         }
     }
 
@@ -79,28 +83,24 @@ impl<K: Clone + Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     #[track_caller]
     pub fn reclaim(&mut self, key: &K) -> bool {
         self.owner.assert_current_thread();
-        if let Entry::Occupied(entry) = self.slots.entry(key.clone())
-            && let Some(contents) = entry.get().stand_in().and_then(|it| it.take_dropped())
+        if let Some((index, slot)) = self.slots.find(key)
+            && let Some(contents) = slot.stand_in().and_then(|it| it.take_dropped())
         {
-            restore(entry, contents, &mut self.revisions);
+            self.restore(index, contents);
             return true;
         }
         false
     }
-}
 
-fn restore<K, T, S>(
-    mut entry: OccupiedEntry<'_, K, Slot<T>, S>,
-    mut contents: Payload<T>,
-    revisions: &mut RevisionCounter,
-) -> Option<Revision> {
-    if let Payload::Owned(revision @ Revision::UNNUMBERED, _) = &mut contents {
-        *revision = revisions.advance();
+    fn restore(&mut self, index: usize, mut contents: Payload<T>) -> Option<Revision> {
+        if let Payload::Owned(revision @ Revision::UNNUMBERED, _) = &mut contents {
+            *revision = self.revisions.advance();
+        }
+        let Some(revision) = contents.revision() else {
+            self.slots.remove(index);
+            return None;
+        };
+        *self.slots.value_mut(index) = contents.take();
+        Some(revision)
     }
-    let Some(revision) = contents.revision() else {
-        entry.remove();
-        return None;
-    };
-    entry.insert(contents.take());
-    Some(revision)
 }

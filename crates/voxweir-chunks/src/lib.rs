@@ -12,7 +12,8 @@
 //! | [`ChunkStore`] | a plain lookup | a plain lookup | copies once |
 //!
 //! In return, only the owner of the store can lend or edit: a worker gets what it was handed and
-//! cannot look up anything else.
+//! cannot look up anything else. Keys are hashed with `foldhash`, which is fast and randomly seeded,
+//! but not proof against chosen keys.
 //!
 //! # Mechanism
 //!
@@ -58,10 +59,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! # Model checking
+//! # Features
 //!
-//! With the `loom` feature and `--cfg loom`, this crate is built on loom's primitives, so your own
-//! models see through it. Either one alone changes nothing.
+//! - `loom`: with `--cfg loom`, builds on loom's primitives, so that your own models see through this
+//!   crate. Either one alone changes nothing.
 
 #![forbid(unsafe_code)]
 
@@ -75,8 +76,9 @@ mod revision;
 mod snapshot;
 mod store;
 mod sync;
+mod table;
 
-pub use lending::{AlreadyLent, StaleLoan};
+pub use lending::{AlreadyLentError, StaleLoanError};
 pub use loan::Loan;
 pub use revision::Revision;
 pub use snapshot::Snapshot;

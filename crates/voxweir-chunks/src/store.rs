@@ -1,14 +1,13 @@
 //! The table of chunks: reading, editing, sharing and removing.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
-
-use hashbrown::{DefaultHashBuilder, HashMap};
+use std::hash::Hash;
 
 use crate::loan::Receipt;
 use crate::owner::Owner;
 use crate::payload::Payload;
 use crate::revision::RevisionCounter;
+use crate::table::Table;
 use crate::{Revision, Snapshot};
 
 /// A chunk's ownership flag.
@@ -38,34 +37,31 @@ pub(crate) type Slot<T> = Payload<T, Receipt<T>>;
 
 /// Chunks by key, each with an [`Ownership`] flag and a [`Revision`].
 ///
+/// The order of iteration depends only on the calls that were made, so it repeats from run to run.
+///
 /// # Panics
 ///
 /// In debug builds the first thread to change the store becomes its owner, and a change from any
 /// other thread panics until [`hand_over`](Self::hand_over) is called. Any thread may read.
-pub struct ChunkStore<K, T, S = DefaultHashBuilder> {
-    pub(crate) slots: HashMap<K, Slot<T>, S>,
+///
+/// It holds 2³⁰ keys at most, and panics if asked to hold or reserve more.
+pub struct ChunkStore<K, T> {
+    pub(crate) slots: Table<K, Slot<T>>,
     pub(crate) revisions: RevisionCounter,
     pub(crate) owner: Owner,
+}
+
+impl<K, T> Default for ChunkStore<K, T> {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl<K, T> ChunkStore<K, T> {
     /// An empty store.
     pub fn new() -> Self {
-        Self::default()
-    }
-}
-
-impl<K, T, S: Default> Default for ChunkStore<K, T, S> {
-    fn default() -> Self {
-        Self::with_hasher(S::default())
-    }
-}
-
-impl<K, T, S> ChunkStore<K, T, S> {
-    /// An empty store that hashes its keys with `hasher`.
-    pub fn with_hasher(hasher: S) -> Self {
         Self {
-            slots: HashMap::with_hasher(hasher),
+            slots: Table::new(),
             revisions: RevisionCounter::default(),
             owner: Owner::default(),
         }
@@ -78,28 +74,29 @@ impl<K, T, S> ChunkStore<K, T, S> {
 
     /// The number of keys, lent ones included.
     pub fn len(&self) -> usize {
-        self.slots.len()
+        self.slots.entries().len()
     }
 
     /// Whether there are no keys, lent or otherwise.
     pub fn is_empty(&self) -> bool {
-        self.slots.is_empty()
+        self.slots.entries().is_empty()
     }
 
     /// Every key, lent ones included, in no particular order.
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &K> {
-        self.slots.keys()
+        self.slots.entries().iter().map(|(key, _)| key)
     }
 
     /// Every chunk that is not lent, in no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (&K, &T)> {
         self.slots
+            .entries()
             .iter()
             .filter_map(|(key, slot)| Some((key, slot.get()?)))
     }
 }
 
-impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
+impl<K: Eq + Hash, T> ChunkStore<K, T> {
     /// Makes room for `additional` more keys, so that the table does not grow in the middle of a frame.
     pub fn reserve(&mut self, additional: usize) {
         self.slots.reserve(additional);
@@ -113,7 +110,7 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
 
     /// Whether the key has a payload or is lent.
     pub fn contains_key(&self, key: &K) -> bool {
-        self.slots.contains_key(key)
+        self.slots.find(key).is_some()
     }
 
     /// The chunk's flag, unless it is vacant.
@@ -135,7 +132,7 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     pub fn insert(&mut self, key: K, payload: T) -> Revision {
         self.owner.assert_current_thread();
         let revision = self.revisions.advance();
-        self.slots.insert(key, Payload::Owned(revision, payload));
+        *self.slots.get_or_insert(key, Payload::EMPTY) = Payload::Owned(revision, payload);
         revision
     }
 
@@ -176,7 +173,7 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     #[track_caller]
     pub fn remove(&mut self, key: &K) -> Option<Removed<T>> {
         self.owner.assert_current_thread();
-        let mut payload = self.slots.remove(key)?;
+        let mut payload = self.slots.remove(self.slots.find(key)?.0);
         payload.own_if_unshared();
         Some(match payload {
             Payload::Owned(_, payload) => Removed::Owned(payload),
@@ -186,7 +183,7 @@ impl<K: Eq + Hash, T, S: BuildHasher> ChunkStore<K, T, S> {
     }
 }
 
-impl<K, T, S> fmt::Debug for ChunkStore<K, T, S> {
+impl<K, T> fmt::Debug for ChunkStore<K, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("ChunkStore")

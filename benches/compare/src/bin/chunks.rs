@@ -1,6 +1,6 @@
 //! Looks up and reads owned chunks, against a bare hash map and against a mutex for each chunk.
 //!
-//! All three use hashbrown with its default hasher, and the same keys and payloads.
+//! All three hash with foldhash, and have the same keys and payloads.
 
 use std::sync::{Arc, Mutex};
 

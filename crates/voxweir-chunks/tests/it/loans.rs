@@ -9,7 +9,7 @@ fn a_loan_is_refused_by_a_store_that_lent_the_same_key() {
     let mut stores = [ChunkStore::<u8, u8>::new(), ChunkStore::new()];
     let [mut first, second] = stores.each_mut().map(|store| store.lend(0).unwrap());
     first.fill(7);
-    let refused = stores[1].give_back(first).unwrap_err().into_loan();
+    let refused = stores[1].give_back(first).unwrap_err().into_inner();
     stores[0].give_back(refused).unwrap();
     assert_eq!(stores[1].give_back(second).unwrap(), None);
     assert_eq!(
