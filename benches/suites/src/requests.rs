@@ -1,6 +1,6 @@
 //! A stream of empty jobs, scattered over three priorities and a cube of space.
 
-use voxweir_scheduler::{Context, Kind, Lane, Options, Request, Scheduler, Threads};
+use voxweir_scheduler::{Context, Kind, Lane, Request, Scheduler, SchedulerOptions, Threads};
 
 /// How many requests a frame submits.
 pub const PER_FRAME: usize = 1_000;
@@ -55,7 +55,7 @@ pub fn checksum(orders: &[Order]) -> u64 {
 ///
 /// If its threads cannot be started.
 pub fn scheduler(threads: Threads) -> Scheduler<u64> {
-    let mut options = Options::new(threads);
+    let mut options = SchedulerOptions::new(threads);
     options.capacity = 1 << 20;
     let worker = |value: &mut u64, _: &Context| {
         *value = work(*value);

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::thread::sleep;
 use std::time::Duration;
 
-use voxweir_scheduler::{Cancelled, Context, Kind, Lane, Options, Outcome, Request, Scheduler};
+use voxweir_scheduler::{
+    Cancelled, Context, Kind, Lane, Outcome, Request, Scheduler, SchedulerOptions,
+};
 
 const DECODE: Kind = Kind::new(Lane::Pool, 30);
 
@@ -36,7 +38,7 @@ fn request(kind: Kind, position: u32) -> Request {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut scheduler = Scheduler::with_io(Options::default(), || decode, read)?;
+    let mut scheduler = Scheduler::with_io(SchedulerOptions::default(), || decode, read)?;
     let mut in_flight = BTreeMap::new();
     for position in 0..1000 {
         let texture = Texture {
@@ -69,6 +71,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                     );
                 }
                 Outcome::Done => {
+                    assert_eq!(finished.job.texels.len(), 4 * 1024);
                     arrived.push(position);
                     scheduler.return_buffer(finished.job.texels);
                 }
@@ -79,6 +82,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("camera at {camera}: {arrived:?} arrived, {cancelled} cancelled");
         sleep(Duration::from_millis(16));
     }
-    println!("{} were left at shutdown", scheduler.shutdown().len());
+    let left = scheduler.shutdown().len();
+    assert_eq!(left, in_flight.len(), "every job comes back");
+    println!("{left} were left at shutdown");
     Ok(())
 }

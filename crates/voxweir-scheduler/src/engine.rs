@@ -1,5 +1,7 @@
 //! What drives the process and the runners: threads of their own, or the caller.
 
+use std::sync::PoisonError;
+
 use crossbeam_utils::CachePadded;
 
 use crate::dispatch::Dispatch;
@@ -7,7 +9,7 @@ use crate::mailbox::Mailbox;
 use crate::process::Process;
 use crate::runner::Runner;
 use crate::sync::{Arc, Mutex, thread};
-use crate::{Lane, Options, StartError};
+use crate::{Lane, SchedulerOptions, StartError};
 
 /// All that the scheduler's threads share.
 pub(crate) struct Shared<J, B> {
@@ -18,7 +20,7 @@ pub(crate) struct Shared<J, B> {
 }
 
 impl<J, B> Shared<J, B> {
-    pub(crate) fn new(options: &Options) -> Self {
+    pub(crate) fn new(options: &SchedulerOptions) -> Self {
         Self {
             mailbox: CachePadded::new(Mailbox::new()),
             dispatch: Dispatch::new(options),
@@ -36,14 +38,15 @@ pub(crate) struct Stepper<J, B> {
 
 pub(crate) struct Engine<J, B> {
     threads: Vec<thread::JoinHandle<()>>,
-    stepper: Option<Box<Stepper<J, B>>>,
+    /// The mutex is never locked. It makes the scheduler `Sync` although its workers need not be.
+    stepper: Option<Box<Mutex<Stepper<J, B>>>>,
 }
 
 impl<J, B> Engine<J, B> {
     pub(crate) fn without_threads(stepper: Option<Stepper<J, B>>) -> Self {
         Self {
             threads: Vec::new(),
-            stepper: stepper.map(Box::new),
+            stepper: stepper.map(|stepper| Box::new(Mutex::new(stepper))),
         }
     }
 
@@ -74,6 +77,7 @@ impl<J, B> Engine<J, B> {
         let Some(stepper) = &mut self.stepper else {
             return false;
         };
+        let stepper = stepper.get_mut().unwrap_or_else(PoisonError::into_inner);
         stepper.process.step(shared);
         let mut ran = false;
         for lane in lanes {

@@ -2,6 +2,7 @@
 
 /// Which threads run a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Lane {
     /// Any of the pool's workers.
     Pool,

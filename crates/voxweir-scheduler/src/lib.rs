@@ -27,7 +27,7 @@
 //!
 //! Within a lane, [urgent](Request::urgent) requests go first, then lower priority numbers, then
 //! whatever is nearest to any viewer, then whatever was submitted first. A priority that keeps being
-//! passed over [ages](Options::ageing_interval) until it gets a turn. IO requests with the same
+//! passed over [ages](SchedulerOptions::ageing_interval) until it gets a turn. IO requests with the same
 //! [key](Request::io_key) run in the order in which they were submitted.
 //!
 //! A job is passed by value and comes back by value exactly once, in a [`Finished`], whether it was
@@ -36,14 +36,14 @@
 //! # Use
 //!
 //! ```
-//! use voxweir_scheduler::{Context, Kind, Options, Outcome, Request, Scheduler};
+//! use voxweir_scheduler::{Context, Kind, SchedulerOptions, Outcome, Request, Scheduler};
 //!
 //! struct Tile {
 //!     x: u8,
 //!     texels: Vec<u8>,
 //! }
 //!
-//! let mut scheduler = Scheduler::new(Options::default(), || {
+//! let mut scheduler = Scheduler::new(SchedulerOptions::default(), || {
 //!     |tile: &mut Tile, context: &Context| {
 //!         context.stop_if_cancelled()?;
 //!         tile.texels = vec![tile.x; 256];
@@ -74,14 +74,15 @@
 //! With [`Threads::Stepped`] there are no threads: the caller runs the jobs with
 //! [`step`](Scheduler::step), in an order that repeats exactly.
 //!
-//! With the `loom` feature and `--cfg loom`, this crate is built on loom's primitives, so your own
-//! models see through it. Either one alone changes nothing. A model has room for two workers at most.
+//! # Features
+//!
+//! - `loom`: with `--cfg loom`, builds on loom's primitives, so that your own models see through this
+//!   crate. Either one alone changes nothing. A model has room for two workers at most.
 
 #![forbid(unsafe_code)]
 
 mod batch;
 mod class;
-mod depths;
 mod dispatch;
 mod engine;
 mod kind;
@@ -89,6 +90,7 @@ mod ledger;
 mod mailbox;
 #[cfg(doctest)]
 mod misuse;
+mod old_names;
 mod options;
 mod outcome;
 mod pages;
@@ -99,17 +101,20 @@ mod request;
 mod results;
 mod runner;
 mod scheduler;
+mod stats;
 mod submissions;
 mod sync;
 mod ticket;
 mod worker;
 
 pub use batch::Batch;
-pub use depths::{Depths, LaneDepth};
 pub use kind::{Kind, Lane, StandardRequest};
 pub use ledger::RequestId;
-pub use options::{Options, StartError, Threads, default_worker_count};
-pub use outcome::{Cancelled, Finished, Full, Outcome};
+#[doc(hidden)]
+pub use old_names::{Depths, LaneDepth, Options};
+pub use options::{SchedulerOptions, StartError, Threads, default_worker_count};
+pub use outcome::{Cancelled, Finished, FullError, Outcome};
 pub use request::Request;
 pub use scheduler::Scheduler;
+pub use stats::{LaneStats, SchedulerStats};
 pub use worker::{Context, IoWorker, Worker};

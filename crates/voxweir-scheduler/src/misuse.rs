@@ -4,7 +4,7 @@
 //!
 //! ```
 //! use voxweir_scheduler::*;
-//! let mut scheduler = Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
+//! let mut scheduler = Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
 //! let mut job = vec![1];
 //! job.push(2);
 //! scheduler.submit(Request::new(Kind::MESH), job).unwrap();
@@ -12,7 +12,7 @@
 //!
 //! ```compile_fail,E0382
 //! use voxweir_scheduler::*;
-//! let mut scheduler = Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
+//! let mut scheduler = Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
 //! let mut job = vec![1];
 //! scheduler.submit(Request::new(Kind::MESH), job).unwrap();
 //! job.push(2);
@@ -22,14 +22,14 @@
 //!
 //! ```
 //! use voxweir_scheduler::*;
-//! let mut scheduler = Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
+//! let mut scheduler = Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
 //! let scheduler = &mut scheduler;
 //! scheduler.exchange();
 //! ```
 //!
 //! ```compile_fail,E0596
 //! use voxweir_scheduler::*;
-//! let mut scheduler = Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
+//! let mut scheduler = Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
 //! let scheduler = &scheduler;
 //! scheduler.exchange();
 //! ```
@@ -38,14 +38,14 @@
 //!
 //! ```
 //! use voxweir_scheduler::*;
-//! let mut scheduler = Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
+//! let mut scheduler = Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
 //! scheduler.exchange();
 //! let _ = scheduler.shutdown();
 //! ```
 //!
 //! ```compile_fail,E0382
 //! use voxweir_scheduler::*;
-//! let mut scheduler = Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
+//! let mut scheduler = Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Vec<u8>, _: &Context| Ok(())).unwrap();
 //! let _ = scheduler.shutdown();
 //! scheduler.exchange();
 //! ```
@@ -55,11 +55,11 @@
 //! ```
 //! use voxweir_scheduler::*;
 //! type Job = std::sync::Arc<u8>;
-//! Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Job, _: &Context| Ok(())).unwrap();
+//! Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Job, _: &Context| Ok(())).unwrap();
 //! ```
 //!
 //! ```compile_fail,E0277
 //! use voxweir_scheduler::*;
 //! type Job = std::rc::Rc<u8>;
-//! Scheduler::new(Options::new(Threads::Stepped), || |_: &mut Job, _: &Context| Ok(())).unwrap();
+//! Scheduler::new(SchedulerOptions::new(Threads::Stepped), || |_: &mut Job, _: &Context| Ok(())).unwrap();
 //! ```

@@ -7,6 +7,7 @@ use crate::sync::available_parallelism;
 
 /// Who runs the jobs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Threads {
     /// This many pool workers, from 1 to 1,024, besides the process thread and the IO thread.
     Workers(usize),
@@ -34,14 +35,14 @@ fn workers_for_cores(cores: usize) -> usize {
 /// How to set up a [`Scheduler`](crate::Scheduler).
 ///
 /// ```
-/// use voxweir_scheduler::{Options, Threads};
+/// use voxweir_scheduler::{SchedulerOptions, Threads};
 ///
-/// let mut options = Options::new(Threads::Workers(3));
+/// let mut options = SchedulerOptions::new(Threads::Workers(3));
 /// options.capacity = 500_000;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Options {
+pub struct SchedulerOptions {
     /// Who runs the jobs.
     pub threads: Threads,
     /// The most requests that may be submitted and not yet popped: 65,536 by default, 2²⁴ at most.
@@ -60,14 +61,14 @@ pub struct Options {
     /// A worker takes one at a time until it has seen a long run of jobs under a microsecond each,
     /// and puts the rest of a batch back if it turns out slow or an urgent request arrives. A job
     /// that blocks holds up the others in its batch, which 1 rules out.
-    pub pool_batch: usize,
+    pub max_pool_batch: usize,
     /// The most jobs in one [`Batch`](crate::Batch) on the IO thread: 64 by default, 4,096 at most.
     pub io_batch: usize,
     /// The most buffers kept for reuse. The default is 64.
-    pub spare_buffers: usize,
+    pub max_spare_buffers: usize,
 }
 
-impl Options {
+impl SchedulerOptions {
     /// The default options, with these threads.
     pub fn new(threads: Threads) -> Self {
         Self {
@@ -75,9 +76,9 @@ impl Options {
             capacity: 1 << 16,
             ageing_interval: 4,
             rerank_distance: 0.0,
-            pool_batch: 256,
+            max_pool_batch: 256,
             io_batch: 64,
-            spare_buffers: 64,
+            max_spare_buffers: 64,
         }
     }
 
@@ -107,12 +108,12 @@ impl Options {
             1.0..=u32::MAX.into(),
         )?;
         check("rerank_distance", self.rerank_distance, 0.0..=f64::INFINITY)?;
-        check("pool_batch", self.pool_batch as f64, 1.0..=4096.0)?;
+        check("max_pool_batch", self.max_pool_batch as f64, 1.0..=4096.0)?;
         check("io_batch", self.io_batch as f64, 1.0..=4096.0)
     }
 }
 
-impl Default for Options {
+impl Default for SchedulerOptions {
     fn default() -> Self {
         Self::new(Threads::default())
     }
@@ -122,8 +123,9 @@ impl Default for Options {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StartError {
-    /// One of the [`Options`] is outside its limits.
+    /// One of the [`SchedulerOptions`] is outside its limits.
     #[error("the scheduler option `{option}` is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
+    #[non_exhaustive]
     OutOfRange {
         /// The field's name.
         option: &'static str,

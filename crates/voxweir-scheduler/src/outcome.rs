@@ -64,25 +64,25 @@ pub struct Finished<J> {
 #[error("the job was cancelled")]
 pub struct Cancelled;
 
-/// The scheduler is at its [capacity](crate::Options::capacity), and hands the job back.
+/// The scheduler is at its [capacity](crate::SchedulerOptions::capacity), and hands the job back.
 #[derive(thiserror::Error)]
 #[error("the scheduler is full, with {capacity} requests outstanding; collect finished ones first")]
-pub struct Full<J> {
+pub struct FullError<J> {
     pub(crate) job: J,
     pub(crate) capacity: usize,
 }
 
-impl<J> Full<J> {
+impl<J> FullError<J> {
     /// The job that was refused.
-    pub fn into_job(self) -> J {
+    pub fn into_inner(self) -> J {
         self.job
     }
 }
 
-impl<J> fmt::Debug for Full<J> {
+impl<J> fmt::Debug for FullError<J> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
-            .debug_struct("Full")
+            .debug_struct("FullError")
             .field("capacity", &self.capacity)
             .finish_non_exhaustive()
     }

@@ -12,8 +12,8 @@ use crate::results::Results;
 use crate::runner::{IoExecutor, OneByOne, PoolExecutor, Runner};
 use crate::sync::Arc;
 use crate::{
-    Depths, Finished, Full, IoWorker, Lane, Options, Request, RequestId, StartError, Threads,
-    Worker,
+    Finished, FullError, IoWorker, Lane, Request, RequestId, SchedulerOptions, SchedulerStats,
+    StartError, Threads, Worker,
 };
 
 /// Orders, runs and cancels jobs of type `J`, and recycles buffers of type `B`.
@@ -27,7 +27,7 @@ pub struct Scheduler<J, B = ()> {
     desk: Desk<J, B>,
     shared: Arc<Shared<J, B>>,
     engine: Engine<J, B>,
-    spare_buffers: usize,
+    max_spare_buffers: usize,
 }
 
 impl<J: Send + 'static> Scheduler<J> {
@@ -37,7 +37,7 @@ impl<J: Send + 'static> Scheduler<J> {
     ///
     /// [`StartError`] if an option is out of range or a thread cannot be started.
     pub fn new<W: Worker<J>>(
-        options: Options,
+        options: SchedulerOptions,
         mut make_worker: impl FnMut() -> W,
     ) -> Result<Self, StartError> {
         let io_worker = OneByOne(make_worker());
@@ -54,7 +54,7 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
     ///
     /// [`StartError`] if an option is out of range or a thread cannot be started.
     pub fn with_io<W: Worker<J, B>>(
-        options: Options,
+        options: SchedulerOptions,
         mut make_worker: impl FnMut() -> W,
         io_worker: impl IoWorker<J, B>,
     ) -> Result<Self, StartError> {
@@ -85,7 +85,7 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
         })?;
         engine.spawn("voxweir-io".into(), shared, |it| io.run_until_closed(it))?;
         for index in 0..workers {
-            let runner = pool_runner(index, options.pool_batch);
+            let runner = pool_runner(index, options.max_pool_batch);
             engine.spawn(format!("voxweir-pool-{index}"), shared, |it| {
                 runner.run_until_closed(it)
             })?;
@@ -95,7 +95,7 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
 }
 
 impl<J, B> Scheduler<J, B> {
-    fn assemble(options: &Options, stepper: Option<Stepper<J, B>>) -> Self {
+    fn assemble(options: &SchedulerOptions, stepper: Option<Stepper<J, B>>) -> Self {
         Self {
             ledger: Ledger::new(options.capacity),
             desk: Desk {
@@ -104,7 +104,7 @@ impl<J, B> Scheduler<J, B> {
             },
             shared: Arc::new(Shared::new(options)),
             engine: Engine::without_threads(stepper),
-            spare_buffers: options.spare_buffers,
+            max_spare_buffers: options.max_spare_buffers,
         }
     }
 
@@ -113,11 +113,11 @@ impl<J, B> Scheduler<J, B> {
     ///
     /// # Errors
     ///
-    /// [`Full`], with the job, if there is no [room](Self::room).
+    /// [`FullError`], with the job, if there is no [room](Self::room).
     #[inline]
-    pub fn submit(&mut self, request: Request, job: J) -> Result<RequestId, Full<J>> {
+    pub fn submit(&mut self, request: Request, job: J) -> Result<RequestId, FullError<J>> {
         let Some(id) = self.ledger.open() else {
-            return Err(Full {
+            return Err(FullError {
                 job,
                 capacity: self.ledger.capacity(),
             });
@@ -163,10 +163,10 @@ impl<J, B> Scheduler<J, B> {
 
     /// Offers a spent buffer to later jobs, through [`Context::take_buffer`](crate::Context::take_buffer).
     ///
-    /// Those beyond [`Options::spare_buffers`] are dropped: by the process thread, or here if that
+    /// Those beyond [`SchedulerOptions::max_spare_buffers`] are dropped: by the process thread, or here if that
     /// many are already waiting for an exchange.
     pub fn return_buffer(&mut self, buffer: B) {
-        if self.desk.mail.control.buffers.len() < self.spare_buffers {
+        if self.desk.mail.control.buffers.len() < self.max_spare_buffers {
             self.desk.mail.control.buffers.push(buffer);
         }
     }
@@ -258,8 +258,8 @@ impl<J, B> Scheduler<J, B> {
     }
 
     /// Where the outstanding requests are. It takes no lock.
-    pub fn depths(&self) -> Depths {
-        Depths {
+    pub fn stats(&self) -> SchedulerStats {
+        SchedulerStats {
             outstanding: self.outstanding(),
             unsent: self.desk.mail.submissions.len(),
             pool: self.shared.dispatch.depth(Lane::Pool),
@@ -299,7 +299,7 @@ impl<J, B> fmt::Debug for Scheduler<J, B> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Scheduler")
-            .field("depths", &self.depths())
+            .field("stats", &self.stats())
             .finish_non_exhaustive()
     }
 }

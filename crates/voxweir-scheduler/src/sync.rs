@@ -68,7 +68,7 @@ impl Stopwatch {
 mod tests {
     use std::cell::Cell;
 
-    use crate::{Context, Kind, Options, Request, Scheduler, Threads};
+    use crate::{Context, Kind, Request, Scheduler, SchedulerOptions, Threads};
 
     thread_local! {
         pub(super) static LOCKS_TAKEN: Cell<usize> = const { Cell::new(0) };
@@ -78,7 +78,8 @@ mod tests {
     #[cfg(not(all(loom, feature = "loom")))]
     fn a_frame_takes_one_lock_on_the_main_thread_whatever_it_does() {
         let worker = |_: &mut u32, _: &Context| Ok(());
-        let mut scheduler = Scheduler::new(Options::new(Threads::Workers(2)), || worker).unwrap();
+        let mut scheduler =
+            Scheduler::new(SchedulerOptions::new(Threads::Workers(2)), || worker).unwrap();
         let kinds = [
             Kind::GENERATE_REGION,
             Kind::GENERATE,
@@ -103,7 +104,7 @@ mod tests {
             }
             scheduler.exchange();
             popped += std::iter::from_fn(|| scheduler.pop_finished()).count();
-            assert_eq!(scheduler.depths().unsent, 0);
+            assert_eq!(scheduler.stats().unsent, 0);
             assert_eq!(LOCKS_TAKEN.get(), 1);
             scheduler.wait_for(usize::MAX);
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use voxweir_scheduler::{Kind, Options, Request, Threads};
+use voxweir_scheduler::{Kind, Request, SchedulerOptions, Threads};
 
 use crate::support::*;
 
@@ -32,8 +32,8 @@ fn jobs_put_back_from_a_batch_that_turned_slow_keep_their_order() {
 
 #[test]
 fn with_batches_of_one_a_job_that_blocks_holds_up_no_other() {
-    let mut options = Options::new(Threads::Workers(2));
-    options.pool_batch = 1;
+    let mut options = SchedulerOptions::new(Threads::Workers(2));
+    options.max_pool_batch = 1;
     let mut scheduler = start_with(options);
     let (release, released) = std::sync::mpsc::channel::<()>();
     let mut blocker = Some(Task::doing(OCCUPIER, move |_| {

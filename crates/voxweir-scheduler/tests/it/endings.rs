@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use voxweir_scheduler::{
-    Cancelled, Context, Kind, Options, Outcome, Request, Scheduler, Threads, Worker,
+    Cancelled, Context, Kind, Outcome, Request, Scheduler, SchedulerOptions, Threads, Worker,
 };
 
 use crate::support::*;
@@ -12,14 +12,14 @@ const MESH: Request = Request::new(Kind::MESH);
 
 #[test]
 fn a_full_scheduler_hands_the_job_back_and_still_takes_cancels() {
-    let mut options = Options::new(Threads::Workers(1));
+    let mut options = SchedulerOptions::new(Threads::Workers(1));
     options.capacity = 2;
     let mut scheduler = start_with(options);
     let _gate = occupy(&mut scheduler, Kind::MESH);
     let waiting = submit(&mut scheduler, MESH, 1);
     let full = scheduler.submit(MESH, Task::new(2)).unwrap_err();
     insta::assert_snapshot!(full, @"the scheduler is full, with 2 requests outstanding; collect finished ones first");
-    assert_eq!(full.into_job().label, 2);
+    assert_eq!(full.into_inner().label, 2);
 
     assert!(scheduler.cancel(waiting));
     assert!(!scheduler.cancel(waiting));
@@ -115,7 +115,8 @@ fn scratch_state_lasts_from_job_to_job_and_is_reset_after_a_panic() {
         }
     }
     for kind in [Kind::MESH, Kind::READ] {
-        let mut scheduler = Scheduler::new(Options::new(Threads::Workers(1)), || Adder(0)).unwrap();
+        let mut scheduler =
+            Scheduler::new(SchedulerOptions::new(Threads::Workers(1)), || Adder(0)).unwrap();
         for job in [1, 2, 13, 4] {
             scheduler.submit(Request::new(kind), job).unwrap();
         }
@@ -126,7 +127,7 @@ fn scratch_state_lasts_from_job_to_job_and_is_reset_after_a_panic() {
 
 #[test]
 fn under_churn_on_many_threads_each_request_ends_once_and_runs_at_most_once() {
-    let mut options = Options::new(Threads::Workers(3));
+    let mut options = SchedulerOptions::new(Threads::Workers(3));
     options.capacity = 3000;
     let mut scheduler = start_with(options);
     let kinds = [

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 use voxweir_scheduler::{
-    Batch, Context, IoWorker, Kind, Options, Outcome, Request, RequestId, Scheduler, Threads,
+    Batch, Context, IoWorker, Kind, Outcome, Request, RequestId, Scheduler, SchedulerOptions,
+    Threads,
 };
 
 use crate::support::drain;
@@ -52,7 +53,7 @@ impl IoWorker<Access> for Storage {
 }
 
 fn start(threads: Threads, io_batch: usize) -> Scheduler<Access> {
-    let mut options = Options::new(threads);
+    let mut options = SchedulerOptions::new(threads);
     options.io_batch = io_batch;
     let pool = || |_: &mut Access, _: &Context| unreachable!("there are only IO jobs");
     Scheduler::with_io(options, pool, Storage::default()).unwrap()

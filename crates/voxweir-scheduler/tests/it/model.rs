@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use voxweir_scheduler::{Kind, Lane, Options, Outcome, Request, RequestId, Threads};
+use voxweir_scheduler::{Kind, Lane, Outcome, Request, RequestId, SchedulerOptions, Threads};
 
 use crate::support::{Task, start_with};
 
@@ -100,7 +100,7 @@ fn request(wish: Wish) -> Request {
 }
 
 fn check(actions: Vec<Action>) {
-    let mut options = Options::new(Threads::Stepped);
+    let mut options = SchedulerOptions::new(Threads::Stepped);
     (options.capacity, options.ageing_interval, options.io_batch) = (CAPACITY, AGEING_INTERVAL, 1);
     let (mut scheduler, mut model) = (start_with(options), Model::default());
     let mut ids: Vec<RequestId> = Vec::new();
@@ -162,7 +162,7 @@ fn check(actions: Vec<Action>) {
             .pop_finished()
             .inspect(|it| assert_eq!(it.id, ids[it.job.label as usize]));
         assert_eq!(finished.map(crate::support::summary), expected);
-        let depths = scheduler.depths();
+        let depths = scheduler.stats();
         assert_eq!(
             [depths.outstanding, depths.pool.waiting + depths.io.waiting],
             [model.waiting.len(); 2]

@@ -1,6 +1,6 @@
 //! Which job runs next.
 
-use voxweir_scheduler::{Kind, Lane, Options, Request, StandardRequest, Threads};
+use voxweir_scheduler::{Kind, Lane, Request, SchedulerOptions, StandardRequest, Threads};
 
 use crate::support::*;
 
@@ -124,7 +124,7 @@ fn a_flood_of_urgent_reads_does_not_starve_a_write() {
 
 #[test]
 fn a_move_within_the_rerank_distance_changes_nothing_until_it_adds_up() {
-    let mut options = Options::new(Threads::Stepped);
+    let mut options = SchedulerOptions::new(Threads::Stepped);
     options.rerank_distance = 8.0;
     let mut scheduler = start_with(options);
     for (x, label) in [(0.0, 0), (1.0, 1), (2.0, 2), (10.0, 10)] {

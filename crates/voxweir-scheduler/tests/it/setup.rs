@@ -1,25 +1,25 @@
-//! Options at and beyond their limits.
+//! SchedulerOptions at and beyond their limits.
 
 use std::sync::Arc;
 
-use voxweir_scheduler::{Context, Kind, Options, Request, Scheduler, Threads};
+use voxweir_scheduler::{Context, Kind, Request, Scheduler, SchedulerOptions, Threads};
 
 use crate::support::*;
 
 #[test]
 fn an_option_out_of_range_is_named() {
-    let mistakes: [fn(&mut Options); 8] = [
+    let mistakes: [fn(&mut SchedulerOptions); 8] = [
         |options| options.threads = Threads::Workers(0),
         |options| options.threads = Threads::Workers(100_000),
         |options| options.capacity = 0,
         |options| options.capacity = (1 << 24) + 1,
         |options| options.ageing_interval = 0,
         |options| options.rerank_distance = f64::NAN,
-        |options| options.pool_batch = 0,
+        |options| options.max_pool_batch = 0,
         |options| options.io_batch = 5000,
     ];
     let messages = mistakes.map(|mistake| {
-        let mut options = Options::default();
+        let mut options = SchedulerOptions::default();
         mistake(&mut options);
         Scheduler::new(options, || |_: &mut u8, _: &Context| Ok(()))
             .unwrap_err()
@@ -32,14 +32,14 @@ fn an_option_out_of_range_is_named() {
     the scheduler option `capacity` is 16777217, but must be from 1 to 16777216
     the scheduler option `ageing_interval` is 0, but must be from 1 to 4294967295
     the scheduler option `rerank_distance` is NaN, but must be from 0 to inf
-    the scheduler option `pool_batch` is 0, but must be from 1 to 4096
+    the scheduler option `max_pool_batch` is 0, but must be from 1 to 4096
     the scheduler option `io_batch` is 5000, but must be from 1 to 4096
     ");
 }
 
 #[test]
 fn the_largest_settings_work_and_the_scheduler_can_change_threads() {
-    let mut options = Options::default();
+    let mut options = SchedulerOptions::default();
     (options.capacity, options.ageing_interval, options.io_batch) = (1 << 24, u32::MAX, 4096);
     let mut scheduler = start_with(options);
     submit(
@@ -56,6 +56,22 @@ fn the_largest_settings_work_and_the_scheduler_can_change_threads() {
 }
 
 #[test]
+fn a_scheduler_is_sync_even_if_its_workers_are_not() {
+    let make_worker = || {
+        let runs = std::cell::Cell::new(0);
+        move |job: &mut u8, _: &Context| {
+            *job = runs.replace(*job);
+            Ok(())
+        }
+    };
+    let options = SchedulerOptions::new(Threads::Stepped);
+    let mut scheduler = Scheduler::new(options, make_worker).unwrap();
+    scheduler.submit(Request::new(Kind::MESH), 1).unwrap();
+    let seen = std::thread::scope(|scope| scope.spawn(|| scheduler.stats().unsent).join());
+    assert_eq!(seen.unwrap(), 1);
+}
+
+#[test]
 fn a_start_that_fails_half_way_stops_the_threads_it_began() {
     let token = Arc::new(());
     let make_worker = || {
@@ -67,9 +83,11 @@ fn a_start_that_fails_half_way_stops_the_threads_it_began() {
         }
     };
     assert!(
-        std::panic::catch_unwind(
-            || Scheduler::new(Options::new(Threads::Workers(8)), make_worker).is_ok()
+        std::panic::catch_unwind(|| Scheduler::new(
+            SchedulerOptions::new(Threads::Workers(8)),
+            make_worker
         )
+        .is_ok())
         .is_err()
     );
     assert_eq!(Arc::strong_count(&token), 1);

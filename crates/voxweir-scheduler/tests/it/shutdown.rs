@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::channel;
 
-use voxweir_scheduler::{Context, Kind, Options, Outcome, Request, Scheduler, Threads};
+use voxweir_scheduler::{Context, Kind, Outcome, Request, Scheduler, SchedulerOptions, Threads};
 
 use crate::support::*;
 
@@ -82,7 +82,7 @@ fn dropping_finishes_the_writes_and_drops_every_worker() {
                 Ok(())
             }
         };
-        let mut scheduler = Scheduler::new(Options::new(threads), make_worker).unwrap();
+        let mut scheduler = Scheduler::new(SchedulerOptions::new(threads), make_worker).unwrap();
         scheduler.submit(Request::new(Kind::READ), 1).unwrap();
         scheduler.submit(Request::new(Kind::WRITE), 2).unwrap();
         drop(scheduler);

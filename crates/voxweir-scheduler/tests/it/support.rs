@@ -4,7 +4,8 @@ use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
 use voxweir_scheduler::{
-    Cancelled, Context, Finished, Kind, Options, Outcome, Request, RequestId, Scheduler, Threads,
+    Cancelled, Context, Finished, Kind, Outcome, Request, RequestId, Scheduler, SchedulerOptions,
+    Threads,
 };
 
 /// Only a broken scheduler makes a test wait for this long.
@@ -38,7 +39,7 @@ impl Task {
     }
 }
 
-pub(crate) fn start_with(options: Options) -> Scheduler<Task> {
+pub(crate) fn start_with(options: SchedulerOptions) -> Scheduler<Task> {
     let worker = |task: &mut Task, context: &Context| {
         task.runs += 1;
         task.action
@@ -49,7 +50,7 @@ pub(crate) fn start_with(options: Options) -> Scheduler<Task> {
 }
 
 pub(crate) fn start(threads: Threads) -> Scheduler<Task> {
-    start_with(Options::new(threads))
+    start_with(SchedulerOptions::new(threads))
 }
 
 pub(crate) fn submit(scheduler: &mut Scheduler<Task>, request: Request, label: u32) -> RequestId {

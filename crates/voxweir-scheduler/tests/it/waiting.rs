@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use voxweir_scheduler::{Cancelled, Context, Kind, Options, Request, Scheduler, Threads};
+use voxweir_scheduler::{Cancelled, Context, Kind, Request, Scheduler, SchedulerOptions, Threads};
 
 use crate::support::*;
 
@@ -19,7 +19,7 @@ fn waiting_ends_when_there_is_nothing_to_wait_for_or_no_time_left() {
         submit(&mut scheduler, Request::new(Kind::READ), label);
     }
     assert!(scheduler.wait_for(usize::MAX));
-    assert_eq!(scheduler.depths().finished, 101);
+    assert_eq!(scheduler.stats().finished, 101);
 }
 
 #[test]
@@ -34,11 +34,11 @@ fn depths_follow_the_requests() {
         submit(&mut scheduler, request, 0);
     }
     assert_eq!(
-        (scheduler.depths().outstanding, scheduler.depths().unsent),
+        (scheduler.stats().outstanding, scheduler.stats().unsent),
         (5, 3)
     );
     let lanes = |scheduler: &Scheduler<Task>| {
-        [scheduler.depths().pool, scheduler.depths().io]
+        [scheduler.stats().pool, scheduler.stats().io]
             .map(|lane| [lane.waiting, lane.urgent, lane.running])
     };
     let_process_catch_up(&mut scheduler);
@@ -53,8 +53,8 @@ fn returned_buffers_reach_later_jobs_up_to_the_limit() {
         job.extend(std::iter::from_fn(|| context.take_buffer()));
         Ok(())
     }
-    let mut options = Options::new(Threads::Stepped);
-    options.spare_buffers = 3;
+    let mut options = SchedulerOptions::new(Threads::Stepped);
+    options.max_spare_buffers = 3;
     let mut scheduler = Scheduler::with_io(options, || take_all, take_all).unwrap();
     for buffers in [&[1, 2][..], &[3, 4, 5, 6]] {
         buffers
@@ -90,8 +90,8 @@ fn idle_threads_are_never_scheduled() {
         *job = None;
         Ok(())
     }
-    let mut options = Options::new(Threads::Workers(1));
-    options.spare_buffers = 1;
+    let mut options = SchedulerOptions::new(Threads::Workers(1));
+    options.max_spare_buffers = 1;
     let mut scheduler = Scheduler::with_io(options, || run, run).unwrap();
     let (sender, threads) = channel();
     // The second buffer is surplus, so the process thread drops it.

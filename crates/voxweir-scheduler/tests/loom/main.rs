@@ -13,7 +13,7 @@ mod shutdown;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
-use voxweir_scheduler::{Cancelled, Context, Finished, Options, Scheduler, Threads};
+use voxweir_scheduler::{Cancelled, Context, Finished, Scheduler, SchedulerOptions, Threads};
 
 /// Runs `scenario` in every order with up to `preemptions`, and returns all that it ever returned.
 fn explore<T: Ord + Send + 'static>(preemptions: usize, scenario: fn() -> T) -> Vec<T> {
@@ -32,9 +32,9 @@ fn explore<T: Ord + Send + 'static>(preemptions: usize, scenario: fn() -> T) -> 
         .collect()
 }
 
-fn options(workers: usize) -> Options {
-    let mut options = Options::new(Threads::Workers(workers));
-    (options.pool_batch, options.io_batch) = (2, 2);
+fn options(workers: usize) -> SchedulerOptions {
+    let mut options = SchedulerOptions::new(Threads::Workers(workers));
+    (options.max_pool_batch, options.io_batch) = (2, 2);
     options
 }
 

@@ -5,7 +5,7 @@ use crate::sync::{AtomicUsize, Ordering};
 /// How much work one lane has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct LaneDepth {
+pub struct LaneStats {
     /// Requests that are in order and have not started.
     pub waiting: usize,
     /// How many of those are urgent.
@@ -14,26 +14,26 @@ pub struct LaneDepth {
     pub running: usize,
 }
 
-/// Where the outstanding requests are.
+/// Where the outstanding requests are, from [`Scheduler::stats`](crate::Scheduler::stats).
 ///
 /// The lanes are sampled while their threads run, and a request that is between two threads is
 /// counted only in `outstanding`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Depths {
+pub struct SchedulerStats {
     /// Submitted and not yet popped.
     pub outstanding: usize,
     /// Submitted since the last exchange.
     pub unsent: usize,
     /// In the pool's lane.
-    pub pool: LaneDepth,
+    pub pool: LaneStats,
     /// In the IO thread's lane.
-    pub io: LaneDepth,
+    pub io: LaneStats,
     /// Collected by an exchange and not yet popped.
     pub finished: usize,
 }
 
-/// A [`LaneDepth`] that is written under the dispatch lock and read without it.
+/// A [`LaneStats`] that is written under the dispatch lock and read without it.
 ///
 /// The counts guard no data, so they need no ordering.
 #[derive(Default)]
@@ -45,7 +45,7 @@ pub(crate) struct Gauge {
 
 impl Gauge {
     /// Writes only the counts that differ from `shown`, so that a reader keeps its cache line.
-    pub(crate) fn update(&self, shown: LaneDepth, depth: LaneDepth) {
+    pub(crate) fn update(&self, shown: LaneStats, depth: LaneStats) {
         for (count, old, new) in [
             (&self.waiting, shown.waiting, depth.waiting),
             (&self.urgent, shown.urgent, depth.urgent),
@@ -57,8 +57,8 @@ impl Gauge {
         }
     }
 
-    pub(crate) fn get(&self) -> LaneDepth {
-        LaneDepth {
+    pub(crate) fn get(&self) -> LaneStats {
+        LaneStats {
             waiting: self.waiting.load(Ordering::Relaxed),
             urgent: self.urgent.load(Ordering::Relaxed),
             running: self.running.load(Ordering::Relaxed),
