@@ -51,6 +51,11 @@ impl<J> Ladder<J> {
         self.rungs.iter().map(|rung| rung.live).sum()
     }
 
+    #[cfg(test)]
+    pub(super) fn footprint(&self) -> usize {
+        self.rungs.iter().map(|rung| rung.level.footprint()).sum()
+    }
+
     fn find(&self, priority: u8) -> Result<usize, usize> {
         self.rungs
             .binary_search_by_key(&priority, |rung| rung.priority)
@@ -167,7 +172,7 @@ impl<J> Ladder<J> {
 
     pub(super) fn survey(&mut self, table: &mut Table<J>) -> Vec<Survey> {
         let copy = |rung: &mut Rung<J>| Survey {
-            tickets: rung.level.survey(table),
+            tickets: rung.level.survey(rung.live, table, self.urgent),
             priority: rung.priority,
         };
         self.rungs.iter_mut().map(copy).collect()

@@ -63,6 +63,11 @@ impl<J> Level<J> {
         }
     }
 
+    #[cfg(test)]
+    pub(super) fn footprint(&self) -> usize {
+        self.footprint
+    }
+
     pub(super) fn best(&self) -> Option<Ticket> {
         self.runs.get(self.tournament.winner())?.run.best()
     }
@@ -84,12 +89,22 @@ impl<J> Level<J> {
         }
     }
 
-    /// A copy of every ticket, stale ones included. Their jobs move to `table`.
-    pub(super) fn survey(&mut self, table: &mut Table<J>) -> Vec<Ticket> {
+    /// A copy of the tickets of the `live` requests, with some stale ones. Their jobs move to `table`.
+    pub(super) fn survey(
+        &mut self,
+        live: usize,
+        table: &mut Table<J>,
+        urgent: bool,
+    ) -> Vec<Ticket> {
         let mut tickets = Vec::with_capacity(self.runs.iter().map(|it| it.run.len()).sum());
         for filed in &mut self.runs {
             filed.is_surveyed = true;
             tickets.extend_from_slice(filed.run.unload(table));
+        }
+        // Looking up every ticket holds the lock, so it waits until most of them are stale.
+        if tickets.len() > 2 * live {
+            tickets.retain(|ticket| table.holds(ticket.id, urgent));
+            tickets.shrink_to_fit();
         }
         tickets
     }
@@ -107,9 +122,7 @@ impl<J> Level<J> {
             self.keep_only(|_| true);
         }
         if is_wasteful(self) || self.runs.len() > MAX_RUNS {
-            let mut tickets = self.survey(table);
-            tickets.retain(|ticket| table.holds(ticket.id, urgent));
-            tickets.shrink_to_fit();
+            let mut tickets = self.survey(live, table, urgent);
             tickets.sort();
             self.replace_surveyed(tickets);
         }

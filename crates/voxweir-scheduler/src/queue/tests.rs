@@ -121,6 +121,15 @@ fn claims_and_put_backs_during_a_reranking_neither_lose_nor_repeat_a_job() {
 }
 
 #[test]
+fn a_reranking_does_not_sort_a_mass_of_stale_tickets() {
+    let mut fixture = Fixture::new();
+    for id in fixture.add(0..1000).split_off(10) {
+        fixture.queue.withdraw(id).unwrap();
+    }
+    assert_eq!(fixture.queue.survey()[0][0][0].tickets.len(), 10);
+}
+
+#[test]
 fn memory_follows_the_live_requests_however_many_are_cancelled() {
     let mut fixture = Fixture::new();
     for round in 0..200 {
@@ -130,10 +139,7 @@ fn memory_follows_the_live_requests_however_many_are_cancelled() {
             assert!(id.slot() < 2000);
         }
         fixture.queue.compact();
-        let tickets: usize = fixture.queue.survey()[0][0]
-            .iter()
-            .map(|it| it.tickets.len())
-            .sum();
+        let tickets = fixture.queue.ladders[0][0].footprint();
         assert!(tickets < 8000, "{tickets} tickets for {round} requests");
     }
     assert!(
