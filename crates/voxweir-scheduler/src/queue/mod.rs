@@ -39,7 +39,7 @@ pub(crate) struct Queue<J> {
     /// By lane: how many urgent requests have gone ahead of a waiting ordinary one.
     urgent_streaks: [usize; 2],
     /// Whether any of the pool's runs may still carry jobs. Those of the IO lane never do.
-    has_cargo: bool,
+    has_loaded_runs: bool,
 }
 
 impl<J> Queue<J> {
@@ -49,7 +49,7 @@ impl<J> Queue<J> {
             table: Table::new(),
             ladders,
             urgent_streaks: [0; 2],
-            has_cargo: false,
+            has_loaded_runs: false,
         }
     }
 
@@ -74,7 +74,7 @@ impl<J> Queue<J> {
     pub(crate) fn file(&mut self, intake: &mut Intake<J>) {
         for (class, mut run) in intake.runs.drain(..) {
             match class.lane() {
-                Lane::Pool => self.has_cargo = true,
+                Lane::Pool => self.has_loaded_runs = true,
                 Lane::Io => _ = run.unload(&mut self.table),
             }
             self.ladder(class).file(class.priority(), run);
@@ -86,7 +86,7 @@ impl<J> Queue<J> {
 
     /// Moves every waiting job to the table.
     fn unload(&mut self) {
-        if std::mem::take(&mut self.has_cargo) {
+        if std::mem::take(&mut self.has_loaded_runs) {
             for ladder in &mut self.ladders[Lane::Pool as usize] {
                 ladder.unload(&mut self.table);
             }
