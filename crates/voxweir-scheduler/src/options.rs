@@ -65,7 +65,7 @@ pub struct SchedulerOptions {
     /// The most jobs in one [`Batch`](crate::Batch) on the IO thread: 64 by default, 4,096 at most.
     pub io_batch: usize,
     /// The most buffers kept for reuse. The default is 64.
-    pub max_spare_buffers: usize,
+    pub spare_buffers: usize,
 }
 
 impl SchedulerOptions {
@@ -78,7 +78,7 @@ impl SchedulerOptions {
             rerank_distance: 0.0,
             max_pool_batch: 256,
             io_batch: 64,
-            max_spare_buffers: 64,
+            spare_buffers: 64,
         }
     }
 

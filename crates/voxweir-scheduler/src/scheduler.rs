@@ -104,7 +104,7 @@ impl<J, B> Scheduler<J, B> {
             },
             shared: Arc::new(Shared::new(options)),
             engine: Engine::without_threads(stepper),
-            max_spare_buffers: options.max_spare_buffers,
+            max_spare_buffers: options.spare_buffers,
         }
     }
 
@@ -163,7 +163,7 @@ impl<J, B> Scheduler<J, B> {
 
     /// Offers a spent buffer to later jobs, through [`Context::take_buffer`](crate::Context::take_buffer).
     ///
-    /// Those beyond [`SchedulerOptions::max_spare_buffers`] are dropped: by the process thread, or here if that
+    /// Those beyond [`SchedulerOptions::spare_buffers`] are dropped: by the process thread, or here if that
     /// many are already waiting for an exchange.
     pub fn return_buffer(&mut self, buffer: B) {
         if self.desk.mail.control.buffers.len() < self.max_spare_buffers {
