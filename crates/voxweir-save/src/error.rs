@@ -38,10 +38,10 @@ pub enum SaveError {
     #[error("the disk is full; make room and try again")]
     DiskFull,
     /// One record is damaged. The others can be used.
-    #[error("{0}; `voxweir verify --repair` sets it aside")]
+    #[error("{0}")]
     DamagedRecord(Damage),
     /// The tables that hold the records are damaged.
-    #[error("its structure is damaged ({0}); `voxweir verify --repair` rescues what can be read")]
+    #[error("its structure is damaged ({0})")]
     DamagedStructure(String),
     /// The base world or the block names are damaged, without which no record has a meaning.
     #[error("the record of its {0} is damaged, which cannot be repaired; use a backup")]

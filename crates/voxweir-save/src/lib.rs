@@ -66,5 +66,5 @@ pub use error::{DatabaseError, SaveError};
 pub use repair::{RepairReport, repair};
 pub use save::Save;
 pub use schema::FORMAT_VERSION;
-pub use verify::{VerifyReport, VerifyReport as Verification, verify};
+pub use verify::{VerifyReport, verify};
 pub use voxweir_voxel as voxel;

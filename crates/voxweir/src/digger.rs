@@ -4,7 +4,7 @@ use voxweir_render::Camera;
 use voxweir_voxel::{BlockId, ChunkKey, Opacity, Ray, RayCast};
 use voxweir_world::Edit;
 
-use crate::stream::{Frame, Stream};
+use crate::stream::Stream;
 use crate::timing::Percentiles;
 
 const REACH: f64 = 512.0;
@@ -19,7 +19,6 @@ pub(crate) struct Digger {
 struct Dig {
     chunk: ChunkKey,
     frames: u32,
-    is_meshed: bool,
 }
 
 impl Digger {
@@ -44,19 +43,15 @@ impl Digger {
                 )
                 .is_ok()
         {
-            self.dig = Some(Dig {
-                chunk,
-                frames: 0,
-                is_meshed: false,
-            });
+            stream.awaited_edit = Some(chunk);
+            self.dig = Some(Dig { chunk, frames: 0 });
         }
     }
 
-    pub(crate) fn after_frame(&mut self, stream: &Stream, frame: &Frame) {
+    pub(crate) fn after_frame(&mut self, stream: &Stream) {
         let Some(dig) = &mut self.dig else { return };
         dig.frames += 1;
-        dig.is_meshed |= frame.edited_chunks.contains(&dig.chunk);
-        if dig.is_meshed && !stream.renderer.is_changing(dig.chunk) {
+        if stream.awaited_edit.is_none() && !stream.renderer.is_changing(dig.chunk) {
             self.latencies.push(dig.frames);
             self.dig = None;
         } else if !stream.renderer.is_drawable(dig.chunk) {

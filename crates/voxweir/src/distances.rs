@@ -1,8 +1,10 @@
-//! How far the app sees: what the user asked for, what suits the device, and what fits in memory.
+//! How far the app sees: what the user asked for, and what suits the world and the device.
 
 use anyhow::{Result, ensure};
 use voxweir_voxel::{BlockBox, Extent};
 use voxweir_world::{MAX_VIEW_DISTANCE, Viewer};
+
+use crate::sight::{LEAST_DETAIL, Sight};
 
 /// What a device can draw at a comfortable rate.
 #[derive(Clone, Copy)]
@@ -36,12 +38,6 @@ impl DeviceDefaults {
         }
     }
 }
-
-/// How much of the view is kept each time the megabuffer is full.
-const SHRINK: f64 = 0.8;
-
-/// The detail distance at which a landscape stops growing coarser, and its view shrinks instead.
-const LEAST_DETAIL: f64 = 32.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Distances {
@@ -102,11 +98,11 @@ impl Distances {
         })
     }
 
-    /// The view and detail distances from a camera.
-    fn at(self, camera: [f64; 3]) -> (f64, f64) {
+    /// What is asked for from a camera.
+    pub(crate) fn at(self, camera: [f64; 3]) -> Sight {
         match self {
-            Self::Whole(_) => (MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE),
-            Self::Around { view, detail } => (view, detail),
+            Self::Whole(_) => Sight::new(MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE),
+            Self::Around { view, detail } => Sight::new(view, detail),
             Self::Landscape {
                 bounds,
                 detail: [near, far],
@@ -116,55 +112,67 @@ impl Distances {
                 let view = (farthest.ceil() as u64).next_power_of_two() as f64;
                 let remoteness = (4.0 * nearest_point(bounds, camera) / farthest).min(1.0);
                 let detail = near + (far - near) * (remoteness * 4.0).floor() / 4.0;
-                (view.min(MAX_VIEW_DISTANCE), detail)
+                Sight::new(view.min(MAX_VIEW_DISTANCE), detail)
             }
         }
     }
 
-    pub(crate) fn viewer(self, camera: [f64; 3]) -> Result<Viewer> {
-        Ok(match self {
-            Self::Whole(bounds) => Viewer::new(centre(bounds), MAX_VIEW_DISTANCE)?,
-            Self::Landscape { .. } | Self::Around { .. } => {
-                let (view, detail) = self.at(camera);
-                Viewer::new(camera, view)?.with_detail_distance(detail)?
-            }
-        })
+    pub(crate) fn viewer(self, camera: [f64; 3], limit: Sight) -> Result<Viewer> {
+        if let (Self::Whole(bounds), true) = (self, limit == Sight::UNLIMITED) {
+            return Ok(Viewer::new(centre(bounds), MAX_VIEW_DISTANCE)?);
+        }
+        let sight = self.at(camera).within(limit);
+        Ok(Viewer::new(camera, sight.view_distance)?
+            .with_detail_distance(sight.detail_distance)?
+            .with_far_detail(sight.far_detail)?)
     }
 
     /// Where the view ends, if it does.
-    pub(crate) fn view(self) -> Option<f64> {
+    pub(crate) fn view(self, limit: Sight) -> Option<f64> {
         match self {
-            Self::Whole(_) | Self::Landscape { .. } => None,
-            Self::Around { view, .. } => Some(view),
+            Self::Whole(_) | Self::Landscape { .. } => {
+                Some(limit.view_distance).filter(|view| view.is_finite())
+            }
+            Self::Around { view, .. } => Some(view.min(limit.view_distance)),
         }
     }
 
-    /// A shorter view, unless it is already the shortest. The detail distance stays, because
-    /// dropping the far chunks frees memory at once, while coarser ones would first need more.
-    /// A landscape grows coarser first, since from outside a shorter view would hide all of it.
-    pub(crate) fn shrunk(self, camera: [f64; 3], extent: Extent) -> Option<Self> {
-        let (view, detail) = self.at(camera);
-        if let (
-            Self::Landscape {
-                bounds,
-                detail: [near, _],
+    /// With the view distance that is in use multiplied by a factor.
+    pub(crate) fn with_view_scaled(self, in_use: Sight, factor: f64) -> Self {
+        Self::Around {
+            view: scaled(in_use.view_distance, factor),
+            detail: match self {
+                Self::Around { detail, .. } => detail,
+                Self::Whole(_) | Self::Landscape { .. } => in_use.detail_distance,
             },
-            true,
-        ) = (self, detail > LEAST_DETAIL)
-        {
-            let coarser = (detail * SHRINK).floor();
-            let detail = [near.min(coarser), coarser];
-            return Some(Self::Landscape { bounds, detail });
         }
-        let in_use = match extent {
-            Extent::Bounded(bounds) => view.min(farthest_corner(bounds, camera)),
-            Extent::Empty | Extent::Unbounded => view,
-        };
-        (in_use > 0.0).then(|| Self::Around {
-            view: (in_use * SHRINK).floor(),
-            detail,
-        })
     }
+
+    /// With the detail distance that is in use multiplied by a factor.
+    pub(crate) fn with_detail_scaled(self, in_use: Sight, factor: f64) -> Self {
+        let detail = scaled(in_use.detail_distance, factor);
+        match self {
+            Self::Around { view, .. } => Self::Around { view, detail },
+            Self::Whole(bounds) | Self::Landscape { bounds, .. } => Self::Landscape {
+                bounds,
+                detail: [detail; 2],
+            },
+        }
+    }
+}
+
+fn scaled(distance: f64, factor: f64) -> f64 {
+    let least = LEAST_DETAIL.min(distance.max(1.0));
+    (distance * factor).round().clamp(least, MAX_VIEW_DISTANCE)
+}
+
+/// The part of a view that reaches any of the world.
+pub(crate) fn in_use(sight: Sight, camera: [f64; 3], extent: Extent) -> Sight {
+    let Extent::Bounded(bounds) = extent else {
+        return sight;
+    };
+    let farthest = farthest_corner(bounds, camera).ceil();
+    sight.within(Sight::new(farthest, farthest))
 }
 
 fn check_fits_in_view(bounds: BlockBox) -> Result<()> {
@@ -243,25 +251,21 @@ mod tests {
             Distances::for_landscape(view, detail, bounds, DeviceDefaults::SOFTWARE).unwrap()
         };
         let (middle, afar) = ([1500.0, 50.0, 2000.0], [0.0, 9000.0, 0.0]);
-        assert_eq!(choose(None, None).at(middle), (4096.0, 112.0));
-        assert_eq!(choose(None, None).at(afar), (16384.0, 384.0));
-        assert_eq!(choose(None, Some(5.0)).at(afar), (16384.0, 5.0));
-        assert_eq!(choose(Some(500.0), None).at(afar), (500.0, 112.0));
-
-        let shrink = |it: &Distances| it.shrunk(afar, Extent::Bounded(bounds));
-        let steps = std::iter::successors(Some(choose(None, None)), shrink);
-        let steps: Vec<_> = steps.take(99).map(|it| it.at(afar)).collect();
-        assert_eq!(steps[1], (16384.0, 307.0));
-        assert_eq!(steps.last().map(|&(view, _)| view), Some(0.0));
+        assert_eq!(choose(None, None).at(middle), Sight::new(4096.0, 112.0));
+        assert_eq!(choose(None, None).at(afar), Sight::new(16384.0, 384.0));
+        assert_eq!(choose(None, Some(5.0)).at(afar), Sight::new(16384.0, 5.0));
+        assert_eq!(choose(Some(500.0), None).at(afar), Sight::new(500.0, 112.0));
     }
 
     #[test]
-    fn shrinking_ends() {
-        let start = Distances::Around {
-            view: 8192.0,
-            detail: 384.0,
-        };
-        let steps = std::iter::successors(Some(start), |it| it.shrunk([0.0; 3], Extent::Unbounded));
-        assert_eq!(steps.take(60).last().and_then(Distances::view), Some(0.0));
+    fn a_whole_world_is_rescaled_from_the_distances_that_reach_it() {
+        let bounds = BlockBox::new(BlockPos::default(), BlockPos::new(299, 0, 399));
+        let (whole, corner) = (Distances::Whole(bounds), [0.0, 1.0, 0.0]);
+        let in_use = in_use(whole.at(corner), corner, Extent::Bounded(bounds));
+        assert_eq!(in_use, Sight::new(501.0, 501.0));
+        let coarser = whole.with_detail_scaled(in_use, 0.2);
+        assert_eq!(coarser.at(corner), Sight::new(512.0, 100.0));
+        let shorter = whole.with_view_scaled(in_use, 0.001);
+        assert_eq!(shorter.at(corner), Sight::new(32.0, 32.0));
     }
 }

@@ -27,6 +27,7 @@ pub(crate) struct Editor {
     stage: Stage<Command>,
     /// The simulation's edits, whose tags are their steps and bodies.
     impacts: ContextId,
+    has_edits: bool,
 }
 
 /// Sends a simulation's edits from its thread.
@@ -51,7 +52,11 @@ impl Editor {
         let impacts = stage
             .add_context(options)
             .expect("the options are in range");
-        Self { stage, impacts }
+        Self {
+            stage,
+            impacts,
+            has_edits: false,
+        }
     }
 
     pub(crate) fn impact_sender(&self) -> ImpactSender {
@@ -81,6 +86,7 @@ impl Editor {
 
     /// Queues an edit, or hands it back if the queue is full.
     pub(crate) fn push(&mut self, tag: u64, edit: Edit) -> Result<(), Edit> {
+        self.has_edits = true;
         self.stage.workers()[0]
             .push(Command { tag, edit })
             .map_err(|full| full.into_inner().edit)
@@ -118,6 +124,11 @@ impl Editor {
                 Ok(())
             });
         rejection.map_or(Ok(()), Err)
+    }
+
+    /// Whether any edit has ever been pushed. Impacts do not count.
+    pub(crate) fn has_edits(&self) -> bool {
+        self.has_edits
     }
 
     /// Whether the world has taken every edit that was pushed.

@@ -12,15 +12,23 @@ mod governor;
 mod interrupt;
 mod memory;
 mod output;
+mod overlay;
+mod plot;
+mod profiling;
 mod progress;
 mod report;
 mod script;
+mod sight;
 mod simulation;
 mod source;
 mod stream;
 mod timing;
+mod tint;
+mod why;
 
 use std::process::ExitCode;
+
+use voxweir_save::SaveError;
 
 use crate::cli::Command;
 
@@ -34,12 +42,24 @@ fn survive_file_size_limit() {
     }
 }
 
+/// For the failures of a library, which knows no command to suggest.
+fn way_out(error: &anyhow::Error) -> &'static str {
+    match error.chain().find_map(|cause| cause.downcast_ref()) {
+        Some(SaveError::DamagedRecord(_)) => "; `voxweir verify --repair` sets it aside",
+        Some(SaveError::DamagedStructure(_)) => {
+            "; `voxweir verify --repair` rescues what can be read"
+        }
+        _ => "",
+    }
+}
+
 fn main() -> ExitCode {
     let command = match cli::parse() {
         Ok(command) => command,
         Err(code) => return code,
     };
     survive_file_size_limit();
+    profiling::start();
     let result = match command {
         Command::View(arguments) => commands::view::run(&arguments),
         Command::Render(arguments) => commands::render::run(&arguments),
@@ -53,7 +73,7 @@ fn main() -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            output::log(format_args!("error: {error:#}"));
+            output::log(format_args!("error: {error:#}{}", way_out(&error)));
             ExitCode::FAILURE
         }
     }

@@ -4,13 +4,15 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
+use voxweir_render::{Camera, FrameReport};
 
 use crate::digger::Edits;
+use crate::memory::{self, mib};
 use crate::output;
+use crate::sight::Sight;
 use crate::stream::Stream;
 use crate::timing::{FrameTimes, Percentiles};
-
-const MIB: f64 = (1 << 20) as f64;
+use crate::why::Why;
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -21,14 +23,19 @@ pub(crate) struct Report {
     frame_interval_ms: Percentiles,
     chunks: Chunks,
     degraded: bool,
+    #[serde(flatten)]
+    sight: Sight,
     quads: u64,
     faces: u64,
+    drawn_quads: u64,
     upload_bytes: u64,
     gpu_mib: f64,
     peak_rss_mib: Option<f64>,
     seconds_to_full_view: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) edits: Option<Edits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) why: Option<Why>,
 }
 
 #[derive(Serialize)]
@@ -41,7 +48,12 @@ struct Chunks {
 }
 
 impl Report {
-    pub(crate) fn new(stream: &Stream, times: FrameTimes) -> Self {
+    pub(crate) fn new(
+        stream: &Stream,
+        camera: Camera,
+        last_frame: FrameReport,
+        times: FrameTimes,
+    ) -> Self {
         let (world, renderer) = (stream.world.stats(), stream.renderer.stats());
         Self {
             device: stream.renderer.device_name().to_owned(),
@@ -54,15 +66,18 @@ impl Report {
                 meshed: world.meshed,
                 uploaded: renderer.meshes_uploaded,
                 resident: world.resident,
-                missing: stream.missing(),
+                missing: stream.gauges().missing(),
             },
-            degraded: stream.is_degraded(),
+            degraded: stream.caps.has_degraded(),
+            sight: stream.sight_in_use(camera),
             quads: renderer.resident_quads,
             faces: renderer.resident_faces,
+            drawn_quads: last_frame.visible_quads,
             upload_bytes: renderer.bytes_uploaded,
-            gpu_mib: renderer.peak_megabuffer_bytes as f64 / MIB,
-            peak_rss_mib: peak_rss_mib(),
+            gpu_mib: mib(renderer.peak_megabuffer_bytes),
+            peak_rss_mib: memory::peak_process_bytes().map(mib),
             edits: None,
+            why: None,
             seconds_to_full_view: stream.time_to_full_view.map(|time| time.as_secs_f64()),
         }
     }
@@ -74,16 +89,6 @@ impl Report {
             output::print(self)
         }
     }
-}
-
-/// Known only where the system has `/proc`. `getrusage` would count the parent's peak too.
-fn peak_rss_mib() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    let kib: f64 = line.split_whitespace().next()?.parse().ok()?;
-    Some(kib / 1024.0)
 }
 
 impl fmt::Display for Report {
@@ -122,12 +127,13 @@ impl fmt::Display for Report {
         write!(
             out,
             "memory          {:.1} MiB uploaded, {:.1} MiB of megabuffer",
-            self.upload_bytes as f64 / MIB,
+            mib(self.upload_bytes),
             self.gpu_mib
         )?;
         if let Some(peak) = self.peak_rss_mib {
             write!(out, ", {peak:.0} MiB in the process")?;
         }
+        write!(out, "\ndistances       {}", self.sight)?;
         match self.seconds_to_full_view {
             Some(seconds) => write!(out, "\nfull view       after {seconds:.2} s")?,
             None => write!(out, "\nfull view       never")?,
@@ -144,6 +150,9 @@ impl fmt::Display for Report {
                 out,
                 "\nedit to picture p50 {p50}, p99 {p99}, max {max} frames, over {shown} edits"
             )?;
+        }
+        if let Some(why) = &self.why {
+            write!(out, "\nwhy             {why}")?;
         }
         Ok(())
     }

@@ -49,27 +49,56 @@ impl Samples {
     }
 }
 
+/// What one frame took.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FrameTime {
+    pub(crate) cpu: Duration,
+    /// Less the wait for an earlier frame's graphics work.
+    pub(crate) wall: Duration,
+    /// Since the start of the frame before, if there was one.
+    pub(crate) interval: Option<Duration>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stopwatch {
+    last_start: Option<Instant>,
+}
+
+impl Stopwatch {
+    pub(crate) fn measure(
+        &mut self,
+        frame: impl FnOnce() -> Result<Frame>,
+    ) -> Result<(Frame, FrameTime)> {
+        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
+        let frame = frame()?;
+        let time = FrameTime {
+            cpu: cpu_start.elapsed(),
+            wall: start.elapsed().saturating_sub(frame.report.graphics_wait),
+            interval: self.last_start.replace(start).map(|last| start - last),
+        };
+        Ok((frame, time))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct FrameTimes {
     pub(crate) cpu: Samples,
     pub(crate) wall: Samples,
     pub(crate) interval: Samples,
-    last_start: Option<Instant>,
 }
 
 impl FrameTimes {
-    /// Times one frame, less its wait for an earlier frame's graphics work.
-    pub(crate) fn measure(&mut self, frame: impl FnOnce() -> Result<Frame>) -> Result<Frame> {
-        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
-        let frame = frame()?;
-        self.cpu.push(cpu_start.elapsed());
-        self.wall
-            .push(start.elapsed().saturating_sub(frame.report.graphics_wait));
-        if let Some(last_start) = self.last_start.replace(start) {
-            self.interval.push(start - last_start);
+    pub(crate) fn push(&mut self, time: FrameTime) {
+        self.cpu.push(time.cpu);
+        self.wall.push(time.wall);
+        if let Some(interval) = time.interval {
+            self.interval.push(interval);
         }
-        Ok(frame)
     }
+}
+
+pub(crate) fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }
 
 /// Starts frames at a steady rate. After a late frame it does not hurry to catch up.

@@ -12,22 +12,23 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use voxweir_render::Camera;
-use voxweir_voxel::BlockBox;
+use voxweir_voxel::{BlockBox, BlockPos};
 use voxweir_world::Threads;
 
 pub(crate) use self::bodies::SimulateArguments;
 pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
-pub(crate) use self::values::colour;
 use crate::flight::FlightPath;
 use crate::output;
+use crate::overlay::OverlayMode;
+use crate::tint::Tint;
 
 /// Streams large voxel worlds to a Vulkan GPU.
 #[derive(Debug, Parser)]
 #[command(name = "voxweir", version)]
-struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
-    command: Command,
+    pub(crate) command: Command,
 }
 
 #[derive(Debug, Subcommand)]
@@ -68,9 +69,8 @@ pub(crate) struct RenderArguments {
     /// Show the bodies after this many steps, each a sixtieth of a second
     #[arg(long, value_name = "N", default_value_t = 150, value_parser = bodies::step_count(), allow_negative_numbers = true)]
     pub(crate) steps: u32,
-    /// Print the report as JSON
-    #[arg(long)]
-    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) report: ReportOptions,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     #[command(flatten)]
@@ -97,13 +97,25 @@ pub(crate) struct FlyArguments {
     /// Keep the last frame as a picture
     #[arg(short, long, value_name = "OUT.png")]
     pub(crate) output: Option<PathBuf>,
-    /// Print the report as JSON
-    #[arg(long)]
-    pub(crate) json: bool,
+    /// Plot each frame's times, missing chunks, queues, uploads and memory
+    #[arg(long, value_name = "OUT.svg")]
+    pub(crate) plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) report: ReportOptions,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     #[command(flatten)]
     pub(crate) graphics: GraphicsOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ReportOptions {
+    /// Say whether this block's chunk is on screen in the last frame, and if not, why
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::block, allow_hyphen_values = true)]
+    pub(crate) why: Option<BlockPos>,
+    /// Print the report as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
 }
 
 #[derive(Debug, Args)]
@@ -135,7 +147,7 @@ pub(crate) struct WorldOptions {
     /// Worker threads [default: the physical cores, less one or two]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     pub(crate) threads: Option<NonZeroUsize>,
-    /// The most memory for chunks and edits; at the cap, work waits and the view shrinks
+    /// The most memory for chunks and edits; at the cap, work waits and far detail drops
     #[arg(long, value_name = "N", value_parser = values::ram_mib)]
     pub(crate) ram_mib: Option<u64>,
 }
@@ -163,8 +175,14 @@ pub(crate) struct GraphicsOptions {
     #[arg(long, value_name = "BLOCKS", value_parser = values::distance, allow_negative_numbers = true)]
     pub(crate) detail_distance: Option<f64>,
     /// A flat colour behind the world, with no sky or fog
-    #[arg(long, value_name = "RRGGBB", value_parser = values::colour)]
+    #[arg(long, value_name = "RRGGBB", value_parser = crate::script::colour)]
     pub(crate) background: Option<[u8; 3]>,
+    /// What to write over the picture: a line of status, or also what streaming is doing [default: full in a window]
+    #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
+    pub(crate) overlay: Option<OverlayMode>,
+    /// Colour each chunk by its state in streaming, or by its level of detail
+    #[arg(long, value_enum, ignore_case = true, value_name = "BY", default_value_t = Tint::None)]
+    pub(crate) tint: Tint,
     /// Drop this many boxes on the world; one that lands hard removes a block
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = bodies::body_count, allow_negative_numbers = true)]
     pub(crate) bodies: u32,
@@ -174,9 +192,12 @@ pub(crate) struct GraphicsOptions {
     /// The size of the staging ring
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u64).range(1..=2048))]
     pub(crate) staging_mib: u64,
-    /// The most device memory for meshes; at the cap the view shrinks
+    /// The most device memory for meshes; at the cap, far detail drops
     #[arg(long, value_name = "N", default_value_t = 1024, value_parser = value_parser!(u64).range(1..=65_536))]
     pub(crate) gpu_mib: u64,
+    /// Also draw the caves that cannot be seen; the picture is the same
+    #[arg(long)]
+    pub(crate) no_cave_culling: bool,
     /// Load Vulkan's validation layer, and fail if it reports anything
     #[arg(long)]
     pub(crate) validate: bool,

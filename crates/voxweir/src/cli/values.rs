@@ -59,17 +59,6 @@ pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
         .ok_or_else(|| format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
 }
 
-pub(crate) fn colour(text: &str) -> Result<[u8; 3], String> {
-    let text = text.trim();
-    let digits = text.strip_prefix('#').unwrap_or(text);
-    let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let value = u32::from_str_radix(digits, 16).ok().filter(|_| is_hex);
-    let [_, r, g, b] = value
-        .ok_or("expected six hexadecimal digits, such as 87ceeb")?
-        .to_be_bytes();
-    Ok([r, g, b])
-}
-
 pub(super) fn camera(text: &str) -> Result<Camera, String> {
     let [x, y, z, yaw, pitch] = numbers::<f64, 5>(text, &[','])
         .filter(|values| values.iter().all(|value| value.is_finite()))
@@ -86,16 +75,25 @@ pub(super) fn camera(text: &str) -> Result<Camera, String> {
     Ok(Camera::new([x, y, z], yaw, pitch))
 }
 
-pub(super) fn block_box(text: &str) -> Result<BlockBox, String> {
-    let values = numbers::<i128, 6>(text, &[','])
-        .ok_or("expected six whole numbers with commas between, such as 0,0,0,63,63,63")?;
+fn coordinates<const N: usize>(text: &str, expected: &str) -> Result<[i32; N], String> {
+    let values = numbers::<i128, N>(text, &[',']).ok_or(expected)?;
     if values
         .iter()
         .any(|c| c.unsigned_abs() > COORDINATE_LIMIT.unsigned_abs().into())
     {
         return Err(out_of_the_world());
     }
-    let [x0, y0, z0, x1, y1, z1] = values.map(|c| c as i32);
+    Ok(values.map(|c| c as i32))
+}
+
+pub(super) fn block(text: &str) -> Result<BlockPos, String> {
+    let expected = "expected three whole numbers with commas between, such as 100,20,-300";
+    coordinates(text, expected).map(BlockPos::from)
+}
+
+pub(super) fn block_box(text: &str) -> Result<BlockBox, String> {
+    let expected = "expected six whole numbers with commas between, such as 0,0,0,63,63,63";
+    let [x0, y0, z0, x1, y1, z1] = coordinates(text, expected)?;
     Ok(BlockBox::new(
         BlockPos::new(x0, y0, z0),
         BlockPos::new(x1, y1, z1),
@@ -105,6 +103,7 @@ pub(super) fn block_box(text: &str) -> Result<BlockBox, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::script::colour;
 
     #[test]
     fn ordinary_variations_mean_the_same() {

@@ -5,21 +5,25 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use voxweir_render::Renderer;
 
+use super::headless::Headless;
 use crate::cli::FlyArguments;
 use crate::digger::Digger;
-use crate::flight::FRAMES_A_SECOND;
-use crate::output::OutputFile;
+use crate::flight::{FRAMES_A_SECOND, FlightPath};
+use crate::output::{self, OutputFile};
+use crate::plot::Plot;
 use crate::progress;
-use crate::report::Report;
 use crate::source::{self, Access};
-use crate::stream::{Drawing, Stream};
-use crate::timing::{FrameTimes, Pacer};
+use crate::stream::Stream;
+use crate::timing::Pacer;
 
 pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
     let file = arguments
         .output
         .as_deref()
         .map(|path| OutputFile::create_picture(path, &arguments.world.world))
+        .transpose()?;
+    let plot_file = (arguments.plot.as_deref())
+        .map(|path| OutputFile::create(path, "svg"))
         .transpose()?;
     let opened = source::open(&arguments.world, Access::Read)?;
     ensure!(
@@ -36,41 +40,61 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
     if arguments.graphics.bodies > 0 {
         stream.start_simulation(arguments.graphics.bodies)?;
     }
-    let drawing = if arguments.no_draw {
-        Drawing::Skip
-    } else {
-        Drawing::Rasterise
-    };
+    let mut run = Headless::new(stream, &arguments.graphics);
+    let mut plot = plot_file.map(|file| (file, Plot::new(arguments.frames)));
 
     let bar = progress::bar("flying", "frames", arguments.frames.into());
-    let mut times = FrameTimes::default();
     let mut pacer = Pacer::new(Duration::from_secs(1) / FRAMES_A_SECOND);
-    let (mut camera, mut seconds) = (stream.starting_camera, 0.0);
+    let start = run.stream.starting_camera;
     for frame in 0..arguments.frames {
-        camera = arguments
-            .path
-            .camera(stream.starting_camera, arguments.speed, frame);
-        seconds = f64::from(frame) / f64::from(FRAMES_A_SECOND);
+        let camera = arguments.path.camera(start, arguments.speed, frame);
+        let seconds = f64::from(frame) / f64::from(FRAMES_A_SECOND);
         pacer.wait();
         if let Some(digger) = &mut digger {
-            digger.before_frame(&mut stream, camera);
+            digger.before_frame(&mut run.stream, camera);
         }
-        let frame = times.measure(|| stream.frame(camera, seconds, drawing))?;
+        let time = if arguments.no_draw {
+            run.stream(camera, seconds)?
+        } else {
+            run.draw(camera, seconds)?
+        };
         if let Some(digger) = &mut digger {
-            digger.after_frame(&stream, &frame);
+            digger.after_frame(&run.stream);
+        }
+        if let Some((_, plot)) = &mut plot {
+            plot.record(time, &run.stream);
         }
         bar.inc(1);
     }
     drop(bar);
 
-    let mut report = Report::new(&stream, times);
-    report.edits = digger.map(Digger::summary);
-    if let Some(file) = file {
-        if drawing == Drawing::Skip {
-            stream.renderer.draw(&stream.view(camera, seconds))?;
-        }
-        file.finish_as_png(&stream.renderer.read_picture()?)?;
+    if let Some((mut file, plot)) = plot {
+        let [title, subtitle] = headings(arguments, &run.stream);
+        file.write(plot.to_svg(&title, &subtitle)?.as_bytes())?;
+        file.finish()?;
     }
-    stream.shutdown()?;
-    report.print(arguments.json)
+    let mut report = run.finish(file, arguments.report.why)?;
+    report.edits = digger.map(Digger::summary);
+    report.print(arguments.report.json)
+}
+
+fn headings(arguments: &FlyArguments, stream: &Stream) -> [String; 2] {
+    let world = &arguments.world.world;
+    let world = world.file_name().unwrap_or(world.as_os_str()).display();
+    let route = match arguments.path {
+        FlightPath::Line => format!("a line at {} blocks a second", arguments.speed),
+        FlightPath::Orbit => format!("an orbit at {} blocks a second", arguments.speed),
+        FlightPath::Teleport => "by teleport".to_owned(),
+    };
+    let renderer = &stream.renderer;
+    let drawing = match renderer.size() {
+        _ if arguments.no_draw => "not rasterised".to_owned(),
+        [width, height] => format!("{width}x{height}"),
+    };
+    let (device, queue) = (renderer.device_name(), renderer.upload_mode());
+    [
+        format!("A flight over {world}: {route}"),
+        format!("{device}, {queue} transfer queue, {drawing}"),
+    ]
+    .map(|line| output::escaped(&line))
 }

@@ -3,6 +3,7 @@
 pub(crate) mod edit;
 pub(crate) mod export;
 pub(crate) mod fly;
+mod headless;
 pub(crate) mod new;
 pub(crate) mod render;
 pub(crate) mod simulate;

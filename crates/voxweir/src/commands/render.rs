@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 use voxweir_render::Renderer;
 
+use super::headless::Headless;
 use crate::cli::RenderArguments;
 use crate::output::OutputFile;
 use crate::progress;
-use crate::report::Report;
 use crate::source::{self, Access};
 use crate::stream::{Drawing, Stream};
-use crate::timing::{FrameTimes, Pacer};
+use crate::timing::Pacer;
 
 /// Nobody watches these frames, so they come often, but they leave the cores to the workers.
 const FRAME_PERIOD: Duration = Duration::from_millis(4);
@@ -37,19 +37,17 @@ pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     }
 
     let bar = progress::bar("streaming", "chunks", 0);
-    let (mut times, mut pacer) = (FrameTimes::default(), Pacer::new(FRAME_PERIOD));
-    while !stream.is_complete() {
+    let mut run = Headless::new(stream, &arguments.graphics);
+    let mut pacer = Pacer::new(FRAME_PERIOD);
+    while !run.stream.is_complete() {
         pacer.wait();
-        times.measure(|| stream.frame(camera, 0.0, Drawing::Skip))?;
-        let in_view = stream.world.stats().in_view as u64;
+        run.stream(camera, 0.0)?;
+        let gauges = run.stream.gauges();
+        let in_view = gauges.world.in_view as u64;
         bar.set_length(in_view);
-        bar.set_position(in_view.saturating_sub(stream.missing()));
+        bar.set_position(in_view.saturating_sub(gauges.missing()));
     }
-    stream.renderer.draw(&stream.view(camera, 0.0))?;
-    file.finish_as_png(&stream.renderer.read_picture()?)?;
+    let report = run.finish(Some(file), arguments.report.why)?;
     drop(bar);
-
-    let report = Report::new(&stream, times);
-    stream.shutdown()?;
-    report.print(arguments.json)
+    report.print(arguments.report.json)
 }

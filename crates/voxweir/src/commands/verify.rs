@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use voxweir_save::{Damage, Verification};
+use voxweir_save::{Damage, VerifyReport};
 
 use crate::cli::VerifyArguments;
 use crate::{output, source};
@@ -33,7 +33,7 @@ pub(crate) fn run(arguments: &VerifyArguments) -> Result<()> {
     Ok(())
 }
 
-fn print_text(found: &Verification, is_repaired: bool, old_file: Option<&Path>) -> Result<()> {
+fn print_text(found: &VerifyReport, is_repaired: bool, old_file: Option<&Path>) -> Result<()> {
     let action = if is_repaired { "set aside: " } else { "" };
     for damage in &found.damaged {
         output::print(format_args!("{action}{damage}"))?;
@@ -55,7 +55,7 @@ fn print_text(found: &Verification, is_repaired: bool, old_file: Option<&Path>) 
     ))
 }
 
-fn as_json(found: &Verification, is_repaired: bool, old_file: Option<&Path>) -> serde_json::Value {
+fn as_json(found: &VerifyReport, is_repaired: bool, old_file: Option<&Path>) -> serde_json::Value {
     let describe = |damage: &Damage| {
         json!({
             "row": damage.row(),

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use voxweir_voxel::{BlockBox, BlockPos, COORDINATE_LIMIT};
 
+use super::colour::colour;
 use super::words::Words;
-use crate::cli;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum BlockName<'a> {
@@ -80,7 +80,7 @@ impl<'a> Command<'a> {
             // A second colour is more likely a slip than a comment.
             match words
                 .pop()?
-                .filter(|word| !word.starts_with('#') || cli::colour(word).is_ok())
+                .filter(|word| !word.starts_with('#') || colour(word).is_ok())
             {
                 Some(extra) => bail!("{} is one word too many", quoted(extra)),
                 None => Ok(Some(command)),
@@ -129,7 +129,7 @@ fn position(words: &mut Words<'_>) -> Result<BlockPos> {
 fn block<'a>(words: &mut Words<'a>) -> Result<BlockName<'a>> {
     let word = word(words)?.trim();
     if word.starts_with('#') {
-        let colour = cli::colour(word)
+        let colour = colour(word)
             .map_err(|_| anyhow!("{} is not a colour of the form #rrggbb", quoted(word)));
         return colour.map(BlockName::Colour);
     }

@@ -1,9 +1,11 @@
 //! Edit scripts, as people type them: bytes to lines, lines to words, and words to a command.
 
+mod colour;
 mod command;
 mod lines;
 mod words;
 
+pub(crate) use self::colour::colour;
 pub(crate) use self::command::{BlockName, Command, quoted};
 pub(crate) use self::lines::Lines;
 

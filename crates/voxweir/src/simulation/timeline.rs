@@ -7,9 +7,8 @@ use voxweir_rewind::{
 
 use super::physics::{BLOCK, Body, BodyId, Motion, Outcome, STEPS_A_SECOND, Shape, in_blocks};
 
-/// A rewind goes back this far, or through this many bytes: about 80 for each move of a body.
+/// A rewind goes back this far, unless the bytes run out first.
 const HISTORY_STEPS: usize = 20 * STEPS_A_SECOND as usize;
-const HISTORY_BYTES: usize = 96 << 20;
 
 /// The simulator's end. Only a step that changes something takes a time point, so a rewind does not
 /// have to sit through the time that the bodies have been still.
@@ -26,18 +25,18 @@ pub(super) struct BodyReader {
     pub(super) motions: Subscriber<BodyId, Motion>,
 }
 
-fn history<V>() -> HistoryOptions<BodyId, V> {
+fn history<V>(bytes: usize) -> HistoryOptions<BodyId, V> {
     HistoryOptions::new()
         .max_commits(HISTORY_STEPS)
-        .max_bytes(HISTORY_BYTES)
+        .max_bytes(bytes)
 }
 
 impl Timeline {
-    pub(super) fn new(bodies: &[Body]) -> (Self, BodyReader) {
+    pub(super) fn new(bodies: &[Body], history_bytes: usize) -> (Self, BodyReader) {
         let mut timeline = Self {
             clock: FrameClock::new(),
-            shapes: Publisher::with_options(history()),
-            motions: Publisher::with_options(history()),
+            shapes: Publisher::with_options(history(history_bytes)),
+            motions: Publisher::with_options(history(history_bytes)),
         };
         let reader = BodyReader {
             clock: timeline.clock.reader(),

@@ -10,7 +10,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use voxweir_mesh::GreedyMesher;
 use voxweir_save::Save;
-use voxweir_voxel::{BlockBox, BlockRegistry, Chunk, ChunkKey, Extent, Generator};
+use voxweir_voxel::{
+    BlockBox, BlockRegistry, Chunk, ChunkKey, Extent, Generator, MemoryStorage, Storage,
+};
 use voxweir_world::{World, WorldOptions};
 
 pub(crate) use self::base::{BaseWorld, read_vox_file};
@@ -20,6 +22,8 @@ use crate::cli;
 use crate::output::{self, has_extension};
 
 pub(crate) const SAVE_EXTENSION: &str = "voxweir";
+
+pub(crate) type AppWorld = World<Source, GreedyMesher>;
 
 /// What a command does to a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,19 +126,27 @@ impl Opened {
     }
 
     /// Starts the world. Unless it is a save that is open for writing, its edits are kept in memory.
-    pub(crate) fn into_world(self, options: WorldOptions) -> Result<World<Source, GreedyMesher>> {
+    pub(crate) fn into_world(mut self, options: WorldOptions) -> Result<AppWorld> {
+        match (self.save.take(), self.access) {
+            (Some(save), Access::Read) => self.into_world_on(Scratch::over(save), options),
+            (Some(save), Access::Write) => self.into_world_on(save, options),
+            (None, _) => self.into_world_on(MemoryStorage::default(), options),
+        }
+    }
+
+    pub(crate) fn into_world_on(
+        self,
+        storage: impl Storage,
+        options: WorldOptions,
+    ) -> Result<AppWorld> {
         let mesher = GreedyMesher::new();
-        Ok(match self.save {
-            Some(save) if self.access == Access::Read => World::with_storage(
-                self.source,
-                mesher,
-                self.blocks,
-                Scratch::over(save),
-                options,
-            )?,
-            Some(save) => World::with_storage(self.source, mesher, self.blocks, save, options)?,
-            None => World::new(self.source, mesher, self.blocks, options)?,
-        })
+        Ok(World::with_storage(
+            self.source,
+            mesher,
+            self.blocks,
+            storage,
+            options,
+        )?)
     }
 }
 

@@ -1,5 +1,7 @@
 //! `voxweir fly`.
 
+use serde_json::json;
+
 use crate::sandbox::{SMALL_VIEW, Sandbox};
 
 #[test]
@@ -36,5 +38,47 @@ fn digging_under_a_flight_shows() {
         report["edits"]["shown"].as_u64() > Some(0)
             && report["edits"]["frames"]["p50"].as_f64() >= Some(2.0),
         "{report}"
+    );
+}
+
+#[test]
+fn a_plot_has_every_panel_and_keeps_a_file_s_name_as_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write_vox("a&b.vox", [1, 1, 1], &[[0, 0, 0, 1]]);
+    for frames in [1, 20] {
+        sandbox.report(&format!(
+            "fly a&b.vox --no-draw --frames {frames} --plot flight.svg"
+        ));
+        let svg = sandbox.text("flight.svg");
+        for text in [
+            "a&amp;b.vox",
+            "CPU time",
+            "Frame interval",
+            "missing",
+            "workers",
+            "megabuffer",
+        ] {
+            assert!(svg.contains(text), "{text}");
+        }
+        assert!(!svg.contains("NaN") && svg.trim_end().ends_with("</svg>"));
+    }
+}
+
+#[test]
+fn why_names_the_stage_of_a_block_s_chunk() {
+    let sandbox = Sandbox::new();
+    sandbox.write_vox("one.vox", [1, 1, 1], &[[0, 0, 0, 1]]);
+    let why = |arguments: &str| sandbox.report(&format!("{arguments} --size 16x9"))["why"].take();
+    assert_eq!(
+        why("render one.vox -o out.png --why 0,0,-1"),
+        json!({"level": 0, "chunk": [0, 0, -1], "drawable": true, "reason": "is drawn"})
+    );
+    assert_eq!(
+        why("fly one.vox --frames 1 --why 0,0,-1")["drawable"],
+        false
+    );
+    assert_eq!(
+        why("render one.vox -o out.png --why 0,99,0")["reason"],
+        "is all air"
     );
 }

@@ -34,7 +34,7 @@ fn terrain_gives_one_picture_however_it_is_streamed() {
         "the picture is nearly blank"
     );
     sandbox.report(&format!(
-        "render -o b.png {SMALL_VIEW} --threads 4 --staging-mib 1 --upload SHARED"
+        "render -o b.png {SMALL_VIEW} --threads 4 --staging-mib 1 --upload SHARED --no-cave-culling"
     ));
     assert!(sandbox.picture("b.png").1 == pixels);
 }
@@ -83,4 +83,53 @@ fn at_the_megabuffer_cap_the_view_shrinks_and_completes() {
     );
     assert!(report["gpu_mib"].as_f64() <= Some(1.0));
     assert!(report["quads"].as_u64() > Some(10_000), "{report}");
+}
+
+#[test]
+fn under_either_cap_far_detail_drops_first_and_the_user_is_told() {
+    for cap in ["--gpu-mib 2", "--ram-mib 20"] {
+        let view = "--size 16x9 --view-distance 2048 --detail-distance 96";
+        let output = Sandbox::new().output(&format!("render -o out.png --json {view} {cap}"));
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(report["far_detail"].as_f64() < Some(1.0), "{report}");
+        assert_eq!(report["view_distance"], 2048.0);
+        assert_eq!(report["degraded"], true);
+        let advice = format!("far detail is lowered; raise {}", &cap[..9]);
+        assert!(String::from_utf8(output.stderr).unwrap().contains(&advice));
+    }
+}
+
+#[test]
+fn sixteen_times_the_view_costs_at_most_twice_the_meshes() {
+    let sandbox = Sandbox::new();
+    let [near, far] = [8192, 131_072].map(|view| {
+        let options = format!("--size 16x9 --view-distance {view} --detail-distance 48");
+        sandbox.report(&format!("render -o out.png {options}"))
+    });
+    for key in ["/gpu_mib", "/chunks/resident"] {
+        let [near, far] = [&near, &far].map(|it| it.pointer(key).unwrap().as_f64().unwrap());
+        assert!(near < far && far <= 2.0 * near, "{key}: {near}, {far}");
+    }
+}
+
+#[test]
+fn tints_and_the_overlay_change_only_their_own_parts_of_the_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.write_vox("one.vox", [1, 1, 1], &[[0, 0, 0, 1]]);
+    let picture = |options: &str| {
+        let view = "--size 640x360 --background 0000ff --camera=-1,0.5,4,0,0";
+        sandbox.report(&format!("render one.vox -o out.png {view} {options}"));
+        sandbox.picture("out.png").1
+    };
+    let plain = picture("");
+    let changes = |options| {
+        let pixels = picture(options);
+        Vec::from_iter((0..plain.len()).filter(|&i| pixels[i] != plain[i]))
+    };
+    let block = Vec::from_iter((0..plain.len()).filter(|&i| plain[i] != [0, 0, 255]));
+    assert!(changes("--tint level") == block && changes("--tint state") == block);
+    let status = changes("--overlay status");
+    assert!(!status.is_empty() && status.iter().all(|i| i / 640 > 320));
+    let panel = changes("--overlay full");
+    assert!(panel.contains(&(60 * 640 + 100)) && !panel.iter().any(|i| block.contains(i)));
 }

@@ -108,7 +108,7 @@ fn one_damaged_record_is_reported_and_kept_until_a_repair_sets_it_aside() {
     };
     fs::write(
         sandbox.path("over.txt"),
-        "set 1 0 0 #000003\nbox 32 0 0 63 31 31 stone",
+        "set 1 0 0 #000003\nbox 31 0 0 63 31 31 stone\nset 2 0 0 #000004",
     )
     .unwrap();
     run("export w.voxweir -o all.csv");

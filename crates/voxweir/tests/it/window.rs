@@ -248,6 +248,25 @@ fn a_world_that_is_not_a_save_says_so_and_a_key_makes_it_one() {
 }
 
 #[test]
+fn keys_change_the_distances_the_tint_and_the_overlay() {
+    let sandbox = Sandbox::new();
+    let window = Window::open(
+        &sandbox,
+        "--size 320x240 --view-distance 100 --detail-distance 40",
+    );
+    for (keys, answer) in [
+        ("F4 equal", "view 200, detail 40"),
+        ("F4 F3 period", "view 200, detail 50"),
+        ("F3 minus comma", "view 100, detail 40"),
+    ] {
+        window.act(&format!("key {keys}"));
+        window.await_text(answer);
+        window.await_text("view complete");
+    }
+    window.quit();
+}
+
+#[test]
 fn bodies_rewind_while_the_key_is_held() {
     let sandbox = Sandbox::new();
     let window = Window::open(&sandbox, "empty --size 200x120 --bodies 50");

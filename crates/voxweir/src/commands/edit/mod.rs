@@ -1,6 +1,7 @@
 //! `voxweir edit`: applies a script to a save.
 
 mod input;
+mod records;
 mod resolver;
 mod session;
 
@@ -16,10 +17,12 @@ use crate::source::{self, Access};
 use crate::{memory, output};
 
 pub(crate) fn run(arguments: &EditArguments) -> Result<()> {
-    let opened = source::open_save(&arguments.save, Access::Write)?;
-    let world = opened.into_world(memory::world_options(&arguments.world_options()))?;
+    let mut opened = source::open_save(&arguments.save, Access::Write)?;
+    let (save, records) = records::share(opened.save.take().expect("it was opened as a save"));
+    let options = memory::world_options(&arguments.world_options());
+    let world = opened.into_world_on(save, options)?;
     let input = Input::open(&arguments.script)?;
-    let mut session = Session::new(world, arguments, input.bar.clone());
+    let mut session = Session::new(world, records, arguments, input.bar.clone());
 
     let ran = run_script(&input, &mut session);
     // Whatever stopped the script, the lines that ran are kept.

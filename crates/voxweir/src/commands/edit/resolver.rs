@@ -8,9 +8,8 @@ use anyhow::{Context, Result, bail};
 use voxweir_terrain::Terrain;
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Model};
 
-use super::session::SavedWorld;
 use crate::script::{BlockName, quoted};
-use crate::source::read_vox_file;
+use crate::source::{AppWorld, read_vox_file};
 
 /// Beside the last model used, earlier ones are kept up to these.
 const MAX_CACHED_MODELS: usize = 64;
@@ -35,7 +34,7 @@ impl Resolver {
         }
     }
 
-    pub(super) fn block(&self, name: BlockName<'_>, world: &mut SavedWorld) -> Result<BlockId> {
+    pub(super) fn block(&self, name: BlockName<'_>, world: &mut AppWorld) -> Result<BlockId> {
         let block = match name {
             BlockName::Colour(colour) => Block::of_colour(colour),
             BlockName::Named(name) => {
@@ -60,7 +59,7 @@ impl Resolver {
         register(&block, world)
     }
 
-    pub(super) fn model(&mut self, path: &Path, world: &mut SavedWorld) -> Result<Arc<Model>> {
+    pub(super) fn model(&mut self, path: &Path, world: &mut AppWorld) -> Result<Arc<Model>> {
         let mut load = || {
             let metadata = path.metadata()?;
             let version = (path.to_owned(), metadata.len(), metadata.modified().ok());
@@ -88,7 +87,7 @@ impl Resolver {
 }
 
 /// Registering copies the registry while a write shares it, so a known block is only looked up.
-fn register(block: &Block, world: &mut SavedWorld) -> Result<BlockId> {
+fn register(block: &Block, world: &mut AppWorld) -> Result<BlockId> {
     match world.blocks().find(block.name()) {
         Some(known) => Ok(known),
         None => Ok(world.register_block(block.clone())?),

@@ -4,23 +4,22 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
-use voxweir_mesh::GreedyMesher;
-use voxweir_world::{Budget, Edit, StreamError, World};
+use voxweir_world::{Budget, Edit, StreamError};
 
 use super::Stop;
+use super::records::Records;
 use super::resolver::Resolver;
 use crate::cli::EditArguments;
 use crate::editing::Editor;
 use crate::output;
 use crate::script::Command;
-use crate::source::Source;
-
-pub(super) type SavedWorld = World<Source, GreedyMesher>;
+use crate::source::AppWorld;
 
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 pub(super) struct Session {
-    world: SavedWorld,
+    world: AppWorld,
+    records: Records,
     editor: Editor,
     resolver: Resolver,
     save_name: String,
@@ -36,9 +35,15 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(world: SavedWorld, arguments: &EditArguments, bar: ProgressBar) -> Self {
+    pub(super) fn new(
+        world: AppWorld,
+        records: Records,
+        arguments: &EditArguments,
+        bar: ProgressBar,
+    ) -> Self {
         Self {
             world,
+            records,
             editor: Editor::new(),
             resolver: Resolver::new(),
             save_name: arguments.save.display().to_string(),
@@ -83,6 +88,7 @@ impl Session {
                 .and_then(|()| self.acknowledge())
                 .map_err(Stop::SaveFailed);
         };
+        self.records.check(&edit).map_err(bad_line)?;
         self.editor
             .push(number, edit)
             .expect("the queue is emptied after each line");
@@ -158,7 +164,9 @@ impl Session {
         let summary = format!("edits from line {line} on are not all saved in {name}");
         match cause.or_else(|| self.failure.clone()) {
             // A save names the chunk itself.
-            Some(StreamError::Read(_, cause)) => anyhow!("{summary}: {cause}"),
+            Some(StreamError::Read(_, cause)) => {
+                anyhow!("{summary}: {cause}; run `voxweir verify`")
+            }
             Some(cause) => anyhow!("{summary}: {cause}"),
             None => anyhow!("{summary}; run `voxweir verify`"),
         }

@@ -85,7 +85,7 @@ impl Keeping {
         // The flush has ended any move, and no frame has seen how.
         let errors: Vec<_> = std::iter::from_fn(|| stream.world.pop_error()).collect();
         self.follow(stream, &errors);
-        let is_kept = matches!(self.place, Place::Save) || !stream.has_edits;
+        let is_kept = matches!(self.place, Place::Save) || !stream.editor.has_edits();
         (!is_kept).then(|| "the edits are not kept until F5 makes a save".to_owned())
     }
 

@@ -4,6 +4,7 @@ mod building;
 mod controls;
 mod keeping;
 mod pointer;
+mod status;
 mod window;
 
 use anyhow::{Context, Result, anyhow};
@@ -30,6 +31,10 @@ Controls:
   [, ]              shrink or grow the brush
   Z, Y              undo, redo
   R                 hold to rewind the bodies and the debris
+  -, =              halve or double the view distance
+  comma, period     lower or raise the detail distance
+  F3                show less of the overlay, or all of it again
+  F4                tint the chunks by state, by level, or not at all
   F5                save now; a world that is not a save becomes world.voxweir
   Esc               quit";
 

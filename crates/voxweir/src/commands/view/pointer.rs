@@ -9,6 +9,7 @@ const CLICK_SLACK: f64 = 6.0;
 pub(super) struct Pointer {
     /// In pixels from the window's top left.
     pub(super) position: [u32; 2],
+    pub(super) is_inside: bool,
     /// The button that is down, and how far the mouse has moved since it was pressed.
     press: Option<(MouseButton, f64)>,
 }

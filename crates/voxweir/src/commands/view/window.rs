@@ -15,15 +15,19 @@ use super::building::Builder;
 use super::controls::Controls;
 use super::keeping::Keeping;
 use super::pointer::Pointer;
+use super::status::{KEYS, MESSAGE_TIME, Status};
 use crate::cli::ViewArguments;
+use crate::distances::Distances;
 use crate::output;
+use crate::overlay::{Caption, Overlay, OverlayMode};
+use crate::sight::Sight;
 use crate::source::Opened;
 use crate::stream::{Drawing, Stream};
+use crate::timing::Stopwatch;
 
-const TITLE_PERIOD: Duration = Duration::from_millis(250);
-
-/// How long a message stays in the title.
-const MESSAGE_TIME: Duration = Duration::from_secs(5);
+/// What a key does to the view distance, and to the detail distance.
+const VIEW_FACTOR: f64 = 2.0;
+const DETAIL_FACTOR: f64 = 1.25;
 
 /// How often streaming goes on while the window cannot be seen.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(33);
@@ -34,7 +38,15 @@ const STARVED_TIME: Duration = Duration::from_secs(1);
 /// After a stall, the camera moves as if no more than this had passed.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 
+/// Where a frame's picture goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Sink {
+    Window,
+    Nowhere,
+}
+
 pub(super) struct FlightWindow {
+    overlay: Overlay,
     stream: Stream,
     window: Arc<Window>,
     camera: Camera,
@@ -42,7 +54,8 @@ pub(super) struct FlightWindow {
     pointer: Pointer,
     builder: Builder,
     keeping: Keeping,
-    message: Option<(String, Instant)>,
+    status: Status,
+    stopwatch: Stopwatch,
     /// When the user was last told that closing would lose edits.
     warned: Option<Instant>,
     is_rewinding: bool,
@@ -50,8 +63,6 @@ pub(super) struct FlightWindow {
     is_minimised: bool,
     opened: Instant,
     last_frame: Instant,
-    last_title: Instant,
-    frames_since_title: u32,
 }
 
 impl FlightWindow {
@@ -83,20 +94,23 @@ impl FlightWindow {
         Ok(Self {
             camera: stream.starting_camera,
             builder: Builder::new(&mut stream)?,
+            overlay: Overlay::new(
+                arguments.graphics.overlay.unwrap_or(OverlayMode::Full),
+                &stream,
+            ),
             stream,
             window,
             controls: Controls::new(),
             pointer: Pointer::default(),
             keeping,
-            message: None,
+            status: Status::new(),
+            stopwatch: Stopwatch::default(),
             warned: None,
             is_rewinding: false,
             is_occluded: false,
             is_minimised: false,
             opened: now,
             last_frame: now,
-            last_title: now,
-            frames_since_title: 0,
         })
     }
 
@@ -120,7 +134,10 @@ impl FlightWindow {
                 is_synthetic: false,
                 ..
             } => self.handle_key(event_loop, &event),
-            WindowEvent::CursorMoved { position, .. } => self.pointer.position = position.into(),
+            WindowEvent::CursorMoved { position, .. } => {
+                (self.pointer.position, self.pointer.is_inside) = (position.into(), true)
+            }
+            WindowEvent::CursorLeft { .. } => self.pointer.is_inside = false,
             WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
                 self.pointer.press(button)
             }
@@ -131,13 +148,13 @@ impl FlightWindow {
                 let result =
                     self.builder
                         .click(&mut self.stream, button, self.camera.position, direction);
-                self.tell(result.err());
+                self.status.tell(result.err());
             }
             WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
                 MouseScrollDelta::LineDelta(_, lines) => lines.into(),
                 MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
             }),
-            WindowEvent::RedrawRequested if !self.is_hidden() => self.frame(Drawing::Rasterise)?,
+            WindowEvent::RedrawRequested if !self.is_hidden() => self.frame(Sink::Window)?,
             _ => {}
         }
         Ok(())
@@ -151,13 +168,33 @@ impl FlightWindow {
         match key {
             KeyCode::Escape if is_fresh_press => self.ask_to_close(event_loop),
             KeyCode::F5 if is_fresh_press => self.keeping.save(&mut self.stream),
+            KeyCode::F3 if is_fresh_press => self.overlay.mode = self.overlay.mode.next(),
+            KeyCode::F4 if is_fresh_press => self.stream.tint = self.stream.tint.next(),
+            KeyCode::Minus if is_fresh_press => {
+                self.rescale(Distances::with_view_scaled, VIEW_FACTOR.recip())
+            }
+            KeyCode::Equal if is_fresh_press => {
+                self.rescale(Distances::with_view_scaled, VIEW_FACTOR)
+            }
+            KeyCode::Comma if is_fresh_press => {
+                self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR.recip())
+            }
+            KeyCode::Period if is_fresh_press => {
+                self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR)
+            }
             KeyCode::KeyR => self.set_rewinding(event.state.is_pressed()),
             _ => self.controls.set_key(key, event.state.is_pressed()),
         }
         if event.state.is_pressed() {
             let result = self.builder.press(&mut self.stream, key);
-            self.tell(result.err());
+            self.status.tell(result.err());
         }
+    }
+
+    fn rescale(&mut self, scaled: fn(Distances, Sight, f64) -> Distances, factor: f64) {
+        let change = |distances, in_use| scaled(distances, in_use, factor);
+        let asked = self.stream.change_distances(self.camera, change);
+        self.status.tell(Some(asked));
     }
 
     fn set_rewinding(&mut self, is_rewinding: bool) {
@@ -188,14 +225,8 @@ impl FlightWindow {
         };
         let warning = format!("{loss}; close again to lose them");
         output::log(format_args!("warning: {warning}"));
-        self.tell(Some(warning));
+        self.status.tell(Some(warning));
         self.warned = Some(Instant::now());
-    }
-
-    fn tell(&mut self, message: Option<impl ToString>) {
-        if let Some(message) = message {
-            self.message = Some((message.to_string(), Instant::now()));
-        }
     }
 
     /// A window that shows is paced by its swapchain, and a hidden one by a timer.
@@ -206,7 +237,7 @@ impl FlightWindow {
             STARVED_TIME
         };
         if self.last_frame.elapsed() >= patience {
-            self.frame(Drawing::Skip)?;
+            self.frame(Sink::Nowhere)?;
         }
         if !self.is_hidden() {
             self.window.request_redraw();
@@ -220,56 +251,56 @@ impl FlightWindow {
         self.is_occluded || self.is_minimised || self.stream.renderer.size().contains(&0)
     }
 
-    fn frame(&mut self, drawing: Drawing) -> Result<()> {
+    fn frame(&mut self, sink: Sink) -> Result<()> {
         let now = Instant::now();
         let step = (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_STEP);
         self.camera = self.controls.steer(self.camera, step.as_secs_f64());
-        if drawing == Drawing::Rasterise {
-            self.window.pre_present_notify();
-        }
-        let frame = self
-            .stream
-            .frame(self.camera, (now - self.opened).as_secs_f64(), drawing)?;
-        self.tell(frame.rejection);
+        let status = self.describe();
+        let caption = Caption {
+            camera: self.camera,
+            status: &[&status, KEYS],
+            pointer: self.pointer.is_inside.then_some(self.pointer.position),
+            pixels_per_point: self.window.scale_factor() as f32,
+        };
+        let (frame, time) = self.stopwatch.measure(|| {
+            let drawing = match sink {
+                Sink::Nowhere => Drawing::Skip,
+                Sink::Window => {
+                    self.window.pre_present_notify();
+                    self.overlay.lay_out(&self.stream, &caption)
+                }
+            };
+            let seconds = (now - self.opened).as_secs_f64();
+            self.stream.frame(self.camera, seconds, drawing)
+        })?;
+        self.overlay.record(time);
+        self.status.tell(frame.warning);
+        self.status.tell(frame.rejection);
         let news = self.keeping.follow(&mut self.stream, &frame.storage_errors);
-        self.tell(news);
-        self.frames_since_title += u32::from(frame.report.drawn);
-        if now - self.last_title >= TITLE_PERIOD {
-            self.window.set_title(&self.title(now - self.last_title));
-            (self.last_title, self.frames_since_title) = (now, 0);
+        self.status.tell(news);
+        if self.status.count_frame(frame.report.drawn) {
+            self.window
+                .set_title(&format!("Voxweir | {}", self.describe()));
             // X11 has no event for this, and asking costs a round trip.
             self.is_minimised = self.window.is_minimized() == Some(true);
         }
         Ok(())
     }
 
-    /// What matters most comes first, for a narrow window. The camera is in the form that `--camera` takes.
-    fn title(&self, period: Duration) -> String {
-        let status = match &self.message {
+    /// What matters most comes first, for a narrow window.
+    fn describe(&self) -> String {
+        let news = match self.status.message() {
             _ if self.is_rewinding => "rewinding the bodies".to_owned(),
-            Some((message, since)) if since.elapsed() < MESSAGE_TIME => message.clone(),
-            _ => self.keeping.describe(&self.stream),
+            Some(message) => message.to_owned(),
+            None => self.keeping.describe(&self.stream),
         };
         let brush = self.builder.describe(&self.stream);
-        let Camera {
-            position: [x, y, z],
-            yaw,
-            pitch,
-            ..
-        } = self.camera;
-        let rate = f64::from(self.frames_since_title) / period.as_secs_f64();
-        let view = match (self.stream.is_complete(), self.stream.is_degraded()) {
-            (false, _) if self.stream.missing() == 0 => "updating".to_owned(),
-            (false, _) => format!("loading {} chunks", self.stream.missing()),
-            (true, false) => "view complete".to_owned(),
-            (true, true) => "view reduced by a memory cap".to_owned(),
-        };
-        format!(
-            "Voxweir | {status} | {brush} | {x:.0},{y:.0},{z:.0},{yaw:.0},{pitch:.0} | {rate:.0} fps | {view}"
-        )
+        let (view, rate) = (self.stream.describe(self.camera), self.status.rate);
+        format!("{news} | {brush} | {view} | {rate:.0} fps")
     }
 
     pub(super) fn close(self) -> Result<()> {
+        drop(self.overlay);
         self.stream.shutdown()
     }
 }

@@ -63,7 +63,7 @@ fn start(bodies: Vec<Body>, threads: Threads) -> (Simulator, Main) {
         },
         Editor::new(),
     );
-    let (simulator, link) = Simulator::new(scene, &mut world, &editor);
+    let (simulator, link) = Simulator::new(scene, usize::MAX, &mut world, &editor);
     (
         simulator,
         Main {

@@ -1,25 +1,33 @@
 //! A world joined to a renderer: the frame that every graphical command runs.
 
+mod caps;
+mod gauges;
+mod options;
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use voxweir_mesh::{GreedyMesher, MeshChange};
-use voxweir_render::{
-    Backdrop, Camera, FrameReport, RenderError, Renderer, RendererOptions, UploadChoice,
-    Validation, View,
-};
+use tracing::trace_span;
+use voxweir_render::{Backdrop, Camera, FrameReport, RenderError, Renderer, RendererOptions, View};
 use voxweir_voxel::{BlockId, ChunkKey, Extent};
-use voxweir_world::{Budget, EditError, StreamError, World};
+use voxweir_world::{Budget, EditError, StreamError};
 
-use crate::cli::{self, GraphicsOptions, Upload};
-use crate::distances::{DeviceDefaults, Distances};
+use self::caps::Caps;
+pub(crate) use self::gauges::Gauges;
+use self::options::renderer_options;
+use crate::cli::{self, GraphicsOptions};
+use crate::distances::{self, DeviceDefaults, Distances};
 use crate::editing::Editor;
-use crate::governor::Governor;
+use crate::overlay::Painter;
+use crate::sight::Sight;
 use crate::simulation::{Link, Scene, SimulationThread, Simulator, run_in_lockstep};
-use crate::source::{Opened, Source};
-use crate::{memory, output};
+use crate::source::{AppWorld, Opened, Source};
+use crate::tint::Tint;
+use crate::{memory, output, profiling};
 
 /// The main thread's time in a frame for handing edits to the world, and for the world's own work.
 const EDIT_TIME: Duration = Duration::from_micros(500);
@@ -28,9 +36,9 @@ const WORLD_TIME: Duration = Duration::from_millis(3);
 /// Each may cost a chunk's copy and several meshes.
 const IMPACTS_A_FRAME: usize = 16;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Drawing {
+pub(crate) enum Drawing<'a> {
     Rasterise,
+    Overlaid(&'a mut Painter),
     /// Everything but rasterising.
     Skip,
 }
@@ -42,25 +50,29 @@ pub(crate) struct Frame {
     pub(crate) rejection: Option<EditError>,
     /// Failures of storage, which are logged and do not end the run.
     pub(crate) storage_errors: Vec<StreamError>,
-    /// The chunks whose edited meshes went to the renderer.
-    pub(crate) edited_chunks: Vec<ChunkKey>,
+    /// What a memory cap has just cost the view. It has been logged.
+    pub(crate) warning: Option<String>,
 }
 
 pub(crate) struct Stream {
-    pub(crate) world: World<Source, GreedyMesher>,
+    pub(crate) world: AppWorld,
     pub(crate) renderer: Renderer,
     pub(crate) starting_camera: Camera,
     pub(crate) editor: Editor,
-    /// Whether the world has been offered any edit.
-    pub(crate) has_edits: bool,
+    /// An edited chunk to watch for. It is cleared when its new mesh goes to the renderer.
+    pub(crate) awaited_edit: Option<ChunkKey>,
     /// This end of the simulation, if there is one.
     pub(crate) bodies: Option<Link>,
     simulation: Option<SimulationThread>,
     extent: Extent,
-    governor: Governor,
+    distances: Distances,
+    pub(crate) caps: Caps,
+    pub(crate) tint: Tint,
+    body_history_bytes: usize,
     /// The last failure of storage that was logged. Autosaves would repeat it every few seconds.
     last_warning: String,
     background: Option<[u8; 3]>,
+    cull_caves: bool,
     validation_messages: Arc<AtomicUsize>,
     started: Instant,
     pub(crate) time_to_full_view: Option<Duration>,
@@ -89,19 +101,23 @@ impl Stream {
             _ => Distances::choose(view, detail, extent, defaults)?,
         };
         Ok(Self {
-            governor: Governor::new(distances, extent, memory::chunk_allowance(world)),
+            distances,
+            caps: Caps::new(memory::view_allowance(world)),
+            tint: graphics.tint,
+            body_history_bytes: memory::body_history_bytes(world),
             starting_camera: graphics
                 .camera
                 .unwrap_or_else(|| opened.source.starting_camera(extent, size)),
             world: opened.into_world(memory::world_options(world))?,
             renderer,
             editor: Editor::new(),
-            has_edits: false,
+            awaited_edit: None,
             bodies: None,
             simulation: None,
             extent,
             last_warning: String::new(),
             background: graphics.background,
+            cull_caves: !graphics.no_cave_culling,
             validation_messages,
             started: Instant::now(),
             time_to_full_view: None,
@@ -128,7 +144,12 @@ impl Stream {
     fn drop_bodies(&mut self, count: u32) -> (Simulator, Link) {
         let blocks = self.world.blocks();
         let scene = Scene::new(count, self.extent, self.starting_camera, blocks);
-        Simulator::new(scene, &mut self.world, &self.editor)
+        Simulator::new(
+            scene,
+            self.body_history_bytes,
+            &mut self.world,
+            &self.editor,
+        )
     }
 
     /// Runs one frame. `seconds` is the time that animates the water.
@@ -136,49 +157,72 @@ impl Stream {
         &mut self,
         camera: Camera,
         seconds: f64,
-        drawing: Drawing,
+        drawing: Drawing<'_>,
     ) -> Result<Frame> {
-        self.has_edits |= !self.editor.is_empty();
-        let rejection = self
-            .editor
-            .flush(&mut self.world, EDIT_TIME)
-            .err()
-            .map(|it| it.reason);
-        self.editor.flush_impacts(&mut self.world, IMPACTS_A_FRAME);
-
-        let viewer = self.governor.distances.viewer(camera.position)?;
-        let budget = Budget::new(WORLD_TIME, self.renderer.upload_room());
-        let mut edited_chunks = Vec::new();
-        for group in self.world.update(&[viewer], budget) {
-            if group.is_urgent() {
-                edited_chunks.extend(group.iter().map(MeshChange::key));
-            }
-            self.renderer.enqueue(group);
-        }
+        let span = trace_span!("frame").entered();
+        let rejection = trace_span!("flush edits").in_scope(|| self.flush_edits());
+        trace_span!("update the world").in_scope(|| self.update_world(camera))?;
         let storage_errors = self.take_storage_errors()?;
-        self.exchange_with_simulation()?;
+        trace_span!("trade with the simulation").in_scope(|| self.exchange_with_simulation())?;
+        let report = trace_span!("render").in_scope(|| self.draw(camera, seconds, drawing))?;
 
-        self.renderer.set_blocks(self.world.blocks());
-        let view = self.view(camera, seconds);
-        let report = match drawing {
-            Drawing::Rasterise => self.renderer.draw(&view)?,
-            Drawing::Skip => self.renderer.frame_without_drawing(&view)?,
-        };
-        for mesh in self.renderer.drain_spent_meshes() {
-            self.world.recycle(mesh);
-        }
-
-        self.governor
-            .fit(camera.position, &self.world.stats(), &self.renderer.stats())?;
+        let (gauges, allowed) = (self.gauges(), self.sight_in_use(camera));
+        let warning = self.caps.follow(&gauges, allowed)?;
         if self.time_to_full_view.is_none() && self.is_complete() {
             self.time_to_full_view = Some(self.started.elapsed());
         }
+        drop(span);
+        profiling::end_frame();
         Ok(Frame {
             report,
             rejection,
             storage_errors,
-            edited_chunks,
+            warning,
         })
+    }
+
+    fn flush_edits(&mut self) -> Option<EditError> {
+        let flushed = self.editor.flush(&mut self.world, EDIT_TIME);
+        self.editor.flush_impacts(&mut self.world, IMPACTS_A_FRAME);
+        flushed.err().map(|rejection| rejection.reason)
+    }
+
+    fn update_world(&mut self, camera: Camera) -> Result<()> {
+        let viewer = self.distances.viewer(camera.position, self.caps.limit())?;
+        let budget = Budget::new(WORLD_TIME, self.renderer.upload_room());
+        for group in self.world.update(&[viewer], budget) {
+            self.awaited_edit.take_if(|key| {
+                group.is_urgent() && group.iter().any(|change| change.key() == *key)
+            });
+            self.renderer.enqueue(group);
+        }
+        Ok(())
+    }
+
+    /// The renderer's part of a frame.
+    pub(crate) fn draw(
+        &mut self,
+        camera: Camera,
+        seconds: f64,
+        drawing: Drawing<'_>,
+    ) -> Result<FrameReport> {
+        self.renderer.set_blocks(self.world.blocks());
+        let view = self.view(camera, seconds);
+        let mut painted = Ok(());
+        let report = match drawing {
+            Drawing::Skip => self.renderer.frame_without_drawing(&view)?,
+            Drawing::Rasterise | Drawing::Overlaid(_) => {
+                let mut hooks = self.tint.hooks(&self.world, &self.renderer);
+                if let Drawing::Overlaid(painter) = drawing {
+                    hooks = hooks.with_overlay(|pass| painted = painter.paint(pass));
+                }
+                self.renderer.draw_with(&view, hooks)?
+            }
+        };
+        for mesh in self.renderer.drain_spent_meshes() {
+            self.world.recycle(mesh);
+        }
+        painted.map(|()| report)
     }
 
     fn exchange_with_simulation(&mut self) -> Result<()> {
@@ -197,7 +241,8 @@ impl Stream {
         for error in &errors {
             let warning = match error {
                 StreamError::Write(_, cause) => format!("the edits are not saved yet: {cause}"),
-                StreamError::Read(..) | StreamError::Move(_) => error.to_string(),
+                StreamError::Read(..) => format!("{error}; run `voxweir verify`"),
+                StreamError::Move(_) => error.to_string(),
                 _ => return Err(error.clone().into()),
             };
             if warning != self.last_warning {
@@ -208,17 +253,15 @@ impl Stream {
         Ok(errors)
     }
 
-    pub(crate) fn view(&self, camera: Camera, seconds: f64) -> View {
-        let fog_distance = self
-            .governor
-            .distances
-            .view()
-            .map(|distance| distance * self.world.stats().reach);
+    fn view(&self, camera: Camera, seconds: f64) -> View {
+        let distance = self.distances.view(self.caps.limit());
+        let fog_distance = distance.map(|distance| distance * self.world.stats().reach);
         let mut view = View::new(camera);
         view.backdrop = self
             .background
             .map_or(Backdrop::Sky { fog_distance }, Backdrop::Flat);
         view.seconds = seconds;
+        view.cull_caves = self.cull_caves;
         view.eye_block = self
             .world
             .block(camera.position.map(|c| c.floor() as i32).into())
@@ -226,8 +269,23 @@ impl Stream {
         view
     }
 
-    pub(crate) fn is_degraded(&self) -> bool {
-        self.governor.is_degraded
+    /// What is asked for, as far as it fits in memory and reaches any of the world.
+    pub(crate) fn sight_in_use(&self, camera: Camera) -> Sight {
+        let allowed = self.distances.at(camera.position).within(self.caps.limit());
+        distances::in_use(allowed, camera.position, self.extent)
+    }
+
+    /// Asks for other distances, and returns them. `change` is given the present ones, and how far they reach.
+    pub(crate) fn change_distances(
+        &mut self,
+        camera: Camera,
+        change: impl FnOnce(Distances, Sight) -> Distances,
+    ) -> Sight {
+        let wanted = self.distances.at(camera.position);
+        let in_use = distances::in_use(wanted, camera.position, self.extent);
+        self.distances = change(self.distances, in_use);
+        self.caps.note_new_distances();
+        self.distances.at(camera.position)
     }
 
     /// Whether every edit so far is in storage.
@@ -239,7 +297,6 @@ impl Stream {
     /// Blocks until every edit that the world will take is in storage.
     pub(crate) fn flush(&mut self) -> Result<()> {
         loop {
-            self.has_edits |= !self.editor.is_empty();
             if let Err(rejection) = self.editor.flush(&mut self.world, EDIT_TIME) {
                 output::log(format_args!("warning: {}", rejection.reason));
             }
@@ -250,14 +307,31 @@ impl Stream {
         }
     }
 
-    /// Whether every wanted mesh can be drawn.
+    /// Whether every wanted mesh can be drawn, and no cap is about to change what is wanted.
     pub(crate) fn is_complete(&self) -> bool {
-        self.world.stats().is_complete && self.renderer.stats().pending_groups == 0
+        self.world.stats().is_complete
+            && self.renderer.stats().pending_groups == 0
+            && self.caps.is_at_rest()
     }
 
-    /// The chunks that are wanted and cannot be drawn yet.
-    pub(crate) fn missing(&self) -> u64 {
-        self.world.stats().missing as u64 + self.renderer.stats().pending_meshes
+    pub(crate) fn gauges(&self) -> Gauges {
+        Gauges {
+            world: self.world.stats(),
+            depths: self.world.depths(),
+            renderer: self.renderer.stats(),
+        }
+    }
+
+    /// The camera, in the form that `--camera` takes, and how far streaming has got.
+    pub(crate) fn describe(&self, camera: Camera) -> String {
+        let ([x, y, z], yaw, pitch) = (camera.position, camera.yaw, camera.pitch);
+        let view = match (self.is_complete(), self.gauges().missing()) {
+            (false, 0) => "updating".to_owned(),
+            (false, missing) => format!("loading {missing} chunks"),
+            (true, _) if self.caps.loss().is_some() => "view reduced by a memory cap".to_owned(),
+            (true, _) => "view complete".to_owned(),
+        };
+        format!("{x:.0},{y:.0},{z:.0},{yaw:.0},{pitch:.0} | {view}")
     }
 
     pub(crate) fn shutdown(mut self) -> Result<()> {
@@ -271,30 +345,4 @@ impl Stream {
         );
         Ok(())
     }
-}
-
-fn renderer_options(
-    graphics: &GraphicsOptions,
-    validation_messages: Arc<AtomicUsize>,
-) -> RendererOptions {
-    let mut options = RendererOptions::default();
-    options.size = graphics.size.unwrap_or(DeviceDefaults::GPU.size);
-    options.upload = match graphics.upload {
-        Upload::Auto => UploadChoice::Auto,
-        Upload::Dedicated => UploadChoice::Dedicated,
-        Upload::Shared => UploadChoice::Shared,
-    };
-    options.staging_bytes = graphics.staging_mib << 20;
-    options.megabuffer_cap_bytes = graphics.gpu_mib << 20;
-    let hook = move |message: &str| {
-        validation_messages.fetch_add(1, Ordering::Relaxed);
-        output::log(format_args!("validation: {message}"));
-    };
-    // A layer that the environment loads would otherwise print among the results.
-    options.validation = Some(if graphics.validate {
-        Validation::require(hook)
-    } else {
-        Validation::listen(hook)
-    });
-    options
 }

@@ -1,0 +1,32 @@
+//! The world's and the renderer's counts, read together.
+
+use voxweir_render::RenderStats;
+use voxweir_world::{Depths, WorldStats};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Gauges {
+    pub(crate) world: WorldStats,
+    pub(crate) depths: Depths,
+    pub(crate) renderer: RenderStats,
+}
+
+impl Gauges {
+    /// The chunks that are wanted and cannot be drawn yet.
+    pub(crate) fn missing(&self) -> u64 {
+        self.world.missing as u64 + self.renderer.pending_meshes
+    }
+
+    pub(crate) fn pool_depth(&self) -> usize {
+        self.depths.pool.waiting + self.depths.pool.running
+    }
+
+    pub(crate) fn io_depth(&self) -> usize {
+        self.depths.io.waiting + self.depths.io.running
+    }
+
+    /// The memory that grows with the view.
+    pub(crate) fn ram_bytes(&self) -> u64 {
+        (self.world.resident_bytes + self.world.overhead_bytes) as u64
+            + self.renderer.unstaged_bytes
+    }
+}
