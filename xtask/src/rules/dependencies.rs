@@ -42,6 +42,7 @@ const TABLE: &[(&str, Allowance)] = &[
 const SMALL: &[&str] = &[
     "bytemuck",
     "crossbeam-utils",
+    "foldhash",
     "hashbrown",
     "indexmap",
     "libc",
