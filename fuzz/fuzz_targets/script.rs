@@ -81,12 +81,13 @@ fn check_line(line: &str) {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let [piece_bytes, repeats, bytes @ ..] = input else {
+    let [piece_bytes, bytes @ ..] = input else {
         return;
     };
-    // Now and then the script is made long enough to pass the limit on a line.
-    let (bytes, piece_bytes) = match *repeats {
-        u8::MAX => (bytes[..bytes.len().min(200)].repeat(200), 1000),
+    // Now and then the script is made long enough to pass the limit on a line. That is slow, so a
+    // checksum decides, which a change to such an input is unlikely to keep.
+    let (bytes, piece_bytes) = match crc32fast::hash(input) % 1024 {
+        0 => (bytes[..bytes.len().min(200)].repeat(200), 1000),
         _ => (bytes.to_vec(), usize::from(*piece_bytes) + 1),
     };
     let (lines, peak) = with_peak_bytes(|| lines_of(&bytes, piece_bytes));

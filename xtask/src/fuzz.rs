@@ -23,6 +23,8 @@ pub(crate) fn run_targets(workspace: &Workspace, wanted: Option<&str>, seconds: 
         command.args(["run", "--sanitizer", "none", name, "--"]);
         command.arg(format!("-max_total_time={seconds}"));
         command.arg(format!("-timeout={SECONDS_PER_INPUT}"));
+        // Inputs grow sooner than they would by default, which suits a run of minutes.
+        command.arg("-len_control=20");
         let dictionary = fuzz.root.join("dictionaries").join(format!("{name}.dict"));
         if dictionary.is_file() {
             command.arg(format!("-dict={}", dictionary.display()));
