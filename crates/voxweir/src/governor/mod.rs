@@ -12,8 +12,6 @@ const BACK_OFF: f64 = 0.8;
 /// A load that climbs by this much after a step down calls for another at once.
 const CLIMB: f64 = 1.05;
 
-/// How long a step down has to take effect in a view that never catches up with its camera.
-const PATIENCE_FRAMES: u32 = 120;
 /// How long there must be room before a step up.
 const CALM_FRAMES: u32 = 30;
 
@@ -26,6 +24,9 @@ pub(crate) struct Pressure {
     pub(crate) is_stuck: bool,
     /// Whether the load is that of the whole view, with next to nothing still to come or go.
     pub(crate) is_settled: bool,
+    /// How much of a step's work this frame did. A view that never catches up with its camera never
+    /// settles, and there a step has had its effect once these add up to 1.
+    pub(crate) progress: f64,
 }
 
 impl Pressure {
@@ -48,7 +49,7 @@ pub(crate) struct Governor {
     grown_from: Option<f64>,
     /// The lowest load since the last step down.
     trough: f64,
-    frames_since_step: u32,
+    progress_since_step: f64,
     calm_frames: u32,
     has_step_to_take: bool,
 }
@@ -79,7 +80,7 @@ impl Governor {
         pressure: Pressure,
         allowed: Sight,
     ) -> Result<Option<Loss>, NothingLeft> {
-        self.frames_since_step = self.frames_since_step.saturating_add(1);
+        self.progress_since_step += pressure.progress;
         self.trough = self.trough.min(pressure.load);
         if pressure.is_too_high() {
             self.calm_frames = 0;
@@ -116,7 +117,7 @@ impl Governor {
         self.has_step_to_take = true;
         let is_due = pressure.is_settled
             || pressure.load > self.trough * CLIMB
-            || self.frames_since_step >= PATIENCE_FRAMES;
+            || self.progress_since_step >= 1.0;
         if !is_due {
             return Ok(None);
         }
@@ -127,7 +128,7 @@ impl Governor {
             self.room_to_grow[self.steps.len()] = load * BACK_OFF;
         }
         self.steps.push(step);
-        (self.frames_since_step, self.trough) = (0, pressure.load);
+        (self.progress_since_step, self.trough) = (0.0, pressure.load);
         Ok(Some(step.1))
     }
 }

@@ -29,6 +29,7 @@ impl Model {
                 load: self.load,
                 is_stuck: false,
                 is_settled: gap.abs() <= rate,
+                progress: rate,
             };
             self.governor.follow(pressure, allowed).unwrap();
             self.governor.limit() != limit
@@ -72,6 +73,23 @@ fn a_step_up_that_does_not_fit_is_tried_once() {
 }
 
 #[test]
+fn a_step_is_not_repeated_before_the_workers_have_carried_it_out() {
+    let mut governor = Governor::default();
+    let mut steps_in = |frames, progress| {
+        let pressure = Pressure {
+            load: 1.2,
+            is_stuck: true,
+            is_settled: false,
+            progress,
+        };
+        let follow = |_| (governor.follow(pressure, WANTED.within(governor.limit()))).unwrap();
+        (0..frames).filter_map(follow).count()
+    };
+    assert_eq!(steps_in(10_000, 0.0), 1);
+    assert_eq!(steps_in(8, 0.25), 2);
+}
+
+#[test]
 fn it_gives_up_only_when_nothing_is_left_and_meshes_still_wait() {
     let mut governor = Governor::default();
     let mut follow = |is_stuck| {
@@ -79,6 +97,7 @@ fn it_gives_up_only_when_nothing_is_left_and_meshes_still_wait() {
             load: 1.05,
             is_stuck,
             is_settled: true,
+            progress: 0.0,
         };
         governor.follow(pressure, WANTED.within(governor.limit()))
     };

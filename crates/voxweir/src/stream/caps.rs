@@ -11,9 +11,14 @@ use crate::sight::{Loss, Sight};
 /// at once, and the rest is for that.
 const MEGABUFFER_SHARE: f64 = 0.7;
 
-/// A view counts as settled while no more than one chunk in this many is missing, so that a camera
-/// on the move can be.
+/// A view that fits counts as settled while no more than one chunk in this many is missing, so that
+/// it can grow under a moving camera. One that does not fit may be waiting for just those chunks.
 const STRAGGLERS: usize = 50;
+
+/// A step is taken to cost this many meshes for each chunk in view.
+const MESHES_A_STEP: f64 = 0.5;
+/// Or this many frames, while so much waits at the cap that the renderer takes no more meshes.
+const BLOCKED_FRAMES_A_STEP: f64 = 120.0;
 
 pub(crate) struct Caps {
     governor: Governor,
@@ -22,6 +27,7 @@ pub(crate) struct Caps {
     /// The greatest loss that the user has been told of.
     told: Option<Loss>,
     has_too_many_chunks: bool,
+    meshed_so_far: u64,
 }
 
 impl Caps {
@@ -31,6 +37,7 @@ impl Caps {
             ram_allowance,
             told: None,
             has_too_many_chunks: false,
+            meshed_so_far: 0,
         }
     }
 
@@ -80,7 +87,7 @@ impl Caps {
     }
 
     /// With the flag of the tighter cap.
-    fn pressure(&self, gauges: &Gauges) -> (Pressure, &'static str) {
+    fn pressure(&mut self, gauges: &Gauges) -> (Pressure, &'static str) {
         let Gauges {
             world, renderer, ..
         } = gauges;
@@ -89,10 +96,17 @@ impl Caps {
         let ram =
             (self.ram_allowance).map_or(0.0, |bytes| gauges.ram_bytes() as f64 / bytes as f64);
         let is_gpu = renderer.at_cap || gpu >= ram;
+        let load = gpu.max(ram);
+        let fits = load <= 1.0 && !renderer.at_cap;
+        let stragglers = if fits { world.in_view / STRAGGLERS } else { 0 };
+        let meshed = world.meshed - std::mem::replace(&mut self.meshed_so_far, world.meshed);
+        let is_blocked = renderer.at_cap && gauges.upload_room == 0;
         let pressure = Pressure {
-            load: gpu.max(ram),
+            load,
             is_stuck: renderer.at_cap,
-            is_settled: world.is_planned && world.missing <= world.in_view / STRAGGLERS,
+            is_settled: world.is_planned && world.missing <= stragglers,
+            progress: meshed as f64 / (MESHES_A_STEP * world.in_view.max(1) as f64)
+                + f64::from(is_blocked) / BLOCKED_FRAMES_A_STEP,
         };
         (pressure, if is_gpu { "--gpu-mib" } else { "--ram-mib" })
     }

@@ -8,6 +8,7 @@ pub(crate) struct Gauges {
     pub(crate) world: WorldStats,
     pub(crate) depths: Depths,
     pub(crate) renderer: RenderStats,
+    pub(crate) upload_room: usize,
 }
 
 impl Gauges {

@@ -319,6 +319,7 @@ impl Stream {
             world: self.world.stats(),
             depths: self.world.depths(),
             renderer: self.renderer.stats(),
+            upload_room: self.renderer.upload_room(),
         }
     }
 

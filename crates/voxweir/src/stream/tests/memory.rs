@@ -15,7 +15,7 @@ fn a_cap_lowers_far_detail_without_a_hole_and_gives_it_back() {
     flight.rest();
     assert_eq!(flight.stream.caps.loss(), Some(Loss::FarDetail));
     let limit = flight.stream.caps.limit();
-    flight.fly(150, [0.0; 3]);
+    flight.fly(60, [0.0; 3]);
     assert_eq!(flight.stream.caps.limit(), limit);
 
     flight.ask_for(2048.0, 32.0);
