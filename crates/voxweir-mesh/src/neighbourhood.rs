@@ -43,8 +43,13 @@ impl<'a> Neighbourhood<'a> {
 
     /// One chunk with nothing but air around it.
     pub fn isolated(key: ChunkKey, centre: &'a Chunk) -> Self {
-        const AIR: &Chunk = &Chunk::uniform(BlockId::AIR);
-        Self::from_fn(key, |offset| if offset == [0; 3] { centre } else { AIR })
+        Self::from_fn(key, |offset| {
+            if offset == [0; 3] {
+                centre
+            } else {
+                &Chunk::AIR
+            }
+        })
     }
 
     /// The same chunks, with these seams.

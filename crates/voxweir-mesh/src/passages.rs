@@ -16,13 +16,15 @@ pub(crate) type Windows = u64;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Passages(pub(crate) Arc<Layout>);
 
+/// The order of the fields keeps what a search reads in one or two cache lines.
 #[derive(PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Layout {
-    /// For each connected hollow, where it meets each side.
-    pub(crate) hollows: [[Windows; 6]; MAX_HOLLOWS],
     pub(crate) hollow_count: u8,
     /// The sides on which some opaque voxel has no quad, because the next one is opaque too.
     pub(crate) unwalled: FaceSet,
+    /// For each connected hollow, where it meets each side.
+    pub(crate) hollows: [[Windows; 6]; MAX_HOLLOWS],
     /// Whether each cube of 2³ voxels has an opaque one: bit `x & !1 | z / 2 % 2` of `[y / 2][z / 4]`.
     pub(crate) obstacles: [[u32; 8]; 16],
 }

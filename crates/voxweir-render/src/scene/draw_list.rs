@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use glam::I64Vec3;
 use voxweir_mesh::Layer;
 use voxweir_voxel::{CHUNK_SIZE, Face, MAX_LEVEL};
 
@@ -98,13 +99,14 @@ impl DrawList {
         self.chunks.clear();
         self.batches.iter_mut().for_each(Vec::clear);
         self.quads = 0;
-        let eye = camera.block();
+        let eye = I64Vec3::from(camera.block());
+        let farthest = I64Vec3::splat(FARTHEST_ORIGIN);
         for (instance, drawable) in front_to_back.clone().enumerate() {
-            let origin = drawable.origin();
             self.chunks.push(ChunkInstance {
-                origin: [0, 1, 2].map(|axis| {
-                    (origin[axis] - eye[axis]).clamp(-FARTHEST_ORIGIN, FARTHEST_ORIGIN) as i32
-                }),
+                origin: (drawable.origin() - eye)
+                    .clamp(-farthest, farthest)
+                    .as_ivec3()
+                    .into(),
                 level_and_tint: drawable.key.level().into(),
             });
             self.push_opaque(eye, instance, drawable);
@@ -120,7 +122,7 @@ impl DrawList {
     }
 
     /// Leaves out the facings whose every quad faces away, and joins those that lie side by side.
-    fn push_opaque(&mut self, eye: [i64; 3], instance: usize, drawable: &Drawable) {
+    fn push_opaque(&mut self, eye: I64Vec3, instance: usize, drawable: &Drawable) {
         let [low, high] = drawable.bounds();
         let mut run = 0..0;
         for face in Face::ALL {
@@ -145,6 +147,7 @@ impl DrawList {
         self.push(Layer::Opaque, instance, drawable, run);
     }
 
+    #[inline]
     fn push(&mut self, layer: Layer, instance: usize, drawable: &Drawable, mut quads: Range<u32>) {
         let page = drawable.placement.page;
         while !quads.is_empty() {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::{I64Vec3, IVec3, U8Vec3};
 use voxweir_mesh::{Layer, QuadMesh};
 use voxweir_voxel::{ChunkKey, Face};
 
@@ -66,18 +67,23 @@ pub(crate) struct Drawable {
 }
 
 impl Drawable {
+    /// A number that cannot be had without reading each of its cache lines.
+    #[inline]
+    pub(super) fn touch(&self) -> i64 {
+        let starts = &self.shape.starts;
+        (starts[0] ^ starts[12] ^ self.placement.page ^ u32::from(self.key.level())).into()
+    }
+
     /// The chunk's lowest block.
-    pub(super) fn origin(&self) -> [i64; 3] {
-        self.key
-            .coords()
-            .map(|c| i64::from(c) * i64::from(self.key.width()))
+    #[inline]
+    pub(super) fn origin(&self) -> I64Vec3 {
+        IVec3::from(self.key.coords()).as_i64vec3() * i64::from(self.key.width())
     }
 
     /// The lowest and highest corners of the box around the quads, in blocks.
-    pub(super) fn bounds(&self) -> [[i64; 3]; 2] {
-        let (origin, level) = (self.origin(), self.key.level());
-        self.shape
-            .bounds
-            .map(|corner| [0, 1, 2].map(|axis| origin[axis] + (i64::from(corner[axis]) << level)))
+    #[inline]
+    pub(super) fn bounds(&self) -> [I64Vec3; 2] {
+        let corner = |voxel| self.origin() + (U8Vec3::from(voxel).as_i64vec3() << self.key.level());
+        [corner(self.shape.bounds[0]), corner(self.shape.bounds[1])]
     }
 }

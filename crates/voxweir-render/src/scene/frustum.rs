@@ -53,12 +53,14 @@ impl Frustum {
     }
 
     /// Whether any part of a box of blocks may be seen.
-    pub(super) fn sees(&self, corners: [[i64; 3]; 2]) -> bool {
-        let [low, high] = corners.map(|corner| I64Vec3::from(corner).as_dvec3() - self.eye);
+    #[inline]
+    pub(super) fn sees(&self, [low, high]: [I64Vec3; 2]) -> bool {
+        let (low, high) = (low.as_dvec3() - self.eye, high.as_dvec3() - self.eye);
         let nearest = low.max(-high).max(DVec3::ZERO);
-        let reaches_inside =
-            |normal: &DVec3| (*normal * low).max(*normal * high).element_sum() >= 0.0;
-        self.normals.iter().all(reaches_inside)
-            && nearest.length_squared() <= self.reach * self.reach
+        let mut is_seen = nearest.length_squared() <= self.reach * self.reach;
+        for normal in self.normals {
+            is_seen &= (normal * low).max(normal * high).element_sum() >= 0.0;
+        }
+        is_seen
     }
 }

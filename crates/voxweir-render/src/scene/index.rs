@@ -9,8 +9,8 @@ use super::frustum::Frustum;
 const FARTHEST_FROM_ORIGIN: i64 = 1 << 15;
 /// How many ids one frame of a rebase looks at.
 pub(super) const REBASED_PER_FRAME: u32 = 256;
-/// How many boxes one frame sorts into better nodes.
-const REFINED_PER_FRAME: usize = 256;
+/// How many boxes one frame sorts into better nodes. One query a frame repays little more.
+const REFINED_PER_FRAME: usize = 64;
 /// Boxes and planes are widened by this much of their distance from the origin, which is more than
 /// `f32` can lose. So a tree never misses a box, however far the eye has strayed; it only slows.
 const SLACK: f64 = 1.0 / (1 << 20) as f64;
@@ -23,8 +23,8 @@ struct Tree {
 }
 
 impl Tree {
-    fn insert(&mut self, id: u32, corners: [[i64; 3]; 2]) {
-        let [low, high] = corners.map(|corner| (I64Vec3::from(corner) - self.origin).as_dvec3());
+    fn insert(&mut self, id: u32, corners: [I64Vec3; 2]) {
+        let [low, high] = corners.map(|corner| (corner - self.origin).as_dvec3());
         let slack = low.abs().max(high.abs()).max_element() * SLACK;
         let bounds = Aabb::new(
             (low - slack).as_vec3().into(),
@@ -66,7 +66,7 @@ pub(super) struct Index {
 
 impl Index {
     /// Ids should be small, since a rebase counts up through them.
-    pub(super) fn insert(&mut self, id: u32, corners: [[i64; 3]; 2]) {
+    pub(super) fn insert(&mut self, id: u32, corners: [I64Vec3; 2]) {
         self.current.insert(id, corners);
     }
 
@@ -79,7 +79,7 @@ impl Index {
     }
 
     /// One frame's upkeep.
-    pub(super) fn follow(&mut self, eye: [i64; 3], corners_of: impl Fn(u32) -> [[i64; 3]; 2]) {
+    pub(super) fn follow(&mut self, eye: [i64; 3], corners_of: impl Fn(u32) -> [I64Vec3; 2]) {
         let origin = I64Vec3::from(eye);
         if self.draining.is_none()
             && (origin - self.current.origin).abs().max_element() > FARTHEST_FROM_ORIGIN

@@ -7,42 +7,73 @@ use crate::Camera;
 /// Positions are counted in full-detail chunks from here, so that each is a positive 32-bit number.
 const BIAS: i64 = 1 << 31;
 
+/// The bits of a [`Rank`] that hold the slot. A tree holds no more boxes than these can count.
+const SLOT_BITS: u32 = 28;
+/// The bits of a [`Rank`] that come from x. Those of y and z are one and two higher.
+const X_BITS: u128 = 0x2492_4924_9249_2492_4924_9249 << 32;
+
+/// Where a chunk is in its octree: its coordinates with their bits interleaved, then its level,
+/// then the slot that holds it.
+#[derive(Clone, Copy)]
+pub(super) struct Address(u128);
+
+impl Address {
+    pub(super) fn new(key: ChunkKey, slot: u32) -> Self {
+        let corner = key.coords().map(|c| i64::from(c) << key.level());
+        Self(interleave(corner) | u128::from(u32::from(key.level()) << SLOT_BITS | slot))
+    }
+}
+
+/// A chunk's turn to be drawn. It keeps the level and the slot, so that sorting moves nothing else.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank(u128);
+
+impl Rank {
+    pub(super) fn slot(self) -> usize {
+        self.0 as usize % (1 << SLOT_BITS)
+    }
+
+    pub(super) fn is_full_detail(self) -> bool {
+        self.0 as u32 >> SLOT_BITS == 0
+    }
+}
+
 /// Ranks chunks as a walk of their octree would meet them, taking the eye's side of each node
 /// first. So no chunk hides one of a lower rank, whatever their levels, which distance alone does
-/// not ensure. No two keys share a rank, so a picture never depends on the order of arrival.
+/// not ensure. No two keys tie, so a picture never depends on the order of arrival.
 pub(super) struct VisibilityOrder {
-    eye: [u32; 3],
+    eye: u128,
 }
 
 impl VisibilityOrder {
     pub(super) fn new(camera: &Camera) -> Self {
         Self {
-            eye: camera.block().map(|c| biased(c >> CHUNK_SIZE.ilog2())),
+            eye: interleave(camera.block().map(|c| c >> CHUNK_SIZE.ilog2())),
         }
     }
 
-    pub(super) fn rank(&self, key: ChunkKey) -> u128 {
-        let [x, y, z] = [0, 1, 2].map(|axis| {
-            spread(rank_along_axis(
-                biased(i64::from(key.coords()[axis]) << key.level()),
-                self.eye[axis],
-            ))
-        });
-        (x | y << 1 | z << 2) << 8 | u128::from(key.level())
+    /// Along each axis, a bit says whether the chunk is in the far half of one node.
+    #[inline]
+    pub(super) fn rank(&self, Address(address): Address) -> Rank {
+        let mut rank = u128::from(address as u32);
+        for bits in [X_BITS, X_BITS << 1, X_BITS << 2] {
+            if let Some(parting) = ((address ^ self.eye) & bits).checked_ilog2() {
+                let parting = 1 << parting;
+                let outwards = if address & parting != 0 {
+                    address
+                } else {
+                    !address
+                };
+                rank |= parting | outwards & bits & (parting - 1);
+            }
+        }
+        Rank(rank)
     }
 }
 
-fn biased(coordinate: i64) -> u32 {
-    (coordinate + BIAS).clamp(0, u32::MAX.into()) as u32
-}
-
-/// Each bit says whether the position is in the far half of one node of a binary tree.
-fn rank_along_axis(position: u32, eye: u32) -> u32 {
-    let Some(parting) = (position ^ eye).checked_ilog2() else {
-        return 0;
-    };
-    let outwards = if position > eye { position } else { !position };
-    1 << parting | outwards & ((1 << parting) - 1)
+fn interleave(chunk: [i64; 3]) -> u128 {
+    let [x, y, z] = chunk.map(|c| spread((c + BIAS).clamp(0, u32::MAX.into()) as u32));
+    (x | y << 1 | z << 2) << 32
 }
 
 /// Moves bit `i` to bit `3 * i`.
@@ -76,6 +107,7 @@ mod tests {
         for bit in 0..32 {
             assert_eq!(spread(1 << bit), 1 << (3 * bit));
         }
+        assert_eq!(spread(u32::MAX) << 32, X_BITS);
     }
 
     /// The leaf that holds a block, in an octree whose nodes are split at random.
@@ -111,7 +143,7 @@ mod tests {
             Ray::new(eye, camera.forward()).unwrap().cast(800.0, visit, |_| false);
             met.dedup();
             prop_assert!(met.len() > 1);
-            prop_assert!(met.is_sorted_by(|&near, &far| order.rank(near) < order.rank(far)));
+            prop_assert!(met.is_sorted_by(|&near, &far| order.rank(Address::new(near, 1)) < order.rank(Address::new(far, 0))));
         }
     }
 }

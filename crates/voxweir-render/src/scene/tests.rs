@@ -22,13 +22,15 @@ struct Rig {
 }
 
 impl Rig {
-    /// Adds the chunk, or removes it if it is there.
+    /// Adds the chunk. If it is there, a mesh of an even number of quads replaces it, and any other
+    /// removes it.
     fn toggle(&mut self, key: ChunkKey, mesh: &QuadMesh) {
         let placement = Placement {
             page: key.octant() as u32 / 4,
             first_quad: 100,
         };
-        let drawable = self.model.remove(&key).is_none().then(|| Drawable {
+        let is_set = self.model.remove(&key).is_none() || mesh.quads().len().is_multiple_of(2);
+        let drawable = is_set.then(|| Drawable {
             key,
             shape: Shape::of(mesh),
             placement,
@@ -46,7 +48,7 @@ impl Rig {
             .values()
             .filter(|drawable| frustum.sees(drawable.bounds()))
             .collect();
-        seen.sort_by_key(|drawable| order.rank(drawable.key));
+        seen.sort_by_key(|drawable| order.rank(Address::new(drawable.key, 0)));
         let mut expected = DrawList::default();
         expected.rebuild(&view.camera, seen.iter().copied());
         assert!(self.list == expected, "{view:?}");
@@ -74,6 +76,7 @@ fn a_rebase_is_spread_over_frames_and_culls_rightly_through_a_second_teleport() 
             &mesh,
         );
     }
+    rig.scene.tend_index([0; 3], usize::MAX);
     let mut frames_of_rebasing = 0;
     for frame in 0..20 {
         let (_, left_before) = rig.scene.index.progress();
