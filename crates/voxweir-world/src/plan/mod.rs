@@ -147,16 +147,15 @@ impl<G: Generator> Planner<G> {
             .entries()
             .iter()
             .filter(|old| last.get(old.key).is_some());
+        // Leaves go first: their neighbours lose walls, and may be remeshed between two steps.
+        let gone = live.clone().filter(|old| next.get(old.key).is_none());
+        steps.extend(gone.map(|old| Step::Hide(old.key)));
         for old in live {
-            match next.get(old.key) {
-                None => steps.push(Step::Hide(old.key)),
-                Some(new) if new.want == old.want => {}
-                Some(new) => {
-                    if new.want.haste > old.want.haste {
-                        around(new.key).for_each(|key| self.needs.hasten(key, steps));
-                    }
-                    steps.push(Step::Show(new.key, new.want));
+            if let Some(new) = next.get(old.key).filter(|new| new.want != old.want) {
+                if new.want.haste > old.want.haste {
+                    around(new.key).for_each(|key| self.needs.hasten(key, steps));
                 }
+                steps.push(Step::Show(new.key, new.want));
             }
         }
     }

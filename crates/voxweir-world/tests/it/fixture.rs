@@ -34,6 +34,8 @@ pub(crate) struct Probe {
     pub(crate) writes: AtomicUsize,
     /// Whether the slab goes all the way down.
     pub(crate) is_deep: AtomicBool,
+    /// Whether a chunk that samples only air has an empty mesh.
+    pub(crate) skips_air: AtomicBool,
     pub(crate) break_regions: AtomicBool,
     pub(crate) break_chunks: AtomicBool,
     pub(crate) break_meshes: AtomicBool,
@@ -104,6 +106,18 @@ pub(crate) fn sample(mut block_at: impl FnMut([i32; 3]) -> BlockId) -> Vec<Block
         .collect()
 }
 
+/// Whether the samples inside the chunk are all air.
+pub(crate) fn is_faceless(blocks: &[BlockId]) -> bool {
+    let is_inside = |i: &usize| {
+        [i % 5, i / 5 % 5, i / 25]
+            .iter()
+            .all(|i| (1..4).contains(i))
+    };
+    (0..125)
+        .filter(is_inside)
+        .all(|i| blocks[i] == BlockId::AIR)
+}
+
 impl MeshData for Samples {
     fn is_empty(&self) -> bool {
         self.blocks.is_empty()
@@ -129,16 +143,19 @@ impl Mesher for Sampler {
             blocks: sample(|voxel| chunks.block(voxel)),
             seams: chunks.seams(),
         };
+        if self.0.skips_air.load(Ordering::SeqCst) && is_faceless(&out.blocks) {
+            out.blocks.clear();
+        }
     }
 
     fn is_certainly_empty(
         &self,
-        _: BlockId,
+        centre: BlockId,
         _: impl FnMut(Face) -> Option<BlockId>,
         _: FaceSet,
         _: &BlockRegistry,
     ) -> bool {
-        false
+        centre == BlockId::AIR && self.0.skips_air.load(Ordering::SeqCst)
     }
 }
 

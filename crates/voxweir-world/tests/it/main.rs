@@ -10,5 +10,7 @@ mod levels;
 mod mishaps;
 mod readers;
 mod saving;
+mod screen;
 mod stages;
 mod streaming;
+mod turmoil;
