@@ -10,7 +10,8 @@ use voxweir_defer::{Budget, ContextOptions, Stage};
 fn push_and_apply(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("defer/push-apply");
     group.throughput(Throughput::Elements(BATCH));
-    let by_key = || ContextOptions::automatic().order_by_key(|command: &Command| command.effect());
+    let by_key =
+        || ContextOptions::automatic().with_order_key(|command: &Command| command.effect());
     for (name, workers, options, budget) in [
         (
             "1-worker",

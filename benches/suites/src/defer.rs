@@ -58,7 +58,7 @@ pub fn feed_from_two_threads<S: Send>(
 ///
 /// If the capacity is out of range.
 pub fn feed_appenders(capacity: usize) -> u64 {
-    let options = ContextOptions::manual().appender_capacity(capacity);
+    let options = ContextOptions::manual().with_appender_capacity(capacity);
     let mut stage = Stage::new(0, options).expect("the capacity is in range");
     feed_from_two_threads(
         [(); 2].map(|()| stage.appender(ContextId::DEFAULT)),

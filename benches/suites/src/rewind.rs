@@ -41,7 +41,8 @@ pub struct SharedMap {
 impl SharedMap {
     /// A map of this many entries, each zero, committed and pulled.
     pub fn new(entries: u64) -> Self {
-        let publisher = Publisher::with_options(HistoryOptions::new().max_commits(FRAMES_KEPT));
+        let publisher =
+            Publisher::with_options(HistoryOptions::new().with_max_commits(FRAMES_KEPT));
         let mut map = Self {
             subscriber: publisher.subscribe(),
             publisher,

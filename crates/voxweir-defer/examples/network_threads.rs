@@ -96,7 +96,7 @@ fn serve(listener: &TcpListener, inlet: &Inlet<Command>) -> Outcome {
 
 fn main() -> Outcome {
     let mut stage = Stage::new(WORKERS, ContextOptions::automatic())?;
-    let network = stage.add_context(ContextOptions::manual().appender_capacity(128))?;
+    let network = stage.add_context(ContextOptions::manual().with_appender_capacity(128))?;
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
     let (address, inlet) = (listener.local_addr()?, stage.inlet(network));

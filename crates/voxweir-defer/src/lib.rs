@@ -10,7 +10,7 @@
 //!
 //! struct Damage { attacker: u32, points: u32 }
 //!
-//! let options = ContextOptions::automatic().order_by_key(|damage: &Damage| damage.attacker);
+//! let options = ContextOptions::automatic().with_order_key(|damage: &Damage| damage.attacker);
 //! let mut stage = Stage::new(2, options)?;
 //!
 //! std::thread::scope(|scope| {

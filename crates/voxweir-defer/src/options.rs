@@ -47,7 +47,7 @@ impl<C> ContextOptions<C> {
     /// Which batch an appended command lands in depends on timing. For a repeatable order, let the
     /// outside threads finish a step before flushing, and give their appenders room for all of it.
     #[must_use]
-    pub fn order_by_key<K: Ord + Send + 'static>(
+    pub fn with_order_key<K: Ord + Send + 'static>(
         self,
         key: impl Fn(&C) -> K + Send + 'static,
     ) -> Self {
@@ -61,7 +61,7 @@ impl<C> ContextOptions<C> {
     ///
     /// At least 1, and 1,048,576 by default. These queues allocate as they fill.
     #[must_use]
-    pub fn worker_capacity(self, worker_capacity: usize) -> Self {
+    pub fn with_worker_capacity(self, worker_capacity: usize) -> Self {
         Self {
             worker_capacity,
             ..self
@@ -70,7 +70,7 @@ impl<C> ContextOptions<C> {
 
     /// The most commands in each appender: from 1 to 16,777,216, and 4,096 by default.
     #[must_use]
-    pub fn appender_capacity(self, appender_capacity: usize) -> Self {
+    pub fn with_appender_capacity(self, appender_capacity: usize) -> Self {
         Self {
             appender_capacity,
             ..self
@@ -80,7 +80,7 @@ impl<C> ContextOptions<C> {
     /// How many generations of commands pushed during a flush run straight after their batch: 8 by
     /// default. Any beyond that wait for the next flush, so a command that renews itself hangs nothing.
     #[must_use]
-    pub fn max_follow_up_rounds(self, max_follow_up_rounds: usize) -> Self {
+    pub fn with_max_follow_up_rounds(self, max_follow_up_rounds: usize) -> Self {
         Self {
             max_follow_up_rounds,
             ..self

@@ -13,7 +13,7 @@ fn check(preemptions: usize, capacity: usize, model: fn(Stage<u8>)) {
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound = Some(preemptions);
     builder.check(move || {
-        model(Stage::new(0, ContextOptions::manual().appender_capacity(capacity)).unwrap())
+        model(Stage::new(0, ContextOptions::manual().with_appender_capacity(capacity)).unwrap())
     });
 }
 

@@ -17,9 +17,9 @@ pub struct RendererOptions {
     /// The size of the staging ring: 64 MiB by default, and at least 1 MiB.
     pub staging_bytes: u64,
     /// The most device memory that meshes may take: 1 GiB by default, and at least 1 MiB.
-    pub megabuffer_cap_bytes: u64,
+    pub max_megabuffer_bytes: u64,
     /// The most bytes staged in one frame: 4 MiB by default, and at least 1 KiB.
-    pub upload_bytes_per_frame: u64,
+    pub max_upload_bytes_per_frame: u64,
     /// The most ordinary mesh changes staged in one frame, and as many urgent ones: 512 by default.
     /// Once a frame has swapped in this many, it starts no further ordinary group.
     pub max_changes_per_frame: usize,
@@ -39,8 +39,8 @@ impl Default for RendererOptions {
             size: [1280, 720],
             upload: UploadChoice::Auto,
             staging_bytes: 64 * MIB,
-            megabuffer_cap_bytes: 1024 * MIB,
-            upload_bytes_per_frame: 4 * MIB,
+            max_megabuffer_bytes: 1024 * MIB,
+            max_upload_bytes_per_frame: 4 * MIB,
             max_changes_per_frame: 512,
             antialiasing: None,
             max_draws_per_indirect_call: u32::MAX,
@@ -53,8 +53,12 @@ impl RendererOptions {
     pub(crate) fn check(&self) -> Result<(), RenderError> {
         [
             ("the staging ring", self.staging_bytes, MIB),
-            ("the megabuffer's cap", self.megabuffer_cap_bytes, MIB),
-            ("a frame's upload budget", self.upload_bytes_per_frame, 1024),
+            ("the megabuffer's cap", self.max_megabuffer_bytes, MIB),
+            (
+                "a frame's upload budget",
+                self.max_upload_bytes_per_frame,
+                1024,
+            ),
         ]
         .into_iter()
         .find(|(_, bytes, least)| bytes < least)

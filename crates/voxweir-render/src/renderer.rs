@@ -86,7 +86,9 @@ impl Renderer {
             boxes: Boxes::default(),
             palette: Palette::default(),
             size: options.size,
-            bytes_per_frame: options.upload_bytes_per_frame.min(options.staging_bytes),
+            bytes_per_frame: options
+                .max_upload_bytes_per_frame
+                .min(options.staging_bytes),
             max_changes_per_frame: options.max_changes_per_frame,
             peak_megabuffer_bytes: 0,
             failure: None,
@@ -163,7 +165,7 @@ impl Renderer {
     /// # At the megabuffer's cap
     ///
     /// Ordinary groups that add bytes stop at 7/8 of the cap. A group with no room waits, with
-    /// those behind it, while the old meshes stay drawn and [`RenderStats::at_cap`] says so.
+    /// those behind it, while the old meshes stay drawn and [`RenderStats::is_at_cap`] says so.
     /// Enqueue removals or smaller meshes, and all that waited shows at once.
     ///
     /// If there is no room to hold all of that beside the meshes that it replaces, it shows in
@@ -294,7 +296,7 @@ impl Renderer {
         }
         Ok(FrameReport {
             graphics_wait: self.painter.waited,
-            drawn: target.is_some(),
+            is_drawn: target.is_some(),
             visible_chunks: self.list.chunks().len() as u64,
             visible_quads: self.list.quads(),
             occluded_chunks: self.scene.occluded.0,
@@ -318,8 +320,8 @@ impl Renderer {
             staging_used_bytes: transfer.staging_used_bytes,
             batches_in_flight: transfer.batches_in_flight,
             unstaged_bytes: self.streamer.unstaged_bytes() + transfer.backlog_bytes,
-            meshes_uploaded: totals.uploaded_meshes,
-            bytes_uploaded: totals.uploaded_bytes,
+            uploaded_meshes: totals.uploaded_meshes,
+            uploaded_bytes: totals.uploaded_bytes,
             wanted_megabuffer_bytes: totals.wanted_bytes,
             reorderings: self.streamer.reorderings,
             resident_meshes: self.scene.len() as u64,
@@ -329,7 +331,7 @@ impl Renderer {
             peak_megabuffer_bytes: self.peak_megabuffer_bytes,
             pending_meshes: totals.pending_meshes,
             pending_groups: self.streamer.pending_groups(),
-            at_cap: self.streamer.is_at_cap(self.uploads.occupancy()),
+            is_at_cap: self.streamer.is_at_cap(self.uploads.occupancy()),
         }
     }
 

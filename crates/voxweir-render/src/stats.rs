@@ -8,9 +8,9 @@ use std::time::Duration;
 pub struct RenderStats {
     /// The meshes that have been uploaded and swapped in. Empty meshes, and those replaced while
     /// they waited for room, are not uploaded.
-    pub meshes_uploaded: u64,
+    pub uploaded_meshes: u64,
     /// The bytes of those meshes.
-    pub bytes_uploaded: u64,
+    pub uploaded_bytes: u64,
     /// The meshes that can be drawn now, culled or not.
     pub resident_meshes: u64,
     /// Their quads.
@@ -40,7 +40,7 @@ pub struct RenderStats {
     pub pending_groups: u64,
     /// Whether a group waits for room that no change already enqueued will free. Remove meshes, or
     /// replace them with smaller ones, and this clears.
-    pub at_cap: bool,
+    pub is_at_cap: bool,
     /// How often the cap has made groups show out of order. See
     /// [`Renderer::enqueue`](crate::Renderer::enqueue).
     pub reorderings: u64,
@@ -54,7 +54,7 @@ pub struct FrameReport {
     /// take an image. The rest of the call's time is the renderer's own work.
     pub graphics_wait: Duration,
     /// Whether it drew a picture. A window that is minimised or changing size takes none.
-    pub drawn: bool,
+    pub is_drawn: bool,
     /// The chunks that passed culling.
     pub visible_chunks: u64,
     /// Their quads, less those culled for facing away.

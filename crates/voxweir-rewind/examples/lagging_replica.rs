@@ -104,7 +104,7 @@ fn play(
 }
 
 fn main() -> Outcome {
-    let mut game = Publisher::with_options(HistoryOptions::new().max_commits(16));
+    let mut game = Publisher::with_options(HistoryOptions::new().with_max_commits(16));
     game.extend((0..500).map(|entity| (entity, [0, entity as i64])));
     let frame_3 = play(&mut game, 3, 1)?;
 

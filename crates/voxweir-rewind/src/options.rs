@@ -12,9 +12,9 @@ use std::fmt;
 /// use voxweir_rewind::{HistoryOptions, Publisher};
 ///
 /// let options = HistoryOptions::new()
-///     .max_commits(600)
-///     .max_bytes(32 << 20)
-///     .heap_size(|_, tile: &Arc<[u8]>| tile.len());
+///     .with_max_commits(600)
+///     .with_max_bytes(32 << 20)
+///     .with_heap_size(|_, tile: &Arc<[u8]>| tile.len());
 /// let tiles = Publisher::<[i32; 2], _>::with_options(options);
 /// ```
 #[non_exhaustive]
@@ -39,7 +39,7 @@ impl<K, V> HistoryOptions<K, V> {
     /// The state just before the oldest of them can be read too. So with zero, only the newest
     /// state can, and every change reaches subscribers as a snapshot.
     #[must_use]
-    pub const fn max_commits(self, max_commits: usize) -> Self {
+    pub const fn with_max_commits(self, max_commits: usize) -> Self {
         Self {
             max_commits,
             ..self
@@ -50,13 +50,13 @@ impl<K, V> HistoryOptions<K, V> {
     ///
     /// A commit that is larger by itself still succeeds, and reaches subscribers as a snapshot.
     #[must_use]
-    pub const fn max_bytes(self, max_bytes: usize) -> Self {
+    pub const fn with_max_bytes(self, max_bytes: usize) -> Self {
         Self { max_bytes, ..self }
     }
 
     /// Says how many bytes an entry owns beyond its own `size_of`, to count towards `max_bytes`.
     #[must_use]
-    pub const fn heap_size(self, heap_size: fn(&K, &V) -> usize) -> Self {
+    pub const fn with_heap_size(self, heap_size: fn(&K, &V) -> usize) -> Self {
         Self {
             heap_size: Some(heap_size),
             ..self

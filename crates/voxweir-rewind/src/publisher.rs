@@ -91,12 +91,12 @@ impl<K, V, S> Publisher<K, V, S> {
         self.history.latest()
     }
 
-    /// How many commits the history holds, as [`HistoryOptions::max_commits`] counts them.
+    /// How many commits the history holds, as [`HistoryOptions::with_max_commits`] counts them.
     pub fn history_commits(&self) -> usize {
         self.history.len()
     }
 
-    /// How many bytes the history holds, as [`HistoryOptions::max_bytes`] counts them.
+    /// How many bytes the history holds, as [`HistoryOptions::with_max_bytes`] counts them.
     pub fn history_bytes(&self) -> usize {
         self.history.bytes()
     }

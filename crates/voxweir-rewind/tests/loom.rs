@@ -18,7 +18,7 @@ fn check(preemptions: usize, model: impl Fn() + Send + Sync + 'static) {
 }
 
 fn map(max_commits: usize) -> Publisher<u8, u64> {
-    Publisher::with_options(HistoryOptions::new().max_commits(max_commits))
+    Publisher::with_options(HistoryOptions::new().with_max_commits(max_commits))
 }
 
 fn commit(publisher: &mut Publisher<u8, u64>, time: u64, value: u64) {

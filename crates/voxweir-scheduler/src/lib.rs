@@ -90,7 +90,6 @@ mod ledger;
 mod mailbox;
 #[cfg(doctest)]
 mod misuse;
-mod old_names;
 mod options;
 mod outcome;
 mod pages;
@@ -110,8 +109,6 @@ mod worker;
 pub use batch::Batch;
 pub use kind::{Kind, Lane, StandardRequest};
 pub use ledger::RequestId;
-#[doc(hidden)]
-pub use old_names::{Depths, LaneDepth, Options};
 pub use options::{SchedulerOptions, StartError, Threads, default_worker_count};
 pub use outcome::{Cancelled, Finished, FullError, Outcome};
 pub use request::Request;

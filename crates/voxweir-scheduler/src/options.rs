@@ -63,9 +63,9 @@ pub struct SchedulerOptions {
     /// that blocks holds up the others in its batch, which 1 rules out.
     pub max_pool_batch: usize,
     /// The most jobs in one [`Batch`](crate::Batch) on the IO thread: 64 by default, 4,096 at most.
-    pub io_batch: usize,
+    pub max_io_batch: usize,
     /// The most buffers kept for reuse. The default is 64.
-    pub spare_buffers: usize,
+    pub max_spare_buffers: usize,
 }
 
 impl SchedulerOptions {
@@ -77,8 +77,8 @@ impl SchedulerOptions {
             ageing_interval: 4,
             rerank_distance: 0.0,
             max_pool_batch: 256,
-            io_batch: 64,
-            spare_buffers: 64,
+            max_io_batch: 64,
+            max_spare_buffers: 64,
         }
     }
 
@@ -109,7 +109,7 @@ impl SchedulerOptions {
         )?;
         check("rerank_distance", self.rerank_distance, 0.0..=f64::INFINITY)?;
         check("max_pool_batch", self.max_pool_batch as f64, 1.0..=4096.0)?;
-        check("io_batch", self.io_batch as f64, 1.0..=4096.0)
+        check("max_io_batch", self.max_io_batch as f64, 1.0..=4096.0)
     }
 }
 

@@ -60,7 +60,7 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
     ) -> Result<Self, StartError> {
         options.validate()?;
         let process = Process::new(&options);
-        let io = Runner::new(Seat::IO, IoExecutor::new(io_worker, options.io_batch));
+        let io = Runner::new(Seat::IO, IoExecutor::new(io_worker, options.max_io_batch));
         let mut pool_runner = |index, largest_batch| {
             Runner::new(
                 Seat::in_pool(index),
@@ -104,7 +104,7 @@ impl<J, B> Scheduler<J, B> {
             },
             shared: Arc::new(Shared::new(options)),
             engine: Engine::without_threads(stepper),
-            max_spare_buffers: options.spare_buffers,
+            max_spare_buffers: options.max_spare_buffers,
         }
     }
 
@@ -163,7 +163,7 @@ impl<J, B> Scheduler<J, B> {
 
     /// Offers a spent buffer to later jobs, through [`Context::take_buffer`](crate::Context::take_buffer).
     ///
-    /// Those beyond [`SchedulerOptions::spare_buffers`] are dropped: by the process thread, or here if that
+    /// Those beyond [`SchedulerOptions::max_spare_buffers`] are dropped: by the process thread, or here if that
     /// many are already waiting for an exchange.
     pub fn return_buffer(&mut self, buffer: B) {
         if self.desk.mail.control.buffers.len() < self.max_spare_buffers {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::error::Error;
 use std::fs::File;
 
-use voxweir_terrain::{Region, Terrain};
+use voxweir_terrain::{Terrain, TerrainRegion};
 use voxweir_voxel::{
     BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, Opacity, Ray, RayCast,
 };
@@ -21,7 +21,7 @@ type Vector = [f64; 3];
 struct Scene {
     blocks: BlockRegistry,
     terrain: Terrain,
-    regions: HashMap<ChunkKey, Region>,
+    regions: HashMap<ChunkKey, TerrainRegion>,
     chunks: HashMap<ChunkKey, Chunk>,
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use voxweir_voxel::{CHUNK_SIZE, CHUNK_VOLUME, Chunk};
 
 use crate::material::{Material, Palette};
-use crate::region::{COLUMNS, Region};
+use crate::region::{COLUMNS, TerrainRegion};
 
 const SIDE: i32 = CHUNK_SIZE as i32;
 
@@ -24,7 +24,7 @@ impl Slab {
 }
 
 /// The chunk that is `chunk_y` chunks above sea level.
-pub(crate) fn chunk(region: &Region, chunk_y: i32, palette: &Palette) -> Chunk {
+pub(crate) fn chunk(region: &TerrainRegion, chunk_y: i32, palette: &Palette) -> Chunk {
     // Everything further from the sea than this is the same, and now heights fit 16 bits.
     let slab = Slab {
         bottom: chunk_y.clamp(-256, 256) * SIDE,
@@ -94,7 +94,7 @@ pub(crate) fn chunk(region: &Region, chunk_y: i32, palette: &Palette) -> Chunk {
 
 /// Fills the layers that the surface runs through, the first of which is at `bottom`. The inner
 /// loop is bytes and selects alone, so that it vectorises.
-fn lay_ground(region: &Region, bottom: i32, layers: &mut [[u8; COLUMNS]], open: Material) {
+fn lay_ground(region: &TerrainRegion, bottom: i32, layers: &mut [[u8; COLUMNS]], open: Material) {
     let tops: [i8; COLUMNS] =
         std::array::from_fn(|column| (region.tops[column] - bottom as i16).clamp(0, 64) as i8);
     let soil_depth = region.soil_depth as i8;

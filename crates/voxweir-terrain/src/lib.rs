@@ -5,7 +5,7 @@
 //! is one landscape with a seed, not a toolkit: there are no settings, and no overhangs but caves
 //! and trees. For a landscape of your own, write a generator over `noise` or `fastnoise-lite`.
 //!
-//! Noise at every voxel would cost far more than meshing. Here a [`Region`], which is a column of
+//! Noise at every voxel would cost far more than meshing. Here a [`TerrainRegion`], which is a column of
 //! chunks, samples two-dimensional noise on a coarse lattice and interpolates it into ground
 //! heights, tunnels and trees. A chunk is then a few comparisons a voxel, and one that is all air,
 //! water or stone is not filled at all.
@@ -53,7 +53,7 @@ mod viewpoint;
 #[cfg(feature = "png")]
 pub use heightmap::HeightEncoding;
 pub use heightmap::{HeightField, Heightmap, HeightmapError, HeightmapOptions, HeightmapRegion};
-pub use region::Region;
+pub use region::TerrainRegion;
 pub use terrain::Terrain;
 pub use viewpoint::Viewpoint;
 pub use voxweir_voxel as voxel;

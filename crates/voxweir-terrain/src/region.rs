@@ -57,7 +57,7 @@ impl Footprint {
 /// The ground, trees and caves of one column of chunks, at one level of detail.
 ///
 /// [`Terrain`](crate::Terrain) makes it, and is the only thing that reads it.
-pub struct Region {
+pub struct TerrainRegion {
     /// For each column, the y of the first voxel above the ground. Every y here is in voxels.
     pub(crate) tops: Box<[i16; COLUMNS]>,
     /// The ground's top voxel.
@@ -72,7 +72,7 @@ pub struct Region {
     pub(crate) crossings: Vec<(u16, Crossing)>,
 }
 
-impl Region {
+impl TerrainRegion {
     pub(crate) fn new(
         footprint: Footprint,
         survey: &Survey,
@@ -132,10 +132,10 @@ impl Region {
     }
 }
 
-impl fmt::Debug for Region {
+impl fmt::Debug for TerrainRegion {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
-            .debug_struct("Region")
+            .debug_struct("TerrainRegion")
             .field("top_limits", &self.top_limits)
             .finish_non_exhaustive()
     }

@@ -7,7 +7,7 @@ use crate::field::{Dice, Seeds};
 use crate::forest::LAST_LEVEL_WITH_TREES;
 use crate::lattice::{Area, to_plane};
 use crate::material::{self, Palette};
-use crate::region::{Footprint, Region};
+use crate::region::{Footprint, TerrainRegion};
 use crate::relief::Relief;
 use crate::survey::{Climate, Survey};
 use crate::viewpoint::{self, Viewpoint};
@@ -81,7 +81,7 @@ impl Terrain {
 }
 
 impl Generator for Terrain {
-    type Region = Region;
+    type Region = TerrainRegion;
 
     fn is_air(&self, key: ChunkKey) -> bool {
         // Rounding lifts the ground by half a voxel at most, which cannot fill the voxel above a
@@ -107,7 +107,7 @@ impl Generator for Terrain {
         top + i64::from(key.voxel_width()) <= BEDROCK_TOP
     }
 
-    fn generate_region(&self, region: ChunkKey) -> Region {
+    fn generate_region(&self, region: ChunkKey) -> TerrainRegion {
         let (footprint, level) = (Footprint::of(region), region.level());
         let margin = if level <= LAST_LEVEL_WITH_TREES {
             tree::MAX_RADIUS
@@ -116,7 +116,7 @@ impl Generator for Terrain {
         };
         let area = footprint.area().grown(margin);
         let caves = (level == 0).then(|| self.caves.map(area));
-        Region::new(
+        TerrainRegion::new(
             footprint,
             &self.survey(area, level),
             caves.as_ref(),
@@ -124,11 +124,11 @@ impl Generator for Terrain {
         )
     }
 
-    fn region_bytes(&self, region: &Region) -> usize {
+    fn region_bytes(&self, region: &TerrainRegion) -> usize {
         region.bytes()
     }
 
-    fn generate(&self, key: ChunkKey, region: &Region) -> Chunk {
+    fn generate(&self, key: ChunkKey, region: &TerrainRegion) -> Chunk {
         fill::chunk(region, key.coords()[1], &self.palette)
     }
 }

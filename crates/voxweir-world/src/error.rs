@@ -25,23 +25,55 @@ pub enum OpenError {
 #[non_exhaustive]
 pub enum StreamError {
     /// The generator panicked. The chunk stays unknown.
-    #[error("cannot generate {0}: {1}")]
-    Generate(ChunkKey, String),
+    #[error("cannot generate {key}: {cause}")]
+    #[non_exhaustive]
+    Generate {
+        /// The chunk.
+        key: ChunkKey,
+        /// The message of the error or the panic.
+        cause: String,
+    },
     /// The storage failed. The chunk stays unknown, and is not generated in its place.
-    #[error("cannot read {0}: {1}")]
-    Read(ChunkKey, String),
+    #[error("cannot read {key}: {cause}")]
+    #[non_exhaustive]
+    Read {
+        /// The chunk.
+        key: ChunkKey,
+        /// The message of the error or the panic.
+        cause: String,
+    },
     /// The storage failed. The chunk stays in memory, unsaved.
-    #[error("cannot write {0}: {1}")]
-    Write(ChunkKey, String),
+    #[error("cannot write {key}: {cause}")]
+    #[non_exhaustive]
+    Write {
+        /// The chunk.
+        key: ChunkKey,
+        /// The message of the error or the panic.
+        cause: String,
+    },
     /// The mesher panicked. The chunk keeps the mesh that it had, if any.
-    #[error("cannot mesh {0}: {1}")]
-    Mesh(ChunkKey, String),
+    #[error("cannot mesh {key}: {cause}")]
+    #[non_exhaustive]
+    Mesh {
+        /// The chunk.
+        key: ChunkKey,
+        /// The message of the error or the panic.
+        cause: String,
+    },
     /// The generator panicked when asked where its blocks are. The view no longer follows the viewers.
-    #[error("cannot work out which chunks are in view: {0}")]
-    Plan(String),
+    #[error("cannot work out which chunks are in view: {cause}")]
+    #[non_exhaustive]
+    Plan {
+        /// The message of the error or the panic.
+        cause: String,
+    },
     /// The new storage could not be opened or filled. The old one is still in use.
-    #[error("cannot move the world to its new storage: {0}")]
-    Move(String),
+    #[error("cannot move the world to its new storage: {cause}")]
+    #[non_exhaustive]
+    Move {
+        /// The message of the error or the panic.
+        cause: String,
+    },
 }
 
 /// Why an edit was refused. The world is unchanged.
@@ -85,7 +117,7 @@ impl EditError {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{reason}")]
 #[non_exhaustive]
-pub struct RefusedEdit {
+pub struct RefusedEditError {
     /// The edit, none of which was applied.
     pub edit: Edit,
     /// Why.
@@ -96,7 +128,13 @@ pub struct RefusedEdit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the area spans more than {MAX_EDIT_CHUNKS} chunks of 32³ blocks; load it in parts")]
 #[non_exhaustive]
-pub struct AreaTooLarge;
+pub struct AreaTooLargeError;
+
+/// The workers have no room for a request just now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the workers have too many requests; try again after an update")]
+#[non_exhaustive]
+pub struct BusyError;
 
 /// Some edits did not reach the storage.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -80,7 +80,9 @@ mod workers;
 mod world;
 
 pub use edits::{Edit, MAX_EDIT_CHUNKS};
-pub use error::{AreaTooLarge, EditError, FlushError, OpenError, RefusedEdit, StreamError};
+pub use error::{
+    AreaTooLargeError, BusyError, EditError, FlushError, OpenError, RefusedEditError, StreamError,
+};
 pub use no_mesher::{NoMesh, NoMesher};
 pub use notice::Notice;
 pub use options::{Budget, WorldOptions};
@@ -88,7 +90,7 @@ pub use reader::{CommittedChunk, WorldReader};
 pub use stage::ChunkStage;
 pub use stats::WorldStats;
 pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
-pub use voxweir_scheduler::{Depths, LaneDepth, Threads};
+pub use voxweir_scheduler::Threads;
 pub use world::{AreaId, SaveStatus, SaveTicket, World};
 pub use {
     voxweir_mesh as mesh, voxweir_rewind as rewind, voxweir_scheduler as scheduler,

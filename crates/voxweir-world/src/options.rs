@@ -26,7 +26,7 @@ pub struct WorldOptions {
     /// at half of it. At the cap further edits wait, or are refused if writes are failing.
     pub max_unsaved_chunks: usize,
     /// The most memory for undo and redo: 64 MiB by default. The oldest records are forgotten first.
-    pub max_history_bytes: usize,
+    pub max_undo_bytes: usize,
     /// The most memory for the commits that readers can still go back to: 16 MiB by default, and
     /// never more than 128 commits that changed something.
     pub max_commit_history_bytes: usize,
@@ -43,7 +43,7 @@ impl Default for WorldOptions {
             max_requests: 1 << 18,
             max_pending_edit_bytes: 64 << 20,
             max_unsaved_chunks: 1 << 12,
-            max_history_bytes: 64 << 20,
+            max_undo_bytes: 64 << 20,
             max_commit_history_bytes: 16 << 20,
             autosave: Some(Duration::from_secs(3)),
         }

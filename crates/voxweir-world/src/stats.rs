@@ -30,7 +30,7 @@ pub struct WorldStats {
     /// Whether a chunk's last write failed, and has not been tried again yet.
     pub is_save_failing: bool,
     /// The memory that undo and redo hold.
-    pub history_bytes: usize,
+    pub undo_bytes: usize,
     /// Requests that the workers have not given back.
     pub requests: usize,
     /// The share of the viewers' distances that is served. It is below 1 when they would take in

@@ -44,11 +44,11 @@ impl ImpactSender {
 
 impl Editor {
     pub(crate) fn new() -> Self {
-        let options = ContextOptions::manual().worker_capacity(CAPACITY);
+        let options = ContextOptions::manual().with_worker_capacity(CAPACITY);
         let mut stage = Stage::new(1, options).expect("the options are in range");
         let options = ContextOptions::manual()
-            .appender_capacity(CAPACITY)
-            .order_by_key(|command: &Command| command.tag);
+            .with_appender_capacity(CAPACITY)
+            .with_order_key(|command: &Command| command.tag);
         let impacts = stage
             .add_context(options)
             .expect("the options are in range");

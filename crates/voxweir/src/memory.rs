@@ -14,7 +14,7 @@ pub(crate) fn world_options(arguments: &cli::WorldOptions) -> WorldOptions {
     if let Some(mib) = arguments.ram_mib {
         let share = |divisor: u64| usize::try_from((mib << 20) / divisor).unwrap_or(usize::MAX);
         options.max_pending_edit_bytes = share(4);
-        options.max_history_bytes = share(16);
+        options.max_undo_bytes = share(16);
         options.max_commit_history_bytes = options.max_commit_history_bytes.min(share(16));
         options.max_unsaved_chunks = share(4 * CHUNK_BYTES);
     }

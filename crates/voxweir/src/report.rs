@@ -64,7 +64,7 @@ impl Report {
             chunks: Chunks {
                 generated: world.generated,
                 meshed: world.meshed,
-                uploaded: renderer.meshes_uploaded,
+                uploaded: renderer.uploaded_meshes,
                 resident: world.resident,
                 missing: stream.gauges().missing(),
             },
@@ -73,7 +73,7 @@ impl Report {
             quads: renderer.resident_quads,
             faces: renderer.resident_faces,
             drawn_quads: last_frame.visible_quads,
-            upload_bytes: renderer.bytes_uploaded,
+            upload_bytes: renderer.uploaded_bytes,
             gpu_mib: mib(renderer.peak_megabuffer_bytes),
             peak_rss_mib: memory::peak_process_bytes().map(mib),
             edits: None,

@@ -27,7 +27,7 @@ impl Why {
         let (key, stage) = stream.world.stage_at(block);
         let is_uploading = stage == ChunkStage::Drawn && stream.renderer.is_changing(key);
         let reason = match stage {
-            _ if is_uploading && stream.renderer.stats().at_cap => {
+            _ if is_uploading && stream.renderer.stats().is_at_cap => {
                 "is waiting for room in the megabuffer".to_owned()
             }
             _ if is_uploading => "is being uploaded".to_owned(),

@@ -8,7 +8,7 @@ use voxweir_defer::{AppendError, Budget, ContextOptions, Stage};
 use crate::{DEFAULT, flushed};
 
 fn stage<C>(capacity: usize) -> Stage<C> {
-    Stage::new(0, ContextOptions::manual().appender_capacity(capacity)).unwrap()
+    Stage::new(0, ContextOptions::manual().with_appender_capacity(capacity)).unwrap()
 }
 
 #[test]

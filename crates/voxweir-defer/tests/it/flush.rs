@@ -11,7 +11,7 @@ use crate::{DEFAULT, flushed, push_all};
 fn ordered() -> Stage<u32> {
     Stage::new(
         2,
-        ContextOptions::automatic().order_by_key(|&command| command),
+        ContextOptions::automatic().with_order_key(|&command| command),
     )
     .unwrap()
 }
@@ -65,7 +65,8 @@ fn a_budget_stops_each_context_and_a_missed_deadline_still_makes_progress() {
 
 #[test]
 fn a_command_that_renews_itself_is_capped_and_starves_nothing() {
-    let mut stage = Stage::new(1, ContextOptions::automatic().max_follow_up_rounds(2)).unwrap();
+    let mut stage =
+        Stage::new(1, ContextOptions::automatic().with_max_follow_up_rounds(2)).unwrap();
     push_all(&mut stage, 0, ['r']);
     for expected in ["rxrr", "xrrr"] {
         push_all(&mut stage, 0, ['x']);
@@ -162,7 +163,7 @@ fn a_panic_in_the_key_or_the_review_loses_nothing() {
         );
         command
     };
-    let mut stage = Stage::new(1, ContextOptions::automatic().order_by_key(key)).unwrap();
+    let mut stage = Stage::new(1, ContextOptions::automatic().with_order_key(key)).unwrap();
     let mut editor = Editor {
         panics: true,
         ..Editor::default()

@@ -69,7 +69,7 @@ fn deferred(
     budgets: &[usize],
     fates: &[Fate],
 ) -> Vec<Command> {
-    let mut stage = Stage::new(3, options.appender_capacity(64)).unwrap();
+    let mut stage = Stage::new(3, options.with_appender_capacity(64)).unwrap();
     let mut appenders = [(); 2].map(|()| stage.appender(DEFAULT));
     for &task in schedule {
         for command in commands_of(tasks, task) {
@@ -134,11 +134,11 @@ proptest! {
     ) {
         let mut schedule: Vec<usize> = (0..tasks.len()).collect();
         schedule.sort_by_key(|&task| tasks[task].2);
-        let options = || ContextOptions::automatic().max_follow_up_rounds(rounds);
+        let options = || ContextOptions::automatic().with_max_follow_up_rounds(rounds);
 
         // With a key, it is as if one thread had run the tasks in order.
         let by_task = one_by_one((0..tasks.len()).flat_map(|task| commands_of(&tasks, task)));
-        let keyed = options().order_by_key(|command: &Command| command.task);
+        let keyed = options().with_order_key(|command: &Command| command.task);
         prop_assert_eq!(deferred(keyed, &tasks, &schedule, &budgets, &fates), by_task);
 
         // Without, it is as if the sources had run one after another.

@@ -102,13 +102,13 @@ fn workers_lent_to_long_lived_threads_merge_by_index() {
 fn refusals_name_their_cause_and_give_back_what_was_refused() {
     let refusal = |workers, options| Stage::<u8>::new(workers, options).unwrap_err();
     assert_snapshot!(refusal(1_000_000, ContextOptions::manual()), @"the number of workers is 1000000, but must be from 0 to 65536");
-    assert_snapshot!(refusal(1, ContextOptions::manual().appender_capacity(0)), @"appender_capacity is 0, but must be from 1 to 16777216");
-    assert_snapshot!(refusal(1, ContextOptions::manual().worker_capacity(0)), @"worker_capacity is 0, but must be at least 1");
+    assert_snapshot!(refusal(1, ContextOptions::manual().with_appender_capacity(0)), @"appender_capacity is 0, but must be from 1 to 16777216");
+    assert_snapshot!(refusal(1, ContextOptions::manual().with_worker_capacity(0)), @"worker_capacity is 0, but must be at least 1");
 
     let [mut stage, mut other] =
-        [(); 2].map(|()| Stage::new(1, ContextOptions::manual().worker_capacity(2)).unwrap());
+        [(); 2].map(|()| Stage::new(1, ContextOptions::manual().with_worker_capacity(2)).unwrap());
     stage
-        .add_context(ContextOptions::manual().appender_capacity(usize::MAX))
+        .add_context(ContextOptions::manual().with_appender_capacity(usize::MAX))
         .unwrap_err();
     push_all(&mut stage, 0, [1, 2]);
     let full = stage.workers()[0].push(3).unwrap_err();

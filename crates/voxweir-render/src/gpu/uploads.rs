@@ -38,8 +38,8 @@ impl Uploads {
         let narrow = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let mut transfer_options = TransferOptions::default();
         transfer_options.staging_bytes = narrow(options.staging_bytes);
-        transfer_options.max_bytes_per_frame = narrow(options.upload_bytes_per_frame);
-        transfer_options.max_urgent_bytes_per_frame = narrow(options.upload_bytes_per_frame);
+        transfer_options.max_bytes_per_frame = narrow(options.max_upload_bytes_per_frame);
+        transfer_options.max_urgent_bytes_per_frame = narrow(options.max_upload_bytes_per_frame);
         let handles = DeviceHandles::new(&device.instance.raw, device.physical, &device.raw);
         // SAFETY: the queues and the allocator are the device's, which has the features that are
         // needed and outlives `self`.
@@ -58,10 +58,10 @@ impl Uploads {
             device: Rc::clone(device),
         };
 
-        let pages = options.megabuffer_cap_bytes.div_ceil(LARGEST_PAGE_BYTES);
+        let pages = options.max_megabuffer_bytes.div_ceil(LARGEST_PAGE_BYTES);
         let mut megabuffer_options = MegabufferOptions::default();
         megabuffer_options.page_bytes =
-            options.megabuffer_cap_bytes / pages / QUAD_BYTES * QUAD_BYTES;
+            options.max_megabuffer_bytes / pages / QUAD_BYTES * QUAD_BYTES;
         megabuffer_options.max_bytes = megabuffer_options.page_bytes * pages;
         megabuffer_options.alignment = QUAD_BYTES;
         // SAFETY: it is used only with this transfer and this allocator, and destroyed after them.

@@ -158,7 +158,7 @@ fn functions(renderer: &mut Renderer) -> &mut khr::swapchain::DeviceFn {
 /// Draws frames of a new colour until the window shows it and all uploads have arrived. Each of
 /// the first few frames adds a mesh behind the camera.
 fn recover(renderer: &mut Renderer, shows: impl Fn([u8; 3]) -> bool) {
-    let first = renderer.stats().meshes_uploaded as i32;
+    let first = renderer.stats().uploaded_meshes as i32;
     let colour = [10, 100 + first as u8, 200];
     let view = View {
         backdrop: Backdrop::Flat(colour),
@@ -246,7 +246,7 @@ fn the_window_survives_every_upset_in_mid_upload() {
     };
     assert!((0..2_000).any(|_| {
         let hooks = DrawHooks::new().with_overlay(overlay);
-        assert!(renderer.draw_with(&sky, hooks).unwrap().drawn);
+        assert!(renderer.draw_with(&sky, hooks).unwrap().is_drawn);
         shows([120, 60])([255, 0, 0])
     }));
     assert_eq!(renderer.read_picture(), Err(RenderError::NoPicture));

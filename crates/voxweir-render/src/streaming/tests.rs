@@ -153,7 +153,7 @@ impl Rig {
         self.screen.clone().into_iter().collect()
     }
 
-    fn at_cap(&self) -> bool {
+    fn is_at_cap(&self) -> bool {
         self.streamer.is_at_cap(self.store.room)
     }
 
@@ -217,7 +217,7 @@ impl Rig {
                 .iter()
                 .all(|&(x, _)| !self.streamer.is_changing(key(x)))
         );
-        assert!(!self.at_cap());
+        assert!(!self.is_at_cap());
     }
 }
 
@@ -273,9 +273,9 @@ fn a_removal_behind_an_upload_that_has_no_room_still_makes_room_for_it() {
         rig.enqueue(&[(0, 80)], false);
         rig.frames(4);
         rig.enqueue(&[(1, quads)], false);
-        assert_eq!((rig.frames(10), rig.at_cap()), (vec![(0, 1)], true));
+        assert_eq!((rig.frames(10), rig.is_at_cap()), (vec![(0, 1)], true));
         rig.enqueue(&[(0, 0)], false);
-        assert!(!rig.at_cap());
+        assert!(!rig.is_at_cap());
         assert_eq!(rig.frames(10), [(1, 2)]);
         assert_eq!(rig.streamer.reorderings, reorderings);
     }
@@ -285,7 +285,7 @@ fn a_removal_behind_an_upload_that_has_no_room_still_makes_room_for_it() {
 fn at_the_cap_coarser_meshes_replace_finer_ones_with_no_hole_or_overlap() {
     let mut rig = Rig::new(800);
     (0..18).for_each(|x| rig.enqueue(&[(x, 50)], false));
-    assert_eq!((rig.frames(20).len(), rig.at_cap()), (14, true));
+    assert_eq!((rig.frames(20).len(), rig.is_at_cap()), (14, true));
     for parent in 0..6 {
         rig.enqueue(&[(2 * parent, 0), (2 * parent + 1, 0)], false);
         rig.enqueue(&[(100 + parent, 40)], false);
@@ -293,7 +293,7 @@ fn at_the_cap_coarser_meshes_replace_finer_ones_with_no_hole_or_overlap() {
     for _ in 0..60 {
         rig.frame();
         let has = |number| rig.screen.contains_key(&number);
-        assert!((0..12).all(|x| has(x) != has(100 + x / 2)) && !rig.at_cap());
+        assert!((0..12).all(|x| has(x) != has(100 + x / 2)) && !rig.is_at_cap());
     }
     assert_eq!(rig.screen, rig.model(|_| true));
 }
@@ -305,7 +305,10 @@ fn an_edit_elsewhere_shows_while_streaming_waits_for_room() {
     rig.enqueue(&[(1, 50)], false);
     rig.frames(9);
     rig.enqueue(&[(2, 10)], true);
-    assert_eq!((rig.frames(2), rig.at_cap()), (vec![(0, 1), (2, 3)], true));
+    assert_eq!(
+        (rig.frames(2), rig.is_at_cap()),
+        (vec![(0, 1), (2, 3)], true)
+    );
 }
 
 #[test]
@@ -337,9 +340,9 @@ fn old_meshes_stay_when_they_cannot_be_resident_with_the_new() {
     rig.enqueue(&[(0, 70)], false);
     rig.frames(4);
     rig.enqueue(&[(0, 0), (1, 75)], false);
-    assert_eq!((rig.frames(10), rig.at_cap()), (vec![(0, 1)], true));
+    assert_eq!((rig.frames(10), rig.is_at_cap()), (vec![(0, 1)], true));
     rig.enqueue(&[(1, 25)], false);
-    assert_eq!((rig.frames(10), rig.at_cap()), (vec![(1, 3)], false));
+    assert_eq!((rig.frames(10), rig.is_at_cap()), (vec![(1, 3)], false));
 }
 
 #[test]
@@ -348,7 +351,7 @@ fn a_group_that_fragmentation_stops_gives_its_room_back_and_rests() {
     rig.store.misfit = Some(2);
     rig.enqueue(&[(0, 5), (1, 5000)], false);
     rig.enqueue(&[(1, 5)], false);
-    assert_eq!((rig.frames(30), rig.at_cap()), (vec![], true));
+    assert_eq!((rig.frames(30), rig.is_at_cap()), (vec![], true));
     assert_eq!(
         (&rig.store.uploaded[..], rig.store.room.used),
         (&[1, 1][..], 0)
@@ -382,7 +385,7 @@ proptest! {
                 prop_assert!(rig.shows_whole_groups_in_order());
             }
         }
-        prop_assert!(rig.screen == rig.model(|_| true) || cap < 200 && rig.at_cap());
+        prop_assert!(rig.screen == rig.model(|_| true) || cap < 200 && rig.is_at_cap());
         prop_assert!(rig.streamer.reorderings == 0 || cap < 200);
         rig.assert_nothing_leaks();
     }
@@ -408,7 +411,7 @@ proptest! {
         let fits = wanted_bytes <= rig.store.room.growth_limit().min(rig.store.room.free())
             && !wanted.values().any(|&version| version == misfit);
         let is_done = rig.streamer.pending_groups() == 0;
-        prop_assert_eq!(rig.at_cap(), !is_done);
+        prop_assert_eq!(rig.is_at_cap(), !is_done);
         prop_assert!(is_done || !fits);
         prop_assert!(!is_done || rig.screen == wanted);
         rig.assert_nothing_leaks();

@@ -52,7 +52,7 @@ fn a_dedicated_queue_is_demanded_only_where_there_is_one() {
 fn options_out_of_range_are_refused() {
     let refusal = |adjust: fn(&mut RendererOptions)| Rig::try_new(adjust).err().unwrap();
     assert_snapshot!(refusal(|options| options.staging_bytes = MIB - 1), @"the staging ring must be at least 1048576 bytes");
-    assert_snapshot!(refusal(|options| options.megabuffer_cap_bytes = 0), @"the megabuffer's cap must be at least 1048576 bytes");
+    assert_snapshot!(refusal(|options| options.max_megabuffer_bytes = 0), @"the megabuffer's cap must be at least 1048576 bytes");
     let too_large = refusal(|options| options.size = [1, u32::MAX]);
     let RenderError::SizePastLimit {
         limit: [width, height],
@@ -73,7 +73,7 @@ fn options_out_of_range_are_refused() {
 
 #[test]
 fn a_bad_call_is_refused_and_changes_nothing() {
-    let mut rig = Rig::new(|options| options.megabuffer_cap_bytes = u64::MAX);
+    let mut rig = Rig::new(|options| options.max_megabuffer_bytes = u64::MAX);
     let good = View::new(Camera::new([0.0; 3], 0.0, 0.0));
     assert_eq!(rig.read_picture(), Err(RenderError::NoPicture));
     assert!(matches!(

@@ -40,7 +40,10 @@ fn a_group_shows_whole_and_in_order_however_late_its_uploads_are() {
     let counts = layered(&[delays(15, 0), delays(0, 4)], |_| {
         // The large mesh takes several frames to stage, and the cap makes ranges be used again.
         let mut rig = Rig::new(|options| {
-            (options.upload_bytes_per_frame, options.megabuffer_cap_bytes) = (100_000, MIB)
+            (
+                options.max_upload_bytes_per_frame,
+                options.max_megabuffer_bytes,
+            ) = (100_000, MIB)
         });
         assert_eq!(rig.upload_mode(), UploadMode::Dedicated);
         let view = flat_view(CAMERA);

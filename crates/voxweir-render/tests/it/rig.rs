@@ -85,7 +85,7 @@ impl Rig {
 
     /// Draws what has arrived so far.
     pub(crate) fn glimpse(&mut self, view: &View) -> Picture {
-        assert!(self.draw(view).unwrap().drawn);
+        assert!(self.draw(view).unwrap().is_drawn);
         self.read_picture().unwrap()
     }
 

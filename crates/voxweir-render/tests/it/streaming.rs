@@ -73,7 +73,7 @@ pub(crate) fn landscape_picture(
         stats.resident_faces,
         meshes.iter().map(|(_, mesh)| mesh.area() as u64).sum()
     );
-    assert_eq!(stats.meshes_uploaded as usize, meshes.len() + shuffle);
+    assert_eq!(stats.uploaded_meshes as usize, meshes.len() + shuffle);
     rig.shutdown().unwrap();
     picture
 }
@@ -88,7 +88,7 @@ fn the_picture_does_not_depend_on_how_meshes_arrive_or_are_drawn() {
         |options| options.max_draws_per_indirect_call = 1,
         |options| {
             (
-                options.upload_bytes_per_frame,
+                options.max_upload_bytes_per_frame,
                 options.max_changes_per_frame,
             ) = (100_000, 0)
         },
@@ -137,7 +137,10 @@ fn more_draws_than_one_call_takes_are_all_drawn() {
 #[test]
 fn meshes_are_drawn_from_several_pages_and_past_the_reach_of_the_indices() {
     let mut rig = Rig::new(|options| {
-        (options.megabuffer_cap_bytes, options.upload_bytes_per_frame) = (130 * MIB, 32 * MIB);
+        (
+            options.max_megabuffer_bytes,
+            options.max_upload_bytes_per_frame,
+        ) = (130 * MIB, 32 * MIB);
     });
     let speck = Quad::new(VoxelPos::new(0, 0, 0), Face::PosZ, [1, 1], RED);
     rig.set(
@@ -155,7 +158,7 @@ fn meshes_are_drawn_from_several_pages_and_past_the_reach_of_the_indices() {
 
 #[test]
 fn a_frame_keeps_to_its_budget_and_asks_for_no_more_than_it_can_use() {
-    let mut rig = Rig::new(|options| options.upload_bytes_per_frame = 16_000);
+    let mut rig = Rig::new(|options| options.max_upload_bytes_per_frame = 16_000);
     let view = View::new(Camera::new([0.0; 3], 0.0, 0.0));
     let mut count = 0;
     while rig.upload_room() > 0 {
@@ -171,19 +174,19 @@ fn a_frame_keeps_to_its_budget_and_asks_for_no_more_than_it_can_use() {
     assert_eq!(rig.drain_spent_meshes().count(), 2);
     rig.settle();
     assert_eq!(
-        (rig.stats().bytes_uploaded, rig.stats().pending_meshes),
+        (rig.stats().uploaded_bytes, rig.stats().pending_meshes),
         (32_000, 0)
     );
 }
 
 #[test]
 fn the_cap_is_reported_and_everything_recovers() {
-    let mut rig = Rig::new(|options| options.megabuffer_cap_bytes = MIB);
+    let mut rig = Rig::new(|options| options.max_megabuffer_bytes = MIB);
     let view = flat_view(Camera::new([16.0, 16.0, 20.0], 0.0, 0.0));
     for (round, block) in (1..4).map(BlockId::new).enumerate() {
         (1..=20).for_each(|x| rig.set(key(x, 0, 0), wall(RED, QUADS_PER_MIB / 16)));
         rig.set(key(0, 0, 0), wall(block, QUADS_PER_MIB / 16));
-        rig.run_until(|rig| rig.stats().at_cap && rig.stats().resident_meshes == 14);
+        rig.run_until(|rig| rig.stats().is_at_cap && rig.stats().resident_meshes == 14);
         assert_eq!(centre_of(&rig.glimpse(&view)), BACKGROUND, "round {round}");
 
         // One coarse mesh takes the place of some that are resident and some that wait.
@@ -197,7 +200,7 @@ fn the_cap_is_reported_and_everything_recovers() {
                 }])
                 .collect(),
         );
-        assert!(!rig.stats().at_cap);
+        assert!(!rig.stats().is_at_cap);
         assert_eq!(block_shown_by(centre_of(&rig.picture(&view))), block);
         assert_eq!(rig.stats().resident_meshes, 9);
 
@@ -219,7 +222,7 @@ fn uploads_go_on_at_zero_size_and_drawing_resumes_at_any_other() {
     let view = flat_view(Camera::new([16.0, 16.0, 20.0], 0.0, 0.0));
     rig.resize([0, 64]).unwrap();
     rig.set(key(0, 0, 0), wall(RED, 1));
-    rig.run_until(|rig| !rig.draw(&view).unwrap().drawn && rig.is_drawable(key(0, 0, 0)));
+    rig.run_until(|rig| !rig.draw(&view).unwrap().is_drawn && rig.is_drawable(key(0, 0, 0)));
     for size in [[1, 1], [33, 71], [200, 3]] {
         rig.resize(size).unwrap();
         rig.draw(&view).unwrap();

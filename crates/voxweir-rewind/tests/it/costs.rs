@@ -19,7 +19,7 @@ impl Clone for Counted {
 }
 
 fn filled(len: u64, value: &Counted) -> Publisher<u64, Counted> {
-    let mut publisher = Publisher::with_options(HistoryOptions::new().max_commits(4));
+    let mut publisher = Publisher::with_options(HistoryOptions::new().with_max_commits(4));
     publisher.extend((0..len).map(|key| (key, value.clone())));
     publisher.commit(at(0)).unwrap();
     publisher
@@ -79,7 +79,7 @@ fn a_stalled_subscriber_holds_bounded_memory_and_then_resyncs() {
 #[test]
 fn a_removed_value_is_dropped_even_if_the_map_then_goes_quiet() {
     let (other, removed) = (Counted::default(), Counted::default());
-    let mut publisher = Publisher::with_options(HistoryOptions::new().max_commits(0));
+    let mut publisher = Publisher::with_options(HistoryOptions::new().with_max_commits(0));
     publisher.extend((1..1000).map(|key| (key, other.clone())));
     publisher.insert(0, removed.clone());
     publisher.commit(at(0)).unwrap();
@@ -101,8 +101,8 @@ fn a_removed_value_is_dropped_even_if_the_map_then_goes_quiet() {
 #[test]
 fn rewriting_one_heavy_value_does_not_pile_up_its_old_versions() {
     let options = HistoryOptions::new()
-        .max_commits(1)
-        .heap_size(|&key, _| if key == 0 { 1 << 20 } else { 0 });
+        .with_max_commits(1)
+        .with_heap_size(|&key, _| if key == 0 { 1 << 20 } else { 0 });
     let mut publisher = Publisher::with_options(options);
     publisher.extend((1..3000_u64).map(|key| (key, Counted::default())));
     let heavy = Counted::default();

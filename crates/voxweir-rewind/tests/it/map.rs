@@ -12,7 +12,8 @@ use crate::{at, sorted};
 
 /// A map whose key 0 holds the time point, committed at each of `1..=last`.
 fn counting(max_commits: usize, last: u64) -> Publisher<u8, u64> {
-    let mut publisher = Publisher::with_options(HistoryOptions::new().max_commits(max_commits));
+    let mut publisher =
+        Publisher::with_options(HistoryOptions::new().with_max_commits(max_commits));
     for time in 1..=last {
         publisher.insert(0, time);
         publisher.commit(at(time)).unwrap();
@@ -95,8 +96,8 @@ fn the_nearest_point_is_clamped_to_the_history() {
 #[test]
 fn a_commit_over_the_byte_limit_arrives_as_a_snapshot() {
     let options = HistoryOptions::new()
-        .max_bytes(1000)
-        .heap_size(|_, &claimed| claimed);
+        .with_max_bytes(1000)
+        .with_heap_size(|_, &claimed| claimed);
     let mut publisher = Publisher::with_options(options);
     let mut subscriber = publisher.subscribe();
     publisher.extend([(1, usize::MAX), (2, usize::MAX)]);
@@ -183,7 +184,7 @@ fn a_panic_on_either_side_never_passes_for_a_whole_state() {
 #[test]
 fn readers_on_other_threads_see_only_whole_commits() {
     const KEYS: u64 = 200;
-    let mut publisher = Publisher::with_options(HistoryOptions::new().max_commits(3));
+    let mut publisher = Publisher::with_options(HistoryOptions::new().with_max_commits(3));
     publisher.extend((0..KEYS).map(|key| (key, 0)));
     publisher.commit(at(0)).unwrap();
     thread::scope(|scope| {

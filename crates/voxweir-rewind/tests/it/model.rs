@@ -97,11 +97,11 @@ struct Model {
 impl Model {
     fn new(max_commits: usize, max_bytes: usize) -> Self {
         let options = HistoryOptions::new()
-            .max_commits(max_commits)
-            .max_bytes(max_bytes);
+            .with_max_commits(max_commits)
+            .with_max_bytes(max_bytes);
         let mut model = Self {
             publisher: Publisher::with_options(
-                options.heap_size(|key, _| usize::from(key % 5) * 8),
+                options.with_heap_size(|key, _| usize::from(key % 5) * 8),
             ),
             options: (max_commits, max_bytes),
             timeline: Vec::new(),

@@ -52,9 +52,9 @@ impl IoWorker<Access> for Storage {
     }
 }
 
-fn start(threads: Threads, io_batch: usize) -> Scheduler<Access> {
+fn start(threads: Threads, max_io_batch: usize) -> Scheduler<Access> {
     let mut options = SchedulerOptions::new(threads);
-    options.io_batch = io_batch;
+    options.max_io_batch = max_io_batch;
     let pool = || |_: &mut Access, _: &Context| unreachable!("there are only IO jobs");
     Scheduler::with_io(options, pool, Storage::default()).unwrap()
 }

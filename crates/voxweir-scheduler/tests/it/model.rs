@@ -101,7 +101,11 @@ fn request(wish: Wish) -> Request {
 
 fn check(actions: Vec<Action>) {
     let mut options = SchedulerOptions::new(Threads::Stepped);
-    (options.capacity, options.ageing_interval, options.io_batch) = (CAPACITY, AGEING_INTERVAL, 1);
+    (
+        options.capacity,
+        options.ageing_interval,
+        options.max_io_batch,
+    ) = (CAPACITY, AGEING_INTERVAL, 1);
     let (mut scheduler, mut model) = (start_with(options), Model::default());
     let mut ids: Vec<RequestId> = Vec::new();
     let lanes = [Lane::Pool, Lane::Io];

@@ -16,7 +16,7 @@ fn an_option_out_of_range_is_named() {
         |options| options.ageing_interval = 0,
         |options| options.rerank_distance = f64::NAN,
         |options| options.max_pool_batch = 0,
-        |options| options.io_batch = 5000,
+        |options| options.max_io_batch = 5000,
     ];
     let messages = mistakes.map(|mistake| {
         let mut options = SchedulerOptions::default();
@@ -33,14 +33,18 @@ fn an_option_out_of_range_is_named() {
     the scheduler option `ageing_interval` is 0, but must be from 1 to 4294967295
     the scheduler option `rerank_distance` is NaN, but must be from 0 to inf
     the scheduler option `max_pool_batch` is 0, but must be from 1 to 4096
-    the scheduler option `io_batch` is 5000, but must be from 1 to 4096
+    the scheduler option `max_io_batch` is 5000, but must be from 1 to 4096
     ");
 }
 
 #[test]
 fn the_largest_settings_work_and_the_scheduler_can_change_threads() {
     let mut options = SchedulerOptions::default();
-    (options.capacity, options.ageing_interval, options.io_batch) = (1 << 24, u32::MAX, 4096);
+    (
+        options.capacity,
+        options.ageing_interval,
+        options.max_io_batch,
+    ) = (1 << 24, u32::MAX, 4096);
     let mut scheduler = start_with(options);
     submit(
         &mut scheduler,

@@ -54,7 +54,7 @@ fn returned_buffers_reach_later_jobs_up_to_the_limit() {
         Ok(())
     }
     let mut options = SchedulerOptions::new(Threads::Stepped);
-    options.spare_buffers = 3;
+    options.max_spare_buffers = 3;
     let mut scheduler = Scheduler::with_io(options, || take_all, take_all).unwrap();
     for buffers in [&[1, 2][..], &[3, 4, 5, 6]] {
         buffers
@@ -91,7 +91,7 @@ fn idle_threads_are_never_scheduled() {
         Ok(())
     }
     let mut options = SchedulerOptions::new(Threads::Workers(1));
-    options.spare_buffers = 1;
+    options.max_spare_buffers = 1;
     let mut scheduler = Scheduler::with_io(options, || run, run).unwrap();
     let (sender, threads) = channel();
     // The second buffer is surplus, so the process thread drops it.

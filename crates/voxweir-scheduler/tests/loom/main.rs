@@ -34,7 +34,7 @@ fn explore<T: Ord + Send + 'static>(preemptions: usize, scenario: fn() -> T) -> 
 
 fn options(workers: usize) -> SchedulerOptions {
     let mut options = SchedulerOptions::new(Threads::Workers(workers));
-    (options.max_pool_batch, options.io_batch) = (2, 2);
+    (options.max_pool_batch, options.max_io_batch) = (2, 2);
     options
 }
 

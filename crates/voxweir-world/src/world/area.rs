@@ -6,7 +6,7 @@ use voxweir_voxel::{BlockBox, ChunkKey, Generator};
 use super::World;
 use crate::edits::chunks_spanned;
 use crate::loading::Hold;
-use crate::{AreaTooLarge, MAX_EDIT_CHUNKS, Notice};
+use crate::{AreaTooLargeError, MAX_EDIT_CHUNKS, Notice};
 
 /// Names an area from [`World::load_area`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,9 +18,9 @@ impl<G: Generator, M: Mesher> World<G, M> {
     ///
     /// # Errors
     /// If the box spans more than [`MAX_EDIT_CHUNKS`].
-    pub fn load_area(&mut self, blocks: BlockBox) -> Result<AreaId, AreaTooLarge> {
+    pub fn load_area(&mut self, blocks: BlockBox) -> Result<AreaId, AreaTooLargeError> {
         if chunks_spanned(blocks) > MAX_EDIT_CHUNKS.into() {
-            return Err(AreaTooLarge);
+            return Err(AreaTooLargeError);
         }
         let id = AreaId(self.next_area);
         self.next_area += 1;

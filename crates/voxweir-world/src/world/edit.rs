@@ -8,7 +8,7 @@ use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
 use super::World;
 use crate::edits::{Change, Serial, Shape, Stack, coarsen};
 use crate::loading::Hold;
-use crate::{Edit, EditError, RefusedEdit};
+use crate::{Edit, EditError, RefusedEditError};
 
 /// An edit of at most this many chunks is applied in the call, to those that are loaded.
 const MOST_APPLIED_AT_ONCE: usize = 8;
@@ -25,9 +25,9 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// # Errors
     /// The edit is handed back whole, with the reason. If that
     /// [is temporary](EditError::is_temporary), offer it again after an update, ahead of later edits.
-    pub fn edit(&mut self, edit: Edit) -> Result<(), RefusedEdit> {
+    pub fn edit(&mut self, edit: Edit) -> Result<(), RefusedEditError> {
         self.accept(&edit, Some(Stack::Undo))
-            .map_err(|reason| RefusedEdit { edit, reason })
+            .map_err(|reason| RefusedEditError { edit, reason })
     }
 
     /// Accepts an edit that is not the user's, such as an explosion's. It is ordered and saved like
@@ -39,16 +39,20 @@ impl<G: Generator, M: Mesher> World<G, M> {
     ///
     /// # Errors
     /// As [`edit`](Self::edit).
-    pub fn edit_unrecorded(&mut self, edit: Edit) -> Result<(), RefusedEdit> {
+    pub fn edit_unrecorded(&mut self, edit: Edit) -> Result<(), RefusedEditError> {
         self.accept(&edit, None)
-            .map_err(|reason| RefusedEdit { edit, reason })
+            .map_err(|reason| RefusedEditError { edit, reason })
     }
 
     /// Changes one block, as [`Edit::Set`] does.
     ///
     /// # Errors
     /// As [`edit`](Self::edit).
-    pub fn set_block(&mut self, position: BlockPos, block: BlockId) -> Result<(), RefusedEdit> {
+    pub fn set_block(
+        &mut self,
+        position: BlockPos,
+        block: BlockId,
+    ) -> Result<(), RefusedEditError> {
         self.edit(Edit::Set { position, block })
     }
 

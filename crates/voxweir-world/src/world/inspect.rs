@@ -1,7 +1,7 @@
 //! What a world's streaming is doing.
 
 use voxweir_mesh::Mesher;
-use voxweir_scheduler::Depths;
+use voxweir_scheduler::SchedulerStats;
 use voxweir_voxel::{BlockPos, Chunk, ChunkKey, Generator};
 
 use super::World;
@@ -30,7 +30,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             pending: self.pending.chunks(),
             unsaved: self.saving.unsaved(),
             is_save_failing: self.saving.has_failures(),
-            history_bytes: self.history.bytes(),
+            undo_bytes: self.history.bytes(),
             requests: self.jobs.scheduler.outstanding(),
             reach: self.planning.reach,
             is_planned,
@@ -43,8 +43,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     /// Where the workers' requests are. It takes no lock.
-    pub fn depths(&self) -> Depths {
-        self.jobs.scheduler.depths()
+    pub fn scheduler_stats(&self) -> SchedulerStats {
+        self.jobs.scheduler.stats()
     }
 
     /// Why a chunk is, or is not yet, on the screen.

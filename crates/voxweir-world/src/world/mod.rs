@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use hashbrown::HashMap;
 use voxweir_mesh::Mesher;
-use voxweir_scheduler::{Options, Scheduler};
+use voxweir_scheduler::{Scheduler, SchedulerOptions};
 use voxweir_voxel::{
     Block, BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, Generator, MemoryStorage, Ray,
     RayCast, RegistryError, Storage, Sweep, SweepCast,
@@ -116,10 +116,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
             options.max_chunks_in_view,
         );
 
-        let mut scheduling = Options::new(options.threads);
+        let mut scheduling = SchedulerOptions::new(options.threads);
         scheduling.capacity = options.max_requests;
-        scheduling.io_batch = CHUNKS_A_BATCH;
-        scheduling.spare_buffers = SPARE_MESHES;
+        scheduling.max_io_batch = CHUNKS_A_BATCH;
+        scheduling.max_spare_buffers = SPARE_MESHES;
         scheduling.rerank_distance = REPLAN_DISTANCE;
         let make_worker = || PoolWorker {
             generator: Arc::clone(&generator),
@@ -138,7 +138,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             meshing: Meshing::new(mesher, blocks),
             saving: Saving::default(),
             pending: Pending::default(),
-            history: History::new(options.max_history_bytes),
+            history: History::new(options.max_undo_bytes),
             publishing: None,
             next_serial: 0,
             save_before: 0,
@@ -193,7 +193,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     /// Moves a box to the first block that `stops` it or is unknown.
-    pub fn cast_box(&self, sweep: Sweep, stops: impl FnMut(BlockId) -> bool) -> SweepCast {
+    pub fn cast_sweep(&self, sweep: Sweep, stops: impl FnMut(BlockId) -> bool) -> SweepCast {
         sweep.cast(|position| self.block(position), stops)
     }
 

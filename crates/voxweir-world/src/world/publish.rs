@@ -29,8 +29,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
             self.loading.changed = Some(keys.filter(|key| key.level() == 0).collect());
 
             let history = HistoryOptions::new()
-                .max_bytes(self.options.max_commit_history_bytes)
-                .heap_size(|_, chunk: &CommittedChunk| chunk.heap_bytes());
+                .with_max_bytes(self.options.max_commit_history_bytes)
+                .with_heap_size(|_, chunk: &CommittedChunk| chunk.heap_bytes());
             let generator = Arc::clone(&self.loading.occupancy.generator);
             Publishing {
                 map: Publisher::with_options(history),

@@ -9,7 +9,7 @@ use voxweir_voxel::{Generator, Storage, StorageError};
 use super::World;
 use crate::edits::Serial;
 use crate::jobs::{Haste, Job, MoveJob};
-use crate::{EditError, FlushError};
+use crate::{BusyError, FlushError};
 
 /// Stands for every edit that a world had accepted when it was made by [`World::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,13 +59,13 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// or in [`StreamError::Move`](crate::StreamError::Move) with the old storage still in use.
     ///
     /// # Errors
-    /// [`EditError::Full`] if the workers have no room for the request just now.
+    /// If the workers have no room for the request just now.
     pub fn move_storage<S: Storage>(
         &mut self,
         open: impl FnOnce() -> Result<S, StorageError> + Send + 'static,
-    ) -> Result<(), EditError> {
+    ) -> Result<(), BusyError> {
         if !self.jobs.has_room(Haste::Urgent) {
-            return Err(EditError::Full);
+            return Err(BusyError);
         }
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));
         let job = MoveJob {

@@ -131,7 +131,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             Job::Plan(job) if is_done => self.planning.finish(*job),
             Job::Plan(_) => {
                 self.meshing.swaps.resume();
-                self.report(panic.map(StreamError::Plan));
+                self.report(panic.map(|cause| StreamError::Plan { cause }));
             }
             Job::Region { key, region } => {
                 for chunk in self.loading.finish_region(key, id, region) {
@@ -139,20 +139,29 @@ impl<G: Generator, M: Mesher> World<G, M> {
                     self.report(
                         panic
                             .clone()
-                            .map(|cause| StreamError::Generate(chunk, cause)),
+                            .map(|cause| StreamError::Generate { key: chunk, cause }),
                     );
                 }
             }
             Job::Generate { loan, .. } => {
                 self.generated += u64::from(is_done);
-                self.take_back(loan, panic, StreamError::Generate);
+                self.take_back(loan, panic, |key, cause| StreamError::Generate {
+                    key,
+                    cause,
+                });
             }
-            Job::Read { loan, error } => self.take_back(loan, error.or(panic), StreamError::Read),
+            Job::Read { loan, error } => self.take_back(loan, error.or(panic), |key, cause| {
+                StreamError::Read { key, cause }
+            }),
             Job::Write { key, error, .. } => {
                 let is_stored = is_done && error.is_none();
                 self.saving
                     .finish(key, id, is_stored, &mut self.loading, &mut self.jobs);
-                self.report(error.or(panic).map(|cause| StreamError::Write(key, cause)));
+                self.report(
+                    error
+                        .or(panic)
+                        .map(|cause| StreamError::Write { key, cause }),
+                );
             }
             Job::Move(job) => {
                 self.moves -= 1;
@@ -160,7 +169,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 let error = job.result.map_or(panic, Result::err);
                 self.notices
                     .extend(error.is_none().then_some(Notice::StorageMoved));
-                self.report(error.map(StreamError::Move));
+                self.report(error.map(|cause| StreamError::Move { cause }));
             }
             Job::Mesh(mut job) => {
                 self.meshed += u64::from(is_done);
@@ -168,7 +177,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
                     // An empty mesh is never handed out, so the caller cannot recycle its buffer.
                     self.recycle(std::mem::take(&mut job.mesh));
                 }
-                self.report(panic.map(|cause| StreamError::Mesh(job.key, cause)));
+                self.report(panic.map(|cause| StreamError::Mesh {
+                    key: job.key,
+                    cause,
+                }));
                 self.meshing.finish(id, *job, is_done);
             }
         }

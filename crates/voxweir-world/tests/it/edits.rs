@@ -242,13 +242,13 @@ fn edits_show_from_afar_after_a_restart_with_no_full_detail_chunk_loaded() {
 #[test]
 fn the_history_keeps_the_newest_edits_that_fit() {
     let mut options = stepped();
-    options.max_history_bytes = 2000;
+    options.max_undo_bytes = 2000;
     let mut scene = Scene::new(options);
     let viewers = [viewer(0.0, 0.0, 40.0)];
     scene.complete(&viewers);
     let at = |x| BlockPos::new(x, -1, 0);
     (0..32).for_each(|x| scene.world.set_block(at(x), BRICK).unwrap());
-    assert!(scene.world.stats().history_bytes <= 2000);
+    assert!(scene.world.stats().undo_bytes <= 2000);
     let undone = (0..)
         .take_while(|_| scene.world.edit(Edit::Undo).is_ok())
         .count() as i32;

@@ -53,7 +53,7 @@ fn a_chunk_that_cannot_be_written_stays_in_memory_until_it_can() {
     let error = scene.world.flush().unwrap_err();
     assert!(error.chunks > 0 && scene.world.stats().is_save_failing);
     assert!(
-        matches!(error.cause, Some(StreamError::Write(_, cause)) if cause == "the disk is full")
+        matches!(error.cause, Some(StreamError::Write { cause, .. }) if cause == "the disk is full")
     );
     scene.run_down(&[]);
     assert_eq!(scene.world.block(EDITED), Some(BRICK));

@@ -74,7 +74,7 @@ fn a_commit_holds_what_changed_and_nothing_once_the_readers_are_gone() {
 fn a_box_lands_on_loaded_ground_and_stops_above_the_rest() {
     let mut scene = Scene::new(stepped());
     let fall = Sweep::new([0.0, 50.0, 0.0], [1.0, 51.0, 1.0], [0.0, -100.0, 0.0]).unwrap();
-    let cast = |scene: &Scene| scene.world.cast_box(fall, |block| !block.is_air());
+    let cast = |scene: &Scene| scene.world.cast_sweep(fall, |block| !block.is_air());
     assert_eq!(cast(&scene), SweepCast::Unknown(BlockPos::new(0, -1, 0)));
     scene.complete(&[viewer(0.0, 0.0, 20.0)]);
     assert!(
@@ -91,13 +91,13 @@ fn undo_and_redo_pass_over_an_unrecorded_edit() {
         scene.complete(&viewers);
         let (blocks, block) = (BlockBox::new(inside, corner), BRICK);
         scene.world.edit(Edit::Box { blocks, block }).unwrap();
-        let history_bytes = scene.world.stats().history_bytes;
+        let undo_bytes = scene.world.stats().undo_bytes;
         let dig = |position| Edit::Set {
             position,
             block: BlockId::AIR,
         };
         scene.world.edit_unrecorded(dig(outside)).unwrap();
-        assert_eq!(scene.world.stats().history_bytes, history_bytes);
+        assert_eq!(scene.world.stats().undo_bytes, undo_bytes);
 
         let both = |scene: &Scene| [inside, outside].map(|at| scene.world.block(at).unwrap());
         scene.edit(&viewers, Edit::Undo).unwrap();

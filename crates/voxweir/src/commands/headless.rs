@@ -70,7 +70,7 @@ impl Headless {
         let mut report = Report::new(&self.stream, self.camera, self.last_frame, self.times);
         report.why = why.map(|block| Why::at(&self.stream, block));
         if let Some(file) = picture {
-            if !self.last_frame.drawn {
+            if !self.last_frame.is_drawn {
                 let drawing = lay_out(&mut self.overlay, &self.stream, self.camera);
                 self.stream.draw(self.camera, self.seconds, drawing)?;
             }

@@ -47,7 +47,7 @@ impl Plot {
 
     pub(crate) fn record(&mut self, time: FrameTime, stream: &Stream) {
         let gauges = stream.gauges();
-        let before = std::mem::replace(&mut self.uploaded_so_far, gauges.renderer.bytes_uploaded);
+        let before = std::mem::replace(&mut self.uploaded_so_far, gauges.renderer.uploaded_bytes);
         let sample = Sample {
             time,
             gauges,

@@ -27,16 +27,16 @@ pub(super) struct BodyReader {
 
 fn history<V>(bytes: usize) -> HistoryOptions<BodyId, V> {
     HistoryOptions::new()
-        .max_commits(HISTORY_STEPS)
-        .max_bytes(bytes)
+        .with_max_commits(HISTORY_STEPS)
+        .with_max_bytes(bytes)
 }
 
 impl Timeline {
-    pub(super) fn new(bodies: &[Body], history_bytes: usize) -> (Self, BodyReader) {
+    pub(super) fn new(bodies: &[Body], undo_bytes: usize) -> (Self, BodyReader) {
         let mut timeline = Self {
             clock: FrameClock::new(),
-            shapes: Publisher::with_options(history(history_bytes)),
-            motions: Publisher::with_options(history(history_bytes)),
+            shapes: Publisher::with_options(history(undo_bytes)),
+            motions: Publisher::with_options(history(undo_bytes)),
         };
         let reader = BodyReader {
             clock: timeline.clock.reader(),

@@ -1,7 +1,7 @@
 //! One generator for every kind of world.
 
 use voxweir_render::Camera;
-use voxweir_terrain::{Heightmap, HeightmapRegion, Region, Terrain};
+use voxweir_terrain::{Heightmap, HeightmapRegion, Terrain, TerrainRegion};
 use voxweir_voxel::{Chunk, ChunkKey, Extent, Generator, ModelGenerator};
 
 /// Where a world's blocks come from.
@@ -13,7 +13,7 @@ pub(crate) enum Source {
 
 /// What a column of a [`Source`]'s chunks shares.
 pub(crate) enum SourceRegion {
-    Terrain(Region),
+    Terrain(TerrainRegion),
     Model,
     Heightmap(HeightmapRegion),
 }

@@ -95,15 +95,15 @@ impl Caps {
         let gpu = renderer.wanted_megabuffer_bytes as f64 / allowance;
         let ram =
             (self.ram_allowance).map_or(0.0, |bytes| gauges.ram_bytes() as f64 / bytes as f64);
-        let is_gpu = renderer.at_cap || gpu >= ram;
+        let is_gpu = renderer.is_at_cap || gpu >= ram;
         let load = gpu.max(ram);
-        let fits = load <= 1.0 && !renderer.at_cap;
+        let fits = load <= 1.0 && !renderer.is_at_cap;
         let stragglers = if fits { world.in_view / STRAGGLERS } else { 0 };
         let meshed = world.meshed - std::mem::replace(&mut self.meshed_so_far, world.meshed);
-        let is_blocked = renderer.at_cap && gauges.upload_room == 0;
+        let is_blocked = renderer.is_at_cap && gauges.upload_room == 0;
         let pressure = Pressure {
             load,
-            is_stuck: renderer.at_cap,
+            is_stuck: renderer.is_at_cap,
             is_settled: world.is_planned && world.missing <= stragglers,
             progress: meshed as f64 / (MESHES_A_STEP * world.in_view.max(1) as f64)
                 + f64::from(is_blocked) / BLOCKED_FRAMES_A_STEP,

@@ -1,12 +1,13 @@
 //! The world's and the renderer's counts, read together.
 
 use voxweir_render::RenderStats;
-use voxweir_world::{Depths, WorldStats};
+use voxweir_scheduler::SchedulerStats;
+use voxweir_world::WorldStats;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Gauges {
     pub(crate) world: WorldStats,
-    pub(crate) depths: Depths,
+    pub(crate) depths: SchedulerStats,
     pub(crate) renderer: RenderStats,
     pub(crate) upload_room: usize,
 }

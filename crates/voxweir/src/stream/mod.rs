@@ -240,9 +240,9 @@ impl Stream {
         let errors: Vec<_> = std::iter::from_fn(|| self.world.pop_error()).collect();
         for error in &errors {
             let warning = match error {
-                StreamError::Write(_, cause) => format!("the edits are not saved yet: {cause}"),
-                StreamError::Read(..) => format!("{error}; run `voxweir verify`"),
-                StreamError::Move(_) => error.to_string(),
+                StreamError::Write { cause, .. } => format!("the edits are not saved yet: {cause}"),
+                StreamError::Read { .. } => format!("{error}; run `voxweir verify`"),
+                StreamError::Move { .. } => error.to_string(),
                 _ => return Err(error.clone().into()),
             };
             if warning != self.last_warning {
@@ -317,7 +317,7 @@ impl Stream {
     pub(crate) fn gauges(&self) -> Gauges {
         Gauges {
             world: self.world.stats(),
-            depths: self.world.depths(),
+            depths: self.world.scheduler_stats(),
             renderer: self.renderer.stats(),
             upload_room: self.renderer.upload_room(),
         }

@@ -21,7 +21,7 @@ pub(super) fn renderer_options(
         Upload::Shared => UploadChoice::Shared,
     };
     options.staging_bytes = graphics.staging_mib << 20;
-    options.megabuffer_cap_bytes = graphics.gpu_mib << 20;
+    options.max_megabuffer_bytes = graphics.gpu_mib << 20;
     let hook = move |message: &str| {
         validation_messages.fetch_add(1, Ordering::Relaxed);
         output::log(format_args!("validation: {message}"));

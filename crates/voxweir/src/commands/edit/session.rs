@@ -141,7 +141,7 @@ impl Session {
         // With no viewer there are no meshes.
         drop(self.world.update(&[], Budget::UNLIMITED));
         while let Some(error) = self.world.pop_error() {
-            if !matches!(error, StreamError::Write(..)) {
+            if !matches!(error, StreamError::Write { .. }) {
                 return Err(Stop::SaveFailed(self.unsaved(Some(error))));
             }
             self.failure = Some(error);
@@ -164,7 +164,7 @@ impl Session {
         let summary = format!("edits from line {line} on are not all saved in {name}");
         match cause.or_else(|| self.failure.clone()) {
             // A save names the chunk itself.
-            Some(StreamError::Read(_, cause)) => {
+            Some(StreamError::Read { cause, .. }) => {
                 anyhow!("{summary}: {cause}; run `voxweir verify`")
             }
             Some(cause) => anyhow!("{summary}: {cause}"),

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, bail, ensure};
 use voxweir_save::{Save, SaveError};
-use voxweir_scheduler::{Kind, Options, Outcome, Request, Scheduler};
+use voxweir_scheduler::{Kind, Outcome, Request, Scheduler, SchedulerOptions};
 use voxweir_voxel::{BlockBox, ChunkKey, Generator};
 
 use self::blocks::{Lister, Listing};
@@ -89,7 +89,9 @@ fn list_blocks(
         arguments.within.unwrap_or(BlockBox::LIMIT),
         format,
     );
-    let mut scheduler = Scheduler::new(Options::new(arguments.world.threads()), || worker.clone())?;
+    let mut scheduler = Scheduler::new(SchedulerOptions::new(arguments.world.threads()), || {
+        worker.clone()
+    })?;
 
     let bar = progress::bar("exporting", "chunks", chunks.len() as u64);
     let batches: Vec<_> = chunks.chunks(CHUNKS_A_JOB).collect();

@@ -59,8 +59,8 @@ impl Keeping {
         let mut news = None;
         for error in errors {
             match error {
-                StreamError::Write(_, cause) => self.failure = Some(cause.clone()),
-                StreamError::Move(_) => {
+                StreamError::Write { cause, .. } => self.failure = Some(cause.clone()),
+                StreamError::Move { .. } => {
                     (self.place, news) = (Place::Memory, Some(error.to_string()))
                 }
                 _ => news = Some(error.to_string()),

@@ -278,7 +278,7 @@ impl FlightWindow {
         self.status.tell(frame.rejection);
         let news = self.keeping.follow(&mut self.stream, &frame.storage_errors);
         self.status.tell(news);
-        if self.status.count_frame(frame.report.drawn) {
+        if self.status.count_frame(frame.report.is_drawn) {
             self.window
                 .set_title(&format!("Voxweir | {}", self.describe()));
             // X11 has no event for this, and asking costs a round trip.

@@ -48,7 +48,7 @@ impl Ground {
         radius: f64,
     ) -> Result<(), String> {
         let drawn: HashSet<_> = stream.renderer.drawable_keys().collect();
-        let now = Some((camera, drawn, stream.renderer.stats().meshes_uploaded));
+        let now = Some((camera, drawn, stream.renderer.stats().uploaded_meshes));
         if now == self.last {
             return Ok(());
         }

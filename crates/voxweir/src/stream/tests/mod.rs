@@ -15,14 +15,14 @@ use crate::cli::{Cli, Command};
 use crate::source::{self, Access};
 
 /// A stream for `fly` with these options, which uploads no more than so many bytes a frame.
-fn open(options: &str, upload_bytes_per_frame: u64) -> Stream {
+fn open(options: &str, max_upload_bytes_per_frame: u64) -> Stream {
     let line = format!("voxweir fly --size 96x54 --background ff00ff {options}");
     let Command::Fly(fly) = Cli::parse_from(line.split_whitespace()).command else {
         unreachable!("the line names `fly`");
     };
     let opened = source::open(&fly.world, Access::Read).unwrap();
     let stream = Stream::new(opened, &fly.world, &fly.graphics, |mut options| {
-        options.upload_bytes_per_frame = upload_bytes_per_frame;
+        options.max_upload_bytes_per_frame = max_upload_bytes_per_frame;
         Renderer::headless(options)
     });
     stream.unwrap()
