@@ -16,8 +16,8 @@ pub(crate) fn run(arguments: &SimulateArguments) -> Result<()> {
     let scene = Scene::new(arguments.bodies, extent, camera, &opened.blocks);
     let mut world = opened.into_world(memory::world_options(&arguments.world))?;
     let mut editor = Editor::new();
-    let undo_bytes = memory::body_history_bytes(&arguments.world);
-    let (mut simulator, mut link) = Simulator::new(scene, undo_bytes, &mut world, &editor);
+    let history_bytes = memory::body_history_bytes(&arguments.world);
+    let (mut simulator, mut link) = Simulator::new(scene, history_bytes, &mut world, &editor);
     let ends = (&mut simulator, &mut link);
     run_in_lockstep(ends, &mut world, &mut editor, arguments.steps)?;
 

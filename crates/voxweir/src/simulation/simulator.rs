@@ -55,11 +55,11 @@ pub(crate) struct Summary {
 impl Simulator {
     pub(crate) fn new<G: Generator, M: Mesher>(
         scene: Scene,
-        undo_bytes: usize,
+        history_bytes: usize,
         world: &mut World<G, M>,
         editor: &Editor,
     ) -> (Self, Link) {
-        let (timeline, bodies) = Timeline::new(&scene.bodies, undo_bytes);
+        let (timeline, bodies) = Timeline::new(&scene.bodies, history_bytes);
         let (mut ground, held) = WantedGround::new();
         ground.follow(&scene.bodies);
         let link = Link {

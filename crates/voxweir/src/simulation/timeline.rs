@@ -32,11 +32,11 @@ fn history<V>(bytes: usize) -> HistoryOptions<BodyId, V> {
 }
 
 impl Timeline {
-    pub(super) fn new(bodies: &[Body], undo_bytes: usize) -> (Self, BodyReader) {
+    pub(super) fn new(bodies: &[Body], history_bytes: usize) -> (Self, BodyReader) {
         let mut timeline = Self {
             clock: FrameClock::new(),
-            shapes: Publisher::with_options(history(undo_bytes)),
-            motions: Publisher::with_options(history(undo_bytes)),
+            shapes: Publisher::with_options(history(history_bytes)),
+            motions: Publisher::with_options(history(history_bytes)),
         };
         let reader = BodyReader {
             clock: timeline.clock.reader(),
