@@ -20,7 +20,7 @@ use crate::regions::Regions;
 pub(crate) enum Hold {
     /// The plan wants it.
     View,
-    /// It has edits to apply, or to save. It loads ahead of the others.
+    /// It has edits to apply, or to save.
     Edits,
     /// It is in an area that the user asked for.
     Area,
@@ -97,15 +97,7 @@ impl<G: Generator> Loading<G> {
         }
     }
 
-    pub(crate) fn hold<M: Mesher>(&mut self, key: ChunkKey, hold: Hold, jobs: &mut Jobs<G, M>) {
-        let haste = match hold {
-            Hold::Edits => Haste::Urgent,
-            Hold::View | Hold::Area => Haste::Normal,
-        };
-        self.hold_with(key, hold, haste, jobs);
-    }
-
-    pub(crate) fn hold_with<M: Mesher>(
+    pub(crate) fn hold<M: Mesher>(
         &mut self,
         key: ChunkKey,
         hold: Hold,

@@ -121,17 +121,19 @@ impl<M: Mesher> Meshing<M> {
         loading: &mut Loading<G>,
         jobs: &mut Jobs<G, M>,
     ) -> Option<RequestId> {
-        let mut peeks = [loading.peek(key); 27];
         // A leaf that is all air needs no other chunk, so it waits for itself first.
-        if !matches!(peeks[0], Peek::Awaited(_)) {
-            peeks = std::array::from_fn(|index| loading.peek(neighbour(key, index as u8)));
+        if let Peek::Awaited(_) = loading.peek(key) {
+            self.leaves.set_state(key, State::Blocked(CENTRE));
+            return None;
         }
+        let peeks: [Peek; 27] =
+            std::array::from_fn(|index| loading.peek(neighbour(key, index as u8)));
         // The chunk that was asked for last is likely to come last, so the leaf is woken only once.
         let awaited = (0..27).filter_map(|index| match peeks[usize::from(index)] {
-            Peek::Awaited(turn) => Some((turn, index == CENTRE, index)),
+            Peek::Awaited(turn) => Some((turn, index)),
             Peek::Uniform(_) | Peek::Mixed => None,
         });
-        if let Some((_, _, index)) = awaited.max() {
+        if let Some((_, index)) = awaited.max() {
             self.leaves.set_state(key, State::Blocked(index));
             return None;
         }

@@ -5,6 +5,7 @@ use voxweir_voxel::{BlockBox, ChunkKey, Generator};
 
 use super::World;
 use crate::edits::chunks_spanned;
+use crate::jobs::Haste;
 use crate::loading::Hold;
 use crate::{AreaTooLargeError, MAX_EDIT_CHUNKS, Notice};
 
@@ -26,7 +27,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.next_area += 1;
         self.awaited_areas.insert(id, chunks_of(blocks).collect());
         self.areas.insert(id, blocks);
-        chunks_of(blocks).for_each(|key| self.loading.hold(key, Hold::Area, &mut self.jobs));
+        chunks_of(blocks).for_each(|key| {
+            self.loading
+                .hold(key, Hold::Area, Haste::Normal, &mut self.jobs)
+        });
         Ok(id)
     }
 

@@ -7,6 +7,7 @@ use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
 
 use super::World;
 use crate::edits::{Change, Serial, Shape, Stack, coarsen};
+use crate::jobs::Haste;
 use crate::loading::Hold;
 use crate::{Edit, EditError, RefusedEditError};
 
@@ -144,7 +145,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let Some(key) = admitted.flatten() else {
             return false;
         };
-        self.loading.hold(key, Hold::Edits, &mut self.jobs);
+        self.loading
+            .hold(key, Hold::Edits, Haste::Urgent, &mut self.jobs);
         if self.loading.store.get(&key).is_some() {
             self.pending.note_loaded(key);
         } else if self.loading.has_failed(key) {
@@ -197,7 +199,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 None => self.meshing.note_replaced(key),
             }
             if self.saving.note_edited(key, serial) {
-                self.loading.hold(key, Hold::Edits, &mut self.jobs);
+                self.loading
+                    .hold(key, Hold::Edits, Haste::Urgent, &mut self.jobs);
             }
         }
         if key.level() == 0 {

@@ -100,7 +100,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let jobs = &mut self.jobs;
         match self.planning.next_step() {
             None => return false,
-            Some(Step::Load(key, haste)) => self.loading.hold_with(key, Hold::View, haste, jobs),
+            Some(Step::Load(key, haste)) => self.loading.hold(key, Hold::View, haste, jobs),
             Some(Step::Hasten(key)) => self.loading.hasten(key, Haste::Early, jobs),
             Some(Step::Show(key, want)) => self.meshing.show(key, want),
             Some(Step::Hide(key)) => self.meshing.hide(key),
