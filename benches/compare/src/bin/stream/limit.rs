@@ -38,10 +38,9 @@ impl Work {
             chunks.insert(key, chunk);
         }
 
-        let (mesher, mut scratch, air) =
-            (GreedyMesher::new(), Default::default(), Chunk::default());
+        let (mesher, mut scratch) = (GreedyMesher::new(), Default::default());
         let mut mesh = QuadMesh::default();
-        let chunk = |key| chunks.get(&key).unwrap_or(&air);
+        let chunk = |key| chunks.get(&key).unwrap_or(&Chunk::AIR);
         let leaves = wanted
             .chunks
             .iter()

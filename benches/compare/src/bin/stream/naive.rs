@@ -176,7 +176,7 @@ fn work(scene: &Scene, queue: &Mutex<Receiver<Job>>, done: &Sender<Done>) {
     let Scene {
         terrain, blocks, ..
     } = scene;
-    let (mesher, mut scratch, air) = (GreedyMesher::new(), Default::default(), Chunk::default());
+    let (mesher, mut scratch) = (GreedyMesher::new(), Default::default());
     let next = || queue.lock().unwrap().recv();
     while let Ok(job) = next() {
         let result = match job {
@@ -192,7 +192,7 @@ fn work(scene: &Scene, queue: &Mutex<Receiver<Job>>, done: &Sender<Done>) {
                     .map(|chunk| Some(chunk.as_ref()?.lock().unwrap()));
                 let chunks = guards
                     .each_ref()
-                    .map(|guard| guard.as_deref().unwrap_or(&air));
+                    .map(|guard| guard.as_deref().unwrap_or(&Chunk::AIR));
                 let mut mesh = QuadMesh::default();
                 let chunks = Neighbourhood::new(key, chunks).with_seams(seams);
                 mesher.mesh(&chunks, blocks, &mut scratch, &mut mesh);

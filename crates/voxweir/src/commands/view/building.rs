@@ -102,8 +102,8 @@ impl Builder {
     fn place(&self, stream: &mut Stream, aim: Aim) -> Result<(), Refusal> {
         let centre: [i32; 3] = match target(stream, aim)? {
             Some(RayHit { position, face, .. }) => {
-                let normal = face.ok_or("the camera is inside a block")?.normal();
-                std::array::from_fn(|axis| position.to_array()[axis] + normal[axis])
+                let face = face.ok_or("the camera is inside a block")?;
+                position.neighbour(face).into()
             }
             None => {
                 let [x, y, z] = aim.direction;
