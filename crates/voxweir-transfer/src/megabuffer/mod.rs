@@ -176,24 +176,58 @@ impl Megabuffer {
         size: u64,
         alignment: u64,
     ) -> Result<MegabufferRange, MegabufferError> {
-        transfer.check_alive()?;
-        if self.is_destroyed {
-            return Err(TransferError::ShutDown.into());
-        }
+        self.check_alive(transfer)?;
         let request = self.offsets.request(size, alignment)?;
         self.reclaim(transfer);
-        let place = self.offsets.take_or_grow(request, |bytes| {
-            let page = (self.maker).create(allocator, Purpose::Page, bytes, self.usage)?;
-            self.pages.push(page);
-            self.stats.allocated_bytes += bytes;
-            Ok(())
-        })?;
+        let (offsets, make_page) = self.offsets_and_page_maker(allocator);
+        let place = offsets.take_or_grow(request, make_page)?;
         self.stats.ranges += 1;
         self.stats.used_bytes += place.cost;
         Ok(MegabufferRange {
             place,
             buffer: self.pages[place.page].handle,
             size,
+        })
+    }
+
+    /// Makes pages now, until they hold `bytes` or the cap is reached. Otherwise each is made in the
+    /// frame that first needs it, which can take the driver milliseconds.
+    ///
+    /// # Errors
+    ///
+    /// If a page cannot be made.
+    pub fn preallocate(
+        &mut self,
+        transfer: &Transfer,
+        allocator: &mut Allocator,
+        bytes: u64,
+    ) -> Result<(), MegabufferError> {
+        self.check_alive(transfer)?;
+        let smallest = self.offsets.request(1, 1)?;
+        while self.stats.allocated_bytes < bytes.min(self.stats.max_bytes) {
+            let (offsets, make_page) = self.offsets_and_page_maker(allocator);
+            offsets.grow(smallest, make_page)?;
+        }
+        Ok(())
+    }
+
+    fn check_alive(&self, transfer: &Transfer) -> Result<(), TransferError> {
+        transfer.check_alive()?;
+        if self.is_destroyed {
+            return Err(TransferError::ShutDown);
+        }
+        Ok(())
+    }
+
+    fn offsets_and_page_maker(
+        &mut self,
+        allocator: &mut Allocator,
+    ) -> (&mut Offsets, impl FnMut(u64) -> Result<(), TransferError>) {
+        (&mut self.offsets, |bytes| {
+            let page = (self.maker).create(allocator, Purpose::Page, bytes, self.usage)?;
+            self.pages.push(page);
+            self.stats.allocated_bytes += bytes;
+            Ok(())
         })
     }
 

@@ -103,10 +103,20 @@ impl Offsets {
             if let Some(place) = self.take(request) {
                 return Ok(place);
             }
-            let bytes = self.next_page_bytes(request)?;
-            make_page(bytes)?;
-            self.add_page(bytes);
+            self.grow(request, &mut make_page)?;
         }
+    }
+
+    /// Adds a page that would grant `request`, if the cap allows one.
+    pub(super) fn grow(
+        &mut self,
+        request: Request,
+        make_page: impl FnOnce(u64) -> Result<(), TransferError>,
+    ) -> Result<(), MegabufferError> {
+        let bytes = self.next_page_bytes(request)?;
+        make_page(bytes)?;
+        self.add_page(bytes);
+        Ok(())
     }
 
     /// Earlier pages are tried first, which keeps the long free runs together in the later ones.

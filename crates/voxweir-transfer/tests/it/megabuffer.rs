@@ -99,6 +99,25 @@ fn it_grows_by_pages_to_its_cap_and_recovers_when_the_app_draws_less() {
 }
 
 #[test]
+fn pages_can_be_made_ahead_up_to_the_cap_and_are_then_used() {
+    on_device(|gpu| {
+        let mut meshes = Meshes::new(Rig::new(gpu, &small()), 4096, 10_240);
+        let allocated = [0, 1, 4096, 4097, u64::MAX].map(|bytes| {
+            let Meshes { rig, megabuffer } = &mut meshes;
+            (megabuffer.preallocate(&rig.transfer, &mut gpu.allocator(), bytes)).unwrap();
+            megabuffer.stats().allocated_bytes
+        });
+        assert_eq!(allocated, [0, 4096, 4096, 8192, 10_240]);
+        assert_eq!(meshes.megabuffer.stats().used_bytes, 0);
+
+        let (range, _) = meshes.upload(&pattern(1, 2048)).unwrap();
+        meshes.rig.flush();
+        assert_eq!(range.page(), 0);
+        assert!(meshes.draw(&range)() == pattern(1, 2048));
+    });
+}
+
+#[test]
 fn a_range_is_reused_only_after_the_last_frame_that_drew_it() {
     on_device(|gpu| {
         let mut meshes = Meshes::new(Rig::new(gpu, &small()), 1024, 1024);
