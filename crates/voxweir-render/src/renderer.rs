@@ -23,6 +23,9 @@ const FRAMES_OF_BACKLOG: u64 = 2;
 /// It stops asking once this many frames' worth of bytes wait for room in the megabuffer.
 const FRAMES_OF_BLOCKED_BACKLOG: u64 = 16;
 
+/// The tables start with room for a long view, since doubling one takes a frame a millisecond or two.
+const USUAL_MESHES: usize = 14_000;
+
 /// Streams meshes to a Vulkan device, and draws them. It stays on the thread that made it.
 ///
 /// After a frame fails for any reason but an invalid view, every later frame gives the same error.
@@ -80,8 +83,8 @@ impl Renderer {
             painter: Painter::new(&device, &options, format)?,
             uploads: Uploads::new(&device, &options)?,
             device,
-            streamer: Streamer::new(),
-            scene: Scene::default(),
+            streamer: Streamer::with_capacity(USUAL_MESHES),
+            scene: Scene::with_capacity(USUAL_MESHES),
             list: DrawList::default(),
             boxes: Boxes::default(),
             palette: Palette::default(),

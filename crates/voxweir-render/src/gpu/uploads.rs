@@ -65,10 +65,15 @@ impl Uploads {
         megabuffer_options.max_bytes = megabuffer_options.page_bytes * pages;
         megabuffer_options.alignment = QUAD_BYTES;
         // SAFETY: it is used only with this transfer and this allocator, and destroyed after them.
-        uploads.megabuffer = Some(
-            unsafe { Megabuffer::new(&uploads.transfer, megabuffer_options) }.or_render_error()?,
-        );
-        Ok(uploads)
+        let megabuffer = unsafe { Megabuffer::new(&uploads.transfer, megabuffer_options) };
+        let megabuffer = uploads.megabuffer.insert(megabuffer.or_render_error()?);
+        // Most views fit in the first page, and making it would hold up a frame.
+        let made = megabuffer.preallocate(&uploads.transfer, &mut device.allocator.borrow_mut(), 1);
+        match made {
+            Ok(()) => Ok(uploads),
+            Err(MegabufferError::Device(error)) => Err(translate(error)),
+            Err(other) => Err(RenderError::Driver(other.to_string())),
+        }
     }
 
     pub(crate) fn mode(&self) -> UploadMode {

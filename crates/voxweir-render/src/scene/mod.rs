@@ -66,6 +66,15 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
+    pub(crate) fn with_capacity(meshes: usize) -> Self {
+        Self {
+            slots: HashMap::with_capacity(meshes),
+            drawables: Vec::with_capacity(meshes),
+            outlines: Vec::with_capacity(meshes),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.slots.len()
     }

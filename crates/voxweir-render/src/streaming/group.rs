@@ -71,6 +71,10 @@ impl<U> Group<U> {
         self.staged.0 > 0
     }
 
+    pub(super) fn unstaged_changes(&self) -> usize {
+        self.changes.len() - self.staged.0
+    }
+
     pub(super) fn staged_bytes(&self) -> u64 {
         self.staged.1
     }

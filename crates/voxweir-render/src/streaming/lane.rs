@@ -26,6 +26,12 @@ impl<U> Lane<U> {
         self.in_flight.len() + self.waiting.len()
     }
 
+    /// How many changes have yet to be staged. It counts no further than `limit`.
+    pub(super) fn unstaged_changes(&self, limit: usize) -> usize {
+        let groups = self.waiting.iter().take(limit);
+        limit.min(groups.map(Group::unstaged_changes).sum())
+    }
+
     pub(super) fn has_staged_up_to(&self, number: u64) -> bool {
         self.waiting
             .front()

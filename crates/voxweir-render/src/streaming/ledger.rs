@@ -40,9 +40,9 @@ pub(super) struct Ledger<U> {
 }
 
 impl<U> Ledger<U> {
-    pub(super) fn new() -> Self {
+    pub(super) fn with_capacity(meshes: usize) -> Self {
         Self {
-            accounts: HashMap::new(),
+            accounts: HashMap::with_capacity(meshes),
             totals: Totals::default(),
         }
     }

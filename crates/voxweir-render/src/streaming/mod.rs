@@ -34,6 +34,10 @@ use crate::scene::Drawable;
 const ORDINARY: usize = 0;
 const URGENT: usize = 1;
 
+/// A burst of ordinary changes is spread out: a frame stages one part in this many of those that
+/// wait, or of its limit if that is more.
+const SPREAD: usize = 4;
+
 /// Why a lane stages no more.
 #[derive(Clone, Copy, PartialEq)]
 enum Halt {
@@ -66,10 +70,10 @@ pub(crate) struct Streamer<S: MeshStore> {
 }
 
 impl<S: MeshStore> Streamer<S> {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn with_capacity(meshes: usize) -> Self {
         Self {
             lanes: [Lane::new(), Lane::new()],
-            ledger: Ledger::new(),
+            ledger: Ledger::with_capacity(meshes),
             ceiling: Ceiling::new(),
             spent: Spent::default(),
             last_number: 0,
@@ -103,7 +107,8 @@ impl<S: MeshStore> Streamer<S> {
         }
         let (freed, retiring) = (self.ledger.totals.freed_bytes, store.occupancy().retiring);
         self.ceiling.lift_if_room_grew(freed, retiring);
-        let (mut allowances, mut halts) = ([max_changes.max(1); 2], [Halt::Idle; 2]);
+        let most = max_changes.max(1);
+        let (mut allowances, mut halts) = ([self.ordinary_share(most), most], [Halt::Idle; 2]);
         loop {
             let before = allowances;
             for lane in [URGENT, ORDINARY] {
@@ -121,6 +126,16 @@ impl<S: MeshStore> Streamer<S> {
             self.jam = trace_span!("regroup").in_scope(|| self.regroup(store.occupancy()));
         }
         Ok(())
+    }
+
+    fn ordinary_share(&self, most: usize) -> usize {
+        let [ordinary, urgent] = &self.lanes;
+        let is_in_the_way = |group: &Group<_>| !ordinary.has_staged_up_to(group.follows);
+        if urgent.waiting.iter().any(is_in_the_way) {
+            return most;
+        }
+        let waiting = ordinary.unstaged_changes(most.saturating_mul(SPREAD));
+        waiting.max(most).div_ceil(SPREAD)
     }
 
     fn stage_lane(

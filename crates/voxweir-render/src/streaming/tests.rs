@@ -89,6 +89,7 @@ type Screen = BTreeMap<i32, u16>;
 
 struct Rig {
     streamer: Streamer<FakeStore>,
+    max_changes: usize,
     store: FakeStore,
     screen: Screen,
     /// Each group so far, as keys and quads. Group `i` has version `i + 1`; no quads is a removal.
@@ -109,7 +110,8 @@ impl Rig {
             ..FakeStore::default()
         };
         Self {
-            streamer: Streamer::new(),
+            streamer: Streamer::with_capacity(0),
+            max_changes: 4,
             store,
             screen: Screen::new(),
             history: Vec::new(),
@@ -144,8 +146,8 @@ impl Rig {
             self.screen
                 .extend(drawable.map(|drawable| (number, drawable.placement.first_quad as u16)));
         };
-        self.streamer.stage(store, 4).unwrap();
-        self.streamer.swap(store, 4, show);
+        self.streamer.stage(store, self.max_changes).unwrap();
+        self.streamer.swap(store, self.max_changes, show);
     }
 
     fn frames(&mut self, count: usize) -> Vec<(i32, u16)> {
@@ -224,6 +226,7 @@ impl Rig {
 #[test]
 fn an_urgent_group_overtakes_only_ordinary_groups_elsewhere() {
     let mut rig = Rig::new(1000);
+    rig.max_changes = 8;
     rig.enqueue(&[(0, 5), (101, 5)], false);
     rig.frame();
     rig.enqueue(&[(4, 5)], true);
@@ -231,6 +234,22 @@ fn an_urgent_group_overtakes_only_ordinary_groups_elsewhere() {
     rig.enqueue(&[(5, 5)], true);
     assert_eq!(rig.frames(2), [(4, 2)]);
     assert_eq!(rig.frames(1), [(0, 1), (2, 3), (4, 2), (5, 4), (101, 1)]);
+}
+
+#[test]
+fn a_burst_is_staged_a_quarter_at_a_time_unless_an_edit_waits_for_it() {
+    let staged_by_frame = |edited: i32| {
+        let mut rig = Rig::new(1000);
+        rig.enqueue(&(0..9).map(|x| (x, 5)).collect::<Vec<_>>(), false);
+        rig.enqueue(&[(edited, 5)], true);
+        [(); 4].map(|()| {
+            rig.frame();
+            let of_the_burst = rig.store.uploaded.iter().filter(|&&group| group == 1);
+            of_the_burst.count()
+        })
+    };
+    assert_eq!(staged_by_frame(50), [3, 5, 6, 7]);
+    assert_eq!(staged_by_frame(0), [4, 8, 9, 9]);
 }
 
 #[test]
