@@ -67,10 +67,18 @@ pub(crate) struct MoveJob {
     pub(crate) result: Option<Result<(), String>>,
 }
 
+/// The spent meshes kept for reuse: about what a frame hands back while a view streams in.
+pub(crate) const SPARE_MESHES: usize = 256;
+
+/// A swap hands back more at once. They go to the scheduler over several updates, since freeing one
+/// on this thread can mean waiting for the allocator's lock while a worker has it.
+const MOST_SPENT_MESHES: usize = 4 * SPARE_MESHES;
+
 /// The scheduler, with some of its room kept back from streaming for plans and edits.
 pub(crate) struct Jobs<G: Generator, M: Mesher> {
     pub(crate) scheduler: Scheduler<Job<G, M>, M::Output>,
     reserve: usize,
+    spent: Vec<M::Output>,
 }
 
 impl<G: Generator, M: Mesher> Jobs<G, M> {
@@ -78,6 +86,21 @@ impl<G: Generator, M: Mesher> Jobs<G, M> {
         Self {
             reserve: scheduler.room() / 4,
             scheduler,
+            spent: Vec::new(),
+        }
+    }
+
+    pub(crate) fn recycle(&mut self, mesh: M::Output) {
+        if self.spent.len() < MOST_SPENT_MESHES {
+            self.spent.push(mesh);
+        }
+    }
+
+    /// Returns as many as the scheduler takes between two exchanges.
+    pub(crate) fn return_spent_meshes(&mut self) {
+        let kept = self.spent.len().saturating_sub(SPARE_MESHES);
+        for mesh in self.spent.drain(kept..) {
+            self.scheduler.return_buffer(mesh);
         }
     }
 

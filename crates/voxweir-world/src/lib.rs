@@ -72,6 +72,7 @@ mod plan;
 mod planning;
 mod reader;
 mod regions;
+mod room;
 mod saving;
 mod stage;
 mod stats;

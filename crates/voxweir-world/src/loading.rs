@@ -14,6 +14,7 @@ use crate::ChunkStage;
 use crate::jobs::{Haste, Job, Jobs, request};
 use crate::occupancy::Occupancy;
 use crate::regions::Regions;
+use crate::room::room_to_add;
 
 /// A reason to keep a chunk in memory. It stays until it has none.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,6 +95,13 @@ impl<G: Generator> Loading<G> {
             resident: 0,
             resident_bytes: 0,
             failed: BTreeSet::new(),
+        }
+    }
+
+    pub(crate) fn make_room_for(&mut self, chunks: usize) {
+        if let Some(more) = room_to_add(&self.held, chunks) {
+            self.held.reserve(more);
+            self.store.reserve(more);
         }
     }
 

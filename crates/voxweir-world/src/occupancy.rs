@@ -20,16 +20,17 @@ impl<G: Generator> Occupancy<G> {
         }
     }
 
-    /// Returns whether that is news to a plan: whether the chunk, or a coarser one that covers it,
-    /// was air or was among buried chunks.
-    pub(crate) fn note_edited(&mut self, key: ChunkKey) -> bool {
-        let is_news = [key]
+    /// Returns where that is news to a plan: this chunk and those that cover it, if they were air or
+    /// were among buried chunks.
+    pub(crate) fn note_edited(&mut self, key: ChunkKey) -> Vec<ChunkKey> {
+        let news = [key]
             .into_iter()
             .chain(key.ancestors())
             .take_while(|&key| !self.edited.contains_at_or_below(key))
-            .any(|key| self.left_out_around(key).next().is_some());
+            .filter(|&key| self.left_out_around(key).next().is_some())
+            .collect();
         self.edited.insert(key);
-        is_news
+        news
     }
 
     /// The chunks that the generator leaves out of a view, and that an edit to this one brings in.
@@ -55,7 +56,7 @@ impl<G: Generator> Occupancy<G> {
     }
 }
 
-fn with_face_neighbours(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+pub(crate) fn with_face_neighbours(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
     let neighbours = Face::ALL.into_iter().map(move |face| key.neighbour(face));
     neighbours.chain([key])
 }

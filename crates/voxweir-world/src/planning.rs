@@ -41,6 +41,8 @@ pub(crate) struct Planning<G> {
     is_due: bool,
     /// Edited chunks where the planner still believes that there is only air.
     newly_edited: Vec<ChunkKey>,
+    /// Whether any of them may bring a chunk into view beside the meshes that its edit changes.
+    expects_new_chunks: bool,
     /// Whether the plan that is being made or applied is the first with such chunks.
     has_new_chunks: bool,
     steps: vec::IntoIter<Step>,
@@ -59,6 +61,7 @@ impl<G: Generator> Planning<G> {
             was_moving: false,
             keeps_moving: false,
             is_due: true,
+            expects_new_chunks: !stored.is_empty(),
             newly_edited: stored,
             has_new_chunks: false,
             steps: vec::IntoIter::default(),
@@ -68,8 +71,9 @@ impl<G: Generator> Planning<G> {
         }
     }
 
-    pub(crate) fn note_filled(&mut self, key: ChunkKey) {
+    pub(crate) fn note_filled(&mut self, key: ChunkKey, may_show: bool) {
         self.newly_edited.push(key);
+        self.expects_new_chunks |= may_show;
         self.is_due = true;
     }
 
@@ -114,12 +118,11 @@ impl<G: Generator> Planning<G> {
         {
             self.is_due = false;
             self.planned_for = Some(viewers.to_vec());
-            let newly_edited = mem::take(&mut self.newly_edited);
-            self.has_new_chunks = !newly_edited.is_empty();
+            self.has_new_chunks = mem::take(&mut self.expects_new_chunks);
             let job = PlanJob {
                 planner,
                 viewers: viewers.to_vec(),
-                newly_edited,
+                newly_edited: mem::take(&mut self.newly_edited),
                 progress: meshing.swaps.pause(),
                 plan: Plan::default(),
             };
@@ -134,6 +137,7 @@ impl<G: Generator> Planning<G> {
             steps,
             swaps,
             has_stand_ins,
+            ..
         } = job.plan;
         self.sequel = match (has_stand_ins, swaps.is_empty()) {
             (true, _) => Sequel::Refine,
@@ -157,7 +161,7 @@ impl<G: Generator> Planning<G> {
 
     /// Whether edits have put blocks in chunks that are not shown only because they were air.
     pub(crate) fn is_behind_edits(&self) -> bool {
-        !self.newly_edited.is_empty()
+        self.expects_new_chunks
             || self.has_new_chunks && (self.planner.is_none() || self.steps.len() > 0)
     }
 

@@ -11,6 +11,7 @@ use voxweir_voxel::{ChunkKey, FaceSet};
 
 use crate::jobs::Haste;
 use crate::plan::Want;
+use crate::room::room_to_add;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
@@ -136,6 +137,11 @@ impl Leaves {
 
     pub(super) fn failed(&self) -> usize {
         self.failed.len()
+    }
+
+    pub(super) fn make_room_for(&mut self, leaves: usize) {
+        let more = room_to_add(&self.leaves, leaves);
+        self.leaves.reserve(more.unwrap_or(0));
     }
 
     /// Adds a leaf, or changes what is wanted of it.

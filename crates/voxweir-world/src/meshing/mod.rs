@@ -18,6 +18,7 @@ pub(crate) use self::swaps::Swaps;
 use crate::ChunkStage;
 use crate::jobs::{Haste, Job, Jobs, MeshInput, MeshJob, request};
 use crate::loading::{Loading, Peek};
+use crate::occupancy::with_face_neighbours;
 use crate::plan::Want;
 
 /// The most meshes being built at once with one haste, whatever the budget.
@@ -54,6 +55,10 @@ impl<M: Mesher> Meshing<M> {
 
     pub(crate) fn set_budget(&mut self, bytes: usize) {
         self.max_running = (bytes / self.average_bytes.max(1)).clamp(1, MAX_RUNNING);
+    }
+
+    pub(crate) fn make_room_for(&mut self, leaves: usize) {
+        self.leaves.make_room_for(leaves);
     }
 
     pub(crate) fn show(&mut self, key: ChunkKey, want: Want) {
@@ -186,13 +191,23 @@ impl<M: Mesher> Meshing<M> {
         matches!(state, Some(State::Running { id, .. }) if id == request)
     }
 
-    /// Ends an update: makes the swaps that are ready, and returns every group since the last time.
+    /// Makes the swaps that are ready. They come after all else that is.
+    pub(crate) fn swap_ready(&mut self) {
+        self.send_all_but_swaps();
+        self.swaps.swap_ready(&mut self.leaves);
+    }
+
+    fn send_all_but_swaps(&mut self) {
+        self.send_edit_batch_if_whole();
+        self.swaps.draw_free(&mut self.leaves);
+    }
+
+    /// Ends an update, and returns every group since the last time.
     pub(crate) fn hand_out<G: Generator>(
         &mut self,
         jobs: &mut Jobs<G, M>,
     ) -> Vec<SwapGroup<M::Output>> {
-        self.send_edit_batch_if_whole();
-        self.swaps.settle(&mut self.leaves);
+        self.send_all_but_swaps();
         for id in self.swaps.to_cancel.drain(..) {
             jobs.scheduler.cancel(id);
         }
@@ -205,6 +220,11 @@ impl<M: Mesher> Meshing<M> {
 
     pub(crate) fn in_view(&self) -> impl Iterator<Item = ChunkKey> {
         self.leaves.in_view()
+    }
+
+    /// Whether this chunk is a leaf, or shares a face with one of its own level.
+    pub(crate) fn has_leaf_around(&self, key: ChunkKey) -> bool {
+        with_face_neighbours(key).any(|key| self.leaves.get(key).is_some())
     }
 
     pub(crate) fn is_in_view(&self, key: ChunkKey) -> bool {

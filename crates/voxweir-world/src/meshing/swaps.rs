@@ -107,8 +107,8 @@ impl<M: MeshData> Swaps<M> {
         self.send(changes, is_urgent);
     }
 
-    /// Draws the leaves that a pause held up, and makes the swaps that are ready.
-    pub(super) fn settle(&mut self, leaves: &mut Leaves) {
+    /// Draws the leaves that have become free to, unless a pause holds them up.
+    pub(super) fn draw_free(&mut self, leaves: &mut Leaves) {
         if self.is_paused {
             return;
         }
@@ -118,6 +118,10 @@ impl<M: MeshData> Swaps<M> {
                 self.send(change.into_iter().collect(), false);
             }
         }
+    }
+
+    /// Makes the swaps that are ready. None is pending during a pause.
+    pub(super) fn swap_ready(&mut self, leaves: &mut Leaves) {
         let mut pending = mem::take(&mut self.pending);
         let mut last_series = None;
         pending.retain_mut(|(swap, seen)| {

@@ -103,6 +103,8 @@ impl<G: Generator> Planner<G> {
             steps,
             swaps,
             has_stand_ins: !self.stand_ins.leaves().is_empty(),
+            chunks: self.needs.loaded(),
+            leaves: self.transition.entries().len(),
         }
     }
 

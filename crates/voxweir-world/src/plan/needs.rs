@@ -11,7 +11,10 @@ use crate::jobs::Haste;
 use crate::occupancy::Occupancy;
 
 #[derive(Default)]
-pub(super) struct Needs(HashMap<ChunkKey, Need>);
+pub(super) struct Needs {
+    needs: HashMap<ChunkKey, Need>,
+    loaded: usize,
+}
 
 struct Need {
     /// How many leaves need it.
@@ -22,6 +25,11 @@ struct Need {
 }
 
 impl Needs {
+    /// How many of the chunks are not known to be air.
+    pub(super) fn loaded(&self) -> usize {
+        self.loaded
+    }
+
     pub(super) fn add<G: Generator>(
         &mut self,
         key: ChunkKey,
@@ -29,8 +37,9 @@ impl Needs {
         occupancy: &Occupancy<G>,
         steps: &mut Vec<Step>,
     ) {
-        let need = self.0.entry(key).or_insert_with(|| {
+        let need = self.needs.entry(key).or_insert_with(|| {
             let is_loaded = !occupancy.is_air(key);
+            self.loaded += usize::from(is_loaded);
             steps.extend(is_loaded.then_some(Step::Load(key, haste)));
             Need {
                 leaves: 0,
@@ -45,7 +54,7 @@ impl Needs {
     }
 
     pub(super) fn hasten(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
-        if let Some(need) = self.0.get_mut(&key)
+        if let Some(need) = self.needs.get_mut(&key)
             && mem::replace(&mut need.haste, Haste::Early) == Haste::Normal
             && need.is_loaded
         {
@@ -55,17 +64,19 @@ impl Needs {
 
     /// The chunk is no longer known to be air.
     pub(super) fn note_filled(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
-        if let Some(need) = self.0.get_mut(&key)
+        if let Some(need) = self.needs.get_mut(&key)
             && !mem::replace(&mut need.is_loaded, true)
         {
+            self.loaded += 1;
             steps.push(Step::Load(key, need.haste));
         }
     }
 
     pub(super) fn release(&mut self, key: ChunkKey, steps: &mut Vec<Step>) {
-        if let Entry::Occupied(mut need) = self.0.entry(key) {
+        if let Entry::Occupied(mut need) = self.needs.entry(key) {
             need.get_mut().leaves -= 1;
             if need.get().leaves == 0 && need.remove().is_loaded {
+                self.loaded -= 1;
                 steps.push(Step::Unload(key));
             }
         }

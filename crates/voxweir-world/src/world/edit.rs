@@ -189,8 +189,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 let uncovered = occupancy.left_out_around(key);
                 uncovered.for_each(|key| self.meshing.note_uncovered(key));
             }
-            if occupancy.note_edited(key) {
-                self.planning.note_filled(key);
+            let news = occupancy.note_edited(key);
+            if !news.is_empty() {
+                // Meshes wait for the plan, unless it can add only to levels that are not drawn here.
+                let may_show = |&at: &ChunkKey| at == key || self.meshing.has_leaf_around(at);
+                self.planning.note_filled(key, news.iter().any(may_show));
             }
             match reverse.listed() {
                 Some(voxels) => self

@@ -24,7 +24,7 @@ pub use self::area::AreaId;
 use self::publish::Publishing;
 pub use self::save::{SaveStatus, SaveTicket};
 use crate::edits::{History, Pending, Serial};
-use crate::jobs::Jobs;
+use crate::jobs::{Jobs, SPARE_MESHES};
 use crate::loading::Loading;
 use crate::meshing::Meshing;
 use crate::occupancy::Occupancy;
@@ -38,9 +38,6 @@ const MAX_HYSTERESIS: f64 = 1024.0;
 
 /// A durable storage syncs once a batch, which takes as long as writing a hundred chunks or more.
 const CHUNKS_A_BATCH: usize = 512;
-
-/// About what a frame hands back while a view streams in.
-const SPARE_MESHES: usize = 256;
 
 /// A voxel world that loads and meshes itself around its viewers. See the [crate's page](crate).
 ///
@@ -109,7 +106,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         stored.sort_unstable();
         let (generator, mesher) = (Arc::new(generator), Arc::new(mesher));
         let mut occupancy = Occupancy::new(Arc::clone(&generator));
-        stored.retain(|&key| occupancy.note_edited(key));
+        stored.retain(|&key| !occupancy.note_edited(key).is_empty());
         let planner = Planner::new(
             Occupancy::new(Arc::clone(&generator)),
             options.hysteresis,

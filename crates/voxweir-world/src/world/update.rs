@@ -32,6 +32,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let _span = trace_span!("update world").entered();
         let start = Instant::now();
         self.meshing.set_budget(budget.mesh_bytes);
+        // A swap can take most of a budget. If the last update had no time for one, it goes first.
+        let swaps_first = self.has_work_left;
+        if swaps_first {
+            trace_span!("make swaps").in_scope(|| self.meshing.swap_ready());
+        }
         self.planning
             .follow(viewers, &mut self.meshing, &mut self.jobs);
         if !self.planning.is_behind_edits() {
@@ -40,21 +45,25 @@ impl<G: Generator, M: Mesher> World<G, M> {
         }
         self.autosave_if_due(start);
         self.queue_due_writes();
+        self.jobs.return_spent_meshes();
         trace_span!("exchange").in_scope(|| self.jobs.scheduler.exchange());
         loop {
             self.has_work_left = self.work_one_round(false);
             if !self.has_work_left || start.elapsed() >= budget.time {
-                self.notice_ready_areas();
-                let _span = trace_span!("hand out").entered();
-                return self.meshing.hand_out(&mut self.jobs);
+                break;
             }
         }
+        if !swaps_first && !self.has_work_left {
+            trace_span!("make swaps").in_scope(|| self.meshing.swap_ready());
+        }
+        self.notice_ready_areas();
+        self.meshing.hand_out(&mut self.jobs)
     }
 
     /// Gives back a mesh that is no longer needed, so that a later one can reuse its memory. A few
     /// hundred are kept, and the rest are dropped.
     pub fn recycle(&mut self, mesh: M::Output) {
-        self.jobs.scheduler.return_buffer(mesh);
+        self.jobs.recycle(mesh);
     }
 
     /// Sleeps until a worker has something for the next update, or for `timeout`. It returns at once
@@ -128,7 +137,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
             None
         };
         match job {
-            Job::Plan(job) if is_done => self.planning.finish(*job),
+            Job::Plan(job) if is_done => {
+                self.loading.make_room_for(job.plan.chunks);
+                self.meshing.make_room_for(job.plan.leaves);
+                self.planning.finish(*job);
+            }
             Job::Plan(_) => {
                 self.meshing.swaps.resume();
                 self.report(panic.map(|cause| StreamError::Plan { cause }));

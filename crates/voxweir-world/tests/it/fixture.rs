@@ -34,6 +34,7 @@ pub(crate) struct Probe {
     pub(crate) writes: AtomicUsize,
     /// Whether the slab goes all the way down.
     pub(crate) is_deep: AtomicBool,
+    pub(crate) finest_buried_level: AtomicUsize,
     /// Whether a chunk that samples only air has an empty mesh.
     pub(crate) skips_air: AtomicBool,
     pub(crate) break_regions: AtomicBool,
@@ -57,7 +58,9 @@ impl Generator for Slab {
     }
 
     fn is_buried(&self, key: ChunkKey) -> bool {
-        key.coords()[1] < -1 && self.0.is_deep.load(Ordering::SeqCst)
+        key.coords()[1] < -1
+            && self.0.is_deep.load(Ordering::SeqCst)
+            && usize::from(key.level()) >= self.0.finest_buried_level.load(Ordering::SeqCst)
     }
 
     fn generate_region(&self, _: ChunkKey) -> Arc<Probe> {

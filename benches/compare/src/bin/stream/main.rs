@@ -32,7 +32,7 @@ fn main() {
     naive.shutdown();
     drop(ours);
 
-    suite.row("frame-p99", "naive").fewest_pairs(3).measure(
+    suite.row("frame-p99", "naive").fewest_pairs(7).measure(
         "ms",
         || {
             let mut stream = ours::Stream::new(&scene);
@@ -47,7 +47,7 @@ fn main() {
     );
 
     let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
-    suite.row("full-view", "limit").fewest_pairs(9).measure(
+    suite.row("full-view", "limit").fewest_pairs(15).measure(
         "ms",
         || {
             let (mut stream, start) = (ours::Stream::new(&scene), Instant::now());
