@@ -2,23 +2,24 @@
 
 use crate::{Kind, Lane};
 
-const IO: u16 = 1 << 8;
-const FINISHES_AT_SHUTDOWN: u16 = 1 << 9;
-const URGENT: u16 = 1 << 10;
-const KEYED: u16 = 1 << 11;
+const FINISHES_AT_SHUTDOWN: u16 = 1 << 8;
+const URGENT: u16 = 1 << 9;
+const KEYED: u16 = 1 << 10;
+const LANE_SHIFT: u32 = 11;
 
-/// A priority below four flags. It is copied with every job, and one number is quickest to copy.
+/// A priority below three flags and a lane. It is copied with every job, and one number is quickest to copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Class(u16);
 
 impl Class {
-    pub(crate) const COUNT: usize = 2 * KEYED as usize;
+    pub(crate) const COUNT: usize =
+        (Lane::Custom(u8::MAX).index() + 1).next_power_of_two() << LANE_SHIFT;
 
     #[inline]
     pub(crate) const fn new(kind: Kind) -> Self {
-        let io = matches!(kind.lane(), Lane::Io) as u16 * IO;
+        let lane = (kind.lane().index() as u16) << LANE_SHIFT;
         let finishes = kind.finishes_at_shutdown() as u16 * FINISHES_AT_SHUTDOWN;
-        Self(kind.priority() as u16 | io | finishes)
+        Self(kind.priority() as u16 | lane | finishes)
     }
 
     #[inline]
@@ -44,11 +45,7 @@ impl Class {
 
     #[inline]
     pub(crate) fn lane(self) -> Lane {
-        if self.0 & IO == 0 {
-            Lane::Pool
-        } else {
-            Lane::Io
-        }
+        Lane::at(usize::from(self.0 >> LANE_SHIFT))
     }
 
     #[inline]

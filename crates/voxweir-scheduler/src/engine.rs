@@ -32,8 +32,8 @@ impl<J, B> Shared<J, B> {
 /// The same parts as the threads would own, for the caller to step.
 pub(crate) struct Stepper<J, B> {
     pub(crate) process: Process<J, B>,
-    pub(crate) pool: Runner<J, B>,
-    pub(crate) io: Runner<J, B>,
+    /// One for each lane.
+    pub(crate) runners: Vec<Runner<J, B>>,
 }
 
 pub(crate) struct Engine<J, B> {
@@ -72,26 +72,23 @@ impl<J, B> Engine<J, B> {
         self.stepper.is_some()
     }
 
-    /// Handles the mail and runs one batch from each of `lanes`. Returns whether any job ran.
-    pub(crate) fn step(&mut self, shared: &Shared<J, B>, lanes: &[Lane]) -> bool {
+    /// Handles the mail and runs one batch from each lane that is chosen. Returns whether any job ran.
+    pub(crate) fn step(&mut self, shared: &Shared<J, B>, is_chosen: impl Fn(Lane) -> bool) -> bool {
         let Some(stepper) = &mut self.stepper else {
             return false;
         };
         let stepper = stepper.get_mut().unwrap_or_else(PoisonError::into_inner);
         stepper.process.step(shared);
         let mut ran = false;
-        for lane in lanes {
-            ran |= match lane {
-                Lane::Pool => stepper.pool.step(shared),
-                Lane::Io => stepper.io.step(shared),
-            };
+        for (index, runner) in stepper.runners.iter_mut().enumerate() {
+            ran |= is_chosen(Lane::at(index)) && runner.step(shared);
         }
         ran
     }
 
     /// Returns when every request has ended. The closing mail must have been sent.
     pub(crate) fn finish(&mut self, shared: &Shared<J, B>) {
-        while self.step(shared, &[Lane::Pool, Lane::Io]) {}
+        while self.step(shared, |_| true) {}
         self.stepper = None;
         for thread in self.threads.drain(..) {
             // A thread can only have panicked while dropping its worker, after its last job. The

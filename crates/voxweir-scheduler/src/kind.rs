@@ -1,14 +1,6 @@
 //! Kinds of request, and a ready-made set for streaming a world.
 
-/// Which threads run a request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Lane {
-    /// Any of the pool's workers.
-    Pool,
-    /// The IO thread.
-    Io,
-}
+use crate::Lane;
 
 /// A lane, a priority, and what happens at shutdown. Define your own, or use the constants.
 ///

@@ -24,6 +24,7 @@
 //!   viewers move. It sorts outside any lock, so the workers carry on meanwhile.
 //! - The **pool** runs [`Lane::Pool`] jobs, each [`Worker`] with its own scratch state.
 //! - The **IO thread** runs [`Lane::Io`] jobs in batches, through an [`IoWorker`].
+//! - A [`Lane::Custom`] has threads of its own, for such work as downloads.
 //!
 //! Within a lane, [urgent](Request::urgent) requests go first, then lower priority numbers, then
 //! whatever is nearest to any viewer, then whatever was submitted first. A priority that keeps being
@@ -77,7 +78,8 @@
 //! # Features
 //!
 //! - `loom`: with `--cfg loom`, builds on loom's primitives, so that your own models see through this
-//!   crate. Either one alone changes nothing. A model has room for two workers at most.
+//!   crate. Either one alone changes nothing. A model has room for two threads at most in the
+//!   pool and the custom lanes together.
 
 #![forbid(unsafe_code)]
 
@@ -86,6 +88,7 @@ mod class;
 mod dispatch;
 mod engine;
 mod kind;
+mod lane;
 mod ledger;
 mod mailbox;
 #[cfg(doctest)]
@@ -100,6 +103,7 @@ mod request;
 mod results;
 mod runner;
 mod scheduler;
+mod seat;
 mod stats;
 mod submissions;
 mod sync;
@@ -107,7 +111,8 @@ mod ticket;
 mod worker;
 
 pub use batch::Batch;
-pub use kind::{Kind, Lane, StandardRequest};
+pub use kind::{Kind, StandardRequest};
+pub use lane::{Lane, LaneOptions};
 pub use ledger::RequestId;
 pub use options::{SchedulerOptions, StartError, Threads, default_worker_count};
 pub use outcome::{Cancelled, Finished, FullError, Outcome};

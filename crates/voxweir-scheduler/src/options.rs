@@ -4,12 +4,13 @@ use std::ops::RangeInclusive;
 
 use crate::ledger::MAX_CAPACITY;
 use crate::sync::available_parallelism;
+use crate::{Lane, LaneOptions};
 
 /// Who runs the jobs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Threads {
-    /// This many pool workers, from 1 to 1,024, besides the process thread and the IO thread.
+    /// This many pool workers, from 1 to 1,024, besides the process thread and the other lanes.
     Workers(usize),
     /// No threads. The caller runs the jobs with [`Scheduler::step`](crate::Scheduler::step).
     Stepped,
@@ -66,6 +67,8 @@ pub struct SchedulerOptions {
     pub max_io_batch: usize,
     /// The most buffers kept for reuse. The default is 64.
     pub max_spare_buffers: usize,
+    /// The first is [`Lane::Custom`]`(0)`, and so on. There are none by default, and 8 at most.
+    pub custom_lanes: Vec<LaneOptions>,
 }
 
 impl SchedulerOptions {
@@ -79,6 +82,7 @@ impl SchedulerOptions {
             max_pool_batch: 256,
             max_io_batch: 64,
             max_spare_buffers: 64,
+            custom_lanes: Vec::new(),
         }
     }
 
@@ -87,6 +91,10 @@ impl SchedulerOptions {
             Threads::Workers(count) => count,
             Threads::Stepped => 1,
         }
+    }
+
+    pub(crate) fn lane_count(&self) -> usize {
+        Lane::BUILT_IN + self.custom_lanes.len()
     }
 
     pub(crate) fn validate(&self) -> Result<(), StartError> {
@@ -108,6 +116,16 @@ impl SchedulerOptions {
             1.0..=u32::MAX.into(),
         )?;
         check("rerank_distance", self.rerank_distance, 0.0..=f64::INFINITY)?;
+        let lanes = &self.custom_lanes;
+        let allowed_lanes = 0.0..=Lane::MOST_CUSTOM as f64;
+        check("custom_lanes.len()", lanes.len() as f64, allowed_lanes)?;
+        for lane in lanes {
+            check(
+                "custom_lanes[..].threads",
+                lane.threads as f64,
+                1.0..=1024.0,
+            )?;
+        }
         check("max_pool_batch", self.max_pool_batch as f64, 1.0..=4096.0)?;
         check("max_io_batch", self.max_io_batch as f64, 1.0..=4096.0)
     }

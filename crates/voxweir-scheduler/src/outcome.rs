@@ -12,7 +12,7 @@ pub enum Outcome {
     Done,
     /// The job never started, or it returned [`Cancelled`].
     Cancelled,
-    /// The job panicked with this message, and is as the panic left it.
+    /// The job panicked with this message, and is as the panic left it. Or its lane does not exist.
     Failed(String),
 }
 

@@ -65,8 +65,8 @@ impl Request {
 
     /// Makes it run after every earlier [`Lane::Io`] request with an equal key of the same type.
     ///
-    /// When its turn comes first, it pulls those requests forward. The pool has no such order, and
-    /// ignores the key.
+    /// When its turn comes first, it pulls those requests forward. The other lanes have no such order,
+    /// and ignore the key.
     pub fn io_key(mut self, key: impl Hash) -> Self {
         if self.class.lane() == Lane::Io {
             // Keys that collide are merely kept in order with each other.

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::dispatch::Seat;
 use crate::engine::Shared;
 use crate::outcome::contain_panic;
 use crate::queue::Claim;
 use crate::results::Results;
+use crate::seat::Seat;
 use crate::sync::{MODELLED, Stopwatch};
 use crate::{Batch, Context, IoWorker, Outcome, Worker};
 

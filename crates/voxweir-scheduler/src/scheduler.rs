@@ -3,17 +3,17 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::dispatch::Seat;
 use crate::engine::{Engine, Shared, Stepper};
 use crate::ledger::{Amendment, Ledger};
 use crate::mailbox::{Desk, Mail};
 use crate::process::Process;
 use crate::results::Results;
 use crate::runner::{IoExecutor, OneByOne, PoolExecutor, Runner};
+use crate::seat::Seat;
 use crate::sync::Arc;
 use crate::{
-    Finished, FullError, IoWorker, Lane, Request, RequestId, SchedulerOptions, SchedulerStats,
-    StartError, Threads, Worker,
+    Finished, FullError, IoWorker, Lane, LaneStats, Request, RequestId, SchedulerOptions,
+    SchedulerStats, StartError, Threads, Worker,
 };
 
 /// Orders, runs and cancels jobs of type `J`, and recycles buffers of type `B`.
@@ -48,7 +48,7 @@ impl<J: Send + 'static> Scheduler<J> {
 impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
     /// Starts a scheduler whose IO thread has a worker of its own, and which can recycle buffers.
     ///
-    /// `make_worker` is called on this thread, once for each worker of the pool.
+    /// `make_worker` is called on this thread, once for each thread of the pool and of the custom lanes.
     ///
     /// # Errors
     ///
@@ -60,22 +60,16 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
     ) -> Result<Self, StartError> {
         options.validate()?;
         let process = Process::new(&options);
-        let io = Runner::new(Seat::IO, IoExecutor::new(io_worker, options.max_io_batch));
-        let mut pool_runner = |index, largest_batch| {
-            Runner::new(
-                Seat::in_pool(index),
-                PoolExecutor::new(make_worker(), largest_batch),
-            )
+        let mut io_worker = Some(io_worker);
+        let mut runner = |seat: Seat| match io_worker.take_if(|_| seat.lane == Lane::Io) {
+            Some(worker) => Runner::new(seat, IoExecutor::new(worker, seat.largest_batch)),
+            None => Runner::new(seat, PoolExecutor::new(make_worker(), seat.largest_batch)),
         };
-        let Threads::Workers(workers) = options.threads else {
-            // Larger batches depend on the clock, and the order would not repeat.
-            let stepper = Stepper {
-                process,
-                pool: pool_runner(0, 1),
-                io,
-            };
-            return Ok(Self::assemble(&options, Some(stepper)));
-        };
+        let seats = Seat::all(&options);
+        if options.threads == Threads::Stepped {
+            let runners = seats.into_iter().map(runner).collect();
+            return Ok(Self::assemble(&options, Some(Stepper { process, runners })));
+        }
 
         // The process thread starts first: if a later one cannot, the drop stops the others through it.
         let mut scheduler = Self::assemble(&options, None);
@@ -83,12 +77,9 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
         engine.spawn("voxweir-process".into(), shared, |it| {
             process.run_until_closed(it)
         })?;
-        engine.spawn("voxweir-io".into(), shared, |it| io.run_until_closed(it))?;
-        for index in 0..workers {
-            let runner = pool_runner(index, options.max_pool_batch);
-            engine.spawn(format!("voxweir-pool-{index}"), shared, |it| {
-                runner.run_until_closed(it)
-            })?;
+        for seat in seats {
+            let runner = runner(seat);
+            engine.spawn(seat.thread_name(), shared, |it| runner.run_until_closed(it))?;
         }
         Ok(scheduler)
     }
@@ -222,22 +213,22 @@ impl<J, B> Scheduler<J, B> {
         !self.desk.results.is_empty()
     }
 
-    /// With [`Threads::Stepped`], takes in what has been exchanged, then runs one pool job and one IO
-    /// batch on this thread. The next exchange collects them.
+    /// With [`Threads::Stepped`], takes in what has been exchanged, then runs one IO batch, and one job
+    /// of each other lane, on this thread. The next exchange collects them.
     ///
     /// Returns whether any job ran. A scheduler with threads does nothing, and returns `false`.
     pub fn step(&mut self) -> bool {
-        self.engine.step(&self.shared, &[Lane::Pool, Lane::Io])
+        self.engine.step(&self.shared, |_| true)
     }
 
-    /// Like [`step`](Self::step), but only `lane` runs, so that a test can hold the other back.
+    /// Like [`step`](Self::step), but only `lane` runs, so that a test can hold the others back.
     pub fn step_lane(&mut self, lane: Lane) -> bool {
-        self.engine.step(&self.shared, &[lane])
+        self.engine.step(&self.shared, |it| it == lane)
     }
 
     /// Like [`step`](Self::step), but no job runs: requests are only ordered and cancelled.
     pub fn step_process(&mut self) {
-        self.engine.step(&self.shared, &[]);
+        self.engine.step(&self.shared, |_| false);
     }
 
     /// Whether it was started with [`Threads::Stepped`].
@@ -262,10 +253,15 @@ impl<J, B> Scheduler<J, B> {
         SchedulerStats {
             outstanding: self.outstanding(),
             unsent: self.desk.mail.submissions.len(),
-            pool: self.shared.dispatch.depth(Lane::Pool),
-            io: self.shared.dispatch.depth(Lane::Io),
+            pool: self.lane_stats(Lane::Pool),
+            io: self.lane_stats(Lane::Io),
             finished: self.desk.results.len(),
         }
+    }
+
+    /// How much work any one lane has. It takes no lock.
+    pub fn lane_stats(&self, lane: Lane) -> LaneStats {
+        self.shared.dispatch.depth(lane)
     }
 
     /// Stops the threads, and returns every outstanding job, including those not yet exchanged.

@@ -17,7 +17,7 @@ pub struct LaneStats {
 /// Where the outstanding requests are, from [`Scheduler::stats`](crate::Scheduler::stats).
 ///
 /// The lanes are sampled while their threads run, and a request that is between two threads is
-/// counted only in `outstanding`.
+/// counted only in `outstanding`. For a custom lane, see [`Scheduler::lane_stats`](crate::Scheduler::lane_stats).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchedulerStats {

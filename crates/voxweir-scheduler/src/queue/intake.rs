@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use super::Pending;
 use super::run::Run;
 use crate::RequestId;
 use crate::class::Class;
@@ -48,8 +49,8 @@ impl<J> Intake<J> {
         Self {
             piles: Vec::new(),
             piles_in_use: 0,
-
-            pile_by_class: Box::new([NO_PILE; Class::COUNT]),
+            // It is too large for the stack of a thread in a loom model.
+            pile_by_class: (vec![NO_PILE; Class::COUNT].try_into()).expect("the lengths agree"),
             sorter: Sorter::default(),
             runs: Vec::new(),
             io_keys: Vec::new(),
@@ -93,5 +94,16 @@ impl<J> Intake<J> {
             }
         }
         self.piles.truncate(SPARE_PILES);
+    }
+
+    /// Takes out the sorted requests whose lane is not among the first `lanes`.
+    pub(crate) fn take_strays(&mut self, lanes: usize) -> impl Iterator<Item = Pending<J>> {
+        let is_stray = move |(class, _): &mut (Class, _)| class.lane().index() >= lanes;
+        self.runs.extract_if(.., is_stray).flat_map(|(_, mut run)| {
+            std::iter::from_fn(move || {
+                let (Ticket { id, .. }, carried) = run.pop()?;
+                carried.map(|(class, job)| Pending { id, class, job })
+            })
+        })
     }
 }

@@ -30,51 +30,51 @@ pub(crate) struct Claim<J> {
 }
 
 /// The surveys of each ladder, indexed as [`Queue::ladders`] is.
-pub(crate) type Surveys = [[Vec<Survey>; 2]; 2];
+pub(crate) type Surveys = Vec<[Vec<Survey>; 2]>;
 
 pub(crate) struct Queue<J> {
     table: Table<J>,
     /// By lane, and then ordinary before urgent.
-    ladders: [[Ladder<J>; 2]; 2],
+    ladders: Box<[[Ladder<J>; 2]]>,
     /// By lane: how many urgent requests have gone ahead of a waiting ordinary one.
-    urgent_streaks: [usize; 2],
-    /// Whether any of the pool's runs may still carry jobs. Those of the IO lane never do.
+    urgent_streaks: Box<[usize]>,
+    /// Whether any runs may still carry jobs. Those of the IO lane never do.
     has_loaded_runs: bool,
 }
 
 impl<J> Queue<J> {
-    pub(crate) fn new(ageing_interval: u32) -> Self {
-        let ladders = [(); 2].map(|()| [false, true].map(|it| Ladder::new(it, ageing_interval)));
+    pub(crate) fn new(lanes: usize, ageing_interval: u32) -> Self {
+        let ladders = |_| [false, true].map(|urgent| Ladder::new(urgent, ageing_interval));
         Self {
             table: Table::new(),
-            ladders,
-            urgent_streaks: [0; 2],
+            ladders: (0..lanes).map(ladders).collect(),
+            urgent_streaks: vec![0; lanes].into(),
             has_loaded_runs: false,
         }
     }
 
     fn ladder(&mut self, class: Class) -> &mut Ladder<J> {
-        &mut self.ladders[class.lane() as usize][usize::from(class.is_urgent())]
+        &mut self.ladders[class.lane().index()][usize::from(class.is_urgent())]
     }
 
     /// How many requests wait in `lane`: ordinary, then urgent.
     pub(crate) fn waiting(&self, lane: Lane) -> [usize; 2] {
-        self.ladders[lane as usize].each_ref().map(Ladder::len)
+        self.ladders[lane.index()].each_ref().map(Ladder::len)
     }
 
     pub(crate) fn has_work(&self, lane: Lane) -> bool {
-        !self.ladders[lane as usize].iter().all(Ladder::is_empty)
+        !self.ladders[lane.index()].iter().all(Ladder::is_empty)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        !self.has_work(Lane::Pool) && !self.has_work(Lane::Io)
+        self.ladders.iter().flatten().all(Ladder::is_empty)
     }
 
     /// Queues all that `intake` has sorted.
     pub(crate) fn file(&mut self, intake: &mut Intake<J>) {
         for (class, mut run) in intake.runs.drain(..) {
             match class.lane() {
-                Lane::Pool => self.has_loaded_runs = true,
+                Lane::Pool | Lane::Custom(_) => self.has_loaded_runs = true,
                 Lane::Io => _ = run.unload(&mut self.table),
             }
             self.ladder(class).file(class.priority(), run);
@@ -87,7 +87,7 @@ impl<J> Queue<J> {
     /// Moves every waiting job to the table.
     fn unload(&mut self) {
         if std::mem::take(&mut self.has_loaded_runs) {
-            for ladder in &mut self.ladders[Lane::Pool as usize] {
+            for ladder in self.ladders.iter_mut().flatten() {
                 ladder.unload(&mut self.table);
             }
         }
@@ -157,8 +157,8 @@ impl<J> Queue<J> {
     ///
     /// They are all from one ladder, so that an urgent result never waits for an ordinary job.
     pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut Vec<Claim<J>>) {
-        let [ordinary, urgent] = &self.ladders[lane as usize];
-        let streak = &mut self.urgent_streaks[lane as usize];
+        let [ordinary, urgent] = &self.ladders[lane.index()];
+        let streak = &mut self.urgent_streaks[lane.index()];
         let (from_urgent, limit) = match (urgent.is_empty(), ordinary.is_empty()) {
             (true, _) => (false, limit),
             (false, true) => (true, limit),
@@ -167,21 +167,18 @@ impl<J> Queue<J> {
         };
         let overtakes = from_urgent && !ordinary.is_empty();
         match lane {
-            Lane::Pool => self.ladders[lane as usize][usize::from(from_urgent)].claim(
-                limit,
-                &mut self.table,
-                claims,
-            ),
+            Lane::Pool | Lane::Custom(_) => self.ladders[lane.index()][usize::from(from_urgent)]
+                .claim(limit, &mut self.table, claims),
             Lane::Io => {
                 claims.extend(std::iter::from_fn(|| self.claim_io(from_urgent)).take(limit))
             }
         }
-        let streak = &mut self.urgent_streaks[lane as usize];
+        let streak = &mut self.urgent_streaks[lane.index()];
         *streak = if overtakes { *streak + claims.len() } else { 0 };
     }
 
     fn claim_io(&mut self, urgent: bool) -> Option<Claim<J>> {
-        let ladder = &mut self.ladders[Lane::Io as usize][usize::from(urgent)];
+        let ladder = &mut self.ladders[Lane::Io.index()][usize::from(urgent)];
         let (rung, ticket) = ladder.peek(&self.table)?;
         // An earlier request on the same key goes first, and the ticket keeps its place. There is
         // one IO thread, so the order of claims is the order of running.
@@ -208,8 +205,9 @@ impl<J> Queue<J> {
     /// Copies every ticket, to be ranked again while the queue stays in use.
     pub(crate) fn survey(&mut self) -> Surveys {
         self.ladders
-            .each_mut()
+            .iter_mut()
             .map(|ladders| ladders.each_mut().map(|it| it.survey(&mut self.table)))
+            .collect()
     }
 
     /// Takes the new order. Requests that left meanwhile stay gone, and those put back stay.

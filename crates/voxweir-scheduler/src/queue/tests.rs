@@ -16,7 +16,7 @@ impl Fixture {
         let mut ranking = Ranking::new(0.0);
         ranking.move_viewers(&mut vec![[0.0; 3]]);
         Self {
-            queue: Queue::new(4),
+            queue: Queue::new(Lane::BUILT_IN, 4),
             ledger: Ledger::new(1 << 20),
             ranking,
         }

@@ -5,6 +5,7 @@
 mod batching;
 mod endings;
 mod io;
+mod lanes;
 mod model;
 mod order;
 mod setup;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use voxweir_scheduler::{Kind, Lane, Outcome, Request, RequestId, SchedulerOptions, Threads};
+use voxweir_scheduler::{
+    Kind, Lane, LaneOptions, Outcome, Request, RequestId, SchedulerOptions, Threads,
+};
 
 use crate::support::{Task, start_with};
 
@@ -35,12 +37,12 @@ struct Model {
     waiting: BTreeMap<u32, Wish>,
     viewers: Vec<i8>,
     /// By lane, urgency and priority: how many jobs have gone ahead since its last turn.
-    passed_over: BTreeMap<(u8, bool, u8), i64>,
+    passed_over: BTreeMap<(Lane, bool, u8), i64>,
 }
 
 impl Model {
     fn forget_empty_priorities(&mut self) {
-        let class = |wish: &Wish| (wish.lane as u8, wish.urgent, wish.priority);
+        let class = |wish: &Wish| (wish.lane, wish.urgent, wish.priority);
         self.passed_over
             .retain(|key, _| self.waiting.values().any(|wish| class(wish) == *key));
         for wish in self.waiting.values() {
@@ -51,7 +53,7 @@ impl Model {
     fn run(&mut self, lane: Lane) -> Option<u32> {
         let in_lane = self.waiting.iter().filter(|(_, wish)| wish.lane == lane);
         let (&label, &wish) = in_lane.min_by_key(|&(label, wish)| {
-            let age = self.passed_over[&(lane as u8, wish.urgent, wish.priority)];
+            let age = self.passed_over[&(lane, wish.urgent, wish.priority)];
             let aged = i64::from(wish.priority) * i64::from(AGEING_INTERVAL) - age;
             let distance = wish
                 .x
@@ -74,7 +76,7 @@ impl Model {
             .map_or(label, |(&first, _)| first);
         if first == label {
             for (&(other_lane, urgent, priority), age) in &mut self.passed_over {
-                if (other_lane, urgent) == (lane as u8, wish.urgent) {
+                if (other_lane, urgent) == (lane, wish.urgent) {
                     *age = if priority == wish.priority {
                         0
                     } else {
@@ -101,6 +103,7 @@ fn request(wish: Wish) -> Request {
 
 fn check(actions: Vec<Action>) {
     let mut options = SchedulerOptions::new(Threads::Stepped);
+    options.custom_lanes = vec![LaneOptions::new(1); 2];
     (
         options.capacity,
         options.ageing_interval,
@@ -108,7 +111,7 @@ fn check(actions: Vec<Action>) {
     ) = (CAPACITY, AGEING_INTERVAL, 1);
     let (mut scheduler, mut model) = (start_with(options), Model::default());
     let mut ids: Vec<RequestId> = Vec::new();
-    let lanes = [Lane::Pool, Lane::Io];
+    let lanes = [Lane::Pool, Lane::Io, Lane::Custom(0), Lane::Custom(1)];
     for action in actions
         .into_iter()
         .chain(lanes.repeat(CAPACITY).into_iter().map(Action::Run))
@@ -166,9 +169,9 @@ fn check(actions: Vec<Action>) {
             .pop_finished()
             .inspect(|it| assert_eq!(it.id, ids[it.job.label as usize]));
         assert_eq!(finished.map(crate::support::summary), expected);
-        let depths = scheduler.stats();
+        let waiting = lanes.map(|lane| scheduler.lane_stats(lane).waiting);
         assert_eq!(
-            [depths.outstanding, depths.pool.waiting + depths.io.waiting],
+            [scheduler.stats().outstanding, waiting.iter().sum()],
             [model.waiting.len(); 2]
         );
     }
@@ -176,7 +179,7 @@ fn check(actions: Vec<Action>) {
 }
 
 fn action() -> impl Strategy<Value = Action> {
-    let lane = || prop_oneof![Just(Lane::Pool), Just(Lane::Io)];
+    let lane = || prop_oneof![3 => Just(Lane::Pool), 3 => Just(Lane::Io), 1 => (0..2_u8).prop_map(Lane::Custom)];
     let place = || -8..8_i8;
     let wish = (
         lane(),

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use voxweir_scheduler::{Context, Kind, Request, Scheduler, SchedulerOptions, Threads};
+use voxweir_scheduler::{
+    Context, Kind, LaneOptions, Request, Scheduler, SchedulerOptions, Threads,
+};
 
 use crate::support::*;
 
 #[test]
 fn an_option_out_of_range_is_named() {
-    let mistakes: [fn(&mut SchedulerOptions); 8] = [
+    let mistakes: [fn(&mut SchedulerOptions); 10] = [
         |options| options.threads = Threads::Workers(0),
         |options| options.threads = Threads::Workers(100_000),
         |options| options.capacity = 0,
@@ -17,6 +19,8 @@ fn an_option_out_of_range_is_named() {
         |options| options.rerank_distance = f64::NAN,
         |options| options.max_pool_batch = 0,
         |options| options.max_io_batch = 5000,
+        |options| options.custom_lanes = vec![LaneOptions::new(1); 9],
+        |options| options.custom_lanes = vec![LaneOptions::new(0)],
     ];
     let messages = mistakes.map(|mistake| {
         let mut options = SchedulerOptions::default();
@@ -34,6 +38,8 @@ fn an_option_out_of_range_is_named() {
     the scheduler option `rerank_distance` is NaN, but must be from 0 to inf
     the scheduler option `max_pool_batch` is 0, but must be from 1 to 4096
     the scheduler option `max_io_batch` is 5000, but must be from 1 to 4096
+    the scheduler option `custom_lanes.len()` is 9, but must be from 0 to 8
+    the scheduler option `custom_lanes[..].threads` is 0, but must be from 1 to 1024
     ");
 }
 

@@ -1,8 +1,8 @@
 //! Shutting down, against threads that are starting, working or asleep.
 
-use voxweir_scheduler::{Cancelled, Context, Kind, Outcome, Request, Scheduler};
+use voxweir_scheduler::{Cancelled, Context, Kind, Lane, LaneOptions, Outcome, Request, Scheduler};
 
-use crate::{counting, explore, options};
+use crate::{counting, explore, next, options};
 
 #[test]
 fn idle_threads_all_stop() {
@@ -51,4 +51,17 @@ fn a_job_that_would_never_end_is_told_to_stop() {
         finished.job
     });
     assert_eq!(seen, [false, true]);
+}
+
+#[test]
+fn a_custom_lane_wakes_for_its_job_and_stops() {
+    explore(1, || {
+        let mut options = options(1);
+        options.custom_lanes = vec![LaneOptions::new(1)];
+        let mut scheduler = Scheduler::new(options, || |(): &mut (), _: &Context| Ok(())).unwrap();
+        let download = Request::new(Kind::new(Lane::Custom(0), 0));
+        scheduler.submit(download, ()).unwrap();
+        assert_eq!(next(&mut scheduler).outcome, Outcome::Done);
+        assert!(scheduler.shutdown().is_empty());
+    });
 }
