@@ -1,6 +1,8 @@
 //! Sets of threads, each with a queue of its own.
 
-/// Which threads run a request. No lane waits for another.
+/// Which threads run a request.
+///
+/// No lane waits for another, but all share the scheduler's [`capacity`](crate::SchedulerOptions::capacity).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Lane {

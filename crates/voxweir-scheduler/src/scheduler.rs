@@ -58,12 +58,29 @@ impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
         mut make_worker: impl FnMut() -> W,
         io_worker: impl IoWorker<J, B>,
     ) -> Result<Self, StartError> {
+        Self::with_lane_workers(options, |_| make_worker(), io_worker)
+    }
+
+    /// Like [`with_io`](Self::with_io), but `make_worker` is told which lane its worker will serve, so
+    /// that a custom lane's can hold a connection, say, in place of the pool's scratch memory.
+    ///
+    /// # Errors
+    ///
+    /// [`StartError`] if an option is out of range or a thread cannot be started.
+    pub fn with_lane_workers<W: Worker<J, B>>(
+        options: SchedulerOptions,
+        mut make_worker: impl FnMut(Lane) -> W,
+        io_worker: impl IoWorker<J, B>,
+    ) -> Result<Self, StartError> {
         options.validate()?;
         let process = Process::new(&options);
         let mut io_worker = Some(io_worker);
         let mut runner = |seat: Seat| match io_worker.take_if(|_| seat.lane == Lane::Io) {
             Some(worker) => Runner::new(seat, IoExecutor::new(worker, seat.largest_batch)),
-            None => Runner::new(seat, PoolExecutor::new(make_worker(), seat.largest_batch)),
+            None => Runner::new(
+                seat,
+                PoolExecutor::new(make_worker(seat.lane), seat.largest_batch),
+            ),
         };
         let seats = Seat::all(&options);
         if options.threads == Threads::Stepped {

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::sync::{AtomicBool, Mutex, Ordering, lock};
 use crate::{Batch, Cancelled};
 
-/// Runs jobs of type `J` on one thread of the pool. Its fields are that thread's scratch state.
+/// Runs jobs of type `J` on one thread of the pool or of a custom lane. Its fields are that thread's scratch state.
 ///
 /// `B` is the type of [recycled buffers](Context::take_buffer). A closure with the signature of
 /// [`run`](Self::run) is a worker; write out the types of its parameters.

@@ -39,6 +39,13 @@ impl<G: Generator> Occupancy<G> {
         buried.chain(self.generator.is_air(key).then_some(key))
     }
 
+    /// Whether the chunk shares a face with rock that the generator calls buried, at any level.
+    pub(crate) fn touches_buried(&self, key: ChunkKey) -> bool {
+        with_face_neighbours(key)
+            .flat_map(|beside| beside.ancestors().chain([beside]))
+            .any(|key| self.generator.is_buried(key))
+    }
+
     /// Whether the chunk is known to have no face to see, without being loaded.
     pub(crate) fn is_buried(&self, key: ChunkKey) -> bool {
         self.generator.is_buried(key)

@@ -131,7 +131,9 @@ impl<S: MeshStore> Streamer<S> {
     fn ordinary_share(&self, most: usize) -> usize {
         let [ordinary, urgent] = &self.lanes;
         let is_in_the_way = |group: &Group<_>| !ordinary.has_staged_up_to(group.follows);
-        if urgent.waiting.iter().any(is_in_the_way) {
+        // What was merged at the cap is at the front, and may hold an edit.
+        let holds_edit = ordinary.waiting.front().is_some_and(|it| it.has_urgent);
+        if holds_edit || urgent.waiting.iter().any(is_in_the_way) {
             return most;
         }
         let waiting = ordinary.unstaged_changes(most.saturating_mul(SPREAD));

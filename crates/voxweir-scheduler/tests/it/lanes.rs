@@ -1,6 +1,8 @@
 //! Lanes that the user defines.
 
-use voxweir_scheduler::{Kind, Lane, LaneOptions, Outcome, Request, SchedulerOptions, Threads};
+use voxweir_scheduler::{
+    Context, Kind, Lane, LaneOptions, Outcome, Request, Scheduler, SchedulerOptions, Threads,
+};
 
 use crate::support::*;
 
@@ -63,5 +65,22 @@ fn a_request_for_a_lane_that_does_not_exist_fails_alone() {
         assert_eq!(endings, [(1, failed, 0), (2, Outcome::Done, 1)]);
         assert!(!scheduler.step_lane(lane));
         assert_eq!(scheduler.lane_stats(lane), Default::default());
+    }
+}
+
+#[test]
+fn a_worker_can_be_made_for_its_lane() {
+    let worker = |lane| {
+        move |ran_on: &mut Option<Lane>, _: &Context| {
+            *ran_on = Some(lane);
+            Ok(())
+        }
+    };
+    let options = options(Threads::Workers(2));
+    let mut scheduler = Scheduler::with_lane_workers(options, worker, worker(Lane::Io)).unwrap();
+    for lane in [Lane::Pool, Lane::Io, Lane::Custom(0), NETWORK] {
+        let request = Request::new(Kind::new(lane, 0));
+        scheduler.submit(request, None).unwrap();
+        assert_eq!(next(&mut scheduler).job, Some(lane));
     }
 }

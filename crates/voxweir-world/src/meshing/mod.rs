@@ -6,6 +6,7 @@ mod swaps;
 
 use std::sync::Arc;
 
+use tracing::trace_span;
 use voxweir_mesh::{MeshData, Mesher, SwapGroup};
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BlockRegistry, ChunkKey, FaceSet, Generator};
@@ -191,10 +192,11 @@ impl<M: Mesher> Meshing<M> {
         matches!(state, Some(State::Running { id, .. }) if id == request)
     }
 
-    /// Makes the swaps that are ready. They come after all else that is.
-    pub(crate) fn swap_ready(&mut self) {
+    /// Makes the swaps that are ready, after all else that is. Returns whether there were any.
+    pub(crate) fn swap_ready(&mut self) -> bool {
+        let _span = trace_span!("make swaps").entered();
         self.send_all_but_swaps();
-        self.swaps.swap_ready(&mut self.leaves);
+        self.swaps.swap_ready(&mut self.leaves)
     }
 
     fn send_all_but_swaps(&mut self) {

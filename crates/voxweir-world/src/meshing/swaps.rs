@@ -120,9 +120,10 @@ impl<M: MeshData> Swaps<M> {
         }
     }
 
-    /// Makes the swaps that are ready. None is pending during a pause.
-    pub(super) fn swap_ready(&mut self, leaves: &mut Leaves) {
+    /// Makes the swaps that are ready, and returns whether there were any. None is pending during a pause.
+    pub(super) fn swap_ready(&mut self, leaves: &mut Leaves) -> bool {
         let mut pending = mem::take(&mut self.pending);
+        let count = pending.len();
         let mut last_series = None;
         pending.retain_mut(|(swap, seen)| {
             // One of a series in an update, so that no frame has too many meshes to swap.
@@ -140,6 +141,7 @@ impl<M: MeshData> Swaps<M> {
             !is_whole
         });
         self.pending = pending;
+        self.pending.len() < count
     }
 
     fn swap(&mut self, swap: &Swap, leaves: &mut Leaves) {

@@ -193,7 +193,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
             if !news.is_empty() {
                 // Meshes wait for the plan, unless it can add only to levels that are not drawn here.
                 let may_show = |&at: &ChunkKey| at == key || self.meshing.has_leaf_around(at);
-                self.planning.note_filled(key, news.iter().any(may_show));
+                let may_show = news.iter().any(may_show) || occupancy.touches_buried(key);
+                self.planning.note_filled(key, may_show);
             }
             match reverse.listed() {
                 Some(voxels) => self

@@ -65,7 +65,7 @@ pub struct World<G: Generator, M: Mesher> {
     next_area: u64,
     notices: VecDeque<Notice>,
     errors: VecDeque<StreamError>,
-    /// Whether the last update ran out of time.
+    /// Whether the last update ran out of time, or had made its swaps before it collected more meshes.
     has_work_left: bool,
     is_shut_down: bool,
     generated: u64,

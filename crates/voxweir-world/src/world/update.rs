@@ -33,10 +33,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let start = Instant::now();
         self.meshing.set_budget(budget.mesh_bytes);
         // A swap can take most of a budget. If the last update had no time for one, it goes first.
-        let swaps_first = self.has_work_left;
-        if swaps_first {
-            trace_span!("make swaps").in_scope(|| self.meshing.swap_ready());
-        }
+        let has_swapped = self.has_work_left && self.meshing.swap_ready();
         self.planning
             .follow(viewers, &mut self.meshing, &mut self.jobs);
         if !self.planning.is_behind_edits() {
@@ -53,15 +50,16 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 break;
             }
         }
-        if !swaps_first && !self.has_work_left {
-            trace_span!("make swaps").in_scope(|| self.meshing.swap_ready());
+        self.has_work_left |= has_swapped;
+        if !self.has_work_left {
+            self.meshing.swap_ready();
         }
         self.notice_ready_areas();
         self.meshing.hand_out(&mut self.jobs)
     }
 
     /// Gives back a mesh that is no longer needed, so that a later one can reuse its memory. A few
-    /// hundred are kept, and the rest are dropped.
+    /// hundred are kept. The rest are dropped: within a few updates, or at once past a thousand.
     pub fn recycle(&mut self, mesh: M::Output) {
         self.jobs.recycle(mesh);
     }

@@ -63,19 +63,20 @@ fn a_hollow_in_buried_rock_is_drawn_with_its_walls_also_after_a_restart() {
 }
 
 #[test]
-fn an_edit_waits_for_a_plan_only_if_it_is_beside_buried_rock_at_a_level_that_is_drawn() {
-    let frames_to_show = |finest_buried_level| {
+fn an_edit_waits_for_a_plan_only_if_it_may_uncover_buried_rock() {
+    let frames_to_show = |finest_buried_level, y| {
         let mut scene = deep_scene();
         (scene.probe.finest_buried_level).store(finest_buried_level, SeqCst);
-        let viewers = [viewer(0.0, 0.0, 100.0)];
+        let viewers = [viewer(0.0, 0.0, 160.0)];
         scene.complete(&viewers);
-        let surface = BlockPos::new(5, -1, 5);
-        scene.world.set_block(surface, BlockId::AIR).unwrap();
+        let position = BlockPos::new(5, y, 5);
+        scene.world.set_block(position, BlockId::AIR).unwrap();
         (1..20).find(|_| {
             let groups = scene.frame(&viewers, Budget::UNLIMITED, usize::MAX);
             groups.iter().any(|group| group.is_urgent())
         })
     };
-    assert_eq!(frames_to_show(2), Some(2));
-    assert!(frames_to_show(0) > Some(2));
+    assert_eq!(frames_to_show(2, -1), Some(2));
+    assert!(frames_to_show(0, -1) > Some(2));
+    assert!(frames_to_show(2, -128) > Some(2));
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use proptest::prelude::*;
+use voxweir_mesh::MeshChange;
 use voxweir_voxel::{BlockPos, ChunkKey, Face};
 use voxweir_world::{Budget, Viewer};
 
@@ -114,6 +115,29 @@ fn a_flight_that_changes_every_plan_before_it_is_done_still_reaches_full_detail(
         in_full_detail += usize::from(frame >= 50 && scene.screen.contains_key(&beneath));
     }
     assert!(in_full_detail > 80, "in {in_full_detail} of 100 frames");
+}
+
+#[test]
+fn an_update_with_time_to_spare_makes_a_ready_swap_though_the_last_had_none() {
+    let mut scene = Scene::new(stepped());
+    scene.complete(&[far_sighted(0.0, 0.0, 64.0)]);
+    let viewers = [far_sighted(300.0, 0.0, 64.0)];
+    let mut swaps_in = |budget, jobs| {
+        let groups = scene.frame(&viewers, budget, jobs);
+        groups.iter().any(|group| {
+            let is_removal = |change: &MeshChange<_>| matches!(change, MeshChange::Remove { .. });
+            group.iter().any(is_removal) && !group.iter().all(is_removal)
+        })
+    };
+    let mut swaps = 0;
+    for _ in 0..100 {
+        swaps_in(Budget::new(Duration::ZERO, 1 << 20), 100);
+        let [first, second] = [(); 2].map(|()| swaps_in(Budget::UNLIMITED, 0));
+        assert!(first || !second, "a swap was left for the next update");
+        swaps += usize::from(first);
+        swaps_in(Budget::UNLIMITED, 100);
+    }
+    assert!(swaps > 0);
 }
 
 #[test]
