@@ -169,11 +169,10 @@ fn check(actions: Vec<Action>) {
             .pop_finished()
             .inspect(|it| assert_eq!(it.id, ids[it.job.label as usize]));
         assert_eq!(finished.map(crate::support::summary), expected);
-        let waiting = lanes.map(|lane| scheduler.lane_stats(lane).waiting);
-        assert_eq!(
-            [scheduler.stats().outstanding, waiting.iter().sum()],
-            [model.waiting.len(); 2]
-        );
+        let depths = scheduler.stats();
+        let custom = [0, 1].map(|number| scheduler.lane_stats(Lane::Custom(number)).waiting);
+        let waiting = depths.pool.waiting + depths.io.waiting + custom[0] + custom[1];
+        assert_eq!([depths.outstanding, waiting], [model.waiting.len(); 2]);
     }
     assert!(scheduler.shutdown().is_empty());
 }
