@@ -3,6 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
+
 use crate::TimeUnit;
 
 /// A sample repeats a quick closure for this long, so that reading the clock does not count.
@@ -44,15 +46,34 @@ pub(crate) fn sample_in_pairs(
     }
 }
 
+/// Says how long some work takes.
+pub(crate) type Stopwatch = fn(&mut dyn FnMut()) -> Duration;
+
+pub(crate) fn wall_time(work: &mut dyn FnMut()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+pub(crate) fn cpu_time(work: &mut dyn FnMut()) -> Duration {
+    let start = ProcessTime::now();
+    work();
+    start.elapsed()
+}
+
 /// Turns work into a closure that reports the cost of one call of it.
-pub(crate) fn timed<T>(unit: &TimeUnit, mut work: impl FnMut() -> T) -> impl FnMut() -> f64 {
+pub(crate) fn timed<T>(
+    unit: &TimeUnit,
+    stopwatch: Stopwatch,
+    mut work: impl FnMut() -> T,
+) -> impl FnMut() -> f64 {
     let mut calls = 1_u32;
     move || loop {
-        let start = Instant::now();
-        for _ in 0..calls {
-            black_box(work());
-        }
-        let elapsed = start.elapsed();
+        let elapsed = stopwatch(&mut || {
+            for _ in 0..calls {
+                black_box(work());
+            }
+        });
         match calls.checked_mul(2) {
             Some(doubled) if elapsed < SHORTEST_SAMPLE => calls = doubled,
             _ => return unit.cost_of(elapsed) / f64::from(calls),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::TimeUnit;
 use crate::options::{Options, USAGE};
-use crate::pairing::{Medians, sample_in_pairs, timed};
+use crate::pairing::{Medians, Stopwatch, cpu_time, sample_in_pairs, timed, wall_time};
 
 /// One binary's options and the rows that it has measured.
 #[derive(Debug)]
@@ -53,6 +53,7 @@ impl Suite {
             case,
             peer,
             fewest_pairs: 5,
+            stopwatch: wall_time,
         }
     }
 
@@ -83,6 +84,7 @@ pub struct Row<'a> {
     case: &'a str,
     peer: &'a str,
     fewest_pairs: usize,
+    stopwatch: Stopwatch,
 }
 
 impl Row<'_> {
@@ -94,9 +96,22 @@ impl Row<'_> {
         }
     }
 
+    /// Makes [`time`](Self::time) count the process's CPU time, which other programs disturb less.
+    /// It is for work that runs on one thread.
+    pub fn in_cpu_time(self) -> Self {
+        Self {
+            stopwatch: cpu_time,
+            ..self
+        }
+    }
+
     /// Times whole calls of each closure, the drop of its result included.
     pub fn time<A, B>(self, unit: TimeUnit, ours: impl FnMut() -> A, theirs: impl FnMut() -> B) {
-        self.measure(unit.name(), timed(&unit, ours), timed(&unit, theirs));
+        let (ours, theirs) = (
+            timed(&unit, self.stopwatch, ours),
+            timed(&unit, self.stopwatch, theirs),
+        );
+        self.measure(unit.name(), ours, theirs);
     }
 
     /// Compares closures that measure themselves, and return their cost in `unit`.

@@ -1,5 +1,6 @@
 //! Streams of small commands, from a worker and from outside threads.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::thread;
 
 use voxweir_defer::{Budget, ContextId, ContextOptions, Stage};
@@ -20,11 +21,34 @@ impl Command {
         Self([number, number << 1, !number])
     }
 
+    /// Its number, to order it by.
+    #[inline]
+    pub fn key(&self) -> u64 {
+        self.0[0]
+    }
+
     /// What applying it adds to a total. It depends on every field.
     #[inline]
     pub fn effect(self) -> u64 {
         (self.0[0] ^ self.0[2]).wrapping_add(self.0[1])
     }
+}
+
+/// Batches of numbers scattered over all 64 bits: too many for a branch predictor to learn.
+pub fn sparse_batches() -> Vec<Vec<u64>> {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let batch = |batch| (0..BATCH).map(|at| hasher.hash_one((batch, at))).collect();
+    (0..64_u64).map(batch).collect()
+}
+
+/// Batches of the numbers below [`BATCH`], each in another order.
+pub fn shuffled_batches() -> Vec<Vec<u64>> {
+    let shuffle = |ranks: Vec<u64>| {
+        let mut numbers: Vec<u64> = (0..BATCH).collect();
+        numbers.sort_by_key(|&number| ranks[number as usize]);
+        numbers
+    };
+    sparse_batches().into_iter().map(shuffle).collect()
 }
 
 /// Sends commands from a new thread for each of `senders`, while this thread calls `drain`

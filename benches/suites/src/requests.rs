@@ -22,6 +22,13 @@ impl Order {
     pub fn request(&self) -> Request {
         Request::new(Kind::new(Lane::Pool, self.priority)).at(self.position)
     }
+
+    /// What a peer sorts by: the priority above the squared distance.
+    #[inline]
+    pub fn rank(&self) -> u64 {
+        let squared_distance: f64 = self.position.iter().map(|axis| axis * axis).sum();
+        u64::from(self.priority) << 56 | squared_distance as u64
+    }
 }
 
 /// The same `count` orders on every call.

@@ -47,6 +47,15 @@ pub enum BvhError {
         /// How many it would hold.
         count: usize,
     },
+    /// An instance's transform is not finite, flattens space, or takes its tree out of range.
+    #[error(
+        "the transform of instance {id} is not finite, cannot be inverted, or takes its tree beyond the range of f32"
+    )]
+    #[non_exhaustive]
+    BadTransform {
+        /// The instance's id.
+        id: u32,
+    },
     /// The handle's item has been removed.
     #[error("{handle:?} names an item that is no longer in the tree")]
     #[non_exhaustive]

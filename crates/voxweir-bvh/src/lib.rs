@@ -3,6 +3,8 @@
 //! Give it boxes with ids of your choosing, and it answers ray, box, frustum, swept-box, nearest and
 //! overlapping-pair queries without allocating. [`Bvh`] is built once and can be refitted.
 //! [`DynamicBvh`] also inserts, removes and moves single boxes, and mends itself within a budget.
+//! [`FastBuilder`] makes a tree afresh every frame, [`InstanceTree`] places trees in a world, and
+//! [`Bvh::closest_hits`] casts a camera's rays in packets.
 //!
 //! ```
 //! use voxweir_bvh::{Aabb, Bvh, Item, Ray, ScopedThreads, Serial};
@@ -45,6 +47,9 @@
 //! the id, zeros lose their sign on the way in, and no path fuses a multiply with an add. So threads
 //! may share the binning and the partition of one node in any way, and the tree cannot tell.
 //!
+//! The fast build sorts the boxes by Morton code instead, and splits where the codes differ. Equal
+//! codes are told apart by a finer grid and then by id, so it too is a function of the set.
+//!
 //! # Features
 //!
 //! - `rayon`: an [`Executor`] that runs on the current rayon pool.
@@ -59,6 +64,7 @@ mod dynamic;
 mod error;
 mod executor;
 mod inspect;
+mod instances;
 mod memory;
 mod node;
 mod query;
@@ -71,11 +77,15 @@ mod translate;
 mod tree;
 
 pub use aabb::{Aabb, Item};
+pub use build::FastBuilder;
 pub use dynamic::{DynamicBvh, Handle};
 pub use error::{BvhError, CorruptionError};
 #[cfg(feature = "rayon")]
 pub use executor::Rayon;
 pub use executor::{Executor, ScopedThreads, Serial};
-pub use query::{Candidate, Flow, Hit, Plane, Ray, SweptBox};
+pub use instances::{Instance, InstanceCandidate, InstanceHit, InstanceTree, Transform};
+pub use query::{
+    Candidate, Flow, Hit, PacketCandidate, PacketHits, Plane, Ray, RayPacket, SweptBox,
+};
 pub use simd::SimdPath;
 pub use tree::{Bvh, MAX_DEPTH, MAX_ITEMS};

@@ -58,6 +58,15 @@ impl<T: Pod> Block<T> {
         }
     }
 
+    /// Sets the length, and leaves the contents unspecified. A block that has to grow again takes
+    /// some room to spare, so that a slowly growing one is seldom replaced.
+    pub(crate) fn reuse_for(&mut self, len: usize) {
+        if len > self.capacity() {
+            *self = Self::zeroed(len.max(self.capacity() / 4 * 5));
+        }
+        self.len = len;
+    }
+
     pub(crate) fn push(&mut self, value: T) {
         let index = self.len;
         if index == self.capacity() {

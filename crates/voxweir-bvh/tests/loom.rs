@@ -107,3 +107,13 @@ fn three_threads_halve_identical_boxes() {
     let items = items(26, |_| 0);
     assert!(check_each_step(3, move |executor| Bvh::build(&items, executor).unwrap()) >= 5);
 }
+
+#[test]
+fn two_threads_survey_deal_cut_and_write_a_fast_tree() {
+    let items = items(40, |id| id * 37 % 40);
+    assert!(
+        check_each_step(2, move |executor| Bvh::build_fast(&items, executor)
+            .unwrap())
+            >= 4
+    );
+}

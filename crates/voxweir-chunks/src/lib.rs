@@ -33,6 +33,9 @@
 //! Every change gives the chunk a new [`Revision`], which tells whether a result computed from a
 //! snapshot is still current.
 //!
+//! The store keeps its keys in the order of their last use. [`ChunkStore::evict`] removes the least
+//! recently used, and [`ChunkStore::retain`] those that fail a test, such as being in range.
+//!
 //! # Use
 //!
 //! ```
@@ -72,6 +75,8 @@ mod loan;
 mod misuse;
 mod owner;
 mod payload;
+mod recency;
+mod removal;
 mod revision;
 mod snapshot;
 mod store;
@@ -80,6 +85,7 @@ mod table;
 
 pub use lending::{AlreadyLentError, StaleLoanError};
 pub use loan::Loan;
+pub use removal::Removed;
 pub use revision::Revision;
 pub use snapshot::Snapshot;
-pub use store::{ChunkStore, Ownership, Removed};
+pub use store::{ChunkStore, Ownership};

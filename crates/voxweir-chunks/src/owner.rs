@@ -1,21 +1,22 @@
-//! The debug check that one thread makes all the changes to a store.
+//! The debug check, for a store that asks for it, that one thread makes all the changes.
 
 use crate::sync::thread;
 
-/// The thread that may change a store. Release builds never record one.
+/// The thread that a store is pinned to, if any.
 #[derive(Debug, Default)]
 pub(crate) struct Owner(Option<thread::ThreadId>);
 
 impl Owner {
+    pub(crate) fn current_thread() -> Self {
+        Self(Some(thread::current().id()))
+    }
+
     #[inline]
     #[track_caller]
-    pub(crate) fn assert_current_thread(&mut self) {
-        if cfg!(debug_assertions) {
-            let current = thread::current().id();
-            assert!(
-                *self.0.get_or_insert(current) == current,
-                "this chunk store belongs to another thread; call `hand_over` to move it"
-            );
-        }
+    pub(crate) fn assert_current_thread(&self) {
+        debug_assert!(
+            self.0.is_none_or(|owner| owner == thread::current().id()),
+            "this chunk store is pinned to another thread; call `hand_over` to move it"
+        );
     }
 }

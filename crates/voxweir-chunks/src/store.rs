@@ -1,4 +1,4 @@
-//! The table of chunks: reading, editing, sharing and removing.
+//! The table of chunks: reading, editing and sharing.
 
 use std::fmt;
 use std::hash::Hash;
@@ -21,17 +21,6 @@ pub enum Ownership {
     Lent,
 }
 
-/// What [`ChunkStore::remove`] found under a key.
-#[derive(Debug)]
-pub enum Removed<T> {
-    /// The payload, which nothing else could reach.
-    Owned(T),
-    /// The payload, which other snapshots still share.
-    Shared(Snapshot<T>),
-    /// Nothing: the key was lent, and that loan is now stale.
-    Lent,
-}
-
 /// A chunk, or the receipt for its loan.
 pub(crate) type Slot<T> = Payload<T, Receipt<T>>;
 
@@ -39,10 +28,10 @@ pub(crate) type Slot<T> = Payload<T, Receipt<T>>;
 ///
 /// The order of iteration depends only on the calls that were made, so it repeats from run to run.
 ///
-/// # Panics
+/// Every change needs `&mut self`, so the store can move between threads, as a task's state or an
+/// ECS resource does. Any thread may read.
 ///
-/// In debug builds the first thread to change the store becomes its owner, and a change from any
-/// other thread panics until [`hand_over`](Self::hand_over) is called. Any thread may read.
+/// # Panics
 ///
 /// It holds 2³⁰ keys at most, and panics if asked to hold or reserve more.
 pub struct ChunkStore<K, T> {
@@ -67,7 +56,15 @@ impl<K, T> ChunkStore<K, T> {
         }
     }
 
-    /// Makes the next thread that changes the store its owner. Either thread may call it.
+    /// In debug builds, makes a change from any other thread panic, until [`hand_over`](Self::hand_over).
+    ///
+    /// It is for a program whose design leaves the store to its main thread, and wants that checked.
+    pub fn pin_to_current_thread(&mut self) {
+        self.owner = Owner::current_thread();
+    }
+
+    /// Ends a [pin](Self::pin_to_current_thread), so that any thread may change the store. Any
+    /// thread may call it.
     pub fn hand_over(&mut self) {
         self.owner = Owner::default();
     }
@@ -106,6 +103,17 @@ impl<K: Eq + Hash, T> ChunkStore<K, T> {
     #[inline]
     pub fn get(&self, key: &K) -> Option<&T> {
         self.slots.get(key)?.get()
+    }
+
+    /// Like [`get`](Self::get), but counts as a use of the key, which puts off its [eviction](Self::evict).
+    ///
+    /// So does every call that inserts, edits, snapshots or lends a key, or ends its loan. Calls
+    /// through `&self` write nothing, and do not count.
+    #[inline]
+    #[track_caller]
+    pub fn touch(&mut self, key: &K) -> Option<&T> {
+        self.owner.assert_current_thread();
+        self.slots.get_mut(key)?.get()
     }
 
     /// Whether the key has a payload or is lent.
@@ -149,7 +157,7 @@ impl<K: Eq + Hash, T> ChunkStore<K, T> {
         self.slots.get_mut(key)?.edit(self.revisions.advance())
     }
 
-    /// Like [`edit`](Self::edit), but returns `None` and changes nothing where that would copy.
+    /// Like [`edit`](Self::edit), but returns `None` and leaves the chunk as it is where that would copy.
     #[inline]
     #[track_caller]
     pub fn edit_in_place(&mut self, key: &K) -> Option<&mut T> {
@@ -167,19 +175,6 @@ impl<K: Eq + Hash, T> ChunkStore<K, T> {
     pub fn snapshot(&mut self, key: &K) -> Option<Snapshot<T>> {
         self.owner.assert_current_thread();
         self.slots.get_mut(key)?.snapshot()
-    }
-
-    /// Removes the key. Snapshots stay valid, and a loan of the key becomes stale.
-    #[track_caller]
-    pub fn remove(&mut self, key: &K) -> Option<Removed<T>> {
-        self.owner.assert_current_thread();
-        let mut payload = self.slots.remove(self.slots.find(key)?.0);
-        payload.own_if_unshared();
-        Some(match payload {
-            Payload::Owned(_, payload) => Removed::Owned(payload),
-            Payload::Shared(revision, payload) => Removed::Shared(Snapshot::new(payload, revision)),
-            Payload::Absent(_) => Removed::Lent,
-        })
     }
 }
 

@@ -13,7 +13,9 @@ pub(crate) use std::{
 
 /// Locks `mutex`. No code that can panic runs under this crate's locks, so poison means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> impl std::ops::DerefMut<Target = T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+    let guard = mutex.lock();
+    // This always fails, and lets loom run another thread while the lock is held.
+    #[cfg(all(loom, feature = "loom"))]
+    drop(mutex.try_lock());
+    guard.unwrap_or_else(std::sync::PoisonError::into_inner)
 }

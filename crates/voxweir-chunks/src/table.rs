@@ -8,6 +8,8 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::RandomState;
 
+use crate::recency::Recency;
+
 /// It is past the end of any `entries`, so one bounds check also finds a vacant bucket.
 const VACANT: u32 = u32::MAX;
 const MAX_KEYS: usize = 1 << 30;
@@ -20,6 +22,7 @@ pub(crate) struct Table<K, V> {
     /// By entry. With these, growing and removing run no user code, which could panic half way.
     hashes: Vec<u32>,
     hasher: RandomState,
+    recency: Recency,
 }
 
 impl<K, V> Table<K, V> {
@@ -29,6 +32,7 @@ impl<K, V> Table<K, V> {
             entries: Vec::new(),
             hashes: Vec::new(),
             hasher: RandomState::default(),
+            recency: Recency::new(),
         }
     }
 
@@ -37,8 +41,14 @@ impl<K, V> Table<K, V> {
         &self.entries
     }
 
+    pub(crate) fn recency(&self) -> &Recency {
+        &self.recency
+    }
+
+    /// The value at `index`, which becomes the most recently used.
     #[inline]
     pub(crate) fn value_mut(&mut self, index: usize) -> &mut V {
+        self.recency.touch(index);
         &mut self.entries[index].1
     }
 
@@ -53,6 +63,7 @@ impl<K, V> Table<K, V> {
         assert!(keys <= MAX_KEYS, "a chunk store holds 2^30 keys at most");
         self.entries.reserve(additional);
         self.hashes.reserve(additional);
+        self.recency.reserve(additional);
         let buckets = keys * FEWEST_BUCKETS_PER_KEY;
         if buckets > self.buckets.len() {
             self.buckets = vec![VACANT; buckets.next_power_of_two()].into();
@@ -74,7 +85,7 @@ impl<K, V> Table<K, V> {
     }
 
     /// Removes an entry. The last one takes its index.
-    pub(crate) fn remove(&mut self, index: usize) -> V {
+    pub(crate) fn remove(&mut self, index: usize) -> (K, V) {
         let mut bucket = self.probe(index, index as u32);
         self.buckets[bucket] = VACANT;
         // The entries after the gap may have been pushed past it, and would not be found there.
@@ -90,7 +101,8 @@ impl<K, V> Table<K, V> {
             self.buckets[self.probe(last, last as u32)] = index as u32;
         }
         self.hashes.swap_remove(index);
-        self.entries.swap_remove(index).1
+        self.recency.swap_remove(index);
+        self.entries.swap_remove(index)
     }
 }
 
@@ -133,6 +145,7 @@ impl<K: Eq + Hash, V> Table<K, V> {
         self.reserve(1);
         self.entries.push((key, vacant));
         self.hashes.push(hash);
+        self.recency.push();
         self.place(index);
         self.value_mut(index)
     }
@@ -169,7 +182,7 @@ mod tests {
                 *table.get_or_insert(Colliding(key), 0) = step;
                 model.insert(key, step);
             } else {
-                let removed = found.map(|(index, _)| table.remove(index));
+                let removed = found.map(|(index, _)| table.remove(index).1);
                 assert_eq!(removed, model.remove(&key));
             }
             assert_eq!(table.entries().len(), model.len());

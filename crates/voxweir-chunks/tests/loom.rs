@@ -95,3 +95,53 @@ fn the_store_is_dropped_while_a_loan_is_being_dropped() {
         lent_again.is_ok()
     });
 }
+
+#[test]
+fn an_eviction_races_the_last_snapshot() {
+    model_both_ways(|mut store| {
+        let reader = read_elsewhere(&mut store);
+        let (_, evicted) = store.evict(|_, it| it.0.get() == 1).next().unwrap();
+        if let Removed::Owned(payload) = &evicted {
+            payload.0.set(2);
+        }
+        reader.join().unwrap();
+        matches!(evicted, Removed::Owned(_))
+    });
+}
+
+#[test]
+fn a_key_that_is_retained_or_replaced_races_the_drop_of_its_loan() {
+    for is_replaced in [false, true] {
+        loom::model(move || {
+            let mut store = ChunkStore::new();
+            let mut loan = store.lend(0).unwrap();
+            let borrower = thread::spawn(move || loan.fill(Watched(Cell::new(1))));
+            store.retain(|_, _| !is_replaced);
+            if is_replaced {
+                store.insert(0, Watched(Cell::new(2)));
+            }
+            borrower.join().unwrap();
+            assert_ne!(store.reclaim(&0), is_replaced);
+            assert_eq!(store.touch(&0).unwrap().0.get(), 1 + u8::from(is_replaced));
+        });
+    }
+}
+
+#[test]
+fn a_store_that_has_moved_is_edited_while_its_first_thread_reads_a_snapshot() {
+    model_both_ways(|mut store| {
+        let snapshot = store.snapshot(&0).unwrap();
+        let heir = thread::spawn(move || {
+            let in_place = store.edit_in_place(&0).is_some();
+            let mut loan = store.lend(0).unwrap();
+            loan.edit().unwrap().0.set(2);
+            store.give_back(loan).unwrap();
+            (store, in_place)
+        });
+        assert_eq!(snapshot.clone().0.get(), 1);
+        drop(snapshot);
+        let (mut store, in_place) = heir.join().unwrap();
+        assert_eq!(store.edit(&0).unwrap().0.get(), 2);
+        in_place
+    });
+}

@@ -4,6 +4,7 @@ use std::{fmt, mem};
 
 use crate::appender::Lane;
 use crate::batch::Batch;
+use crate::gather::Gather;
 use crate::inlet::Lanes;
 use crate::{Budget, ContextOptions, FlushReport, Flusher, Stop, Worker};
 
@@ -35,8 +36,11 @@ pub(crate) struct Context<C> {
     pub(crate) lanes: Lanes<C>,
     /// A batch that is merged, and not yet reviewed.
     merged: Vec<C>,
-    /// Where each queue's commands end in `merged`. Emptied once that is sorted.
+    /// Where each queue's commands end in `merged`. Emptied once that is sorted. The first run is
+    /// what flushes postponed or pushed, whose place never depends on how work was spread.
     run_ends: Vec<usize>,
+    /// For the sorter. It is kept here so that the options hold no commands, and are always `Send`.
+    gather: Gather<C>,
     /// What is left of the batch being applied. This and `merged` never both hold commands.
     ready: Batch<C>,
     /// How many more batches of follow-ups may run before the next merge.
@@ -51,12 +55,23 @@ impl<C> Context<C> {
             options,
             merged: Vec::new(),
             run_ends: Vec::new(),
+            gather: Gather::new(),
             ready: Batch::new(),
             rounds_left: 0,
         }
     }
 
+    pub(crate) fn id(&self) -> ContextId {
+        self.id
+    }
+
     pub(crate) fn pending(&self, workers: &[Worker<C>], follow_ups: &Worker<C>) -> usize {
+        let workers_too = workers.iter().chain([follow_ups]);
+        let postponed: usize = workers_too.map(|worker| worker.postponed(self.id)).sum();
+        self.pending_unless_postponed(workers, follow_ups) + postponed
+    }
+
+    fn pending_unless_postponed(&self, workers: &[Worker<C>], follow_ups: &Worker<C>) -> usize {
         let queued: usize = workers
             .iter()
             .chain([follow_ups])
@@ -74,7 +89,10 @@ impl<C> Context<C> {
         if self.rounds_left > 0 {
             follow_ups.drain_into(self.id, &mut self.merged);
         }
-        self.merge(workers, follow_ups);
+        self.merge(workers, follow_ups, follow_ups.postponed(self.id));
+        for worker in workers {
+            worker.drain_into(self.id, &mut self.merged);
+        }
         self.run_ends.clear();
         self.rounds_left = 0;
         mem::take(&mut self.merged)
@@ -90,6 +108,8 @@ impl<C> Context<C> {
         let mut report = FlushReport::default();
         // One merge a flush, or a busy appender could keep it going for ever.
         let mut has_merged = false;
+        // What this flush postpones before it merges must wait for the next.
+        let due = follow_ups.postponed(self.id);
         report.stop = loop {
             if self.ready.is_empty() && self.merged.is_empty() {
                 let has_follow_ups = follow_ups.queued(self.id) > 0;
@@ -104,11 +124,12 @@ impl<C> Context<C> {
                 } else if has_merged {
                     break has_follow_ups.then_some(Stop::FollowUpLimit);
                 } else if budget.allowance(report.applied) == 0 {
-                    break (self.pending(workers, follow_ups) > 0).then_some(Stop::Budget);
+                    let pending = self.pending_unless_postponed(workers, follow_ups);
+                    break (pending + due > 0).then_some(Stop::Budget);
                 } else {
                     has_merged = true;
                     self.rounds_left = self.options.max_follow_up_rounds;
-                    self.merge(workers, follow_ups);
+                    self.merge(workers, follow_ups, due);
                 }
             }
             self.prepare(flusher, &mut report);
@@ -116,12 +137,17 @@ impl<C> Context<C> {
                 break Some(stop);
             }
         };
+        report.postponed = follow_ups.postponed(self.id) - if has_merged { 0 } else { due };
         report
     }
 
-    fn merge(&mut self, workers: &mut [Worker<C>], follow_ups: &mut Worker<C>) {
+    /// `due` is how many of the commands that flushes have postponed go in.
+    fn merge(&mut self, workers: &mut [Worker<C>], follow_ups: &mut Worker<C>, due: usize) {
+        follow_ups.drain_postponed(self.id, due, &mut self.merged);
+        self.run_ends.push(self.merged.len());
         for worker in workers {
             worker.drain_into(self.id, &mut self.merged);
+            worker.requeue_postponed(self.id);
             self.run_ends.push(self.merged.len());
         }
         self.lanes.drain_into(&mut self.merged, &mut self.run_ends);
@@ -131,13 +157,14 @@ impl<C> Context<C> {
 
     /// Sorts and reviews the merged batch, if there is one, and makes it the ready one.
     fn prepare(&mut self, flusher: &mut (impl Flusher<C> + ?Sized), report: &mut FlushReport) {
-        if let Some(sort) = self
+        if let Some(sorter) = self
             .options
             .sorter
             .as_mut()
             .filter(|_| !self.run_ends.is_empty())
         {
-            report.ambiguous_ties += sort(&mut self.merged, &self.run_ends);
+            report.ambiguous_ties +=
+                sorter.sort(&mut self.merged, &self.run_ends, &mut self.gather);
         }
         self.run_ends.clear();
         if !self.merged.is_empty() {

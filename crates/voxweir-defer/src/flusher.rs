@@ -4,7 +4,8 @@ use crate::{ContextId, Worker};
 
 /// Returned for a command that cannot be applied yet, such as when its target is at a cap.
 ///
-/// The flush of that context stops, and the command is first in line for the next one.
+/// The flush of that context stops, and the command is first in line for the next one. To let the
+/// commands behind it go ahead, [postpone](Worker::postpone) it instead.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HandBack<C>(pub C);
 

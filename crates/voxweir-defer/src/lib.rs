@@ -3,7 +3,8 @@
 //! A [`Stage`] holds *contexts*, each a set of queues of your own command type. Worker threads push
 //! through their [`Worker`], and outside threads, such as a network's, through an [`Appender`]. The
 //! stage's owner merges a context's queues and applies the commands, either at each sync point or
-//! when it chooses.
+//! when it chooses. It passes the code that applies them to each flush, or lets a context
+//! [keep its own](Stage::set_callback).
 //!
 //! ```
 //! use voxweir_defer::{Budget, ContextOptions, Stage};
@@ -51,8 +52,9 @@
 //! 1. It finishes what an earlier flush left, if that one ran out of [`Budget`], panicked, or had a
 //!    command handed back. Nothing is merged meanwhile, so nothing overtakes those commands, and
 //!    appenders feel the back-pressure.
-//! 2. It merges a new batch, once: the workers' queues by index, the appenders' by age, and last
-//!    what earlier flushes pushed. If the context has a key, the batch is sorted by it.
+//! 2. It merges a new batch, once: what earlier flushes [postponed](Worker::postpone), the workers'
+//!    queues by index, the appenders' by age, and last what earlier flushes pushed. If the context
+//!    has a key, the batch is sorted by it.
 //! 3. A custom [`Flusher`] reviews the batch, and then its commands are applied one by one.
 //! 4. Commands pushed meanwhile form the next batch, for a limited number of rounds.
 //!
@@ -60,18 +62,22 @@
 //!
 //! - `loom`: with `--cfg loom`, runs on loom's primitives, for model-checking code that uses this.
 
-// Only the appenders' ring is exempt. The benchmarks' locked vectors, its safe rival, are far slower,
-// and make a flush wait for an appender that is suspended.
+// Only `gather` and the appenders' ring are exempt. The benchmarks' locked vectors, the ring's safe
+// rival, are far slower, and make a flush wait for an appender that is suspended.
 #![deny(unsafe_code)]
 
 mod appender;
 mod batch;
 mod budget;
+mod callback;
 mod context;
 mod doorbell;
 mod error;
 mod flusher;
+#[allow(unsafe_code)]
+mod gather;
 mod inlet;
+mod integer_sort;
 mod options;
 mod order;
 mod report;
@@ -83,6 +89,7 @@ mod worker;
 
 pub use appender::Appender;
 pub use budget::Budget;
+pub use callback::Flush;
 pub use context::ContextId;
 pub use error::{AppendError, ForeignWorkerError, OptionsError, PushError};
 pub use flusher::{Flusher, HandBack};

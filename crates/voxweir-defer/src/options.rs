@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::OptionsError;
-use crate::order::{Sorter, sorter_by_key};
+use crate::order::Sorter;
 
 /// An appender allocates its whole capacity, so an absurd one is refused.
 const LARGEST_APPENDER: usize = 1 << 24;
@@ -44,6 +44,10 @@ impl<C> ContextOptions<C> {
     /// comes from one task, the order does not depend on which threads ran the tasks.
     /// [`FlushReport::ambiguous_ties`](crate::FlushReport::ambiguous_ties) counts breaches of that.
     ///
+    /// A key that is a primitive integer of up to 64 bits is sorted without comparisons, several
+    /// times faster than any other. So pack a key's parts into one integer if they fit. A flush
+    /// panics, and loses nothing, if a batch with a key has 2^32 commands or more.
+    ///
     /// Which batch an appended command lands in depends on timing. For a repeatable order, let the
     /// outside threads finish a step before flushing, and give their appenders room for all of it.
     #[must_use]
@@ -52,7 +56,7 @@ impl<C> ContextOptions<C> {
         key: impl Fn(&C) -> K + Send + 'static,
     ) -> Self {
         Self {
-            sorter: Some(sorter_by_key(key)),
+            sorter: Some(Sorter::by_key(key)),
             ..self
         }
     }

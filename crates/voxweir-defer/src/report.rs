@@ -6,6 +6,9 @@
 pub struct FlushReport {
     /// Commands applied. One that was handed back, or dropped in review, does not count.
     pub applied: usize,
+    /// Commands that were [postponed](crate::Worker::postpone) to the next flush. A command that
+    /// postpones itself counts as applied too, and takes its share of the budget.
+    pub postponed: usize,
     /// Why it ended early, if it did. For a sync point, the first such context's reason.
     pub stop: Option<Stop>,
     /// Places where neighbours in a sorted batch had equal keys and came from different queues.
@@ -24,4 +27,18 @@ pub enum Stop {
     HandedBack,
     /// Commands were still pushing others after the last round allowed. Those join the next batch.
     FollowUpLimit,
+    /// The context has commands, and neither it nor the call has a callback to apply them.
+    NoCallback,
+}
+
+impl FlushReport {
+    /// The report of a sync point that flushes one more context.
+    pub(crate) fn followed_by(self, next: Self) -> Self {
+        Self {
+            applied: self.applied + next.applied,
+            postponed: self.postponed + next.postponed,
+            stop: self.stop.or(next.stop),
+            ambiguous_ties: self.ambiguous_ties + next.ambiguous_ties,
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! A bounded ring from one thread to another, in which neither waits. All `unsafe` is here.
+//! A bounded ring from one thread to another, in which neither waits.
 //!
 //! Both counters only grow, and wrap. The slots from `taken` up to `pushed` are initialised and
 //! belong to the consumer. All others belong to the producer.

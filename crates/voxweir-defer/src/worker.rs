@@ -42,6 +42,7 @@ pub struct Worker<C> {
 
 struct Queue<C> {
     commands: Vec<C>,
+    postponed: Vec<C>,
     capacity: usize,
 }
 
@@ -49,22 +50,33 @@ impl<C> Queue<C> {
     fn new(capacity: usize) -> Self {
         Self {
             commands: Vec::new(),
+            postponed: Vec::new(),
             capacity,
         }
     }
 
     #[inline]
     fn push(&mut self, context: ContextId, command: C) -> Result<(), PushError<C>> {
-        if self.commands.len() >= self.capacity {
-            return Err(PushError {
-                command,
-                context,
-                capacity: self.capacity,
-            });
-        }
-        self.commands.push(command);
-        Ok(())
+        push_within(&mut self.commands, self.capacity, context, command)
     }
+}
+
+#[inline]
+fn push_within<C>(
+    commands: &mut Vec<C>,
+    capacity: usize,
+    context: ContextId,
+    command: C,
+) -> Result<(), PushError<C>> {
+    if commands.len() >= capacity {
+        return Err(PushError {
+            command,
+            context,
+            capacity,
+        });
+    }
+    commands.push(command);
+    Ok(())
 }
 
 impl<C> Worker<C> {
@@ -102,6 +114,42 @@ impl<C> Worker<C> {
     pub fn push_to(&mut self, context: ContextId, command: C) -> Result<(), PushError<C>> {
         self.assert_knows(context);
         self.queue_mut(context).push(context, command)
+    }
+
+    /// Queues a command in the current context for the flush after the one that a
+    /// [`push`](Self::push) would reach. Unlike a [`HandBack`](crate::HandBack), it holds up nothing.
+    ///
+    /// During a flush, use it for a command that cannot be applied yet. The command joins the batch
+    /// that the next flush merges, ahead of newer commands unless the context's key says otherwise.
+    ///
+    /// ```
+    /// use voxweir_defer::{Budget, ContextOptions, HandBack, Stage};
+    ///
+    /// let mut stage = Stage::new(1, ContextOptions::automatic())?;
+    /// for chunk in ["far", "near"] {
+    ///     stage.workers()[0].push(chunk)?;
+    /// }
+    ///
+    /// let mut edited = Vec::new();
+    /// for loaded in [&["near"][..], &["near", "far"]] {
+    ///     stage.sync(Budget::UNLIMITED, |chunk, worker| {
+    ///         if !loaded.contains(&chunk) {
+    ///             return worker.postpone(chunk).map_err(|full| HandBack(full.into_inner()));
+    ///         }
+    ///         edited.push(chunk);
+    ///         Ok(())
+    ///     });
+    /// }
+    /// assert_eq!(edited, ["near", "far"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Gives the command back if as many are postponed here as this worker's queue holds.
+    pub fn postpone(&mut self, command: C) -> Result<(), PushError<C>> {
+        let queue = &mut self.queue;
+        push_within(&mut queue.postponed, queue.capacity, self.current, command)
     }
 
     /// Makes a context current until the matching [`pop_context`](Self::pop_context). Code that is
@@ -171,13 +219,31 @@ impl<C> Worker<C> {
         self.queues.extend(capacities.skip(known).map(Queue::new));
     }
 
-    pub(crate) fn queued(&self, context: ContextId) -> usize {
-        let queue = if context == self.current {
+    fn queue(&self, context: ContextId) -> &Queue<C> {
+        if context == self.current {
             &self.queue
         } else {
             &self.queues[context.index()]
-        };
-        queue.commands.len()
+        }
+    }
+
+    pub(crate) fn queued(&self, context: ContextId) -> usize {
+        self.queue(context).commands.len()
+    }
+
+    pub(crate) fn postponed(&self, context: ContextId) -> usize {
+        self.queue(context).postponed.len()
+    }
+
+    /// Moves the first `count` commands that were postponed in a context to the end of `out`.
+    pub(crate) fn drain_postponed(&mut self, context: ContextId, count: usize, out: &mut Vec<C>) {
+        out.extend(self.queue_mut(context).postponed.drain(..count));
+    }
+
+    /// Starts a context's queue, which has just been drained, with what was postponed there.
+    pub(crate) fn requeue_postponed(&mut self, context: ContextId) {
+        let queue = self.queue_mut(context);
+        queue.commands.append(&mut queue.postponed);
     }
 
     /// Moves a context's queue to the end of `out`. An empty `out` just trades buffers with it.

@@ -1,4 +1,4 @@
-//! Models of appenders against the thread that flushes. Workers share nothing, so need none.
+//! Models of appenders against the thread that flushes. A worker shares nothing with it.
 
 #![cfg(all(loom, feature = "loom"))]
 
@@ -121,5 +121,62 @@ fn a_flush_has_all_that_was_appended_before_it_whoever_else_is_opening() {
         flush(&mut stage, &mut applied);
         applied.sort_unstable();
         assert_eq!(applied, [1, 2]);
+    });
+}
+
+#[test]
+fn an_appender_that_has_waited_on_one_thread_is_woken_on_the_next() {
+    check(2, 1, |mut stage| {
+        let mut appender = stage.appender(CONTEXT);
+        appender.try_append(1).unwrap();
+        let mut applied = Vec::new();
+        for command in 2..=3 {
+            let outside = thread::spawn(move || {
+                appender.append(command).unwrap();
+                appender
+            });
+            flush(&mut stage, &mut applied);
+            appender = outside.join().unwrap();
+        }
+        flush(&mut stage, &mut applied);
+        assert_eq!(applied, [1, 2, 3]);
+    });
+}
+
+#[test]
+fn what_is_counted_as_pending_can_be_taken_and_taking_it_wakes_the_appender() {
+    check(3, 1, |mut stage| {
+        let inlet = stage.inlet(CONTEXT);
+        let outside = thread::spawn(move || {
+            let mut appender = inlet.appender();
+            (1..=2).for_each(|command| appender.append(command).unwrap());
+            assert!(!appender.is_closed());
+        });
+        while stage.pending(CONTEXT) == 0 {
+            thread::yield_now();
+        }
+        assert_eq!(stage.take_pending(CONTEXT), [1]);
+        outside.join().unwrap();
+        assert_eq!(stage.take_pending(CONTEXT), [2]);
+    });
+}
+
+#[test]
+fn a_worker_lent_to_a_thread_brings_its_commands_back_beside_a_flush() {
+    loom::model(|| {
+        let mut stage = Stage::new(1, ContextOptions::manual()).unwrap();
+        let mut worker = stage.lend_worker(0).unwrap();
+        let mut appender = stage.appender(CONTEXT);
+        let outside = thread::spawn(move || {
+            worker.postpone(3).unwrap();
+            worker.push(2).unwrap();
+            appender.try_append(1).unwrap();
+            worker
+        });
+        let mut applied = Vec::new();
+        flush(&mut stage, &mut applied);
+        stage.return_worker(outside.join().unwrap()).unwrap();
+        (0..2).for_each(|_| flush(&mut stage, &mut applied));
+        assert!(matches!(applied[..], [1, 2, 3] | [2, 1, 3]));
     });
 }

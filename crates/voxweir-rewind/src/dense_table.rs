@@ -30,6 +30,10 @@ impl<K, V, S> DenseTable<K, V, S> {
         &self.entries
     }
 
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (&K, &mut V)> {
+        self.entries.iter_mut().map(|(key, value)| (&*key, value))
+    }
+
     pub(crate) fn value_mut(&mut self, position: usize) -> &mut V {
         &mut self.entries[position].1
     }
@@ -47,6 +51,24 @@ impl<K: Hash + Eq, V, S: BuildHasher> DenseTable<K, V, S> {
             .map(|&position| position as usize)
     }
 
+    /// Writes where each key most likely is, if it is present, without reading any entry.
+    #[inline]
+    pub(crate) fn guess_positions<T>(&self, keyed: &[(K, T)], guesses: &mut [usize]) {
+        for (guess, (key, _)) in guesses.iter_mut().zip(keyed) {
+            let hash = self.hasher.hash_one(key);
+            *guess = self
+                .positions
+                .find_bucket_index(hash, |_| true)
+                .unwrap_or(0);
+        }
+        for guess in &mut guesses[..keyed.len()] {
+            *guess = self
+                .positions
+                .get_bucket(*guess)
+                .map_or(0, |&at| at as usize);
+        }
+    }
+
     /// Adds a key that is absent, at the end.
     pub(crate) fn push(&mut self, key: K, value: V) -> usize {
         let Self {
@@ -59,6 +81,23 @@ impl<K: Hash + Eq, V, S: BuildHasher> DenseTable<K, V, S> {
         positions.insert_unique(hasher.hash_one(&key), position, rehash);
         entries.push((key, value));
         position as usize
+    }
+
+    pub(crate) fn swap(&mut self, first: usize, second: usize) {
+        if first == second {
+            return;
+        }
+        let buckets = [first, second].map(|position| {
+            let hash = self.hasher.hash_one(&self.entries[position].0);
+            self.positions
+                .find_bucket_index(hash, |&at| at as usize == position)
+        });
+        for (bucket, position) in buckets.into_iter().zip([second, first]) {
+            if let Some(moved) = bucket.and_then(|bucket| self.positions.get_bucket_mut(bucket)) {
+                *moved = position as u32;
+            }
+        }
+        self.entries.swap(first, second);
     }
 
     /// Removes an entry, and moves the last one into its place.

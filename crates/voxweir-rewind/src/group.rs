@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use crate::publication::Span;
+use crate::publication::{Publication, Span};
 use crate::{ClockReader, Pull, Subscriber, TimePoint, TimePointError};
 use sealed::{PullAll, Request};
 
@@ -40,16 +40,17 @@ pub(crate) mod sealed {
 }
 
 impl Request<'_> {
-    /// Takes the maps' publications with `load`, and picks a time point that all of them have.
+    /// Takes the maps' publications on a timeline with `load`, and picks a time point that all of
+    /// them have.
     fn resolve<P, const N: usize>(
         self,
-        load: impl Fn() -> P,
+        load: impl Fn(u64) -> P,
         spans: impl Fn(&P) -> [Span; N],
     ) -> Result<(P, TimePoint), TimePointError> {
         let (publications, time) = match self {
-            Self::Exactly(time) => (load(), time),
+            Self::Exactly(time) => (load(u64::MAX), time),
             Self::ByClock(clock) => {
-                let (publications, now) = clock.read_between_rewinds(load);
+                let (publications, now) = clock.read_on_one_timeline(load);
                 let now = now.ok_or(TimePointError::NotCommitted {
                     requested: TimePoint::ZERO,
                     latest: None,
@@ -81,7 +82,7 @@ macro_rules! impl_group {
 
             fn pull_all(self, request: Request<'_>) -> Result<Self::Pulls, TimePointError> {
                 let (publications, time) = request.resolve(
-                    || ($(self.$index.load(),)+),
+                    |timeline| ($(Publication::on_timeline(self.$index.load(), timeline),)+),
                     |publications| [$(publications.$index.span()),+],
                 )?;
                 Ok(($(self.$index.move_to(&publications.$index, time),)+))

@@ -1,7 +1,8 @@
 //! The commits that a map still has, and the ways between its states.
 
+use crate::commit::{Commit, Sequence};
 use crate::shared_deque::SharedDeque;
-use crate::{Delta, HistoryOptions, TimePoint};
+use crate::{HistoryOptions, TimePoint};
 
 /// Names a state by how many commits lead to it, evicted ones included.
 pub(crate) type Depth = u64;
@@ -11,7 +12,7 @@ pub(crate) struct History<K, V> {
     /// The state that the oldest commit starts from.
     base: Mark,
     base_depth: Depth,
-    commits: SharedDeque<Commit<K, V>>,
+    commits: SharedDeque<Record<K, V>>,
     /// The newest time point. It is past the last commit's when nothing has changed since.
     latest: Option<TimePoint>,
     /// Wide enough that no sum of the user's sizes overflows it.
@@ -28,9 +29,9 @@ struct Mark {
     time: TimePoint,
 }
 
-struct Commit<K, V> {
+struct Record<K, V> {
     mark: Mark,
-    deltas: Vec<Delta<K, V>>,
+    commit: Commit<K, V>,
     bytes: usize,
 }
 
@@ -72,8 +73,8 @@ impl<K, V> History<K, V> {
         self.base_depth + self.commits.len() as Depth
     }
 
-    /// The commit that leads to `depth`.
-    fn commit(&self, depth: Depth) -> Option<&Commit<K, V>> {
+    /// The record of the commit that leads to `depth`.
+    fn record(&self, depth: Depth) -> Option<&Record<K, V>> {
         self.commits
             .get(usize::try_from(depth.checked_sub(self.base_depth + 1)?).ok()?)
     }
@@ -82,7 +83,7 @@ impl<K, V> History<K, V> {
         if depth == self.base_depth {
             Some(self.base)
         } else {
-            Some(self.commit(depth)?.mark)
+            Some(self.record(depth)?.mark)
         }
     }
 
@@ -91,12 +92,10 @@ impl<K, V> History<K, V> {
         Some(self.mark(depth)?.time)
     }
 
-    /// The deltas of the commit that leads to `depth`.
-    pub(crate) fn deltas(&self, depth: Depth) -> &[Delta<K, V>] {
-        &self
-            .commit(depth)
-            .expect("routes stay within the history")
-            .deltas
+    /// The commit that leads to `depth`.
+    pub(crate) fn commit(&self, depth: Depth) -> &Commit<K, V> {
+        let record = self.record(depth);
+        &record.expect("routes stay within the history").commit
     }
 
     /// The state as of `time`, which must not have been evicted.
@@ -133,21 +132,37 @@ impl<K, V> History<K, V> {
         to: Depth,
         mut visit: impl FnMut(Step<'a, K, V>),
     ) {
-        for delta in (to + 1..=from).rev().flat_map(|depth| self.deltas(depth)) {
+        let deltas = |depth| &self.commit(depth).deltas;
+        for delta in (to + 1..=from).rev().flat_map(deltas) {
             visit((delta.key(), delta.new_value(), delta.old_value()));
         }
-        for delta in (from + 1..=to).flat_map(|depth| self.deltas(depth)) {
+        for delta in (from + 1..=to).flat_map(deltas) {
             visit((delta.key(), delta.old_value(), delta.new_value()));
+        }
+    }
+
+    /// Takes `entries` from one state to another, order included.
+    pub(crate) fn play<'a>(
+        &'a self,
+        from: Depth,
+        to: Depth,
+        entries: &mut impl Sequence<'a, K, V>,
+    ) {
+        for depth in (to + 1..=from).rev() {
+            self.commit(depth).undo(entries);
+        }
+        for depth in from + 1..=to {
+            self.commit(depth).redo(entries);
         }
     }
 
     /// Makes `depth` the newest state, and `time` the newest time point.
     pub(crate) fn end_at(&mut self, depth: Depth, time: TimePoint) {
-        while let Some(commit) = self
-            .commit(self.newest_depth())
+        while let Some(record) = self
+            .record(self.newest_depth())
             .filter(|_| self.newest_depth() > depth)
         {
-            self.bytes -= commit.bytes as u128;
+            self.bytes -= record.bytes as u128;
             self.commits.drop_back();
         }
         self.latest = Some(time);
@@ -157,23 +172,23 @@ impl<K, V> History<K, V> {
     pub(crate) fn push(
         &mut self,
         time: TimePoint,
-        deltas: Vec<Delta<K, V>>,
+        commit: Commit<K, V>,
         options: &HistoryOptions<K, V>,
     ) {
-        let values = deltas.iter().flat_map(|delta| {
+        let values = commit.deltas.iter().flat_map(|delta| {
             let both = delta.old_value().into_iter().chain(delta.new_value());
             both.map(|value| (delta.key(), value))
         });
-        let inline = size_of::<Commit<K, V>>() + deltas.capacity() * size_of::<Delta<K, V>>();
+        let inline = size_of::<Record<K, V>>() + commit.list_bytes();
         let bytes = inline.saturating_add(options.total_heap_size(values));
         self.last_serial += 1;
         let mark = Mark {
             serial: self.last_serial,
             time,
         };
-        self.commits.push_back(Commit {
+        self.commits.push_back(Record {
             mark,
-            deltas,
+            commit,
             bytes,
         });
         self.bytes += bytes as u128;

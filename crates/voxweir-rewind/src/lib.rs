@@ -24,7 +24,7 @@
 //! assert!(subscriber.pull(TimePoint::new(3)).is_err());
 //!
 //! // A late packet says that the troll dodged: roll back, and play the frame again.
-//! health.checkout(TimePoint::new(1))?;
+//! health.resimulate_from(TimePoint::new(1))?;
 //! health.insert("troll", 95);
 //! health.commit(TimePoint::new(2))?;
 //! let pull = subscriber.pull(TimePoint::new(2))?;
@@ -35,6 +35,14 @@
 //!
 //! A [`FrameClock`] hands out time points, and reads several maps at the same one. [`AtomicQueue`]
 //! and [`AtomicMap`] carry data that belongs to no frame, such as input.
+//!
+//! # Rollback
+//!
+//! Going back restores the order of [`Publisher::iter`] along with the entries, so a peer that
+//! mispredicted and played frames again ends exactly as one that never did.
+//! [`Publisher::resimulate_from`] shows subscribers those frames all at once, and
+//! [`Publisher::checksum`] tells whether two peers agree on a frame. The `rollback_netcode` example
+//! puts these together.
 //!
 //! # Trade-offs
 //!
@@ -52,8 +60,9 @@
 //! # Mechanism
 //!
 //! A commit is an immutable list of net effects, with old values as well as new, so it can be played
-//! in either direction. The publisher shares the list of commits by swapping one pointer. A pull
-//! takes that pointer, undoes whatever it had seen that is no longer there, and plays forward.
+//! in either direction. Each effect has its entry's position, which is enough to restore the order.
+//! The publisher shares the list of commits by swapping one pointer. A pull takes that pointer,
+//! undoes whatever it had seen that is no longer there, and plays forward.
 //!
 //! Snapshots need no help from the publisher's thread. Each commit also copies a few unchanged
 //! entries, in proportion to what it changed, into a log of immutable pages. The copying goes round
@@ -69,7 +78,9 @@
 
 mod atomic_map;
 mod atomic_queue;
+mod checksum;
 mod clock;
+mod commit;
 mod delta;
 mod dense_table;
 mod error;
@@ -78,6 +89,7 @@ mod hasher;
 mod history;
 mod latest;
 mod options;
+mod position_set;
 mod publication;
 mod publisher;
 mod pull;
@@ -91,7 +103,7 @@ mod workspace;
 
 pub use atomic_map::AtomicMap;
 pub use atomic_queue::AtomicQueue;
-pub use clock::{ClockReader, FrameClock};
+pub use clock::{ClockReader, FrameClock, Resimulation};
 pub use delta::Delta;
 pub use error::{CommitError, FullError, TimePointError};
 pub use group::{SubscriberGroup, pull_together};

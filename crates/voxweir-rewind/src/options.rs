@@ -63,6 +63,10 @@ impl<K, V> HistoryOptions<K, V> {
         }
     }
 
+    pub(crate) fn counts_heap(&self) -> bool {
+        self.heap_size.is_some()
+    }
+
     pub(crate) fn heap_size_of(&self, key: &K, value: &V) -> usize {
         self.heap_size.map_or(0, |heap_size| heap_size(key, value))
     }

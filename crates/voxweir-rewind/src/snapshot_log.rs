@@ -9,7 +9,6 @@
 
 use crate::HistoryOptions;
 use crate::shared_deque::SharedDeque;
-use crate::workspace::{Changes, Workspace};
 
 /// Bytes that the cursor copies for each byte made stale.
 const PACE: usize = 2;
@@ -23,6 +22,17 @@ pub(crate) struct Page<K, V> {
     pub(crate) entries: Vec<(K, V)>,
     /// Where the cursor was once this was written.
     written_at: Cursor,
+}
+
+/// How the workspace differs from what the log last recorded.
+pub(crate) struct Changes<'a, K> {
+    /// Every key that has gone. One that has come back since may be here too.
+    pub(crate) removed: Vec<K>,
+    /// Every position with another value or another entry. An entry that has only moved counts, as
+    /// it may have crossed the cursor. Positions past the end are ignored.
+    pub(crate) written: &'a [u32],
+    /// What the values that were replaced or removed own on the heap.
+    pub(crate) stale_heap_bytes: usize,
 }
 
 /// Goes from the workspace's last position down to its first.
@@ -67,15 +77,15 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
         size_of::<(K, V)>()
     };
 
-    /// Brings the log up to date with a workspace that has just been settled.
-    pub(crate) fn record<S>(
+    /// Brings the log up to date with the entries of a workspace that has just been settled.
+    pub(crate) fn record(
         &mut self,
-        workspace: &Workspace<K, V, S>,
-        changes: &Changes<K, V>,
+        workspace: &[(K, V)],
+        changes: Changes<'_, K>,
         options: &HistoryOptions<K, V>,
     ) {
         self.cursor.position = self.cursor.position.min(workspace.len());
-        let changed = changes.deltas.len() + changes.refilled.len();
+        let changed = changes.written.len() + changes.removed.len();
         if changed == 0 && self.last_change.is_none() {
             return;
         }
@@ -84,16 +94,10 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
             self.sweep(workspace, usize::MAX, options);
             return;
         }
+        let stale = (changed * Self::ENTRY_SIZE).saturating_add(changes.stale_heap_bytes);
         if changed > 0 {
             self.append_changes(workspace, changes);
         }
-        let replaced = changes
-            .deltas
-            .iter()
-            .filter_map(|delta| Some((delta.key(), delta.old_value()?)));
-        let stale = options
-            .total_heap_size(replaced)
-            .saturating_add(changed * Self::ENTRY_SIZE);
         self.sweep(workspace, stale.saturating_mul(PACE), options);
 
         while self
@@ -107,23 +111,12 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
             .take_if(|change| self.cursor.is_a_lap_past(*change));
     }
 
-    fn append_changes<S>(&mut self, workspace: &Workspace<K, V, S>, changes: &Changes<K, V>) {
-        let mut removed = Vec::new();
-        let mut entries = Vec::with_capacity(changes.deltas.len() + changes.refilled.len());
-        for delta in &changes.deltas {
-            match delta.new_value() {
-                Some(value) => entries.push((delta.key().clone(), value.clone())),
-                None => removed.push(delta.key().clone()),
-            }
-        }
-        // An entry that moved may have crossed the cursor, and would then go over a lap uncopied.
-        let moved = changes
-            .refilled
-            .iter()
-            .filter_map(|&position| workspace.entry_at(position));
-        entries.extend(moved.map(|(key, value)| (key.clone(), value.clone())));
+    fn append_changes(&mut self, workspace: &[(K, V)], changes: Changes<'_, K>) {
+        let mut entries = Vec::with_capacity(changes.written.len());
+        let written = changes.written.iter();
+        entries.extend(written.filter_map(|&position| workspace.get(position as usize).cloned()));
         self.pages.push_back(Page {
-            removed,
+            removed: changes.removed,
             entries,
             written_at: self.cursor,
         });
@@ -131,12 +124,7 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
     }
 
     /// Copies `bytes` worth of entries, and one lap at most.
-    fn sweep<S>(
-        &mut self,
-        workspace: &Workspace<K, V, S>,
-        mut bytes: usize,
-        options: &HistoryOptions<K, V>,
-    ) {
+    fn sweep(&mut self, workspace: &[(K, V)], mut bytes: usize, options: &HistoryOptions<K, V>) {
         let mut copied = 0;
         while copied < workspace.len() && (bytes > 0 || copied < SHORTEST_SWEEP) {
             if self.cursor.position == 0 {
@@ -150,21 +138,22 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
                 .min(LONGEST_PAGE)
                 .min(workspace.len() - copied)
                 .min(self.cursor.position);
-            let mut entries = Vec::with_capacity(most);
-            let positions = self.cursor.position - most..self.cursor.position;
-            for (key, value) in positions
-                .rev()
-                .filter_map(|position| workspace.entry_at(position))
-            {
-                if bytes == 0 && entries.len() >= fewest {
-                    break;
+            let ahead = &workspace[self.cursor.position - most..self.cursor.position];
+            let mut count = 0;
+            if options.counts_heap() {
+                for (key, value) in ahead.iter().rev() {
+                    if bytes == 0 && count >= fewest {
+                        break;
+                    }
+                    bytes = bytes
+                        .saturating_sub(Self::ENTRY_SIZE)
+                        .saturating_sub(options.heap_size_of(key, value));
+                    count += 1;
                 }
-                bytes = bytes
-                    .saturating_sub(Self::ENTRY_SIZE)
-                    .saturating_sub(options.heap_size_of(key, value));
-                entries.push((key.clone(), value.clone()));
+            } else {
+                (count, bytes) = (most, bytes.saturating_sub(most * Self::ENTRY_SIZE));
             }
-            entries.shrink_to_fit();
+            let entries = ahead[most - count..].to_vec();
             copied += entries.len();
             self.cursor.position -= entries.len();
             self.pages.push_back(Page {

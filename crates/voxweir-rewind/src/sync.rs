@@ -11,7 +11,9 @@ pub(crate) use provider::sync::{Arc, Mutex, MutexGuard, RwLock};
 
 /// Locks a standard collection, which stays valid even if an earlier holder panicked.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(|poisoned| poisoned.into_inner())
+    let guard = mutex.lock();
+    // Loom switches threads only at its own operations, so no other would ever find the lock held.
+    #[cfg(all(loom, feature = "loom"))]
+    loom::thread::yield_now();
+    guard.unwrap_or_else(|poisoned| poisoned.into_inner())
 }

@@ -4,9 +4,10 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 
-use hashbrown::HashMap;
+use hashbrown::HashTable;
 
-use crate::{DefaultHashBuilder, TimePoint};
+use crate::commit::Commit;
+use crate::{DefaultHashBuilder, Delta, TimePoint};
 
 /// The map as of one time point. It changes only when its subscriber pulls, and the borrow checker
 /// keeps a pull from happening while it is in use:
@@ -32,11 +33,20 @@ use crate::{DefaultHashBuilder, TimePoint};
 /// With the `serde` feature, it serialises as a sequence of `(key, value)` pairs.
 #[derive(Clone)]
 pub struct View<K, V, S = DefaultHashBuilder> {
-    pub(crate) entries: HashMap<K, V, S>,
+    entries: HashTable<(K, V)>,
+    pub(crate) hasher: S,
     pub(crate) time: Option<TimePoint>,
 }
 
 impl<K, V, S> View<K, V, S> {
+    pub(crate) fn new(hasher: S) -> Self {
+        Self {
+            entries: HashTable::new(),
+            hasher,
+            time: None,
+        }
+    }
+
     /// The time point that this shows, or `None` before the first pull.
     pub fn time(&self) -> Option<TimePoint> {
         self.time
@@ -52,9 +62,10 @@ impl<K, V, S> View<K, V, S> {
         self.entries.is_empty()
     }
 
-    /// The entries, in an order that differs between subscribers and between runs.
+    /// The entries, in an order that differs between subscribers and between runs. Code that
+    /// must repeat exactly sorts them, or iterates over the [`Publisher`](crate::Publisher).
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&K, &V)> + Clone {
-        self.entries.iter()
+        self.entries.iter().map(|(key, value)| (key, value))
     }
 }
 
@@ -65,7 +76,8 @@ impl<K: Hash + Eq, V, S: BuildHasher> View<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        self.entries.get(key)
+        let matches = |entry: &(K, V)| entry.0.borrow() == key;
+        Some(&self.entries.find(self.hasher.hash_one(key), matches)?.1)
     }
 
     /// Whether a key is present.
@@ -74,22 +86,85 @@ impl<K: Hash + Eq, V, S: BuildHasher> View<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        self.entries.contains_key(key)
+        self.get(key).is_some()
+    }
+}
+
+impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> View<K, V, S> {
+    /// Removes every entry, and makes room for `capacity`.
+    pub(crate) fn reset(&mut self, capacity: usize) {
+        self.entries.clear();
+        let rehash = |entry: &(K, V)| self.hasher.hash_one(&entry.0);
+        self.entries.reserve(capacity, rehash);
     }
 
+    /// Sets or removes a key's value, and returns the bucket that it is in now.
     #[inline]
-    pub(crate) fn set(&mut self, key: &K, value: Option<&V>)
-    where
-        K: Clone,
-        V: Clone,
-    {
-        let Some(value) = value else {
-            self.entries.remove(key);
-            return;
-        };
-        match self.entries.get_mut(key) {
-            Some(present) => present.clone_from(value),
-            None => drop(self.entries.insert(key.clone(), value.clone())),
+    pub(crate) fn set(&mut self, key: &K, value: Option<&V>) -> Option<usize> {
+        let hash = self.hasher.hash_one(key);
+        match (self.entries.find_entry(hash, |held| held.0 == *key), value) {
+            (Ok(mut held), Some(value)) => {
+                held.get_mut().1.clone_from(value);
+                Some(held.bucket_index())
+            }
+            (Ok(held), None) => {
+                held.remove();
+                None
+            }
+            (Err(_), Some(value)) => {
+                let entry = (key.clone(), value.clone());
+                let rehash = |entry: &(K, V)| self.hasher.hash_one(&entry.0);
+                let inserted = self.entries.insert_unique(hash, entry, rehash);
+                Some(inserted.bucket_index())
+            }
+            (Err(_), None) => None,
+        }
+    }
+
+    /// Plays one commit forwards. `hints` has, for each of the publisher's positions, the bucket
+    /// where its entry was last seen. A right hint saves a look-up, and a wrong one is mended.
+    pub(crate) fn apply(&mut self, commit: &Commit<K, V>, hints: &mut Vec<u32>) {
+        const BATCH: usize = 128;
+        let (mut buckets, mut is_there) = ([0; BATCH], [false; BATCH]);
+        for (positions, deltas) in commit
+            .positions
+            .chunks(BATCH)
+            .zip(commit.deltas.chunks(BATCH))
+        {
+            // Each read has a short loop of its own, in which its cache misses overlap.
+            for (bucket, &position) in buckets.iter_mut().zip(positions) {
+                *bucket = hints.get(position as usize).copied().unwrap_or(0);
+            }
+            for ((is_there, &bucket), delta) in is_there.iter_mut().zip(&buckets).zip(deltas) {
+                let held = self.entries.get_bucket(bucket as usize);
+                *is_there = held.is_some_and(|held| held.0 == *delta.key());
+            }
+            // Inserting or removing may move other entries, so those come once the hints are used.
+            let mut is_done = true;
+            for ((is_there, &bucket), delta) in is_there.iter_mut().zip(&buckets).zip(deltas) {
+                if let Delta::Updated { new, .. } = delta
+                    && *is_there
+                    && let Some(held) = self.entries.get_bucket_mut(bucket as usize)
+                {
+                    held.1.clone_from(new);
+                } else {
+                    (*is_there, is_done) = (false, false);
+                }
+            }
+            if !is_done {
+                for at in (0..deltas.len()).filter(|&at| !is_there[at]) {
+                    self.apply_by_key(positions[at] as usize, &deltas[at], hints);
+                }
+            }
+        }
+    }
+
+    fn apply_by_key(&mut self, position: usize, delta: &Delta<K, V>, hints: &mut Vec<u32>) {
+        if let Some(bucket) = self.set(delta.key(), delta.new_value()) {
+            if position >= hints.len() {
+                hints.resize(position + 1, 0);
+            }
+            hints[position] = bucket as u32;
         }
     }
 }
@@ -99,7 +174,10 @@ impl<K: fmt::Debug, V: fmt::Debug, S> fmt::Debug for View<K, V, S> {
         formatter
             .debug_struct("View")
             .field("time", &self.time)
-            .field("entries", &self.entries)
+            .field(
+                "entries",
+                &fmt::from_fn(|f| f.debug_map().entries(self.iter()).finish()),
+            )
             .finish()
     }
 }

@@ -26,7 +26,8 @@
 //! passes the result to [`Ring::submit`]. Either way the owner names the counter value at which
 //! the device will be done, and [`Ring::reclaim`] frees what the counter has passed. Threads share
 //! one flag for each slice, which says that it was dropped. Once warm, nothing allocates.
-//! On x86-64, long copies into a large ring use streaming stores.
+//! On x86-64, long copies into a large ring use streaming stores. Mapped memory may be
+//! write-combined, so on x86 and 64-bit Arm a slice of it ends with a store fence.
 //!
 //! # Example
 //!

@@ -50,6 +50,17 @@ impl Memory {
         self.bytes.cast()
     }
 
+    /// Orders this thread's stores to the bytes before all its later ones.
+    ///
+    /// A mapping may be write-combined. Stores to it then wait in the core's own buffers, where
+    /// neither a release store nor the submitting thread's fence reaches them.
+    #[inline]
+    pub(crate) fn fence_stores(&self) {
+        if !self.owned {
+            store_fence();
+        }
+    }
+
     /// # Safety
     ///
     /// `range` is in bounds, and the caller alone has access to it while the result lives.
@@ -62,6 +73,28 @@ impl Memory {
             let first = self.start().add(range.start).cast();
             NonNull::slice_from_raw_parts(first, range.len()).as_mut()
         }
+    }
+}
+
+#[inline]
+fn store_fence() {
+    #[cfg(test)]
+    tests::FENCES.set(tests::FENCES.get() + 1);
+    std::cfg_select! {
+        miri => {}
+        all(target_arch = "x86_64", target_feature = "sse") => {
+            // SAFETY: the target has SSE.
+            unsafe { std::arch::x86_64::_mm_sfence() }
+        }
+        all(target_arch = "x86", target_feature = "sse") => {
+            // SAFETY: the target has SSE.
+            unsafe { std::arch::x86::_mm_sfence() }
+        }
+        target_arch = "aarch64" => {
+            // SAFETY: a barrier changes no register and no memory. A device is in the outer domain.
+            unsafe { std::arch::asm!("dmb oshst", options(nostack, preserves_flags)) }
+        }
+        _ => {}
     }
 }
 
@@ -97,5 +130,36 @@ impl Reader {
             let first = self.memory.start().add(region.offset());
             &*ptr::slice_from_raw_parts(first.as_ptr(), region.len())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+    use std::ptr::NonNull;
+
+    use crate::Ring;
+
+    thread_local! {
+        pub(super) static FENCES: Cell<u32> = const { Cell::new(0) };
+    }
+
+    #[test]
+    fn the_thread_that_fills_a_mapped_slice_fences_it_when_it_commits_or_drops_it() {
+        let fences_on_a_worker = |mut ring: Ring| {
+            let [committed, dropped] = [0; 2].map(|_| ring.reserve(8, 1).unwrap());
+            let worker = std::thread::spawn(|| {
+                let _committed = committed.commit();
+                let at_commit = FENCES.get();
+                drop(dropped);
+                [at_commit, FENCES.get()]
+            });
+            worker.join().unwrap()
+        };
+        let mut mapping = [0_u8; 16];
+        // SAFETY: the array outlives the ring and its slices, and nothing else uses it.
+        let mapped = unsafe { Ring::from_raw_parts(NonNull::from(&mut mapping).cast(), 16) };
+        assert_eq!(fences_on_a_worker(mapped), [1, 2]);
+        assert_eq!(fences_on_a_worker(Ring::with_capacity(16)), [0, 0]);
     }
 }

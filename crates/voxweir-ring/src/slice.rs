@@ -180,11 +180,28 @@ impl Slice {
     }
 
     /// Gives up access. Only the filled bytes are committed, so it is fine to reserve too much.
-    pub fn commit(self) -> Committed {
+    ///
+    /// Call it on the thread that wrote them. It fences that thread's stores, so that they reach
+    /// write-combined memory before another thread can submit them.
+    #[inline]
+    pub fn commit(mut self) -> Committed {
         Committed {
-            loan: self.loan,
+            loan: self.end_writing(),
             region: self.region.truncated(self.filled),
         }
+    }
+
+    #[inline]
+    fn end_writing(&mut self) -> Option<Loan> {
+        (self.loan.take()).inspect(|loan| loan.lease.memory.fence_stores())
+    }
+}
+
+impl Drop for Slice {
+    /// A store that was still on its way could land on the bytes of the next borrower.
+    #[inline]
+    fn drop(&mut self) {
+        self.end_writing();
     }
 }
 

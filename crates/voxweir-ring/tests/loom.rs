@@ -5,6 +5,9 @@
 
 #![cfg(all(loom, feature = "loom"))]
 
+#[path = "loom/handles.rs"]
+mod handles;
+
 use loom::sync::atomic::{AtomicU64, Ordering};
 use loom::sync::{Arc, mpsc};
 use loom::thread::{self, JoinHandle};

@@ -6,8 +6,10 @@ const FINISHES_AT_SHUTDOWN: u16 = 1 << 8;
 const URGENT: u16 = 1 << 9;
 const KEYED: u16 = 1 << 10;
 const LANE_SHIFT: u32 = 11;
+const BLOCKED: u16 = 1 << 15;
+const PRIORITY: u16 = u8::MAX as u16;
 
-/// A priority below three flags and a lane. It is copied with every job, and one number is quickest to copy.
+/// A priority, a lane and four flags. It is copied with every job, and one number is quickest to copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Class(u16);
 
@@ -32,7 +34,24 @@ impl Class {
         Self(self.0 | KEYED)
     }
 
-    /// A different number below [`COUNT`](Self::COUNT) for each class.
+    pub(crate) fn made_to_finish(self) -> Self {
+        Self(self.0 | FINISHES_AT_SHUTDOWN)
+    }
+
+    pub(crate) fn with_priority(self, priority: u8) -> Self {
+        Self(self.0 & !PRIORITY | u16::from(priority))
+    }
+
+    pub(crate) fn with_blocked(self, is_blocked: bool) -> Self {
+        Self(self.0 & !BLOCKED | if is_blocked { BLOCKED } else { 0 })
+    }
+
+    #[inline]
+    pub(crate) fn standing(self) -> Standing {
+        Standing(self.0 & (PRIORITY | URGENT | BLOCKED))
+    }
+
+    /// A different number below [`COUNT`](Self::COUNT) for each class that is not blocked.
     #[inline]
     pub(crate) fn index(self) -> usize {
         usize::from(self.0) % Self::COUNT
@@ -45,7 +64,7 @@ impl Class {
 
     #[inline]
     pub(crate) fn lane(self) -> Lane {
-        Lane::at(usize::from(self.0 >> LANE_SHIFT))
+        Lane::at(self.index() >> LANE_SHIFT)
     }
 
     #[inline]
@@ -61,5 +80,23 @@ impl Class {
     #[inline]
     pub(crate) fn has_key(self) -> bool {
         self.0 & KEYED != 0
+    }
+
+    #[inline]
+    pub(crate) fn is_blocked(self) -> bool {
+        self.0 & BLOCKED != 0
+    }
+}
+
+const _: () = assert!(Class::COUNT <= BLOCKED as usize);
+
+/// The rung of its lane that a request belongs on. A ticket on any other is stale.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Standing(u16);
+
+impl Standing {
+    #[inline]
+    pub(crate) fn new(urgent: bool, priority: u8) -> Self {
+        Self(u16::from(priority) | if urgent { URGENT } else { 0 })
     }
 }

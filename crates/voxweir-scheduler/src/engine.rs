@@ -31,7 +31,7 @@ impl<J, B> Shared<J, B> {
 
 /// The same parts as the threads would own, for the caller to step.
 pub(crate) struct Stepper<J, B> {
-    pub(crate) process: Process<J, B>,
+    pub(crate) process: Box<Process<J, B>>,
     /// One for each lane.
     pub(crate) runners: Vec<Runner<J, B>>,
 }

@@ -2,7 +2,7 @@
 
 /// Which threads run a request.
 ///
-/// No lane waits for another, but all share the scheduler's [`capacity`](crate::SchedulerOptions::capacity).
+/// A busy lane does not hold up the others, but all share the scheduler's [`capacity`](crate::SchedulerOptions::capacity).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Lane {

@@ -117,18 +117,21 @@ impl Ledger {
         self.outstanding -= 1;
     }
 
+    #[inline]
+    pub(crate) fn is_outstanding(&self, id: RequestId) -> bool {
+        (self.records.get(id.slot())).is_some_and(|record| {
+            self.free[id.slot() / 64] >> (id.slot() % 64) & 1 == 0
+                && (record ^ id.bits()) & SEQUENCE_MASK == 0
+        })
+    }
+
     /// Notes an amendment. Returns whether the request is outstanding and did not have it yet.
     #[inline]
     pub(crate) fn amend(&mut self, id: RequestId, amendment: Amendment) -> bool {
-        let Some(record) = self.records.get_mut(id.slot()) else {
-            return false;
-        };
         let flag = amendment as u64;
-        let is_news = self.free[id.slot() / 64] >> (id.slot() % 64) & 1 == 0
-            && (*record ^ id.bits()) & SEQUENCE_MASK == 0
-            && *record & flag == 0;
+        let is_news = self.is_outstanding(id) && self.records[id.slot()] & flag == 0;
         if is_news {
-            *record |= flag;
+            self.records[id.slot()] |= flag;
         }
         is_news
     }

@@ -13,7 +13,7 @@
 //! | [`Scheduler`] | a push on a local queue | priority, then distance, kept up to date | built in |
 //!
 //! In return, all jobs have one type (usually an enum), one thread submits them, nothing starts
-//! before the next [`exchange`](Scheduler::exchange), and jobs cannot spawn or wait for each other.
+//! before the next [`exchange`](Scheduler::exchange), and a job cannot spawn another.
 //! For fork and join, use rayon.
 //!
 //! # Mechanism
@@ -23,13 +23,18 @@
 //! - The **process thread** sorts new requests, applies cancels, and ranks everything again when
 //!   viewers move. It sorts outside any lock, so the workers carry on meanwhile.
 //! - The **pool** runs [`Lane::Pool`] jobs, each [`Worker`] with its own scratch state.
-//! - The **IO thread** runs [`Lane::Io`] jobs in batches, through an [`IoWorker`].
+//! - The **IO thread** runs [`Lane::Io`] jobs in batches, through an [`IoWorker`]. A [`Batch`] can
+//!   hand results back as they finish, and gives way to an urgent request.
 //! - A [`Lane::Custom`] has threads of its own, for such work as downloads.
 //!
 //! Within a lane, [urgent](Request::urgent) requests go first, then lower priority numbers, then
 //! whatever is nearest to any viewer, then whatever was submitted first. A priority that keeps being
 //! passed over [ages](SchedulerOptions::ageing_interval) until it gets a turn. IO requests with the same
-//! [key](Request::io_key) run in the order in which they were submitted.
+//! [key](Request::io_key) run in the order in which they were submitted. A request can be
+//! [expedited](Scheduler::expedite) or [given another priority](Scheduler::set_priority) while it waits.
+//!
+//! A job can [wait for others](Scheduler::submit_after). The thread that ends the last of them frees
+//! it, with no frame in between, and a cancel or a failure passes down the chain.
 //!
 //! A job is passed by value and comes back by value exactly once, in a [`Finished`], whether it was
 //! done, was cancelled or panicked. Put its inputs, its outputs and anything lent to it inside it.
@@ -83,10 +88,12 @@
 
 #![forbid(unsafe_code)]
 
+mod amendments;
 mod batch;
 mod class;
 mod dispatch;
 mod engine;
+mod hand;
 mod kind;
 mod lane;
 mod ledger;

@@ -10,13 +10,27 @@ use crate::RequestId;
 pub enum Outcome {
     /// The job ran to its end, even if a cancel arrived meanwhile.
     Done,
-    /// The job never started, or it returned [`Cancelled`].
+    /// The job never started, or it returned [`Cancelled`]. Or one that it waited for ended so.
     Cancelled,
-    /// The job panicked with this message, and is as the panic left it. Or its lane does not exist.
+    /// The job panicked with this message, and is as the panic left it. Or it never started,
+    /// because its lane does not exist or one that it waited for failed.
     Failed(String),
 }
 
+/// Goes before the message of a failure that is passed on.
+const PASSED_ON: &str = "a job that it waited for failed: ";
+
 impl Outcome {
+    /// How a request ends when one that it waits for has ended so.
+    pub(crate) fn passed_on(&self) -> Self {
+        match self {
+            Self::Failed(message) if !message.starts_with(PASSED_ON) => {
+                Self::Failed(format!("{PASSED_ON}{message}"))
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// Runs user code, and contains any panic.
     #[inline]
     pub(crate) fn of(run: impl FnOnce() -> Result<(), Cancelled>) -> Self {

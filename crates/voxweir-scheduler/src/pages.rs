@@ -111,7 +111,9 @@ impl<T> Pages<T> {
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<T> {
-        self.front()?;
+        if self.reading.is_empty() {
+            self.front()?;
+        }
         self.reading.pop_front()
     }
 

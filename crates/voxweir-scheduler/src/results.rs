@@ -42,6 +42,9 @@ pub(crate) struct Results<J> {
     /// These are popped ahead of any backlog.
     express: Endings<J>,
     ordinary: Endings<J>,
+    /// Whether `ordinary.jobs` is known to be all that there is, which makes a pop one step. Only a
+    /// holder that pops looks at it, and such a holder never pushes.
+    is_plain: bool,
 }
 
 impl<J> Default for Results<J> {
@@ -49,6 +52,7 @@ impl<J> Default for Results<J> {
         Self {
             express: Endings::default(),
             ordinary: Endings::default(),
+            is_plain: false,
         }
     }
 }
@@ -78,7 +82,10 @@ impl<J> Results<J> {
 
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<Finished<J>> {
-        if self.express.jobs.is_empty() {
+        if self.is_plain {
+            let ((id, job), outcome) = (self.ordinary.jobs.pop()?, Outcome::Done);
+            Some(Finished { id, outcome, job })
+        } else if self.express.jobs.is_empty() {
             self.ordinary.pop()
         } else {
             self.express.pop()
@@ -88,5 +95,6 @@ impl<J> Results<J> {
     pub(crate) fn take_from(&mut self, source: &mut Self) {
         self.express.take_from(&mut source.express);
         self.ordinary.take_from(&mut source.ordinary);
+        self.is_plain = self.express.jobs.is_empty() && self.ordinary.exceptions.is_empty();
     }
 }

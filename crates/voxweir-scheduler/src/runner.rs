@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use crate::engine::Shared;
+use crate::hand::Hand;
 use crate::outcome::contain_panic;
 use crate::queue::Claim;
-use crate::results::Results;
 use crate::seat::Seat;
 use crate::sync::{MODELLED, Stopwatch};
-use crate::{Batch, Context, IoWorker, Outcome, Worker};
+use crate::{Batch, Context, IoWorker, Lane, Outcome, Worker};
 
 /// Jobs quicker than this are worth batching: the locks around one would cost as much as the job.
 const QUICK_JOB: Duration = Duration::from_micros(1);
@@ -24,15 +24,8 @@ pub(crate) trait Execute<J, B>: Send {
     /// The most requests to claim next.
     fn limit(&self) -> usize;
 
-    /// Runs requests from the front of `hand.batch`, at least one, and moves them to `hand.ended`.
+    /// Runs requests from the front of `hand.batch`, at least one, and ends them.
     fn execute(&mut self, hand: &mut Hand<J>, shared: &Shared<J, B>);
-}
-
-/// The requests that one runner holds.
-pub(crate) struct Hand<J> {
-    seat: Seat,
-    batch: Vec<Claim<J>>,
-    ended: Results<J>,
 }
 
 pub(crate) struct Runner<J, B> {
@@ -42,30 +35,28 @@ pub(crate) struct Runner<J, B> {
 
 impl<J, B> Runner<J, B> {
     pub(crate) fn new(seat: Seat, executor: impl Execute<J, B> + 'static) -> Self {
-        let hand = Hand {
-            seat,
-            batch: Vec::new(),
-            ended: Results::default(),
-        };
         Self {
-            hand,
+            hand: Hand::new(seat),
             executor: Box::new(executor),
         }
     }
 
     pub(crate) fn run_until_closed(mut self, shared: &Shared<J, B>) {
+        let lane = self.hand.seat.lane;
         loop {
-            let Hand { seat, batch, ended } = &mut self.hand;
             let mut dispatch = shared.dispatch.lock();
-            dispatch.release(*seat, batch, ended);
-            // Cancels found in a batch that was put back must not wait out a sleep or another job.
-            if !ended.is_empty() {
+            let were_awaited = dispatch.release(&mut self.hand);
+            // Cancels found in a batch that was put back must not wait out a sleep or another job,
+            // and nor must the wake-up of a lane whose requests have just been freed.
+            // Harmless if cut: unlocking wakes those lanes too.
+            if !self.hand.ended.is_empty() || (were_awaited && !dispatch.queue().has_work(lane)) {
                 dispatch.unlock();
-                shared.mailbox.publish(ended);
+                self.hand.publish(shared);
                 continue;
             }
-            dispatch = dispatch.wait_for_work(seat.lane);
-            dispatch.claim(*seat, self.executor.limit(), batch);
+            // Harmless if cut: it looks for work again before it sleeps.
+            dispatch = dispatch.wait_for_work(lane);
+            dispatch.claim(&mut self.hand, self.executor.limit());
             dispatch.unlock();
             if !self.run_batch(shared) {
                 return;
@@ -76,11 +67,11 @@ impl<J, B> Runner<J, B> {
     /// Runs one batch without sleeping, and returns whether there was one.
     pub(crate) fn step(&mut self, shared: &Shared<J, B>) -> bool {
         let mut dispatch = shared.dispatch.lock();
-        dispatch.claim(self.hand.seat, self.executor.limit(), &mut self.hand.batch);
+        dispatch.claim(&mut self.hand, self.executor.limit());
         dispatch.unlock();
         let ran = self.run_batch(shared);
         let mut dispatch = shared.dispatch.lock();
-        dispatch.release(self.hand.seat, &mut self.hand.batch, &mut self.hand.ended);
+        dispatch.release(&mut self.hand);
         dispatch.unlock();
         ran
     }
@@ -90,7 +81,7 @@ impl<J, B> Runner<J, B> {
             return false;
         }
         self.executor.execute(&mut self.hand, shared);
-        shared.mailbox.publish(&mut self.hand.ended);
+        self.hand.publish(shared);
         true
     }
 }
@@ -119,7 +110,8 @@ impl<J, B, W: Worker<J, B>> Execute<J, B> for PoolExecutor<W> {
     fn execute(&mut self, hand: &mut Hand<J>, shared: &Shared<J, B>) {
         let stopwatch = Stopwatch::start();
         let mut count = 0;
-        let mut claims = hand.batch.drain(..);
+        let mut batch = std::mem::take(&mut hand.batch);
+        let mut claims = batch.drain(..);
         let flags = shared.dispatch.cancel_flags(hand.seat);
         for (cancel_flag, Claim { mut pending, .. }) in flags.iter().zip(&mut claims) {
             let context = Context {
@@ -134,17 +126,17 @@ impl<J, B, W: Worker<J, B>> Execute<J, B> for PoolExecutor<W> {
                 // The job has already failed, and the thread must go on.
                 contain_panic(|| self.worker.reset_after_panic());
             }
-            let was_urgent = pending.class.is_urgent();
-            hand.ended.push(pending, outcome);
+            hand.end(pending, outcome);
             count += 1;
-            if (!was_urgent && shared.dispatch.urgent_is_waiting())
+            if (!hand.is_urgent && shared.dispatch.urgent_is_waiting(Lane::Pool))
                 || (count % JOBS_PER_CLOCK_READING == 0 && stopwatch.elapsed() > LONGEST_BATCH)
             {
                 break;
             }
         }
         let unstarted: Vec<_> = claims.collect();
-        hand.batch.extend(unstarted);
+        batch.extend(unstarted);
+        hand.batch = batch;
         let were_quick = stopwatch.elapsed() < QUICK_JOB * count as u32;
         self.quick_streak = if were_quick {
             self.quick_streak.saturating_add(count)
@@ -154,57 +146,20 @@ impl<J, B, W: Worker<J, B>> Execute<J, B> for PoolExecutor<W> {
     }
 }
 
-pub(crate) struct IoExecutor<W> {
-    worker: W,
-    largest_batch: usize,
-    outcomes: Vec<Outcome>,
-}
-
-impl<W> IoExecutor<W> {
-    pub(crate) fn new(worker: W, largest_batch: usize) -> Self {
-        Self {
-            worker,
-            largest_batch,
-            outcomes: Vec::new(),
-        }
-    }
-}
-
-impl<J, B, W: IoWorker<J, B>> Execute<J, B> for IoExecutor<W> {
-    fn limit(&self) -> usize {
-        self.largest_batch
-    }
-
-    fn execute(&mut self, hand: &mut Hand<J>, shared: &Shared<J, B>) {
-        self.outcomes.resize(hand.batch.len(), Outcome::Done);
-        let mut batch = Batch {
-            claims: &mut hand.batch,
-            outcomes: &mut self.outcomes,
-            cancel_flags: shared.dispatch.cancel_flags(hand.seat),
-            spare_buffers: &shared.spare_buffers,
-        };
-        let panic = contain_panic(|| self.worker.run_batch(&mut batch));
-        for (claim, outcome) in hand.batch.drain(..).zip(self.outcomes.drain(..)) {
-            let outcome = match (outcome, &panic) {
-                (Outcome::Done, Some(message)) => Outcome::Failed(message.clone()),
-                (outcome, _) => outcome,
-            };
-            hand.ended.push(claim.pending, outcome);
-        }
-    }
-}
-
 /// Lets an ordinary worker serve the IO lane.
 pub(crate) struct OneByOne<W>(pub(crate) W);
 
 impl<J, B, W: Worker<J, B>> IoWorker<J, B> for OneByOne<W> {
     fn run_batch(&mut self, batch: &mut Batch<'_, J, B>) {
-        batch.run_each(|job, context| {
-            let run = std::panic::AssertUnwindSafe(|| self.0.run(job, context));
-            std::panic::catch_unwind(run).unwrap_or_else(|payload| {
-                contain_panic(|| self.0.reset_after_panic());
-                std::panic::resume_unwind(payload)
-            })
-        });
+        batch.finish_while(
+            |_| true,
+            |job, context| {
+                let run = std::panic::AssertUnwindSafe(|| self.0.run(job, context));
+                std::panic::catch_unwind(run).unwrap_or_else(|payload| {
+                    contain_panic(|| self.0.reset_after_panic());
+                    std::panic::resume_unwind(payload)
+                })
+            },
+        );
     }
 }

@@ -10,6 +10,8 @@ pub struct LaneStats {
     pub waiting: usize,
     /// How many of those are urgent.
     pub urgent: usize,
+    /// Requests that wait [for other requests](crate::Scheduler::submit_after), and are not in `waiting`.
+    pub blocked: usize,
     /// Requests that a thread has taken.
     pub running: usize,
 }
@@ -40,6 +42,7 @@ pub struct SchedulerStats {
 pub(crate) struct Gauge {
     waiting: AtomicUsize,
     urgent: AtomicUsize,
+    blocked: AtomicUsize,
     running: AtomicUsize,
 }
 
@@ -49,6 +52,7 @@ impl Gauge {
         for (count, old, new) in [
             (&self.waiting, shown.waiting, depth.waiting),
             (&self.urgent, shown.urgent, depth.urgent),
+            (&self.blocked, shown.blocked, depth.blocked),
             (&self.running, shown.running, depth.running),
         ] {
             if old != new {
@@ -61,6 +65,7 @@ impl Gauge {
         LaneStats {
             waiting: self.waiting.load(Ordering::Relaxed),
             urgent: self.urgent.load(Ordering::Relaxed),
+            blocked: self.blocked.load(Ordering::Relaxed),
             running: self.running.load(Ordering::Relaxed),
         }
     }

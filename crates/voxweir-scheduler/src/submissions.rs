@@ -25,6 +25,8 @@ struct Tail {
 pub(crate) struct Submissions<J> {
     heads: Pages<Head<J>>,
     tails: Pages<Tail>,
+    /// A request among `heads`, and one of its prerequisites.
+    waits: Pages<(RequestId, RequestId)>,
 }
 
 impl<J> Default for Submissions<J> {
@@ -32,6 +34,7 @@ impl<J> Default for Submissions<J> {
         Self {
             heads: Pages::default(),
             tails: Pages::default(),
+            waits: Pages::default(),
         }
     }
 }
@@ -90,8 +93,18 @@ impl<J> Submissions<J> {
         );
     }
 
+    pub(crate) fn push_wait(&mut self, id: RequestId, prerequisite: RequestId) {
+        self.waits.push((id, prerequisite));
+    }
+
+    pub(crate) fn drain_waits(&mut self, mut take: impl FnMut(RequestId, RequestId)) {
+        self.waits
+            .drain(|(id, prerequisite)| take(id, prerequisite));
+    }
+
     pub(crate) fn take_from(&mut self, source: &mut Self) {
         self.heads.take_from(&mut source.heads);
         self.tails.take_from(&mut source.tails);
+        self.waits.take_from(&mut source.waits);
     }
 }

@@ -34,12 +34,14 @@ where
 /// Runs the jobs of [`Lane::Io`](crate::Lane::Io). It owns what they share, such as a connection,
 /// and need not be `Sync`. It is dropped before a shutdown returns.
 ///
-/// A closure with the signature of [`Worker::run`] is an IO worker that takes jobs one by one.
+/// A closure with the signature of [`Worker::run`] is an IO worker that hands each job back as
+/// soon as it has run.
 pub trait IoWorker<J, B = ()>: Send + 'static {
-    /// Runs the jobs that are ready, in order. None is reported until this returns.
+    /// Runs the jobs that are ready, in order. Only those that pass through [`Batch::finish_while`]
+    /// are reported before this returns.
     ///
     /// A panic inside [`Batch::run_each`] fails that job alone. A panic anywhere else, as in a
-    /// commit, fails every job of the batch that had not already been cancelled or failed.
+    /// commit, fails every job of the batch that had not already been reported, cancelled or failed.
     fn run_batch(&mut self, batch: &mut Batch<'_, J, B>);
 }
 
@@ -48,7 +50,7 @@ where
     F: FnMut(&mut J, &Context<'_, B>) -> Result<(), Cancelled> + Send + 'static,
 {
     fn run_batch(&mut self, batch: &mut Batch<'_, J, B>) {
-        batch.run_each(self);
+        batch.finish_while(|_| true, self);
     }
 }
 
@@ -82,6 +84,7 @@ impl<B> Context<'_, B> {
     /// A buffer that was given to [`Scheduler::return_buffer`](crate::Scheduler::return_buffer), as
     /// it was then, if any is spare.
     pub fn take_buffer(&self) -> Option<B> {
+        // Harmless if tried: the job makes a new buffer, as it does when none is spare.
         lock(self.spare_buffers).pop()
     }
 }

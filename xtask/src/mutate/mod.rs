@@ -1,7 +1,10 @@
 //! Proves that the loom models can fail, by breaking the code under them in small ways.
 
 mod mutants;
+mod orderings;
 mod scratch;
+mod sections;
+mod shapes;
 
 use std::time::{Duration, Instant};
 
@@ -18,10 +21,12 @@ use crate::workspace::{Package, Workspace};
 struct Tally {
     caught: usize,
     excused: usize,
+    /// Those that the compiler refused.
+    impossible: usize,
     survivors: Vec<String>,
 }
 
-/// A model, and how long it may run before it counts as stuck.
+/// A model, and how long it may run before it is stopped.
 struct TimedModel {
     name: String,
     limit: Duration,
@@ -31,10 +36,11 @@ pub(crate) fn try_mutants(workspace: &Workspace, wanted: Option<&str>) -> Result
     let Tally {
         caught,
         excused,
+        impossible,
         survivors,
     } = tally_mutants(workspace, wanted)?;
     println!(
-        "{caught} caught, {excused} declared harmless, {} survived",
+        "{caught} caught, {excused} declared harmless, {impossible} refused by the compiler, {} survived",
         survivors.len()
     );
     for survivor in &survivors {
@@ -42,8 +48,7 @@ pub(crate) fn try_mutants(workspace: &Workspace, wanted: Option<&str>) -> Result
     }
     ensure!(
         survivors.is_empty(),
-        "some changes pass every model; add a model that fails, or say `// {} REASON` above the line",
-        mutants::EXCUSE
+        "some changes pass every model; add a model that fails, or give the excuse above the line"
     );
     Ok(())
 }
@@ -71,22 +76,29 @@ fn mutate_package(scratch: &Scratch, package: &Package, tally: &mut Tally) -> Re
         for mutant in find_mutants(&file) {
             let path = scratch.relative(&file.path).display();
             let label = format!("{path}:{}: {}", mutant.line, mutant.description);
-            if mutant.is_excused {
+            if mutant.is_excused(&file.text) {
                 println!("{label}: declared harmless");
                 tally.excused += 1;
                 continue;
             }
             std::fs::write(&file.path, mutant.apply_to(&file.text))?;
-            scratch
-                .build_models(package)
-                .with_context(|| format!("{label}: does not compile"))?;
+            let built = scratch.build_models(package);
             std::fs::write(&file.path, &file.text)?;
-            if let Some(how) = first_failure(&models, &mut timed_models)? {
-                println!("{label}: caught, {how}");
+            // Any other failure, such as a full disk or a mistake in the mutant's syntax, is an error.
+            let is_refusal = |error: &anyhow::Error| error.to_string().contains("error[E");
+            if mutant.kind.may_be_refused() && built.as_ref().is_err_and(is_refusal) {
+                println!("{label}: refused by the compiler");
+                tally.impossible += 1;
+                continue;
+            }
+            built.with_context(|| format!("{label}: does not compile"))?;
+            if let Some(model) = first_failure(&models, &mut timed_models)? {
+                println!("{label}: caught, `{model}` fails");
                 tally.caught += 1;
             } else {
                 println!("{label}: SURVIVED");
-                tally.survivors.push(label);
+                let excuse = mutant.kind.excuse();
+                (tally.survivors).push(format!("{label} (`// {excuse} REASON`)"));
             }
         }
     }
@@ -111,20 +123,23 @@ fn time_models(models: &Models) -> Result<Vec<TimedModel>> {
     Ok(timed_models)
 }
 
-/// Runs the models until one fails, aborts or hangs, and says which and how.
+/// Runs the models until one fails or aborts, and returns its name.
 ///
-/// That one moves to the front, since it is likely to catch the next mutant too.
+/// That one moves to the front, since it is likely to catch the next mutant too. A model that runs
+/// out of time proves nothing: loom fails a deadlock or an endless spin itself, and the machine may
+/// only be busy.
 fn first_failure(models: &Models, order: &mut [TimedModel]) -> Result<Option<String>> {
     for (index, TimedModel { name, limit }) in order.iter().enumerate() {
         let mut command = models.command()?;
         command.args(["--exact", name]).env("RUST_BACKTRACE", "0");
-        let how = match command.status_within(*limit)? {
-            Some(status) if status.success() => continue,
-            Some(_) => format!("`{name}` fails"),
-            None => format!("`{name}` is still running after {} s", limit.as_secs()),
-        };
-        order[..=index].rotate_right(1);
-        return Ok(Some(how));
+        match command.status_within(*limit)? {
+            Some(status) if status.success() => {}
+            Some(_) => {
+                order[..=index].rotate_right(1);
+                return Ok(Some(order[0].name.clone()));
+            }
+            None => println!("`{name}` was stopped after {} s", limit.as_secs()),
+        }
     }
     Ok(None)
 }
@@ -171,7 +186,35 @@ mod tests {
         assert_eq!((tally.caught, tally.excused), (2, 1));
         assert_eq!(
             tally.survivors,
-            ["src/lib.rs:4: Acquire weakened to Relaxed"]
+            ["src/lib.rs:4: Acquire weakened to Relaxed (`// Harmless if weakened: REASON`)"]
+        );
+    }
+
+    #[test]
+    fn each_kind_of_broken_section_compiles_and_changes_what_the_code_does() {
+        // A stand-in for a mutex, on which a rival adds one before each lock and wins each try.
+        let library = "use std::cell::{RefCell, RefMut};
+            #[derive(Default)] pub struct Mutex(RefCell<u8>);
+            impl Mutex {
+                fn try_lock(&self) -> Result<(), ()> { Err(()) }
+                fn load(&self) -> u8 { self.0.replace_with(|it| *it + 1) }
+                fn wait(&self) { self.load(); }
+            }
+            fn lock(mutex: &Mutex) -> RefMut<'_, u8> { mutex.load(); mutex.0.borrow_mut() }
+            pub fn wait(m: &Mutex) -> u8 { while m.load() < 3 { m.wait() } m.load() }
+            pub fn reset(m: &Mutex) -> usize { let mut g = lock(m); *g = 7; usize::from(*g) }
+            pub fn swap(m: &Mutex) -> u8 { std::mem::replace(&mut *lock(m), 5); m.load() }
+            pub fn check(m: &Mutex) -> u8 { let v = m.load(); if v > 0 { return 9; } v }
+            pub fn borrow(m: &Mutex) -> u8 { let g = lock(m); let r = &*g; *g + *r }";
+        let models = "#[test] fn all() {
+            let results = [toy::wait, toy::swap, toy::check, toy::borrow].map(|f| f(&Default::default()));
+            assert_eq!((results, toy::reset(&Default::default())), ([5, 5, 0, 2], 7));
+        }";
+        let tally = tally(library, models).unwrap();
+        assert_eq!((tally.caught, tally.impossible), (6, 1));
+        assert_eq!(
+            tally.survivors,
+            ["src/lib.rs:11: the lock is let go within `replace` (`// Harmless if cut: REASON`)"]
         );
     }
 

@@ -2,13 +2,17 @@
 //!
 //! bevy_ecs is built without `std`, which spares it a `catch_unwind` for each command, and its
 //! commands look nothing up in the world. `SegQueue` is unbounded, so its threads never wait.
+//! bevy_ecs has one queue and sorts nothing, in the rows with keys too.
 
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy_ecs::world::{CommandQueue, World};
 use crossbeam_queue::SegQueue;
-use voxweir_benches::defer::{APPENDS, BATCH, Command, feed_appenders, feed_from_two_threads};
+use voxweir_benches::defer::{
+    APPENDS, BATCH, Command, feed_appenders, feed_from_two_threads, shuffled_batches,
+    sparse_batches,
+};
 use voxweir_compare::{Suite, TimeUnit};
 use voxweir_defer::{Budget, ContextOptions, Stage};
 
@@ -23,13 +27,24 @@ fn apply(command: Command) {
     );
 }
 
-fn race_push_and_apply(suite: &mut Suite) {
+/// Each call pushes and applies the next of `batches`, which are the commands' numbers.
+fn race_push_and_apply(
+    suite: &mut Suite,
+    case: &str,
+    workers: usize,
+    options: ContextOptions<Command>,
+    batches: &[Vec<u64>],
+) {
     assert_eq!(size_of::<Command>(), 24);
-    let mut stage = Stage::new(1, ContextOptions::automatic()).expect("the options are valid");
+    let mut stage = Stage::new(workers, options).expect("the options are valid");
+    let (mut our_batches, mut their_batches) = (batches.iter().cycle(), batches.iter().cycle());
     let mut ours = || {
-        let worker = &mut stage.workers()[0];
-        for number in 0..black_box(BATCH) {
-            worker.push(Command::new(number)).expect("the batch fits");
+        let batch = our_batches.next().expect("the batches are a cycle");
+        let shares = black_box(batch).chunks(batch.len() / workers);
+        for (worker, share) in stage.workers().iter_mut().zip(shares) {
+            for &number in share {
+                worker.push(Command::new(number)).expect("the batch fits");
+            }
         }
         stage.sync(Budget::UNLIMITED, |command, _| {
             apply(command);
@@ -39,7 +54,7 @@ fn race_push_and_apply(suite: &mut Suite) {
     };
     let (mut world, mut queue) = (World::new(), CommandQueue::default());
     let mut theirs = || {
-        for number in 0..black_box(BATCH) {
+        for &number in black_box(their_batches.next().expect("the batches are a cycle")) {
             let command = Command::new(number);
             queue.push(move |_: &mut World| apply(command));
         }
@@ -48,7 +63,10 @@ fn race_push_and_apply(suite: &mut Suite) {
     };
     assert_eq!(ours(), theirs());
     let unit = TimeUnit::nanoseconds().per(BATCH as usize, "command");
-    suite.row("push-apply", "bevy-ecs").time(unit, ours, theirs);
+    suite
+        .row(case, "bevy-ecs")
+        .in_cpu_time()
+        .time(unit, ours, theirs);
 }
 
 fn race_external(suite: &mut Suite) {
@@ -75,8 +93,18 @@ fn race_external(suite: &mut Suite) {
 
 fn main() {
     let mut suite = Suite::from_arguments("defer");
-    if suite.wants("push-apply") {
-        race_push_and_apply(&mut suite);
+    let by_key = || ContextOptions::automatic().with_order_key(Command::key);
+    for (case, workers, options, batches) in [
+        (
+            "push-apply",
+            1,
+            ContextOptions::automatic(),
+            vec![(0..BATCH).collect()],
+        ),
+        ("push-apply-keyed", 4, by_key(), shuffled_batches()),
+        ("push-apply-sparse-keys", 4, by_key(), sparse_batches()),
+    ] {
+        race_push_and_apply(&mut suite, case, workers, options, &batches);
     }
     if suite.wants("external") {
         race_external(&mut suite);

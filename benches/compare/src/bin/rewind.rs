@@ -1,7 +1,7 @@
-//! The rewindable map against evmap, a ring of imbl's snapshots, and a plain hash table.
+//! The rewindable map against left-right, evmap, a ring of imbl's snapshots, and a plain hash table.
 //!
 //! Every side maps `u64` to `u64` with the same hasher, and runs writer and reader on one thread, so
-//! evmap never has a reader to wait for. Only ours also yields the list of what changed.
+//! no writer ever has a reader to wait for. Only ours also yields the list of what changed.
 
 use std::collections::VecDeque;
 use std::hint::black_box;
@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use imbl::shared_ptr::DefaultSharedPtr;
+use left_right::Absorb;
 use voxweir_benches::rewind::{FRAMES_KEPT, SharedMap, changed_keys, frames, key};
 use voxweir_compare::{Suite, TimeUnit};
 
@@ -59,6 +60,49 @@ impl Contender for Evmap {
     }
 }
 
+/// One of left-right's two copies.
+#[derive(Clone, Default)]
+struct Table(HashMap<u64, u64>);
+
+/// An operation is a whole frame's writes, which spares left-right a log entry for each.
+impl Absorb<Vec<(u64, u64)>> for Table {
+    fn absorb_first(&mut self, writes: &mut Vec<(u64, u64)>, _: &Self) {
+        for &(key, value) in &*writes {
+            match self.0.get_mut(&key) {
+                Some(held) => *held = value,
+                None => drop(self.0.insert(key, value)),
+            }
+        }
+    }
+
+    fn sync_with(&mut self, first: &Self) {
+        self.clone_from(first);
+    }
+}
+
+struct LeftRight {
+    writer: left_right::WriteHandle<Table, Vec<(u64, u64)>>,
+    reader: left_right::ReadHandle<Table>,
+}
+
+impl LeftRight {
+    fn new() -> Self {
+        let (writer, reader) = left_right::new();
+        Self { writer, reader }
+    }
+}
+
+impl Contender for LeftRight {
+    fn play(&mut self, keys: &[u64], value: u64) {
+        let writes = keys.iter().map(|&key| (key, value)).collect();
+        self.writer.append(writes).publish();
+    }
+
+    fn read(&self, key: u64) -> Option<u64> {
+        self.reader.enter()?.0.get(&key).copied()
+    }
+}
+
 type Persistent = imbl::GenericHashMap<u64, u64, DefaultHashBuilder, DefaultSharedPtr>;
 
 #[derive(Default)]
@@ -104,7 +148,7 @@ fn race_commits(suite: &mut Suite, name: &str, mut peer: impl Contender) {
     }
     assert!(all_keys.iter().all(|&key| ours.read(key) == peer.read(key)));
     let unit = TimeUnit::microseconds();
-    suite.row("commit-pull", name).time(
+    suite.row("commit-pull", name).in_cpu_time().time(
         unit,
         playing(&mut ours, &frames),
         playing(&mut peer, &frames),
@@ -132,7 +176,7 @@ fn race_lookups(suite: &mut Suite) {
             .sum::<u64>()
     };
     assert_eq!(ours(), theirs());
-    suite.row("lookup", "hashbrown").time(
+    suite.row("lookup", "hashbrown").in_cpu_time().time(
         TimeUnit::nanoseconds().per(keys.len(), "lookup"),
         ours,
         theirs,
@@ -143,6 +187,7 @@ fn main() {
     let mut suite = Suite::from_arguments("rewind");
     if suite.wants("commit-pull") {
         race_commits(&mut suite, "evmap", Evmap::new());
+        race_commits(&mut suite, "left-right", LeftRight::new());
         race_commits(&mut suite, "imbl", Imbl::default());
     }
     if suite.wants("lookup") {

@@ -80,6 +80,20 @@ impl BinaryTree {
         })
     }
 
+    /// A subtree of two to eight leaves that is never cut: it takes a slot for each, or one for a
+    /// wide node of its own.
+    #[inline(always)]
+    pub(super) fn bunch<S: Simd>(&mut self, simd: S, leaves: u32, area: f32) -> Subtree {
+        let alone = simd.splat(area + MIN_AREA).with_bits(!0, CHOICE);
+        let too_few_slots = (1 << (leaves - 1)) - 1;
+        self.push(BinaryNode {
+            costs: simd.splat(0.0).replace(too_few_slots, alone).to_array(),
+            leaves,
+            area,
+            ..LEAF
+        })
+    }
+
     /// `area` must be at most [`MAX_AREA`].
     #[inline(always)]
     pub(super) fn join<S: Simd>(&mut self, simd: S, children: [Subtree; 2], area: f32) -> Subtree {

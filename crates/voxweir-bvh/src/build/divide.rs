@@ -1,21 +1,13 @@
 //! Splits a span down to single entries on one thread.
 
-use super::Shape;
 use super::bins::{Bins, Grid, MAX_BINS, bin_count, centroid};
-use super::collapse::{BinaryTree, MAX_AREA, Subtree};
+use super::collapse::BinaryTree;
+use super::group::{Bounded, Group, MAX_GROUP, has_slack};
 use super::partition::{Median, Split, partition};
 use super::sweep::{MAX_SWEPT, Sweep};
 use crate::SimdPath;
 use crate::node::Entry;
 use crate::simd::{Portable, Simd, Vector, dispatch, enabled};
-use crate::sync::grain;
-
-/// The most entries that are collapsed as one, while their binary nodes are in the cache.
-pub(super) const MAX_GROUP: usize = grain(4096, 12);
-
-/// Once halving a span all the way would just reach this depth, it is halved. A sweep at the bottom
-/// adds a few levels, and a wide tree is no deeper than its binary one.
-const DEPTH_LIMIT: u32 = 50;
 
 /// The entries of one binary node. Each split copies them from one buffer to the other.
 pub(super) struct Span<'a> {
@@ -43,8 +35,7 @@ impl<'a> Span<'a> {
     /// The grid to bin this span on, or `None` if it must be halved.
     #[inline(always)]
     pub(super) fn grid(&self, bins: usize) -> Option<Grid> {
-        let has_slack = self.depth + (self.entries.len() - 1).ilog2() + 1 < DEPTH_LIMIT;
-        if has_slack {
+        if has_slack(self.depth, self.entries.len()) {
             Grid::new(&self.centroids, bins)
         } else {
             None
@@ -72,17 +63,6 @@ impl<'a> Span<'a> {
             },
         ]
     }
-}
-
-/// A subtree whose wide nodes have been chosen.
-pub(crate) struct Group {
-    pub(crate) shapes: Vec<Shape>,
-    /// The total area of those nodes.
-    pub(crate) wide_area: f64,
-    pub(super) binary_area: f64,
-    pub(super) bounds: Entry,
-    pub(super) len: usize,
-    depth: u32,
 }
 
 /// One thread's scratch space.
@@ -122,41 +102,14 @@ impl Planner {
         groups
     }
 
-    /// Plans the nodes above one or more groups, whose depths spell out the binary tree there.
-    pub(super) fn plan_crown(&mut self, path: SimdPath, groups: &[Group]) -> Group {
-        self.tree.restart(groups.len());
-        let mut waiting: Vec<(u32, (Subtree, Entry))> = Vec::new();
-        for group in groups {
-            let (mut depth, mut right) = (group.depth, (Subtree::LEAF, group.bounds));
-            while let Some((_, left)) = waiting.pop_if(|(left_depth, _)| *left_depth == depth) {
-                right = dispatch!(path, simd => self.join(simd, left, right));
-                depth -= 1;
-            }
-            waiting.push((depth, right));
-        }
-        self.finish(waiting[0].1, groups.len(), 0)
-    }
-
     fn group<S: Simd>(&mut self, simd: S, span: Span<'_>) -> Group {
         let (len, depth) = (span.entries.len(), span.depth);
         self.tree.restart(len);
         let root = self.subtree(simd, span);
-        self.finish(root, len, depth)
+        self.tree.group(root, len, depth)
     }
 
-    fn finish(&self, (root, bounds): (Subtree, Entry), len: usize, depth: u32) -> Group {
-        let (wide_area, binary_area) = (self.tree.wide_area(root), self.tree.binary_area());
-        Group {
-            shapes: self.tree.shapes(root),
-            wide_area,
-            binary_area,
-            bounds,
-            len,
-            depth,
-        }
-    }
-
-    fn subtree<S: Simd>(&mut self, simd: S, span: Span<'_>) -> (Subtree, Entry) {
+    fn subtree<S: Simd>(&mut self, simd: S, span: Span<'_>) -> Bounded {
         enabled!(simd, {
             if span.entries.len() <= MAX_SWEPT {
                 let swept = self.sweep.run(simd, span.entries, &mut self.tree);
@@ -170,20 +123,8 @@ impl Planner {
             }
             let [left, right] = self.split(simd, span);
             let (left, right) = (self.subtree(simd, left), self.subtree(simd, right));
-            self.join(simd, left, right)
+            self.tree.join_bounded(simd, left, right)
         })
-    }
-
-    #[inline(always)]
-    fn join<S: Simd>(
-        &mut self,
-        simd: S,
-        left: (Subtree, Entry),
-        right: (Subtree, Entry),
-    ) -> (Subtree, Entry) {
-        let bounds = Entry(simd.load(&left.1.0).min(simd.load(&right.1.0)).to_array());
-        let area = (bounds.area() as f32).min(MAX_AREA).abs();
-        (self.tree.join(simd, [left.0, right.0], area), bounds)
     }
 
     #[inline(always)]

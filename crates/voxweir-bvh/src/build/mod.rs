@@ -6,14 +6,17 @@
 //!    by `bins` and `partition`, and at the end by `sweep`.
 //! 4. `collapse` chooses the wide nodes, a group of a few thousand entries at a time, and then above
 //!    the groups.
-//! 5. `assemble` writes them, once it is known where each group's nodes go.
+//! 5. `group` has `assemble` write them, once it is known where each group's nodes go.
 //!
 //! The thread count decides only where step 2 hands over to step 3, and both split a span alike.
+//! The `fast` build has steps of its own in place of 2 and 3.
 
 mod assemble;
 mod bins;
 mod collapse;
 mod divide;
+mod fast;
+mod group;
 mod input;
 mod partition;
 mod sweep;
@@ -21,15 +24,16 @@ mod together;
 
 pub(crate) use assemble::assemble;
 pub(crate) use divide::Planner;
-pub(crate) use input::check_unique;
+pub use fast::FastBuilder;
+pub(crate) use input::{check_count, check_unique};
 
 use crate::executor::map_jobs;
 use crate::memory::Block;
-use crate::node::{Entry, Node};
-use crate::simd::dispatch;
+use crate::node::Entry;
 use crate::{Bvh, BvhError, Executor, Item, SimdPath};
 use assemble::Shape;
-use divide::{Group, Span};
+use divide::Span;
+use group::{Group, plan_crown, write_tree};
 
 impl Bvh {
     /// Builds a tree. It depends on the set of items alone: not on their order, nor on `executor`.
@@ -54,45 +58,13 @@ impl Bvh {
         executor: &dyn Executor,
     ) -> Result<Self, BvhError> {
         let (entries, groups) = plan(path, items, executor)?;
-        if let [] | [_] = *entries {
-            let mut tree = Self {
-                len: items.len(),
-                path,
-                ..Self::default()
-            };
-            tree.nodes[0] = Node::pack(crate::simd::Portable, &entries, 0).0;
-            return Ok(tree);
-        }
-        let crown = Planner::default().plan_crown(path, &groups);
-        let crown_start: usize = groups.iter().map(|group| group.shapes.len()).sum();
-        let mut nodes = Block::<Node>::zeroed(crown_start + crown.shapes.len());
-
-        let (mut unwritten, mut unread, mut first) = (&mut nodes[..], &entries[..], 0);
-        let claims = groups.iter().map(|Group { shapes, len, .. }| {
-            let own_nodes = unwritten.split_off_mut(..shapes.len()).unwrap_or_default();
-            let own_entries = unread.split_off(..*len).unwrap_or_default();
-            first += shapes.len();
-            (shapes, own_entries, own_nodes, first - shapes.len())
-        });
-        let mut claims: Vec<_> = claims.collect();
-        // Long runs keep threads out of each other's fresh pages.
-        let run = groups
-            .len()
-            .div_ceil(executor.thread_count().max(1).saturating_mul(8));
-        let roots = map_jobs(executor, claims.chunks_mut(run), |claims| {
-            let roots = claims.iter_mut().map(|(shapes, entries, nodes, first)| {
-                write_nodes(path, shapes, entries, nodes, *first)
-            });
-            roots.collect::<Vec<_>>()
-        })
-        .concat();
-        let root = write_nodes(path, &crown.shapes, &roots, unwritten, crown_start).child();
-        Ok(Self {
-            nodes,
-            root,
-            len: items.len(),
+        Ok(write_tree(
             path,
-        })
+            &entries,
+            &groups,
+            Block::zeroed(0),
+            executor,
+        ))
     }
 
     /// The SAH cost of the binary tree that [`build`](Self::build) makes of these items, before it
@@ -111,7 +83,7 @@ impl Bvh {
         if groups.is_empty() {
             return Ok(0.0);
         }
-        let crown = Planner::default().plan_crown(path, &groups);
+        let crown = plan_crown(path, &groups);
         let nodes: f64 = groups
             .iter()
             .chain([&crown])
@@ -146,19 +118,4 @@ fn plan(
     planned.sort_by_key(|(position, _)| *position);
     let groups = planned.into_iter().flat_map(|(_, groups)| groups).collect();
     Ok((entries, groups))
-}
-
-/// Fills `nodes`, which start at index `first` of their tree, and returns the entry for their root.
-fn write_nodes(
-    path: SimdPath,
-    shapes: &[Shape],
-    entries: &[Entry],
-    nodes: &mut [Node],
-    first: usize,
-) -> Entry {
-    dispatch!(path, simd => assemble(shapes, entries, #[inline(always)] |position, children| {
-        let (node, summary) = Node::pack(simd, children, (first + position) as u32);
-        nodes[position] = node;
-        summary
-    }))
 }

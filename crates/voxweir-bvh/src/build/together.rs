@@ -5,7 +5,8 @@
 //! space from another, and the result is the one that a single thread would write.
 
 use super::bins::{Bins, bin_count};
-use super::divide::{MAX_GROUP, Span};
+use super::divide::Span;
+use super::group::MAX_GROUP;
 use super::partition::{Median, Split, partition};
 use crate::executor::map_jobs;
 use crate::node::Entry;

@@ -54,7 +54,7 @@ pub struct SweptBox {
 
 /// Stretches exits by more than the rounding of an entry and an exit together, so that a ray
 /// through an edge cannot slip between two boxes.
-const EXIT_MARGIN: f32 = 1.0 + 4.0 * f32::EPSILON;
+pub(super) const EXIT_MARGIN: f32 = 1.0 + 4.0 * f32::EPSILON;
 
 /// The distance to one face of each box is `(row - start) * rate`.
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 mod cast;
 mod closest;
 mod nearest;
+mod packet;
 mod pairs;
 mod region;
 #[allow(unsafe_code)]
@@ -12,6 +13,7 @@ use std::ops::ControlFlow;
 
 pub use cast::{Ray, SweptBox};
 pub use closest::{Candidate, Hit};
+pub use packet::{PacketCandidate, PacketHits, RayPacket};
 pub use region::Plane;
 
 /// What a query's closure returns: `()` to see every result, or a [`ControlFlow`] to be able to stop.

@@ -8,7 +8,7 @@ mod portable;
 #[allow(unsafe_code)]
 mod x86;
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 pub(crate) use portable::{Portable, lesser};
 #[cfg(target_arch = "x86_64")]
@@ -32,7 +32,7 @@ pub(crate) trait Simd: Copy + Send + Sync {
 
 /// Comparisons return a bit for each lane, and are false for NaN.
 pub(crate) trait Vector:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
     fn to_array(self) -> [f32; LANES];
     /// `other` wherever either is NaN.

@@ -1,6 +1,6 @@
 //! The path for any processor, and the definition of what the others must compute.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 use super::{LANES, SetBits, Simd, Vector};
 
@@ -75,7 +75,7 @@ macro_rules! arithmetic {
     )*};
 }
 
-arithmetic!(Add add +, Sub sub -, Mul mul *);
+arithmetic!(Add add +, Sub sub -, Mul mul *, Div div /);
 
 impl Vector for Lanes {
     #[inline(always)]

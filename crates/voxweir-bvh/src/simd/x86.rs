@@ -2,7 +2,7 @@
 //! registers, a compress instruction and twice the registers.
 
 use std::arch::x86_64::*;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 use super::{LANES, Simd, Vector};
 
@@ -162,7 +162,7 @@ macro_rules! arithmetic {
     )*};
 }
 
-arithmetic!(Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps);
+arithmetic!(Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
 
 impl<const AVX512: bool> Vector for Ymm<AVX512> {
     #[inline(always)]

@@ -3,7 +3,10 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use voxweir_bvh::{Bvh, Candidate, Plane, Ray, Serial, SweptBox};
+use voxweir_bvh::{
+    Bvh, Candidate, FastBuilder, Instance, InstanceTree, PacketHits, Plane, Ray, RayPacket, Serial,
+    SweptBox, Transform,
+};
 
 use crate::scenes::{self, cube};
 
@@ -39,7 +42,9 @@ fn bytes_requested_by<T>(work: impl FnOnce() -> T) -> usize {
 #[test]
 fn queries_allocate_nothing() {
     let tree = Bvh::build(&scenes::lattice(5000), &Serial).unwrap();
-    let mut results = [0; 8];
+    let instances = [Instance::new(0, &tree, Transform::IDENTITY)];
+    let scene = InstanceTree::build(instances, &Serial).unwrap();
+    let mut results = [0; 11];
     let bytes = bytes_requested_by(|| {
         let (ray, start) = (Ray::new([-1.0; 3], [1.0; 3]), cube([2.0; 3], 5.0));
         let hit = |candidate: Candidate| Some(candidate.distance);
@@ -60,10 +65,27 @@ fn queries_allocate_nothing() {
         tree.in_frustum(&[Plane::from([1.0, 1.0, 0.0, -9.0])], |_| results[5] += 1);
         tree.overlapping_pairs(|_, _| results[6] += 1);
         tree.overlapping_pairs_with(&tree, |_, _| results[7] += 1);
+        let mut hits = [PacketHits::default()];
+        tree.closest_hits(&[RayPacket::new(&[ray])], &mut hits, |it| it.distances);
+        results[8] += hits[0].to_array().iter().flatten().count();
+        results[9] += scene.closest_hit(ray, |it| Some(it.distance)).iter().len();
+        scene.overlapping(start, |_, _| results[10] += 1);
     });
     assert!(
         bytes == 0 && !results.contains(&0),
         "{bytes} bytes for {results:?}"
+    );
+}
+
+#[test]
+fn a_fast_builder_reuses_its_large_arrays() {
+    let items = scenes::scattered(300_000);
+    let (mut builder, mut tree) = (FastBuilder::new(), Bvh::default());
+    let [first, second] =
+        [(); 2].map(|()| bytes_requested_by(|| builder.rebuild(&mut tree, &items, &Serial)));
+    assert!(
+        first - second > 88 * items.len() + tree.node_bytes(),
+        "{first}, then {second}"
     );
 }
 

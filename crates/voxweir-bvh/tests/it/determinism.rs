@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use voxweir_bvh::{Bvh, Executor, Plane, Ray, ScopedThreads, Serial, SimdPath};
 
-use crate::scenes::{self, Random, config, cube};
+use crate::scenes::{self, BUILDS, Build, Random, build_fast_on, config, cube};
 
 pub(crate) const THREAD_COUNTS: [usize; 5] = [1, 2, 3, 8, 32];
 
@@ -21,18 +21,18 @@ impl Executor for Idle {
     fn run(&self, _: usize, _: &(dyn Fn() + Sync)) {}
 }
 
-#[test]
-fn hashes_hold_for_every_thread_count_order_and_path() {
+/// Each scene's hash, once it has proved the same for every thread count, order and path.
+fn hashes(build: Build) -> String {
     let mut hashes = String::new();
     for (name, scene) in scenes::ALL {
         let mut items = scene(LARGE);
-        let expected = Bvh::build_on(SimdPath::PORTABLE, &items, &Serial).unwrap();
+        let expected = build(SimdPath::PORTABLE, &items, &Serial).unwrap();
         hashes += &format!("{name} {:016x}\n", expected.content_hash());
         let mut random = Random(7);
         for path in SimdPath::supported() {
             for threads in THREAD_COUNTS {
                 random.shuffle(&mut items);
-                let tree = Bvh::build_on(path, &items, &ScopedThreads::new(threads)).unwrap();
+                let tree = build(path, &items, &ScopedThreads::new(threads)).unwrap();
                 assert!(
                     tree == expected,
                     "{name} on {} with {threads} threads",
@@ -41,7 +41,25 @@ fn hashes_hold_for_every_thread_count_order_and_path() {
             }
         }
     }
-    insta::assert_snapshot!(hashes, @"
+    hashes
+}
+
+#[test]
+fn fast_hashes_hold_for_every_thread_count_order_and_path() {
+    insta::assert_snapshot!(hashes(build_fast_on), @"
+    scattered ce8202499d98bc57
+    identical a91e4bdaebcf4e83
+    lattice 0924d376d7ba433b
+    exponential 11d0e2241ebb5978
+    collinear 91eee511299b41b2
+    tied ec030cc07c176ed2
+    vast 2a68abfb84273a6d
+    ");
+}
+
+#[test]
+fn hashes_hold_for_every_thread_count_order_and_path() {
+    insta::assert_snapshot!(hashes(Bvh::build_on), @"
     scattered 03721d39c6347345
     identical bb71fbfc7634a9a7
     lattice b4da159f22275b5c
@@ -78,14 +96,15 @@ fn no_executor_changes_the_tree() {
 #[test]
 fn the_sign_of_a_zero_leaves_no_trace() {
     let mut items = scenes::tied(3000);
-    let expected = Bvh::build(&items, &Serial).unwrap();
+    let trees = |items: &[_]| BUILDS.map(|build| build(SimdPath::best(), items, &Serial).unwrap());
+    let expected = trees(&items);
     for item in &mut items {
         let coordinates = item.bounds.min.iter_mut().chain(&mut item.bounds.max);
         coordinates
             .filter(|value| **value == 0.0)
             .for_each(|zero| *zero = -*zero);
     }
-    assert_eq!(Bvh::build(&items, &Serial).unwrap(), expected);
+    assert_eq!(trees(&items), expected);
 }
 
 #[test]
@@ -152,10 +171,12 @@ proptest! {
         let mut random = Random(seed);
         random.shuffle(&mut items);
         items.truncate(count as usize);
-        let expected = Bvh::build(&items, &Serial).unwrap();
-        for path in SimdPath::supported() {
-            random.shuffle(&mut items);
-            prop_assert_eq!(&Bvh::build_on(path, &items, &Serial).unwrap(), &expected);
+        for build in BUILDS {
+            let expected = build(SimdPath::best(), &items, &Serial).unwrap();
+            for path in SimdPath::supported() {
+                random.shuffle(&mut items);
+                prop_assert_eq!(&build(path, &items, &Serial).unwrap(), &expected);
+            }
         }
     }
 }

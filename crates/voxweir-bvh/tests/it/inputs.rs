@@ -1,13 +1,17 @@
 //! Bad and awkward input to a build.
 
-use voxweir_bvh::{Aabb, Bvh, BvhError, Item, Ray, ScopedThreads, Serial};
+use voxweir_bvh::{Aabb, Bvh, BvhError, Item, Ray, ScopedThreads, Serial, SimdPath};
 
-use crate::scenes::{self, Random, cube};
+use crate::scenes::{self, BUILDS, Random, cube};
 
 fn refusal(spoil: impl Fn(&mut Vec<Item>)) -> String {
     let mut items = scenes::lattice(70_000);
     spoil(&mut items);
     let message = Bvh::build(&items, &Serial).unwrap_err().to_string();
+    assert_eq!(
+        Bvh::build_fast(&items, &Serial).unwrap_err().to_string(),
+        message
+    );
     Random(1).shuffle(&mut items);
     assert_eq!(
         Bvh::build(&items, &ScopedThreads::new(3))
@@ -49,6 +53,7 @@ fn an_empty_tree_answers_nothing() {
     let tree = Bvh::build(&[], &ScopedThreads::new(4)).unwrap();
     tree.validate().unwrap();
     assert_eq!(tree, Bvh::default());
+    assert_eq!(Bvh::build_fast(&[], &Serial).unwrap(), tree);
     assert_eq!((tree.len(), tree.bounds(), tree.sah_cost()), (0, None, 0.0));
     assert_eq!(Bvh::binary_sah_cost(&[], &Serial), Ok(0.0));
     assert_eq!(
@@ -60,9 +65,9 @@ fn an_empty_tree_answers_nothing() {
 #[test]
 fn every_small_count_builds_a_valid_tree_of_its_items() {
     for (name, scene) in scenes::ALL {
-        for count in 1..70 {
+        for (count, build) in (1..70).flat_map(|count| BUILDS.map(|build| (count, build))) {
             let mut items = scene(count);
-            let tree = Bvh::build(&items, &Serial).unwrap();
+            let tree = build(SimdPath::best(), &items, &Serial).unwrap();
             assert_eq!(tree.validate(), Ok(()), "{name} {count}");
             let mut held: Vec<_> = tree.items().collect();
             held.sort_by_key(|item| item.id);
@@ -80,15 +85,18 @@ fn awkward_scenes_build_shallow_compact_trees() {
         } else {
             50_000
         });
-        let tree = Bvh::build(&items, &ScopedThreads::new(2)).unwrap();
-        assert_eq!(tree.validate(), Ok(()), "{name}");
-        let most = if name == "exponential" { 40 } else { 12 };
-        assert!(tree.depth() <= most, "{name} is {} deep", tree.depth());
-        assert!(
-            tree.node_bytes() < 90 * items.len(),
-            "{name} takes {}",
-            tree.node_bytes()
-        );
+        // The fast build spends up to two more levels on setting large boxes apart.
+        for (build, usual) in BUILDS.into_iter().zip([12, 14]) {
+            let tree = build(SimdPath::best(), &items, &ScopedThreads::new(2)).unwrap();
+            assert_eq!(tree.validate(), Ok(()), "{name}");
+            let most = if name == "exponential" { 40 } else { usual };
+            assert!(tree.depth() <= most, "{name} is {} deep", tree.depth());
+            assert!(
+                tree.node_bytes() < 90 * items.len(),
+                "{name} takes {}",
+                tree.node_bytes()
+            );
+        }
     }
 }
 

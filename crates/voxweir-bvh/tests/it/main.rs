@@ -3,7 +3,10 @@
 mod allocation;
 mod determinism;
 mod dynamic;
+mod fast;
 mod inputs;
+mod instances;
+mod packets;
 mod queries;
 #[cfg(feature = "serde")]
 mod saved;

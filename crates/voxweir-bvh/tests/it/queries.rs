@@ -11,7 +11,7 @@ use voxweir_bvh::{Aabb, Bvh, Candidate, Hit, Item, Plane, Ray, Serial, SimdPath,
 
 use crate::scenes::{self, Random, config, cube};
 
-fn point() -> impl Strategy<Value = [f32; 3]> {
+pub(crate) fn point() -> impl Strategy<Value = [f32; 3]> {
     [-12..12, -12..12, -12..12].prop_map(|halves: [i32; 3]| halves.map(|half| half as f32 / 2.0))
 }
 
@@ -21,12 +21,12 @@ pub(crate) fn aabb() -> impl Strategy<Value = Aabb> {
     })
 }
 
-fn direction() -> impl Strategy<Value = [f32; 3]> {
+pub(crate) fn direction() -> impl Strategy<Value = [f32; 3]> {
     let steps = [0.0, -0.0, 1.0, -1.0, 0.5, -0.25, 8.0, -4.0];
     [0..8_usize, 0..8, 0..8].prop_map(move |picks| picks.map(|pick| steps[pick]))
 }
 
-fn items() -> impl Strategy<Value = Vec<Item>> {
+pub(crate) fn items() -> impl Strategy<Value = Vec<Item>> {
     (any::<u64>(), prop_oneof![0..12_u32, 0..600_u32]).prop_map(|(seed, count)| {
         let mut random = Random(seed);
         let mut item = |number: u32| {
@@ -38,8 +38,9 @@ fn items() -> impl Strategy<Value = Vec<Item>> {
     })
 }
 
-fn trees(items: &[Item]) -> impl Iterator<Item = Bvh> {
-    SimdPath::supported().map(|path| Bvh::build_on(path, items, &Serial).unwrap())
+pub(crate) fn trees(items: &[Item]) -> impl Iterator<Item = Bvh> {
+    let trees = SimdPath::supported().map(|path| Bvh::build_on(path, items, &Serial).unwrap());
+    trees.chain([Bvh::build_fast(items, &Serial).unwrap()])
 }
 
 pub(crate) fn sorted<T: Ord>(mut values: Vec<T>) -> Vec<T> {
@@ -58,7 +59,12 @@ pub(crate) fn ids(items: &[Item], keep: impl Fn(&Aabb) -> bool) -> Vec<u32> {
 }
 
 /// When a moving box first touches a still one.
-fn first_touch(start: Aabb, direction: [f32; 3], limit: f32, still: &Aabb) -> Option<f32> {
+pub(crate) fn first_touch(
+    start: Aabb,
+    direction: [f32; 3],
+    limit: f32,
+    still: &Aabb,
+) -> Option<f32> {
     let (mut entry, mut exit) = (0.0_f32, limit);
     for (axis, step) in direction.into_iter().enumerate() {
         let (low, high) = (
@@ -76,15 +82,19 @@ fn first_touch(start: Aabb, direction: [f32; 3], limit: f32, still: &Aabb) -> Op
 }
 
 /// A stand-in for a shape: a third are missed, and a third are hit some way behind their boxes.
-fn shape(id: u32, box_distance: f32) -> Option<f32> {
+pub(crate) fn shape(id: u32, box_distance: f32) -> Option<f32> {
     [None, Some(box_distance), Some(box_distance + 0.75)][id as usize % 3]
 }
 
-fn test_shape(candidate: Candidate) -> Option<f32> {
+pub(crate) fn test_shape(candidate: Candidate) -> Option<f32> {
     shape(candidate.id, candidate.distance)
 }
 
-fn closest(items: &[Item], limit: f32, to: impl Fn(&Aabb) -> Option<f32>) -> Option<(f32, u32)> {
+pub(crate) fn closest(
+    items: &[Item],
+    limit: f32,
+    to: impl Fn(&Aabb) -> Option<f32>,
+) -> Option<(f32, u32)> {
     let hits = items
         .iter()
         .filter_map(|item| Some((shape(item.id, to(&item.bounds)?)?, item.id)));
@@ -92,7 +102,7 @@ fn closest(items: &[Item], limit: f32, to: impl Fn(&Aabb) -> Option<f32>) -> Opt
         .min_by(|first, second| first.partial_cmp(second).unwrap())
 }
 
-fn plain(hit: Option<Hit>) -> Option<(f32, u32)> {
+pub(crate) fn plain(hit: Option<Hit>) -> Option<(f32, u32)> {
     hit.map(|hit| (hit.distance, hit.id))
 }
 

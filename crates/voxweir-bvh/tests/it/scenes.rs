@@ -1,7 +1,7 @@
-//! Seeded sets of boxes.
+//! Seeded sets of boxes, and the ways to build a tree of them.
 
 use proptest::test_runner::{Config, RngSeed};
-use voxweir_bvh::{Aabb, Item};
+use voxweir_bvh::{Aabb, Bvh, BvhError, Executor, FastBuilder, Item, SimdPath};
 
 pub(crate) fn config(cases: u32) -> Config {
     Config {
@@ -108,6 +108,21 @@ pub(crate) fn vast(count: u32) -> Vec<Item> {
         let [first, second] = [(); 2].map(|()| cube(random.point(2.0).map(|x| x * f32::MAX), 0.0));
         first.union(&second)
     })
+}
+
+pub(crate) type Build = fn(SimdPath, &[Item], &dyn Executor) -> Result<Bvh, BvhError>;
+
+pub(crate) const BUILDS: [Build; 2] = [Bvh::build_on, build_fast_on];
+
+pub(crate) fn build_fast_on(
+    path: SimdPath,
+    items: &[Item],
+    executor: &dyn Executor,
+) -> Result<Bvh, BvhError> {
+    let mut tree = Bvh::default();
+    tree.set_simd_path(path);
+    FastBuilder::new().rebuild(&mut tree, items, executor)?;
+    Ok(tree)
 }
 
 pub(crate) type Scene = fn(u32) -> Vec<Item>;

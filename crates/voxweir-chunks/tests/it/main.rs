@@ -3,6 +3,7 @@
 #![cfg(not(all(loom, feature = "loom")))]
 
 mod copying;
+mod eviction;
 mod loans;
 mod model;
 mod threads;

@@ -3,8 +3,11 @@
 #![cfg(not(all(loom, feature = "loom")))]
 
 mod appenders;
+mod callbacks;
 mod flush;
+mod keys;
 mod model;
+mod postponing;
 mod workers;
 
 use voxweir_defer::{Budget, ContextId, Stage};
@@ -25,5 +28,14 @@ fn flushed<C>(stage: &mut Stage<C>, context: ContextId, budget: Budget) -> Vec<C
 fn push_all<C>(stage: &mut Stage<C>, worker: usize, commands: impl IntoIterator<Item = C>) {
     for command in commands {
         stage.workers()[worker].push(command).unwrap();
+    }
+}
+
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..Default::default()
     }
 }

@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use voxweir_defer::{Budget, ContextOptions, HandBack, Stage};
 
-use crate::DEFAULT;
+use crate::{DEFAULT, seeded};
 
 #[derive(Clone, Debug, PartialEq)]
 struct Command {
@@ -123,7 +122,7 @@ fn fates() -> impl Strategy<Value = Vec<Fate>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn no_spread_budget_hand_back_or_panic_changes_the_order(

@@ -7,6 +7,7 @@ mod containers;
 mod costs;
 mod map;
 mod model;
+mod rollback;
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,6 @@
 //! One behaviour of the map at a time.
 
+use std::hash::{BuildHasherDefault, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -56,6 +57,40 @@ fn a_commit_holds_net_effects_in_the_order_of_first_touch() {
         subscriber.pull(at(2)).unwrap().update(),
         Update::Deltas(&expected)
     );
+}
+
+/// Gives every key one hash, so that each guess at a key's place is as wrong as can be.
+#[derive(Default)]
+struct Colliding;
+
+impl Hasher for Colliding {
+    fn write(&mut self, _: &[u8]) {}
+
+    fn finish(&self) -> u64 {
+        7
+    }
+}
+
+#[test]
+fn extending_is_inserting_one_by_one_whatever_repeats_or_collides() {
+    let mut extended = Publisher::<u64, u64, BuildHasherDefault<Colliding>>::default();
+    let (mut inserted, mut subscriber) = (Publisher::new(), extended.subscribe());
+    for frame in 0..6 {
+        extended.retain(|key, _| key % 5 != frame);
+        inserted.retain(|key, _| key % 5 != frame);
+        let entries = (0..100 + 78 * frame).map(|at| (at * at % (61 + 40 * frame), at));
+        extended.extend(entries.clone());
+        entries.for_each(|(key, value)| _ = inserted.insert(key, value));
+        assert_eq!(extended.commit(at(frame)), inserted.commit(at(frame)));
+        assert!(extended.iter().eq(inserted.iter()));
+        let view = subscriber.pull_latest().unwrap().view();
+        assert_eq!(view.len(), inserted.len());
+        assert!(
+            inserted
+                .iter()
+                .all(|(key, value)| view.get(key) == Some(value))
+        );
+    }
 }
 
 #[test]

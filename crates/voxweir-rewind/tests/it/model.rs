@@ -39,6 +39,7 @@ enum Action {
     Remove(u16),
     InsertRun(u16, u16),
     RemoveRun(u16, u16),
+    UpdateFirst(usize),
     Discard,
     Commit { gap: u64 },
     Checkout { back: u64 },
@@ -54,6 +55,7 @@ fn actions(keys: u16) -> impl Strategy<Value = Vec<Action>> {
         8 => (0..keys).prop_map(Action::Remove),
         1 => (0..keys, 0..keys / 3).prop_map(|(start, len)| Action::InsertRun(start, len)),
         1 => (0..keys, 0..keys / 3).prop_map(|(start, len)| Action::RemoveRun(start, len)),
+        1 => (0..9_usize).prop_map(Action::UpdateFirst),
         1 => Just(Action::Discard),
         16 => (1..4_u64).prop_map(|gap| Action::Commit { gap }),
         2 => (0..9_u64).prop_map(|back| Action::Checkout { back }),
@@ -69,6 +71,8 @@ fn actions(keys: u16) -> impl Strategy<Value = Vec<Action>> {
 struct FullCopy {
     serial: u64,
     contents: Contents,
+    /// The keys as `iter` gave them when this was committed.
+    order: Vec<u16>,
 }
 
 /// One copy for every time point up to the latest.
@@ -121,6 +125,10 @@ impl Model {
             seen: Vec::new(),
             contents: Contents::new(),
         }
+    }
+
+    fn order(&self) -> Vec<u16> {
+        self.publisher.iter().map(|(&key, _)| key).collect()
     }
 
     fn base_copy(&self) -> FullCopy {
@@ -177,8 +185,17 @@ impl Model {
                 self.workspace
                     .retain(|key, _| !(start..start + len).contains(key));
             }
+            Action::UpdateFirst(count) => {
+                let mut order = self.order().into_iter();
+                for (key, old) in self.publisher.iter_mut().take(count) {
+                    assert_eq!(Some(*key), order.next());
+                    let old = std::mem::replace(old, value);
+                    assert_eq!(Some(old), self.workspace.insert(*key, value));
+                }
+            }
             Action::Discard => {
                 self.publisher.discard_changes();
+                assert_eq!(self.order(), self.base_copy().order);
                 self.workspace = self.base_copy().contents;
             }
             Action::Commit { gap } => self.commit(self.base + gap as usize - 1),
@@ -196,6 +213,7 @@ impl Model {
                 );
                 if expected.is_ok() {
                     self.base = time as usize + 1;
+                    assert_eq!(self.order(), self.base_copy().order);
                     self.workspace = self.base_copy().contents;
                     if rewinds {
                         self.timeline.truncate(self.base);
@@ -222,6 +240,7 @@ impl Model {
         self.timeline.push(FullCopy {
             serial,
             contents: self.workspace.clone(),
+            order: self.order(),
         });
         self.base = time + 1;
 
@@ -242,6 +261,17 @@ impl Model {
 
     fn pull(&mut self, reader: usize, back: u64) {
         let (time, expected) = self.expect(back);
+        let entries = self.publisher.entries_at(at(time)).map_err(Refusal::from);
+        let entries = entries.map(|entries| entries.map(|(&key, &value)| (key, value)));
+        match entries {
+            Ok(entries) => {
+                let FullCopy {
+                    order, contents, ..
+                } = &self.timeline[time as usize];
+                assert!(entries.eq(order.iter().map(|key| (*key, contents[key]))));
+            }
+            Err(refusal) => assert_eq!(Err(refusal), expected),
+        }
         let reader = &mut self.readers[reader];
         let pull = match reader.subscriber.pull(at(time)) {
             Ok(pull) => pull,

@@ -4,9 +4,9 @@ use std::num::NonZeroU64;
 
 use super::Pending;
 use super::run::Run;
-use crate::RequestId;
 use crate::class::Class;
 use crate::ticket::{Entry, Sorter, Ticket};
+use crate::{Outcome, RequestId};
 
 /// A longer run would be sorted outside the core's own cache.
 const LONGEST_RUN: usize = 16_384;
@@ -41,7 +41,16 @@ pub(crate) struct Intake<J> {
     sorter: Sorter,
     pub(super) runs: Vec<(Class, Run<J>)>,
     /// In the order of submission.
-    pub(super) io_keys: Vec<(RequestId, NonZeroU64)>,
+    pub(super) io_keys: Vec<(Ticket, NonZeroU64)>,
+    /// A new request, and one of its prerequisites.
+    pub(crate) waits: Vec<(Ticket, RequestId)>,
+    /// The requests that are neither queued nor known to have ended. Only `waits` needs them.
+    pub(crate) unqueued: Vec<RequestId>,
+    /// Left by filing: new requests with a prerequisite that had been cancelled or had failed, and
+    /// how they are to end.
+    pub(crate) doomed: Vec<(RequestId, Outcome)>,
+    /// Left by filing: new requests that are urgent and blocked.
+    pub(crate) hurried: Vec<RequestId>,
 }
 
 impl<J> Intake<J> {
@@ -54,6 +63,10 @@ impl<J> Intake<J> {
             sorter: Sorter::default(),
             runs: Vec::new(),
             io_keys: Vec::new(),
+            waits: Vec::new(),
+            unqueued: Vec::new(),
+            doomed: Vec::new(),
+            hurried: Vec::new(),
         }
     }
 
@@ -68,7 +81,7 @@ impl<J> Intake<J> {
             self.runs.push(pile.sort(&mut self.sorter));
         }
         if let Some(key) = io_key {
-            self.io_keys.push((ticket.id, key));
+            self.io_keys.push((ticket, key));
         }
     }
 

@@ -4,12 +4,13 @@ use super::Claim;
 use super::level::Level;
 use super::run::Run;
 use super::table::{Pending, Table};
+use crate::class::Standing;
 use crate::ticket::Ticket;
 
 /// A priority that has requests waiting.
 struct Rung<J> {
     priority: u8,
-    /// How many requests wait here. Each has at least one ticket in `level`.
+    /// How many requests wait here. Each has at least one ticket in `level`, or a loose one.
     live: usize,
     /// The turn of the rung's last service or first request, plus its priority in turns. Serving the
     /// lowest is the same as lowering every waiting priority as turns pass, without touching them.
@@ -30,6 +31,12 @@ pub(super) struct Ladder<J> {
 pub(crate) struct Survey {
     pub(crate) tickets: Vec<Ticket>,
     priority: u8,
+}
+
+/// A rung's priority, and when it was due before it served a request.
+pub(super) struct Turn {
+    priority: u8,
+    due: u64,
 }
 
 impl<J> Ladder<J> {
@@ -68,6 +75,19 @@ impl<J> Ladder<J> {
 
     /// Adds a request for each ticket of `run`.
     pub(super) fn file(&mut self, priority: u8, run: Run<J>) {
+        self.enrol(priority, run.len());
+        self.add_tickets(priority, run);
+    }
+
+    /// Adds tickets for requests that were enrolled, some of which may have left again.
+    pub(super) fn add_tickets(&mut self, priority: u8, run: Run<J>) {
+        if let Ok(index) = self.find(priority) {
+            self.rungs[index].level.file(run);
+        }
+    }
+
+    /// Adds `count` requests, which need tickets before the next claim.
+    pub(super) fn enrol(&mut self, priority: u8, count: usize) {
         let index = self.find(priority).unwrap_or_else(|index| {
             let rung = Rung {
                 priority,
@@ -78,8 +98,7 @@ impl<J> Ladder<J> {
             self.rungs.insert(index, rung);
             index
         });
-        self.rungs[index].live += run.len();
-        self.rungs[index].level.file(run);
+        self.rungs[index].live += count;
     }
 
     /// The rung whose turn it is, and how many turns in a row it would get.
@@ -103,13 +122,14 @@ impl<J> Ladder<J> {
         {
             let rung = &mut self.rungs[index];
             let count = turns.min(rung.live.min(limit - claims.len()) as u64) as usize;
+            let standing = Standing::new(self.urgent, rung.priority);
             let goal = claims.len() + count;
             while claims.len() < goal {
                 let (Ticket { distance, id }, carried) =
                     rung.level.pop().expect("a request has a ticket");
                 let pending = match carried {
                     Some((class, job)) => Pending { id, class, job },
-                    None => match table.take(id, self.urgent) {
+                    None => match table.take(id, standing) {
                         Some(pending) => pending,
                         None => continue,
                     },
@@ -123,17 +143,29 @@ impl<J> Ladder<J> {
     /// The rung whose turn it is, and its best live ticket. Every job must be in `table`.
     pub(super) fn peek(&mut self, table: &Table<J>) -> Option<(usize, Ticket)> {
         let (index, _) = self.next_rung()?;
-        let level = &mut self.rungs[index].level;
-        while !table.holds(level.best()?.id, self.urgent) {
+        let Rung {
+            level, priority, ..
+        } = &mut self.rungs[index];
+        while !table.holds(level.best()?.id, Standing::new(self.urgent, *priority)) {
             level.pop();
         }
         Some((index, level.best()?))
     }
 
     /// Removes what [`peek`](Self::peek) just returned, which takes a turn.
-    pub(super) fn serve(&mut self, index: usize) {
+    pub(super) fn serve(&mut self, index: usize) -> Turn {
+        let Rung { priority, due, .. } = self.rungs[index];
         self.rungs[index].level.pop();
         self.count_turns(index, 1);
+        Turn { priority, due }
+    }
+
+    /// Undoes the ageing of the latest turn that has not been refunded.
+    pub(super) fn refund(&mut self, Turn { priority, due }: Turn) {
+        self.turn -= 1;
+        if let Ok(index) = self.find(priority) {
+            self.rungs[index].due = due;
+        }
     }
 
     #[inline]
@@ -165,14 +197,19 @@ impl<J> Ladder<J> {
     }
 
     pub(super) fn compact(&mut self, table: &mut Table<J>) {
-        for Rung { level, live, .. } in &mut self.rungs {
-            level.compact_if_wasteful(*live, table, self.urgent);
+        for rung in &mut self.rungs {
+            let standing = Standing::new(self.urgent, rung.priority);
+            rung.level.compact_if_wasteful(rung.live, table, standing);
         }
     }
 
     pub(super) fn survey(&mut self, table: &mut Table<J>) -> Vec<Survey> {
         let copy = |rung: &mut Rung<J>| Survey {
-            tickets: rung.level.survey(rung.live, table, self.urgent),
+            tickets: (rung.level).survey(
+                rung.live,
+                table,
+                Standing::new(self.urgent, rung.priority),
+            ),
             priority: rung.priority,
         };
         self.rungs.iter_mut().map(copy).collect()

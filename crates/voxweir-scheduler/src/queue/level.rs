@@ -6,7 +6,7 @@
 use super::run::Run;
 use super::table::Table;
 use super::tournament::Tournament;
-use crate::class::Class;
+use crate::class::{Class, Standing};
 use crate::ticket::Ticket;
 
 /// Runs are compacted when they have room for this many times the tickets that are live.
@@ -94,7 +94,7 @@ impl<J> Level<J> {
         &mut self,
         live: usize,
         table: &mut Table<J>,
-        urgent: bool,
+        standing: Standing,
     ) -> Vec<Ticket> {
         let mut tickets = Vec::with_capacity(self.runs.iter().map(|it| it.run.len()).sum());
         for filed in &mut self.runs {
@@ -103,7 +103,7 @@ impl<J> Level<J> {
         }
         // Looking up every ticket holds the lock, so it waits until most of them are stale.
         if tickets.len() > 2 * live {
-            tickets.retain(|ticket| table.holds(ticket.id, urgent));
+            tickets.retain(|ticket| table.holds(ticket.id, standing));
             tickets.shrink_to_fit();
         }
         tickets
@@ -116,14 +116,21 @@ impl<J> Level<J> {
     }
 
     /// Keeps memory in proportion to the `live` requests, however many have come and gone.
-    pub(super) fn compact_if_wasteful(&mut self, live: usize, table: &mut Table<J>, urgent: bool) {
+    pub(super) fn compact_if_wasteful(
+        &mut self,
+        live: usize,
+        table: &mut Table<J>,
+        standing: Standing,
+    ) {
         let is_wasteful = |level: &Self| level.footprint > live * WASTE_FACTOR + WASTE_ALLOWANCE;
         if is_wasteful(self) {
             self.keep_only(|_| true);
         }
         if is_wasteful(self) || self.runs.len() > MAX_RUNS {
-            let mut tickets = self.survey(live, table, urgent);
+            let mut tickets = self.survey(live, table, standing);
             tickets.sort();
+            // A request that has left this priority and come back has a ticket for each time.
+            tickets.dedup();
             self.replace_surveyed(tickets);
         }
     }

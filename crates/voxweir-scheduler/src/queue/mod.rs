@@ -1,6 +1,8 @@
 //! The waiting requests and the order in which they run. It knows nothing of threads or positions.
 
+mod blocking;
 mod intake;
+mod io;
 mod ladder;
 mod level;
 mod run;
@@ -8,6 +10,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod tournament;
+mod waits;
 
 pub(crate) use self::intake::Intake;
 use self::ladder::Ladder;
@@ -15,9 +18,11 @@ pub(crate) use self::ladder::Survey;
 use self::run::Run;
 pub(crate) use self::table::Pending;
 use self::table::Table;
+use self::waits::Waits;
 use crate::class::Class;
+use crate::results::Results;
 use crate::ticket::{Distance, Ticket};
-use crate::{Lane, RequestId};
+use crate::{Lane, Outcome, RequestId};
 
 /// After this many urgent requests in a row, one ordinary request gets a turn.
 const LONGEST_URGENT_STREAK: usize = 64;
@@ -40,6 +45,14 @@ pub(crate) struct Queue<J> {
     urgent_streaks: Box<[usize]>,
     /// Whether any runs may still carry jobs. Those of the IO lane never do.
     has_loaded_runs: bool,
+    /// Those of requests that were enrolled one by one. They are filed together, before they are needed.
+    loose_tickets: Vec<(Class, Ticket)>,
+    /// Whether a survey is out. Compacting would hide from it which runs it replaces.
+    is_surveyed: bool,
+    waits: Waits,
+    blocked_by_lane: Box<[usize]>,
+    /// One for each claim of the IO thread's latest batch.
+    io_receipts: Vec<io::Receipt>,
 }
 
 impl<J> Queue<J> {
@@ -50,6 +63,11 @@ impl<J> Queue<J> {
             ladders: (0..lanes).map(ladders).collect(),
             urgent_streaks: vec![0; lanes].into(),
             has_loaded_runs: false,
+            loose_tickets: Vec::new(),
+            is_surveyed: false,
+            waits: Waits::default(),
+            blocked_by_lane: vec![0; lanes].into(),
+            io_receipts: Vec::new(),
         }
     }
 
@@ -67,7 +85,7 @@ impl<J> Queue<J> {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.ladders.iter().flatten().all(Ladder::is_empty)
+        !self.has_blocked() && self.ladders.iter().flatten().all(Ladder::is_empty)
     }
 
     /// Queues all that `intake` has sorted.
@@ -79,9 +97,7 @@ impl<J> Queue<J> {
             }
             self.ladder(class).file(class.priority(), run);
         }
-        for (id, key) in intake.io_keys.drain(..) {
-            self.table.join_key(id, key);
-        }
+        self.file_waits(intake);
     }
 
     /// Moves every waiting job to the table.
@@ -93,54 +109,81 @@ impl<J> Queue<J> {
         }
     }
 
-    /// Undoes the claims of jobs that have no IO key.
-    pub(crate) fn put_back(&mut self, claims: impl Iterator<Item = Claim<J>>) {
-        let mut tickets = Vec::new();
+    /// Undoes the last claims of a batch from `lane`.
+    pub(crate) fn put_back(&mut self, lane: Lane, claims: impl Iterator<Item = Claim<J>>) {
+        let mut count = 0;
         for Claim { pending, distance } in claims {
-            let ticket = Ticket {
-                distance,
-                id: pending.id,
-            };
-            tickets.push((pending.class, ticket));
+            let id = pending.id;
+            self.enrol(pending.class, Ticket { distance, id });
             self.table.insert(pending);
+            count += 1;
         }
-        self.file_tickets(tickets);
+        if lane == Lane::Io {
+            self.refund_io(count);
+        }
     }
 
-    /// Queues jobs that are in the table.
-    fn file_tickets(&mut self, mut tickets: Vec<(Class, Ticket)>) {
+    /// Queues a job that is in the table.
+    fn enrol(&mut self, class: Class, ticket: Ticket) {
+        self.ladder(class).enrol(class.priority(), 1);
+        self.loose_tickets.push((class, ticket));
+    }
+
+    fn file_loose_tickets(&mut self) {
+        let mut tickets = std::mem::take(&mut self.loose_tickets);
         tickets.sort_unstable();
         for alike in tickets.chunk_by(|a, b| a.0 == b.0) {
             let class = alike[0].0;
             let run = Run::bare(alike.iter().map(|&(_, ticket)| ticket).collect());
-            self.ladder(class).file(class.priority(), run);
+            self.ladder(class).add_tickets(class.priority(), run);
         }
     }
 
+    /// Ends a request that has not been claimed, and all that wait for it. Returns whether there was one.
+    pub(crate) fn end(&mut self, id: RequestId, outcome: Outcome, ended: &mut Results<J>) -> bool {
+        let Some(pending) = self.withdraw(id) else {
+            return false;
+        };
+        ended.push(pending, outcome.clone());
+        self.pass_on(id, outcome, ended);
+        true
+    }
+
     /// Takes a request out of turn, if it is still waiting.
-    pub(crate) fn withdraw(&mut self, id: RequestId) -> Option<Pending<J>> {
+    fn withdraw(&mut self, id: RequestId) -> Option<Pending<J>> {
         self.unload();
         self.withdraw_from_table(id)
     }
 
     fn withdraw_from_table(&mut self, id: RequestId) -> Option<Pending<J>> {
-        let pending = self.table.remove(id)?;
-        self.ladder(pending.class)
-            .withdraw(pending.class.priority());
-        Some(pending)
+        let class = self.table.get(id)?.class;
+        if !class.is_blocked() {
+            self.ladder(class).withdraw(class.priority());
+            return self.table.remove(id);
+        }
+        let next = self.table.next_on_key(id);
+        let pending = self.table.remove(id);
+        self.waits.remove(id);
+        self.blocked_by_lane[class.lane().index()] -= 1;
+        self.unblock_from(next);
+        pending
     }
 
-    /// Moves those of these requests that are waiting to their lane's urgent ladder.
-    pub(crate) fn expedite(&mut self, tickets: impl Iterator<Item = Ticket>) {
-        let mut moved = Vec::new();
-        for ticket in tickets {
-            self.unload();
-            if let Some(class) = self.table.make_urgent(ticket.id) {
-                self.ladder(class).withdraw(class.priority());
-                moved.push((class.made_urgent(), ticket));
-            }
+    /// Changes the class of a request, if it is still waiting, and returns whether it differs.
+    pub(crate) fn reclassify(
+        &mut self,
+        ticket: Ticket,
+        change: impl Fn(Class) -> Class,
+    ) -> Option<bool> {
+        self.unload();
+        let class = self.table.class_mut(ticket.id)?;
+        let (old, new) = (*class, change(*class));
+        *class = new;
+        if !old.is_blocked() && old.standing() != new.standing() {
+            self.ladder(old).withdraw(old.priority());
+            self.enrol(new, ticket);
         }
-        self.file_tickets(moved);
+        Some(old != new)
     }
 
     /// The waiting requests that a shutdown cancels.
@@ -156,7 +199,11 @@ impl<J> Queue<J> {
     /// Fills the empty `claims` with the next requests of `lane`, up to `limit` of them.
     ///
     /// They are all from one ladder, so that an urgent result never waits for an ordinary job.
-    pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut Vec<Claim<J>>) {
+    /// Returns whether that is the urgent one.
+    pub(crate) fn claim(&mut self, lane: Lane, limit: usize, claims: &mut Vec<Claim<J>>) -> bool {
+        if !self.loose_tickets.is_empty() {
+            self.compact();
+        }
         let [ordinary, urgent] = &self.ladders[lane.index()];
         let streak = &mut self.urgent_streaks[lane.index()];
         let (from_urgent, limit) = match (urgent.is_empty(), ordinary.is_empty()) {
@@ -169,41 +216,29 @@ impl<J> Queue<J> {
         match lane {
             Lane::Pool | Lane::Custom(_) => self.ladders[lane.index()][usize::from(from_urgent)]
                 .claim(limit, &mut self.table, claims),
-            Lane::Io => {
-                claims.extend(std::iter::from_fn(|| self.claim_io(from_urgent)).take(limit))
-            }
+            Lane::Io => self.claim_io(from_urgent, limit, claims),
         }
         let streak = &mut self.urgent_streaks[lane.index()];
         *streak = if overtakes { *streak + claims.len() } else { 0 };
+        from_urgent
     }
 
-    fn claim_io(&mut self, urgent: bool) -> Option<Claim<J>> {
-        let ladder = &mut self.ladders[Lane::Io.index()][usize::from(urgent)];
-        let (rung, ticket) = ladder.peek(&self.table)?;
-        // An earlier request on the same key goes first, and the ticket keeps its place. There is
-        // one IO thread, so the order of claims is the order of running.
-        let first = self.table.first_with_key_of(ticket.id);
-        let pending = if first == ticket.id {
-            ladder.serve(rung);
-            self.table.remove(first)?
-        } else {
-            self.withdraw_from_table(first)?
-        };
-        Some(Claim {
-            pending,
-            distance: ticket.distance,
-        })
-    }
-
-    /// Frees the memory of stale tickets, if there are many.
+    /// Files the loose tickets, and frees the memory of stale ones if there are many.
     pub(crate) fn compact(&mut self) {
-        for ladder in self.ladders.iter_mut().flatten() {
-            ladder.compact(&mut self.table);
+        self.file_loose_tickets();
+        if !self.is_surveyed {
+            for ladder in self.ladders.iter_mut().flatten() {
+                ladder.compact(&mut self.table);
+            }
         }
     }
 
-    /// Copies every ticket, to be ranked again while the queue stays in use.
-    pub(crate) fn survey(&mut self) -> Surveys {
+    /// Copies every ticket, to be ranked again while the queue stays in use. Blocked requests need
+    /// no sorting, and could be freed meanwhile, so they are ranked at once.
+    pub(crate) fn survey(&mut self, rank: impl Fn(RequestId) -> Ticket) -> Surveys {
+        self.waits.rerank(rank);
+        self.file_loose_tickets();
+        self.is_surveyed = true;
         self.ladders
             .iter_mut()
             .map(|ladders| ladders.each_mut().map(|it| it.survey(&mut self.table)))
@@ -212,6 +247,7 @@ impl<J> Queue<J> {
 
     /// Takes the new order. Requests that left meanwhile stay gone, and those put back stay.
     pub(crate) fn reorder(&mut self, surveys: Surveys) {
+        self.is_surveyed = false;
         for (ladder, surveys) in self
             .ladders
             .iter_mut()

@@ -1,7 +1,7 @@
 //! Sorted tickets, and the jobs that travel with them.
 //!
 //! A new job lies beside its ticket, so that workers read jobs in the order of memory. It moves to
-//! the table, once, when something must find it by id: a cancel, an expedite, a re-ranking or a key.
+//! the table, once, when something must find it by id: an amendment, a wait, a re-ranking or a key.
 
 use std::vec;
 

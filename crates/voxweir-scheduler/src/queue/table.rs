@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
 use crate::RequestId;
-use crate::class::Class;
+use crate::class::{Class, Standing};
 
 pub(crate) struct Pending<J> {
     pub(crate) id: RequestId,
@@ -13,7 +13,7 @@ pub(crate) struct Pending<J> {
 }
 
 /// An IO key, and how many keyed requests arrived before this one.
-type Place = (NonZeroU64, u64);
+pub(super) type Place = (NonZeroU64, u64);
 
 pub(super) struct Table<J> {
     slots: Vec<Option<Pending<J>>>,
@@ -43,8 +43,11 @@ impl<J> Table<J> {
 
     /// Puts `id` behind every other request with this key.
     pub(super) fn join_key(&mut self, id: RequestId, key: NonZeroU64) {
-        let place = (key, self.arrivals);
+        self.take_place(id, (key, self.arrivals));
         self.arrivals += 1;
+    }
+
+    pub(super) fn take_place(&mut self, id: RequestId, place: Place) {
         self.ids_by_place.insert(place, id);
         self.places_by_slot.insert(id.slot(), place);
     }
@@ -57,20 +60,34 @@ impl<J> Table<J> {
             .filter(|pending| pending.id == id)
     }
 
-    /// Whether `id` is waiting, and with this urgency.
+    /// Whether `id` is waiting, and with this standing.
     #[inline]
-    pub(super) fn holds(&self, id: RequestId, urgent: bool) -> bool {
+    pub(super) fn holds(&self, id: RequestId, standing: Standing) -> bool {
         self.get(id)
-            .is_some_and(|pending| pending.class.is_urgent() == urgent)
+            .is_some_and(|pending| pending.class.standing() == standing)
     }
 
-    /// Marks a waiting request urgent, and returns its old class, unless it already was.
-    pub(super) fn make_urgent(&mut self, id: RequestId) -> Option<Class> {
-        let pending = self.slots.get_mut(id.slot())?.as_mut();
-        let pending = pending.filter(|pending| pending.id == id && !pending.class.is_urgent())?;
-        let class = pending.class;
-        pending.class = class.made_urgent();
-        Some(class)
+    pub(super) fn class_mut(&mut self, id: RequestId) -> Option<&mut Class> {
+        let pending = self.slots.get_mut(id.slot())?.as_mut()?;
+        (pending.id == id).then_some(&mut pending.class)
+    }
+
+    /// Where `id` stands among those with its key, if it is waiting and has one.
+    pub(super) fn place(&self, id: RequestId) -> Option<Place> {
+        self.get(id).filter(|pending| pending.class.has_key())?;
+        self.places_by_slot.get(&id.slot()).copied()
+    }
+
+    pub(super) fn previous_on_key(&self, id: RequestId) -> Option<RequestId> {
+        let (key, arrival) = self.place(id)?;
+        let mut earlier = self.ids_by_place.range((key, 0)..(key, arrival));
+        earlier.next_back().map(|(_, &id)| id)
+    }
+
+    pub(super) fn next_on_key(&self, id: RequestId) -> Option<RequestId> {
+        let (key, arrival) = self.place(id)?;
+        let mut later = self.ids_by_place.range((key, arrival + 1)..(key, u64::MAX));
+        later.next().map(|(_, &id)| id)
     }
 
     /// The earliest waiting request with the same key as `id`, which may be `id` itself.
@@ -93,10 +110,10 @@ impl<J> Table<J> {
         Some(pending)
     }
 
-    /// Removes `id` if it is waiting, and with this urgency.
+    /// Removes `id` if it is waiting, and with this standing.
     #[inline]
-    pub(super) fn take(&mut self, id: RequestId, urgent: bool) -> Option<Pending<J>> {
-        self.holds(id, urgent).then(|| self.remove(id))?
+    pub(super) fn take(&mut self, id: RequestId, standing: Standing) -> Option<Pending<J>> {
+        self.holds(id, standing).then(|| self.remove(id))?
     }
 
     fn leave_key(&mut self, id: RequestId) {

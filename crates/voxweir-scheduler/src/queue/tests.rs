@@ -46,6 +46,10 @@ impl Fixture {
         ids
     }
 
+    fn survey(&mut self) -> Surveys {
+        self.queue.survey(|id| self.ranking.ticket(id))
+    }
+
     fn claim(&mut self, limit: usize) -> Vec<Claim<u32>> {
         let mut claims = Vec::new();
         self.queue.claim(Lane::Pool, limit, &mut claims);
@@ -98,12 +102,13 @@ fn claims_and_put_backs_during_a_reranking_neither_lose_nor_repeat_a_job() {
     let mut fixture = Fixture::new();
     fixture.add(0..8);
     let before_the_survey = fixture.claim(1);
-    let surveys = fixture.queue.survey();
+    let surveys = fixture.survey();
     let mut after_the_survey = fixture.claim(3);
     after_the_survey.remove(0);
-    fixture
-        .queue
-        .put_back(before_the_survey.into_iter().chain(after_the_survey));
+    fixture.queue.put_back(
+        Lane::Pool,
+        before_the_survey.into_iter().chain(after_the_survey),
+    );
     fixture.ranking.move_viewers(&mut vec![[100.0; 3]]);
     fixture.queue.reorder(fixture.ranking.rerank(surveys));
 
@@ -126,7 +131,7 @@ fn a_reranking_does_not_sort_a_mass_of_stale_tickets() {
     for id in fixture.add(0..1000).split_off(10) {
         fixture.queue.withdraw(id).unwrap();
     }
-    assert_eq!(fixture.queue.survey()[0][0][0].tickets.len(), 10);
+    assert_eq!(fixture.survey()[0][0][0].tickets.len(), 10);
 }
 
 #[test]
@@ -149,4 +154,18 @@ fn memory_follows_the_live_requests_however_many_are_cancelled() {
             .map(|claim| claim.pending.job)
             .eq(0..200)
     );
+}
+
+#[test]
+fn memory_follows_the_live_requests_however_often_one_changes_priority() {
+    let mut fixture = Fixture::new();
+    let ticket = (fixture.add(0..2).pop()).map(|id| fixture.ranking.ticket(id));
+    for _ in 0..100 {
+        for priority in [0, Kind::MESH.priority()].repeat(100) {
+            (fixture.queue).reclassify(ticket.unwrap(), |it| it.with_priority(priority));
+        }
+        fixture.queue.compact();
+        assert!(fixture.queue.ladders[0][0].footprint() < 5000);
+    }
+    assert!(fixture.claim(9).iter().map(|it| it.pending.job).eq(0..2));
 }

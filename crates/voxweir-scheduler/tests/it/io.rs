@@ -161,7 +161,8 @@ fn a_newer_write_replaces_a_cancelled_one() {
 
 #[test]
 fn a_panic_in_a_job_fails_it_alone_and_one_in_the_commit_fails_the_batch() {
-    let mut scheduler = start(Threads::Workers(1), 8);
+    // On a thread, a batch that loses its core for a while would be cut in two.
+    let mut scheduler = start(Threads::Stepped, 8);
     let mut run = |values: [u32; 3]| -> Vec<_> {
         values
             .iter()

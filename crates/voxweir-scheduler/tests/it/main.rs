@@ -3,7 +3,10 @@
 #![cfg(not(all(loom, feature = "loom")))]
 
 mod batching;
+mod dependencies;
 mod endings;
+mod giving_way;
+mod graphs;
 mod io;
 mod lanes;
 mod model;

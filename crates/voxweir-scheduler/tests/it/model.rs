@@ -27,6 +27,7 @@ enum Action {
     Submit(Wish),
     Cancel(usize),
     Expedite(usize),
+    SetPriority(usize, u8),
     Move(Vec<i8>),
     Run(Lane),
 }
@@ -152,6 +153,14 @@ fn check(actions: Vec<Action>) {
                     .entry(label)
                     .and_modify(|wish| wish.urgent = true);
             }
+            Action::SetPriority(back, priority) => {
+                let Some((label, id)) = pick(back) else {
+                    continue;
+                };
+                let wish = model.waiting.get_mut(&label);
+                assert_eq!(scheduler.set_priority(id, priority), wish.is_some());
+                wish.into_iter().for_each(|wish| wish.priority = priority);
+            }
             Action::Move(ref viewers) => {
                 scheduler.set_viewers(viewers.iter().map(|&x| [0.0, x.into(), 0.0]));
                 model.viewers.clone_from(viewers);
@@ -191,6 +200,7 @@ fn action() -> impl Strategy<Value = Action> {
         12 => wish.prop_map(|(lane, priority, x, key, urgent)| Action::Submit(Wish { lane, priority, x, key, urgent })),
         2 => (0..CAPACITY).prop_map(Action::Cancel),
         1 => (0..CAPACITY).prop_map(Action::Expedite),
+        3 => (0..CAPACITY, 0..4_u8).prop_map(|(back, priority)| Action::SetPriority(back, priority)),
         1 => prop::collection::vec(place(), 0..3).prop_map(Action::Move),
         8 => lane().prop_map(Action::Run),
     ]

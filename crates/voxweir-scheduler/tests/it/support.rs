@@ -1,6 +1,6 @@
 //! A job that is any closure, and ways to hold a thread still.
 
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use voxweir_scheduler::{
@@ -39,14 +39,15 @@ impl Task {
     }
 }
 
+pub(crate) fn run(task: &mut Task, context: &Context) -> Result<(), Cancelled> {
+    task.runs += 1;
+    task.action
+        .as_mut()
+        .map_or(Ok(()), |action| action(context))
+}
+
 pub(crate) fn start_with(options: SchedulerOptions) -> Scheduler<Task> {
-    let worker = |task: &mut Task, context: &Context| {
-        task.runs += 1;
-        task.action
-            .as_mut()
-            .map_or(Ok(()), |action| action(context))
-    };
-    Scheduler::new(options, || worker).unwrap()
+    Scheduler::new(options, || run).unwrap()
 }
 
 pub(crate) fn start(threads: Threads) -> Scheduler<Task> {
@@ -90,14 +91,20 @@ pub(crate) fn eventually(mut condition: impl FnMut() -> bool) {
 /// The label of the job that [`occupy`] submits.
 pub(crate) const OCCUPIER: u32 = u32::MAX;
 
-/// Returns once a thread is inside a job, which ends when the sender is dropped.
-pub(crate) fn occupy(scheduler: &mut Scheduler<Task>, kind: Kind) -> Sender<()> {
+/// A job that tells the receiver when it starts, and ends when the sender is dropped.
+pub(crate) fn gate(label: u32) -> (Task, Receiver<()>, Sender<()>) {
     let ((started, has_started), (release, released)) = (channel(), channel());
-    let task = Task::doing(OCCUPIER, move |_| {
+    let task = Task::doing(label, move |_| {
         started.send(()).unwrap();
         _ = released.recv();
         Ok(())
     });
+    (task, has_started, release)
+}
+
+/// Returns once a thread is inside a job, which ends when the sender is dropped.
+pub(crate) fn occupy(scheduler: &mut Scheduler<Task>, kind: Kind) -> Sender<()> {
+    let (task, has_started, release) = gate(OCCUPIER);
     scheduler.submit(Request::new(kind), task).unwrap();
     scheduler.exchange();
     has_started.recv_timeout(PATIENCE).unwrap();

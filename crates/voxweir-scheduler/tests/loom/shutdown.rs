@@ -10,6 +10,15 @@ fn idle_threads_all_stop() {
 }
 
 #[test]
+fn a_job_that_was_never_exchanged_never_starts() {
+    explore(1, || {
+        let mut scheduler = counting(1);
+        scheduler.submit(Request::new(Kind::MESH), 0).unwrap();
+        assert_eq!(scheduler.shutdown()[0].job, 0);
+    });
+}
+
+#[test]
 fn writes_are_finished_in_order_and_other_jobs_end_either_way() {
     let seen = explore(2, || {
         let mut scheduler = counting(1);

@@ -6,6 +6,7 @@ use voxweir_bvh::{Bvh, Ray, ScopedThreads, Serial, SimdPath};
 use voxweir_compare::{Suite, TimeUnit};
 
 use crate::embree::Embree;
+use crate::embree_api::Quality;
 use crate::moving::to_parry;
 use crate::{EMBREE, RAY_COUNT, assert_same_hits, cast_all};
 
@@ -16,8 +17,10 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
 
     if suite.wants("build-boxes") {
         let row = suite.row("build-boxes", EMBREE);
-        match embree.map(|embree| embree.boxes(&items)) {
-            Ok(scene) => row.time(milliseconds(), build, || scene.rebuild()),
+        match embree.map(|embree| embree.boxes(&items, Quality::Medium)) {
+            Ok(scene) => row
+                .in_cpu_time()
+                .time(milliseconds(), build, || scene.rebuild()),
             Err(reason) => row.missing(milliseconds().name(), reason),
         }
         let leaves: Vec<_> = items.iter().map(to_parry).collect();
@@ -25,6 +28,7 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
         assert_eq!(theirs().leaf_count() as usize, build().len());
         suite
             .row("build-boxes", "parry-binned")
+            .in_cpu_time()
             .time(milliseconds(), build, theirs);
     }
 
@@ -41,7 +45,7 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
             suite.row("rays-boxes", EMBREE),
             TimeUnit::nanoseconds().per(RAY_COUNT, "ray"),
         );
-        match embree.map(|embree| embree.boxes(&items)) {
+        match embree.map(|embree| embree.boxes(&items, Quality::Medium)) {
             Ok(scene) => {
                 let tree = build();
                 let rays = rays(tree.bounds().unwrap(), RAY_COUNT);
@@ -53,7 +57,8 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
                 };
                 let theirs = |ray: &Ray| scene.cast(ray);
                 assert_same_hits(&rays, ours, theirs);
-                row.time(unit, || cast_all(&rays, ours), || cast_all(&rays, theirs));
+                row.in_cpu_time()
+                    .time(unit, || cast_all(&rays, ours), || cast_all(&rays, theirs));
             }
             Err(reason) => row.missing(unit.name(), reason),
         }

@@ -1,4 +1,4 @@
-//! Embree on one thread, at its default quality, which is medium.
+//! Embree on one thread.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::marker::PhantomData;
@@ -47,7 +47,7 @@ impl Embree {
         }
     }
 
-    pub(crate) fn boxes<'a>(&'a self, items: &'a [Item]) -> Scene<'a> {
+    pub(crate) fn boxes<'a>(&'a self, items: &'a [Item], quality: Quality) -> Scene<'a> {
         let api = &self.api;
         // SAFETY: the callbacks read `items`, which outlive the scene, at indices below the count.
         unsafe {
@@ -56,11 +56,15 @@ impl Embree {
             (api.set_user_data)(geometry, items.as_ptr().cast());
             (api.set_bounds_function)(geometry, bound_box, null_mut());
             (api.set_intersect_function)(geometry, intersect_box);
-            self.scene_of(geometry)
+            self.scene_of(geometry, quality)
         }
     }
 
-    pub(crate) fn triangles<'a>(&'a self, Mesh { vertices, faces }: &'a Mesh) -> Scene<'a> {
+    pub(crate) fn triangles<'a>(
+        &'a self,
+        Mesh { vertices, faces }: &'a Mesh,
+        quality: Quality,
+    ) -> Scene<'a> {
         let share = self.api.share_buffer;
         // SAFETY: both buffers outlive the scene, and the last vertex is only padding.
         unsafe {
@@ -85,17 +89,22 @@ impl Embree {
                 12,
                 faces.len(),
             );
-            self.scene_of(geometry)
+            self.scene_of(geometry, quality)
         }
     }
 
     /// # Safety
     ///
     /// `geometry` must be complete, and its data must outlive the scene, which takes it over.
-    unsafe fn scene_of(&self, geometry: Object) -> Scene<'_> {
+    unsafe fn scene_of(&self, geometry: Object, quality: Quality) -> Scene<'_> {
         // SAFETY: the device is live, and the caller vouches for the geometry.
         let scene = unsafe {
             let scene = (self.api.new_scene)(self.device);
+            (self.api.set_scene_quality)(scene, quality);
+            (self.api.set_geometry_quality)(geometry, quality);
+            if quality == Quality::Low {
+                (self.api.set_scene_flags)(scene, DYNAMIC_SCENE);
+            }
             (self.api.attach_geometry)(scene, geometry);
             scene
         };
@@ -122,7 +131,7 @@ impl Embree {
             let bvh = (self.api.new_bvh)(self.device);
             (self.api.build_bvh)(&BuildArguments {
                 byte_size: size_of::<BuildArguments>(),
-                quality: MEDIUM_QUALITY,
+                quality: Quality::Medium,
                 flags: 0,
                 max_branching: 2,
                 max_depth: 1024,
@@ -185,6 +194,33 @@ impl Scene<'_> {
         // SAFETY: the scene is committed, and `cast` is laid out as `RTCRayHit`.
         unsafe { (self.embree.api.intersect)(self.scene, &mut cast, null_mut()) };
         (cast.geometry != !0).then_some(cast.far)
+    }
+
+    /// Casts 8 or 16 rays without an end, and leaves `far` infinite for those that miss.
+    #[inline]
+    pub(crate) fn cast_packet<const N: usize>(&self, cast: &mut RayHits<N>, flags: u32) {
+        let intersect = match N {
+            8 => self.embree.api.intersect_8,
+            16 => self.embree.api.intersect_16,
+            _ => unreachable!("Embree has no such packet"),
+        };
+        let arguments = QueryArguments {
+            flags,
+            features: !0,
+            context_and_callbacks: [null_mut(); 3],
+            min_width: 0.0,
+        };
+        (cast.geometry, cast.valid) = ([!0; N], [-1; N]);
+        let cast = std::ptr::from_mut(cast);
+        // SAFETY: the scene is committed, and `cast` is laid out and aligned as a packet of `N`.
+        unsafe {
+            intersect(
+                (&raw const (*cast).valid).cast(),
+                self.scene,
+                cast.cast(),
+                &arguments,
+            )
+        };
     }
 }
 

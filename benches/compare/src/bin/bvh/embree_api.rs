@@ -10,7 +10,15 @@ pub(crate) const INDEX_BUFFER: u32 = 0;
 pub(crate) const VERTEX_BUFFER: u32 = 1;
 pub(crate) const THREE_INTEGERS: u32 = 0x5003;
 pub(crate) const THREE_FLOATS: u32 = 0x9003;
-pub(crate) const MEDIUM_QUALITY: u32 = 1;
+pub(crate) const DYNAMIC_SCENE: u32 = 1;
+pub(crate) const COHERENT: u32 = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
+pub(crate) enum Quality {
+    Low = 0,
+    Medium = 1,
+}
 
 /// Both `RTCBounds` and `RTCBuildPrimitive`, which keeps its ids in the padding.
 #[derive(Clone, Copy)]
@@ -41,6 +49,39 @@ pub(crate) struct RayHit {
     pub(crate) instances: [u32; 5],
 }
 
+/// `RTCRayHit8` or `RTCRayHit16`, and after it the mask of its valid rays.
+#[repr(C, align(64))]
+pub(crate) struct RayHits<const N: usize> {
+    pub(crate) rays: Rays<N>,
+    pub(crate) normal_and_uv: [[f32; N]; 5],
+    pub(crate) primitive: [u32; N],
+    pub(crate) geometry: [u32; N],
+    pub(crate) instances: [[u32; N]; 2],
+    pub(crate) valid: [i32; N],
+}
+
+/// `RTCRay8` or `RTCRay16`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Rays<const N: usize> {
+    pub(crate) origin: [[f32; N]; 3],
+    pub(crate) near: [f32; N],
+    pub(crate) direction: [[f32; N]; 3],
+    pub(crate) time: [f32; N],
+    pub(crate) far: [f32; N],
+    pub(crate) mask: [u32; N],
+    pub(crate) id_and_flags: [[u32; N]; 2],
+}
+
+/// `RTCIntersectArguments`.
+#[repr(C)]
+pub(crate) struct QueryArguments {
+    pub(crate) flags: u32,
+    pub(crate) features: u32,
+    pub(crate) context_and_callbacks: [Object; 3],
+    pub(crate) min_width: f32,
+}
+
 #[repr(C)]
 pub(crate) struct BoundsArguments {
     pub(crate) user_data: Object,
@@ -62,7 +103,7 @@ pub(crate) struct IntersectArguments {
 #[repr(C)]
 pub(crate) struct BuildArguments {
     pub(crate) byte_size: usize,
-    pub(crate) quality: u32,
+    pub(crate) quality: Quality,
     pub(crate) flags: u32,
     pub(crate) max_branching: u32,
     pub(crate) max_depth: u32,
@@ -107,10 +148,13 @@ functions! {
     new_device = rtcNewDevice(*const c_char) -> Object;
     device_error = rtcGetDeviceError(Object) -> u32;
     new_scene = rtcNewScene(Object) -> Object;
+    set_scene_flags = rtcSetSceneFlags(Object, u32);
+    set_scene_quality = rtcSetSceneBuildQuality(Object, Quality);
     commit_scene = rtcCommitScene(Object);
     release_scene = rtcReleaseScene(Object);
     new_geometry = rtcNewGeometry(Object, u32) -> Object;
     attach_geometry = rtcAttachGeometry(Object, Object) -> u32;
+    set_geometry_quality = rtcSetGeometryBuildQuality(Object, Quality);
     commit_geometry = rtcCommitGeometry(Object);
     release_geometry = rtcReleaseGeometry(Object);
     share_buffer = rtcSetSharedGeometryBuffer(Object, u32, u32, u32, *const c_void, usize, usize, usize);
@@ -119,6 +163,8 @@ functions! {
     set_bounds_function = rtcSetGeometryBoundsFunction(Object, unsafe extern "C" fn(&BoundsArguments), Object);
     set_intersect_function = rtcSetGeometryIntersectFunction(Object, unsafe extern "C" fn(&IntersectArguments));
     intersect = rtcIntersect1(Object, *mut RayHit, Object);
+    intersect_8 = rtcIntersect8(*const i32, Object, Object, *const QueryArguments);
+    intersect_16 = rtcIntersect16(*const i32, Object, Object, *const QueryArguments);
     new_bvh = rtcNewBVH(Object) -> Object;
     build_bvh = rtcBuildBVH(*const BuildArguments) -> Object;
     release_bvh = rtcReleaseBVH(Object);

@@ -4,8 +4,10 @@
 //! path: `portable`, `avx2` or `avx512`.
 
 mod boxes;
+mod camera;
 mod embree;
 mod embree_api;
+mod fast;
 mod moving;
 mod sponza;
 
@@ -13,6 +15,15 @@ use voxweir_bvh::{Ray, SimdPath};
 use voxweir_compare::Suite;
 
 const EMBREE: &str = "embree-medium";
+
+const SPONZA_CASES: [&str; 6] = [
+    "build-sponza",
+    "sah-sponza",
+    "rays-sponza",
+    "build-fast-sponza",
+    "rays-fast-sponza",
+    "camera-sponza",
+];
 
 /// Enough that the nodes which one pass reads do not stay in the cache for the next.
 const RAY_COUNT: usize = 100_000;
@@ -26,7 +37,20 @@ fn main() {
     let embree = embree::Embree::load();
     let embree = embree.as_ref().map_err(String::as_str);
     boxes::race(&mut suite, path, embree);
-    sponza::race(&mut suite, path, embree);
+    fast::race_boxes(&mut suite, path, embree);
+    let is_wanted = SPONZA_CASES.iter().any(|case| suite.wants(case));
+    if is_wanted {
+        let mesh = suite
+            .data_file("obj/sponza.obj")
+            .map(|file| sponza::Mesh::read(&file));
+        let mesh = mesh
+            .as_ref()
+            .ok_or("pass --data DIR, with obj/sponza.obj in it");
+        sponza::race(&mut suite, path, mesh, embree);
+        let both = mesh.and_then(|mesh| Ok((mesh, embree?)));
+        fast::race_sponza(&mut suite, path, both);
+        camera::race(&mut suite, path, both);
+    }
     moving::race(&mut suite, path);
     suite.finish();
 }

@@ -14,6 +14,7 @@ use voxweir_bvh::{Aabb, Bvh, Item, Ray, Serial, SimdPath};
 use voxweir_compare::{Suite, TimeUnit};
 
 use crate::embree::Embree;
+use crate::embree_api::Quality;
 use crate::{EMBREE, RAY_COUNT, assert_same_hits, cast_all};
 
 pub(crate) struct Mesh {
@@ -23,7 +24,7 @@ pub(crate) struct Mesh {
 }
 
 impl Mesh {
-    fn read(file: &Path) -> Self {
+    pub(crate) fn read(file: &Path) -> Self {
         let options = tobj::LoadOptions {
             triangulate: true,
             ..Default::default()
@@ -45,14 +46,14 @@ impl Mesh {
         Self { vertices, faces }
     }
 
-    fn triangles(&self) -> impl Iterator<Item = Triangle> {
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = Triangle> {
         self.faces.iter().map(|face| {
             let [v0, v1, v2] = face.map(|index| self.vertices[index as usize].into());
             Triangle { v0, v1, v2 }
         })
     }
 
-    fn items(&self) -> impl Iterator<Item = Item> {
+    pub(crate) fn items(&self) -> impl Iterator<Item = Item> {
         self.triangles().zip(0..).map(|(triangle, id)| {
             let bounds = triangle.aabb();
             Item::new(id, Aabb::new(bounds.min.into(), bounds.max.into()))
@@ -60,19 +61,12 @@ impl Mesh {
     }
 }
 
-pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &str>) {
-    if !["build-sponza", "sah-sponza", "rays-sponza"]
-        .iter()
-        .any(|case| suite.wants(case))
-    {
-        return;
-    }
-    let mesh = suite
-        .data_file("obj/sponza.obj")
-        .map(|file| Mesh::read(&file));
-    let mesh = mesh
-        .as_ref()
-        .ok_or("pass --data DIR, with obj/sponza.obj in it");
+pub(crate) fn race(
+    suite: &mut Suite,
+    path: SimdPath,
+    mesh: Result<&Mesh, &str>,
+    embree: Result<&Embree, &str>,
+) {
     let both = mesh.and_then(|mesh| Ok((mesh, embree?)));
 
     // Embree starts from the triangles, so finding their boxes is part of our time too.
@@ -82,10 +76,12 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
         items.extend(mesh.items());
         Bvh::build_on(path, &items, &Serial).unwrap()
     };
-    let scene = both.map(|(mesh, embree)| (mesh, embree.triangles(mesh)));
+    let scene = both.map(|(mesh, embree)| (mesh, embree.triangles(mesh, Quality::Medium)));
     let (row, unit) = (suite.row("build-sponza", EMBREE), TimeUnit::milliseconds());
     match &scene {
-        Ok((mesh, scene)) => row.time(unit, || build(mesh), || scene.rebuild()),
+        Ok((mesh, scene)) => row
+            .in_cpu_time()
+            .time(unit, || build(mesh), || scene.rebuild()),
         Err(reason) => row.missing(unit.name(), reason),
     }
 
@@ -113,21 +109,13 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
     };
     let (tree, triangles) = (build(mesh), Vec::from_iter(mesh.triangles()));
     let rays = rays(tree.bounds().unwrap(), RAY_COUNT);
-    // We borrow obvhs's triangle test, so that only the trees differ.
-    let prepared = prepare(&triangles, 0..triangles.len() as u32);
-    let ours = |ray: &Ray| {
-        let peer_ray = to_obvhs(ray);
-        let hit = tree.closest_hit(*ray, |reached| {
-            Some(prepared[reached.id as usize].intersect(&peer_ray))
-        });
-        Some(hit?.distance)
-    };
+    let ours = &our_caster(&tree, mesh);
 
     let row = suite.row("rays-sponza", EMBREE);
     match &scene {
         Ok((_, scene)) => {
             assert_same_hits(&rays, ours, |ray| scene.cast(ray));
-            row.time(
+            row.in_cpu_time().time(
                 unit(),
                 || cast_all(&rays, ours),
                 || cast_all(&rays, |ray| scene.cast(ray)),
@@ -137,11 +125,26 @@ pub(crate) fn race(suite: &mut Suite, path: SimdPath, embree: Result<&Embree, &s
     }
     let theirs = fastest_obvhs(&triangles, &rays[..RAY_COUNT / 5]);
     assert_same_hits(&rays, ours, &theirs);
-    suite.row("rays-sponza", "obvhs").time(
+    suite.row("rays-sponza", "obvhs").in_cpu_time().time(
         unit(),
         || cast_all(&rays, ours),
         || cast_all(&rays, &theirs),
     );
+}
+
+/// We borrow obvhs's triangle test, so that only the trees differ.
+pub(crate) fn our_caster(tree: &Bvh, mesh: &Mesh) -> impl Fn(&Ray) -> Option<f32> {
+    let prepared = prepare(
+        &Vec::from_iter(mesh.triangles()),
+        0..mesh.faces.len() as u32,
+    );
+    move |ray| {
+        let peer_ray = to_obvhs(ray);
+        let hit = tree.closest_hit(*ray, |reached| {
+            Some(prepared[reached.id as usize].intersect(&peer_ray))
+        });
+        Some(hit?.distance)
+    }
 }
 
 fn to_obvhs(ray: &Ray) -> obvhs::ray::Ray {

@@ -71,8 +71,7 @@ impl LockedHeap {
 impl Side for LockedHeap {
     fn frame(&mut self, orders: &[Order]) -> u64 {
         for order in orders {
-            let squared_distance: f64 = order.position.iter().map(|axis| axis * axis).sum();
-            let rank = u64::from(order.priority) << 56 | squared_distance as u64;
+            let rank = order.rank();
             let mut state = self.shared.state.lock().unwrap();
             state.heap.push(Reverse((rank, order.value)));
             state.unfinished += 1;

@@ -2,6 +2,7 @@
 //! throughput. Every side has two workers, and hands each job's result back to the main thread.
 
 mod locked_heap;
+mod rayon_batch;
 mod rayon_pool;
 
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use voxweir_compare::{Suite, TimeUnit};
 use voxweir_scheduler::{Scheduler, Threads};
 
 use crate::locked_heap::LockedHeap;
+use crate::rayon_batch::RayonBatch;
 use crate::rayon_pool::RayonPool;
 
 const WORKERS: usize = 2;
@@ -72,6 +74,13 @@ fn main() {
         "ns/request",
         || main_thread_cost(&mut ours, &orders),
         || main_thread_cost(&mut rayon, &orders),
+    );
+
+    let mut batch = RayonBatch::new(WORKERS);
+    suite.row("main-thread", "rayon-batch").measure(
+        "ns/request",
+        || main_thread_cost(&mut ours, &orders),
+        || main_thread_cost(&mut batch, &orders),
     );
 
     let orders = requests::orders(100_000);

@@ -6,6 +6,11 @@ use voxweir_benches::requests::{Order, work};
 
 use crate::Side;
 
+pub(crate) fn start(workers: usize) -> rayon::ThreadPool {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(workers);
+    builder.build().expect("threads start")
+}
+
 pub(crate) struct RayonPool {
     pool: rayon::ThreadPool,
     /// Leaked, which spares each task the cost of cloning it.
@@ -16,13 +21,9 @@ pub(crate) struct RayonPool {
 
 impl RayonPool {
     pub(crate) fn new(workers: usize) -> Self {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(workers)
-            .build()
-            .expect("threads start");
         let (sender, results) = channel();
         Self {
-            pool,
+            pool: start(workers),
             sender: Box::leak(Box::new(sender)),
             results,
             outstanding: 0,

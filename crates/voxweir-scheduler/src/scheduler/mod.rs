@@ -1,20 +1,15 @@
 //! The main thread's handle.
 
+mod start;
+
 use std::fmt;
 use std::time::Duration;
 
-use crate::engine::{Engine, Shared, Stepper};
+use crate::engine::{Engine, Shared};
 use crate::ledger::{Amendment, Ledger};
-use crate::mailbox::{Desk, Mail};
-use crate::process::Process;
-use crate::results::Results;
-use crate::runner::{IoExecutor, OneByOne, PoolExecutor, Runner};
-use crate::seat::Seat;
+use crate::mailbox::Desk;
 use crate::sync::Arc;
-use crate::{
-    Finished, FullError, IoWorker, Lane, LaneStats, Request, RequestId, SchedulerOptions,
-    SchedulerStats, StartError, Threads, Worker,
-};
+use crate::{Finished, FullError, Lane, LaneStats, Request, RequestId, SchedulerStats};
 
 /// Orders, runs and cancels jobs of type `J`, and recycles buffers of type `B`.
 ///
@@ -30,92 +25,7 @@ pub struct Scheduler<J, B = ()> {
     max_spare_buffers: usize,
 }
 
-impl<J: Send + 'static> Scheduler<J> {
-    /// Starts a scheduler with one worker from `make_worker` for each thread, the IO thread included.
-    ///
-    /// # Errors
-    ///
-    /// [`StartError`] if an option is out of range or a thread cannot be started.
-    pub fn new<W: Worker<J>>(
-        options: SchedulerOptions,
-        mut make_worker: impl FnMut() -> W,
-    ) -> Result<Self, StartError> {
-        let io_worker = OneByOne(make_worker());
-        Self::with_io(options, make_worker, io_worker)
-    }
-}
-
-impl<J: Send + 'static, B: Send + 'static> Scheduler<J, B> {
-    /// Starts a scheduler whose IO thread has a worker of its own, and which can recycle buffers.
-    ///
-    /// `make_worker` is called on this thread, once for each thread of the pool and of the custom lanes.
-    ///
-    /// # Errors
-    ///
-    /// [`StartError`] if an option is out of range or a thread cannot be started.
-    pub fn with_io<W: Worker<J, B>>(
-        options: SchedulerOptions,
-        mut make_worker: impl FnMut() -> W,
-        io_worker: impl IoWorker<J, B>,
-    ) -> Result<Self, StartError> {
-        Self::with_lane_workers(options, |_| make_worker(), io_worker)
-    }
-
-    /// Like [`with_io`](Self::with_io), but `make_worker` is told which lane its worker will serve, so
-    /// that a custom lane's can hold a connection, say, in place of the pool's scratch memory.
-    ///
-    /// # Errors
-    ///
-    /// [`StartError`] if an option is out of range or a thread cannot be started.
-    pub fn with_lane_workers<W: Worker<J, B>>(
-        options: SchedulerOptions,
-        mut make_worker: impl FnMut(Lane) -> W,
-        io_worker: impl IoWorker<J, B>,
-    ) -> Result<Self, StartError> {
-        options.validate()?;
-        let process = Process::new(&options);
-        let mut io_worker = Some(io_worker);
-        let mut runner = |seat: Seat| match io_worker.take_if(|_| seat.lane == Lane::Io) {
-            Some(worker) => Runner::new(seat, IoExecutor::new(worker, seat.largest_batch)),
-            None => Runner::new(
-                seat,
-                PoolExecutor::new(make_worker(seat.lane), seat.largest_batch),
-            ),
-        };
-        let seats = Seat::all(&options);
-        if options.threads == Threads::Stepped {
-            let runners = seats.into_iter().map(runner).collect();
-            return Ok(Self::assemble(&options, Some(Stepper { process, runners })));
-        }
-
-        // The process thread starts first: if a later one cannot, the drop stops the others through it.
-        let mut scheduler = Self::assemble(&options, None);
-        let Self { engine, shared, .. } = &mut scheduler;
-        engine.spawn("voxweir-process".into(), shared, |it| {
-            process.run_until_closed(it)
-        })?;
-        for seat in seats {
-            let runner = runner(seat);
-            engine.spawn(seat.thread_name(), shared, |it| runner.run_until_closed(it))?;
-        }
-        Ok(scheduler)
-    }
-}
-
 impl<J, B> Scheduler<J, B> {
-    fn assemble(options: &SchedulerOptions, stepper: Option<Stepper<J, B>>) -> Self {
-        Self {
-            ledger: Ledger::new(options.capacity),
-            desk: Desk {
-                mail: Mail::default(),
-                results: Results::default(),
-            },
-            shared: Arc::new(Shared::new(options)),
-            engine: Engine::without_threads(stepper),
-            max_spare_buffers: options.max_spare_buffers,
-        }
-    }
-
     /// Queues a job. It comes back exactly once, from [`pop_finished`](Self::pop_finished) or
     /// [`shutdown`](Self::shutdown).
     ///
@@ -134,6 +44,67 @@ impl<J, B> Scheduler<J, B> {
         Ok(id)
     }
 
+    /// Queues a job that starts only when all of `prerequisites`, in any lanes, are done. The thread
+    /// that ends the last of them frees it, so a chain of jobs needs no exchange between its stages.
+    ///
+    /// - If a prerequisite is cancelled or fails, this job ends likewise, without running, and so do
+    ///   all that wait for it. A job with an error of its own stops them by returning
+    ///   [`Cancelled`](crate::Cancelled).
+    /// - A prerequisite that has been popped is not waited for, however it ended.
+    /// - If this request is or becomes [urgent](Request::urgent), so do its prerequisites. If it
+    ///   [finishes at shutdown](crate::Kind::finish_at_shutdown), so do they. Priorities are not passed on.
+    /// - Later requests with its [IO key](Request::io_key) wait behind it, whichever way it ends.
+    ///
+    /// All that a prerequisite did is visible to this job, so they can share their data:
+    ///
+    /// ```
+    /// use std::sync::{Arc, OnceLock};
+    /// use voxweir_scheduler::{Context, Kind, Request, Scheduler, SchedulerOptions};
+    ///
+    /// enum Stage {
+    ///     Read(Arc<OnceLock<Vec<u8>>>),
+    ///     Sum(Arc<OnceLock<Vec<u8>>>, u8),
+    /// }
+    ///
+    /// let mut scheduler = Scheduler::new(SchedulerOptions::default(), || {
+    ///     |stage: &mut Stage, _: &Context| {
+    ///         match stage {
+    ///             Stage::Read(bytes) => bytes.set(vec![1, 2, 3]).unwrap(),
+    ///             Stage::Sum(bytes, sum) => *sum = bytes.get().unwrap().iter().sum(),
+    ///         }
+    ///         Ok(())
+    ///     }
+    /// })?;
+    ///
+    /// let bytes = Arc::new(OnceLock::new());
+    /// let read = scheduler.submit(Request::new(Kind::READ), Stage::Read(bytes.clone()))?;
+    /// scheduler.submit_after([read], Request::new(Kind::MESH), Stage::Sum(bytes, 0))?;
+    ///
+    /// scheduler.wait_for(2);
+    /// assert_eq!(scheduler.pop_finished().unwrap().id, read);
+    /// assert!(matches!(scheduler.pop_finished().unwrap().job, Stage::Sum(_, 6)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`FullError`], with the job, if there is no [room](Self::room).
+    pub fn submit_after(
+        &mut self,
+        prerequisites: impl IntoIterator<Item = RequestId>,
+        request: Request,
+        job: J,
+    ) -> Result<RequestId, FullError<J>> {
+        let id = self.submit(request, job)?;
+        for prerequisite in prerequisites {
+            // Another scheduler could have given out the same id.
+            if prerequisite != id && self.ledger.is_outstanding(prerequisite) {
+                self.desk.mail.submissions.push_wait(id, prerequisite);
+            }
+        }
+        Ok(id)
+    }
+
     /// Asks that a request not be run, or stop if it is running. It works on a full scheduler too.
     ///
     /// The job still comes back, as done if the cancel was too late. One that is cancelled before the
@@ -146,7 +117,7 @@ impl<J, B> Scheduler<J, B> {
         is_news
     }
 
-    /// Makes a request [urgent](Request::urgent), if it is still waiting by then.
+    /// Makes a request [urgent](Request::urgent), if it has not started by then.
     ///
     /// Returns `false`, and does nothing, if it has already been popped or expedited.
     pub fn expedite(&mut self, id: RequestId) -> bool {
@@ -157,6 +128,16 @@ impl<J, B> Scheduler<J, B> {
             .expedites
             .extend(is_news.then_some(id));
         is_news
+    }
+
+    /// Gives a request another priority, if it has not started by then. It keeps its urgency, its
+    /// position and its place on its IO key.
+    ///
+    /// Returns `false`, and does nothing, if it has already been popped.
+    pub fn set_priority(&mut self, id: RequestId, priority: u8) -> bool {
+        let is_outstanding = self.ledger.is_outstanding(id);
+        (self.desk.mail.control.priorities).extend(is_outstanding.then_some((id, priority)));
+        is_outstanding
     }
 
     /// Replaces the positions that requests are ranked by. Any that is not finite is ignored.
@@ -171,8 +152,8 @@ impl<J, B> Scheduler<J, B> {
 
     /// Offers a spent buffer to later jobs, through [`Context::take_buffer`](crate::Context::take_buffer).
     ///
-    /// Those beyond [`SchedulerOptions::max_spare_buffers`] are dropped: by the process thread, or here if that
-    /// many are already waiting for an exchange.
+    /// Those beyond [`max_spare_buffers`](crate::SchedulerOptions::max_spare_buffers) are dropped: by
+    /// the process thread, or here if that many are already waiting for an exchange.
     pub fn return_buffer(&mut self, buffer: B) {
         if self.desk.mail.control.buffers.len() < self.max_spare_buffers {
             self.desk.mail.control.buffers.push(buffer);
@@ -230,8 +211,8 @@ impl<J, B> Scheduler<J, B> {
         !self.desk.results.is_empty()
     }
 
-    /// With [`Threads::Stepped`], takes in what has been exchanged, then runs one IO batch, and one job
-    /// of each other lane, on this thread. The next exchange collects them.
+    /// With [`Threads::Stepped`](crate::Threads::Stepped), takes in what has been exchanged, then runs
+    /// one IO batch, and one job of each other lane, on this thread. The next exchange collects them.
     ///
     /// Returns whether any job ran. A scheduler with threads does nothing, and returns `false`.
     pub fn step(&mut self) -> bool {
@@ -248,7 +229,7 @@ impl<J, B> Scheduler<J, B> {
         self.engine.step(&self.shared, |_| false);
     }
 
-    /// Whether it was started with [`Threads::Stepped`].
+    /// Whether it was started with [`Threads::Stepped`](crate::Threads::Stepped).
     pub fn is_stepped(&self) -> bool {
         self.engine.is_stepped()
     }
@@ -283,8 +264,8 @@ impl<J, B> Scheduler<J, B> {
 
     /// Stops the threads, and returns every outstanding job, including those not yet exchanged.
     ///
-    /// Requests whose kind [finishes at shutdown](crate::Kind::finish_at_shutdown) are run first.
-    /// The others are cancelled, and it waits only for those that are already running.
+    /// Requests whose kind [finishes at shutdown](crate::Kind::finish_at_shutdown) are run first,
+    /// with their prerequisites. The others are cancelled, and it waits only for those that are already running.
     #[must_use = "the results say whether the last writes succeeded"]
     pub fn shutdown(mut self) -> Vec<Finished<J>> {
         self.close();

@@ -1,26 +1,29 @@
 //! The owner of contexts and workers.
 
+mod flushing;
+
 use std::fmt;
 
+use crate::callback::Callback;
 use crate::context::Context;
-use crate::flusher::Apply;
 use crate::sync::Arc;
-use crate::{
-    Appender, Budget, ContextId, ContextOptions, FlushReport, Flusher, ForeignWorkerError,
-    HandBack, Inlet, OptionsError, Worker,
-};
+use crate::{Appender, ContextId, ContextOptions, ForeignWorkerError, Inlet, OptionsError, Worker};
 
 const MOST_WORKERS: usize = 1 << 16;
 
 /// A set of contexts, and the workers that push to them. Its owner flushes them.
+///
+/// `T` is what the contexts' [callbacks](Self::set_callback) are lent, such as a game's world.
 ///
 /// Dropping it closes every context, and drops the commands that were never flushed.
 ///
 /// # Panics
 ///
 /// Every method that takes a [`ContextId`] panics if this stage has no such context.
-pub struct Stage<C> {
+pub struct Stage<C, T: ?Sized = ()> {
     contexts: Vec<Context<C>>,
+    /// By context.
+    callbacks: Vec<Option<Callback<C, T>>>,
     /// Those that are not lent, by index.
     workers: Vec<Worker<C>>,
     /// Takes what is pushed during flushes.
@@ -36,6 +39,20 @@ impl<C> Stage<C> {
     ///
     /// If an option is out of range, or there are more than 65,536 workers.
     pub fn new(workers: usize, default_context: ContextOptions<C>) -> Result<Self, OptionsError> {
+        Self::for_target(workers, default_context)
+    }
+}
+
+impl<C, T: ?Sized> Stage<C, T> {
+    /// As [`new`](Stage::new), for [callbacks](Self::set_callback) that are lent a `T`.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Stage::new).
+    pub fn for_target(
+        workers: usize,
+        default_context: ContextOptions<C>,
+    ) -> Result<Self, OptionsError> {
         OptionsError::check("the number of workers", workers, 0, MOST_WORKERS)?;
         default_context.validate()?;
         let identity = Arc::new(());
@@ -44,6 +61,7 @@ impl<C> Stage<C> {
             workers: (0..workers).map(worker).collect(),
             follow_ups: worker(workers),
             contexts: vec![Context::new(ContextId::DEFAULT, default_context)],
+            callbacks: vec![None],
             identity,
         })
     }
@@ -57,6 +75,7 @@ impl<C> Stage<C> {
         options.validate()?;
         let id = ContextId(self.contexts.len());
         self.contexts.push(Context::new(id, options));
+        self.callbacks.push(None);
         for worker in self.workers.iter_mut().chain([&mut self.follow_ups]) {
             worker.learn_contexts(worker_capacities(&self.contexts));
         }
@@ -106,89 +125,13 @@ impl<C> Stage<C> {
         self.contexts[self.position(context)].lanes.inlet().clone()
     }
 
-    /// A sync point: flushes every automatic context, in the order that they were added.
-    ///
-    /// `apply` is as [`Flusher::apply`]. When one context stops early, the others still run.
-    pub fn sync(
-        &mut self,
-        budget: Budget,
-        apply: impl FnMut(C, &mut Worker<C>) -> Result<(), HandBack<C>>,
-    ) -> FlushReport {
-        self.sync_with(budget, &mut Apply(apply))
-    }
-
-    /// [`sync`](Self::sync), through a custom flush.
-    pub fn sync_with(
-        &mut self,
-        budget: Budget,
-        flusher: &mut (impl Flusher<C> + ?Sized),
-    ) -> FlushReport {
-        let mut total = FlushReport::default();
-        for context in self
-            .contexts
-            .iter_mut()
-            .filter(|context| context.options.is_automatic)
-        {
-            let report = context.flush(&mut self.workers, &mut self.follow_ups, budget, flusher);
-            total.applied += report.applied;
-            total.ambiguous_ties += report.ambiguous_ties;
-            total.stop = total.stop.or(report.stop);
-        }
-        total
-    }
-
-    /// Flushes one context, automatic or manual. `apply` is as [`Flusher::apply`].
-    ///
-    /// ```
-    /// use voxweir_defer::{Budget, ContextId, ContextOptions, HandBack, Stage, Stop};
-    ///
-    /// let mut stage = Stage::new(1, ContextOptions::manual())?;
-    /// for edit in ["dig", "build", "paint"] {
-    ///     stage.workers()[0].push(edit)?;
-    /// }
-    ///
-    /// let mut accepted = Vec::new();
-    /// let mut flush = |room| {
-    ///     stage.flush(ContextId::DEFAULT, Budget::UNLIMITED, |edit, _| {
-    ///         if accepted.len() == room {
-    ///             return Err(HandBack(edit));
-    ///         }
-    ///         accepted.push(edit);
-    ///         Ok(())
-    ///     })
-    /// };
-    /// assert_eq!(flush(1).stop, Some(Stop::HandedBack));
-    /// assert_eq!(flush(9).stop, None);
-    /// assert_eq!(accepted, ["dig", "build", "paint"]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn flush(
-        &mut self,
-        context: ContextId,
-        budget: Budget,
-        apply: impl FnMut(C, &mut Worker<C>) -> Result<(), HandBack<C>>,
-    ) -> FlushReport {
-        self.flush_with(context, budget, &mut Apply(apply))
-    }
-
-    /// [`flush`](Self::flush), through a custom flush.
-    pub fn flush_with(
-        &mut self,
-        context: ContextId,
-        budget: Budget,
-        flusher: &mut (impl Flusher<C> + ?Sized),
-    ) -> FlushReport {
-        let position = self.position(context);
-        self.contexts[position].flush(&mut self.workers, &mut self.follow_ups, budget, flusher)
-    }
-
     /// Makes sync points flush a context, or leave it alone.
     pub fn set_automatic(&mut self, context: ContextId, is_automatic: bool) {
         let position = self.position(context);
         self.contexts[position].options.is_automatic = is_automatic;
     }
 
-    /// How many commands a context has yet to apply, apart from those in lent workers.
+    /// How many commands a context has yet to apply, postponed ones included, apart from those in lent workers.
     pub fn pending(&self, context: ContextId) -> usize {
         self.contexts[self.position(context)].pending(&self.workers, &self.follow_ups)
     }
@@ -229,7 +172,7 @@ fn worker_capacities<C>(contexts: &[Context<C>]) -> impl Iterator<Item = usize> 
         .map(|context| context.options.worker_capacity)
 }
 
-impl<C> fmt::Debug for Stage<C> {
+impl<C, T: ?Sized> fmt::Debug for Stage<C, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Stage")

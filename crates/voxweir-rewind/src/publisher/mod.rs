@@ -1,19 +1,21 @@
 //! The end of a map that writes.
 
+mod past;
+mod rollback;
+
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 
+use crate::commit::Commit;
 use crate::history::{Depth, History};
 use crate::latest::LatestWriter;
-use crate::publication::{Publication, Span};
+use crate::publication::{Publication, Replaced};
 use crate::shared_deque::SharedDeque;
-use crate::snapshot_log::SnapshotLog;
+use crate::snapshot_log::{Changes, SnapshotLog};
 use crate::sync::Arc;
 use crate::workspace::Workspace;
-use crate::{
-    CommitError, DefaultHashBuilder, Delta, HistoryOptions, Subscriber, TimePoint, TimePointError,
-};
+use crate::{CommitError, DefaultHashBuilder, HistoryOptions, Subscriber, TimePoint};
 
 /// The owner of a rewindable map: a workspace to edit, and the history of its commits.
 ///
@@ -29,6 +31,10 @@ pub struct Publisher<K, V, S = DefaultHashBuilder> {
     snapshot_log: SnapshotLog<K, V>,
     options: HistoryOptions<K, V>,
     published: LatestWriter<Publication<K, V>>,
+    /// During a resimulation, the time point that commits must reach before they are published.
+    withheld_until: Option<TimePoint>,
+    /// Goes into each publication, during a clock's resimulation.
+    replaces: Option<Replaced<K, V>>,
     /// Set while the fields above disagree, and so left set if the user's code panics then.
     interrupted: bool,
 }
@@ -60,7 +66,10 @@ impl<K, V, S> Publisher<K, V, S> {
                 pages: SharedDeque::new(),
                 len: 0,
                 closed: false,
+                replaces: None,
             }),
+            withheld_until: None,
+            replaces: None,
             interrupted: false,
         }
     }
@@ -81,12 +90,12 @@ impl<K, V, S> Publisher<K, V, S> {
         self.time
     }
 
-    /// The oldest time point that can be pulled or checked out, once anything is committed.
+    /// The oldest time point that can be checked out, once anything is committed.
     pub fn oldest(&self) -> Option<TimePoint> {
         self.latest().map(|_| self.history.oldest())
     }
 
-    /// The newest time point that can be pulled or checked out.
+    /// The newest time point that can be checked out. Outside a resimulation, it can be pulled too.
     pub fn latest(&self) -> Option<TimePoint> {
         self.history.latest()
     }
@@ -113,9 +122,26 @@ impl<K, V, S> Publisher<K, V, S> {
 
     /// The workspace's entries, in an order that depends on the calls made and not on the hasher.
     ///
-    /// A checkout restores an earlier point's entries, but not their order.
+    /// A checkout restores the order too, so code that iterates does the same when it is run again.
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
         self.workspace.iter()
+    }
+
+    fn assert_not_interrupted(&self) {
+        assert!(
+            !self.interrupted,
+            "this map cannot be used: an earlier commit or checkout panicked"
+        );
+    }
+}
+
+impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
+    /// The workspace's entries, to update in place, in the order of [`iter`](Self::iter).
+    ///
+    /// The next commit holds each entry that this yields, whether or not it is written. To change a
+    /// few of many, find them with `iter` and use [`get_mut`](Self::get_mut).
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&K, &mut V)> {
+        self.workspace.iter_mut()
     }
 
     /// Removes the entries for which `keep` says no.
@@ -127,9 +153,7 @@ impl<K, V, S> Publisher<K, V, S> {
     pub fn clear(&mut self) {
         self.retain(|_, _| false);
     }
-}
 
-impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
     /// A key's value in the workspace.
     pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<&V>
     where
@@ -154,7 +178,8 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
         self.workspace.get_mut(key)
     }
 
-    /// Inserts a key or updates it, and says whether it was present before.
+    /// Inserts a key or updates it, and says whether it was present before. For many keys of a
+    /// large map, [`extend`](Extend::extend) is quicker.
     ///
     /// # Panics
     ///
@@ -206,11 +231,11 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
             });
         }
         Ok(self.guarded(|publisher| {
-            let deltas = publisher.settle();
-            let changed = deltas.len();
+            let commit = publisher.settle();
+            let changed = commit.deltas.len();
             publisher.history.end_at(publisher.depth, time);
             if changed > 0 {
-                publisher.history.push(time, deltas, &publisher.options);
+                publisher.history.push(time, commit, &publisher.options);
             }
             publisher.depth = publisher.history.newest_depth();
             publisher.time = Some(time);
@@ -219,82 +244,50 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
         }))
     }
 
-    /// Sets the workspace to the map as of `time`, discarding uncommitted changes.
-    ///
-    /// The history stays as it is until the next commit, so a later point can be checked out again,
-    /// and subscribers notice nothing until then.
-    ///
-    /// # Errors
-    ///
-    /// If `time` is outside the history. The workspace then keeps its changes.
-    ///
-    /// # Panics
-    ///
-    /// As [`commit`](Self::commit) does.
-    pub fn checkout(&mut self, time: TimePoint) -> Result<(), TimePointError> {
-        Span::of(&self.history).check(time)?;
-        self.guarded(|publisher| {
-            let Self {
-                workspace,
-                history,
-                depth,
-                ..
-            } = publisher;
-            workspace.discard_changes();
-            let target = history.depth_at(time);
-            history.walk(*depth, target, |(key, _, value)| {
-                match value {
-                    Some(value) => workspace.insert(key.clone(), value.clone()),
-                    None => workspace.remove(key),
-                };
-            });
-            publisher.settle();
-            publisher.depth = target;
-            publisher.time = Some(time);
-        });
-        Ok(())
-    }
-
-    /// Checks out `time` and drops everything after it at once, so that subscribers go back too.
-    ///
-    /// # Errors
-    ///
-    /// As [`checkout`](Self::checkout).
-    ///
-    /// # Panics
-    ///
-    /// As [`commit`](Self::commit) does.
-    pub fn rewind_to(&mut self, time: TimePoint) -> Result<(), TimePointError> {
-        self.checkout(time)?;
-        self.guarded(|publisher| {
-            publisher.history.end_at(publisher.depth, time);
-            publisher.publish();
-        });
-        Ok(())
-    }
-
-    fn settle(&mut self) -> Vec<Delta<K, V>> {
-        let changes = self.workspace.settle();
-        self.snapshot_log
-            .record(&self.workspace, &changes, &self.options);
-        changes.deltas
-    }
-
+    /// Shares the history as it is now, unless a resimulation has yet to catch up.
     fn publish(&mut self) {
+        let latest = self.history.latest();
+        if latest < self.withheld_until {
+            return;
+        }
+        self.withheld_until = None;
+        // The clock has moved past the resimulation, so its readers have too.
+        self.replaces.take_if(|old| latest > Some(old.by.until));
         self.published.store(Publication {
             history: Arc::new(self.history.clone()),
             pages: self.snapshot_log.pages().clone(),
             len: self.workspace.len(),
             closed: false,
+            replaces: self.replaces.clone(),
         });
+    }
+
+    fn settle(&mut self) -> Commit<K, V> {
+        let len_before = self.workspace.settled_len();
+        let commit = self.workspace.settle();
+        let entries = self.workspace.entries();
+        // Most commits only update, and then need no search for removed keys.
+        let is_inside = |&position: &u32| (position as usize) < len_before;
+        let only_updates = entries.len() == len_before && commit.positions.iter().all(is_inside);
+        let removed = commit.deltas.iter().filter(|it| it.new_value().is_none());
+        let replaced = commit.deltas.iter();
+        let replaced = replaced.filter_map(|delta| Some((delta.key(), delta.old_value()?)));
+        let changes = Changes {
+            removed: if only_updates {
+                Vec::new()
+            } else {
+                removed.map(|delta| delta.key().clone()).collect()
+            },
+            written: &commit.positions,
+            stale_heap_bytes: self.options.total_heap_size(replaced),
+        };
+        self.snapshot_log.record(entries, changes, &self.options);
+        commit
     }
 
     /// Runs a change that must finish, or else nothing more may be published.
     fn guarded<R>(&mut self, change: impl FnOnce(&mut Self) -> R) -> R {
-        assert!(
-            !self.interrupted,
-            "this map cannot be used: an earlier commit or checkout panicked"
-        );
+        self.assert_not_interrupted();
         self.interrupted = true;
         let result = change(self);
         self.interrupted = false;
@@ -304,9 +297,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
 
 impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Extend<(K, V)> for Publisher<K, V, S> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
-        for (key, value) in entries {
-            self.insert(key, value);
-        }
+        self.workspace.extend(entries.into_iter());
     }
 }
 
@@ -320,10 +311,9 @@ impl<K, V, S> Drop for Publisher<K, V, S> {
     fn drop(&mut self) {
         let last = self.published.reader().load();
         self.published.store(Publication {
-            history: last.history.clone(),
-            pages: last.pages.clone(),
-            len: last.len,
             closed: true,
+            replaces: last.replaces.clone(),
+            ..last.alone()
         });
     }
 }
