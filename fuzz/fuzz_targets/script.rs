@@ -6,17 +6,23 @@
 #[path = "../../crates/voxweir/src/script/mod.rs"]
 mod script;
 
+use std::io::Read;
+
 use voxweir_fuzz::with_peak_bytes;
 use voxweir_voxel::BlockPos;
 
-use crate::script::{BlockName, Command, Lines};
+use crate::script::{BlockName, Command, Lines, as_utf8};
 
 const MAX_MESSAGE_CHARACTERS: usize = 200;
 
-/// The lines, up to and including one that is too long, which is `None`.
+/// The lines, up to and including one that is refused, which is `None`.
 fn lines_of(bytes: &[u8], piece_bytes: usize) -> Vec<Option<String>> {
     let (mut lines, mut all) = (Lines::default(), Vec::new());
-    for piece in bytes.chunks(piece_bytes).map(Some).chain([None]) {
+    // The decoder too gets the bytes in two reads, split anywhere.
+    let (early, late) = bytes.split_at(piece_bytes.min(bytes.len()));
+    let mut utf8 = Vec::new();
+    as_utf8(early.chain(late)).read_to_end(&mut utf8).unwrap();
+    for piece in utf8.chunks(piece_bytes).map(Some).chain([None]) {
         match piece {
             Some(piece) => lines.push(piece),
             None => lines.end(),
@@ -92,19 +98,18 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     };
     let (lines, peak) = with_peak_bytes(|| lines_of(&bytes, piece_bytes));
     assert!(
-        peak <= 1024 + 64 * bytes.len() as u64,
+        peak <= 10_000 + 64 * bytes.len() as u64,
         "it took {peak} bytes"
     );
     assert_eq!(lines, lines_of(&bytes, usize::MAX));
     lines.iter().flatten().for_each(|line| check_line(line));
 
-    // The same text has the same lines in every encoding. A line's limit is in code units.
-    let text = format!("\u{feff}{}", String::from_utf8_lossy(&bytes));
+    // The same text has the same lines in every encoding.
+    let text = String::from_utf8_lossy(&bytes);
+    let text = format!("\u{feff}{}", text.trim_start_matches('\u{feff}'));
     let in_utf8 = lines_of(text.as_bytes(), piece_bytes);
-    if !in_utf8.contains(&None) {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            let utf16: Vec<u8> = text.encode_utf16().flat_map(order).collect();
-            assert_eq!(lines_of(&utf16, piece_bytes), in_utf8);
-        }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16: Vec<u8> = text.encode_utf16().flat_map(order).collect();
+        assert_eq!(lines_of(&utf16, piece_bytes), in_utf8);
     }
 });

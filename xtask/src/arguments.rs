@@ -6,8 +6,8 @@ use std::num::NonZeroU32;
 use lexopt::prelude::*;
 
 use crate::compare::CompareOptions;
-use crate::fuzz;
 use crate::layers::SyncValidation;
+use crate::{fuzz, power_cuts};
 
 pub(crate) const HELP: &str = "\
 Sets up, runs, tests and measures Voxweir.
@@ -25,11 +25,14 @@ Usage: cargo xtask COMMAND
   features            Check only that each crate builds alone, with and without its features
   package             Package every published crate and build each from its package alone, then
                       install the app from the packages and from git, and render with it
-  semver REV [CRATE]  Fail if a library's public API breaks what was written for a git revision
+  semver REV [CRATE]  Fail if a library breaks what was written from the documentation of a git
+                      revision, unless CHANGELOG.md gives the upgrade step
+  power-cuts          Cut the power under a save, in simulation, and check what is left
+      --runs N        How many seeded runs to make [default: 10000]
   fuzz [TARGET]       Fuzz the parsers of chunk records, edit scripts and .vox files
       --seconds N     The time for each [default: 180]
   loom [CRATE]        Run the loom models
-      --mutate        Weaken each atomic ordering and drop each wake-up in a scratch copy, one at
+      --mutate        Break each ordering, wake-up, wait, lock and load in a scratch copy, one at
                       a time, and report every change that no model catches
   bench [SUITE] [-- ARGS]
                       Run criterion over our own code, passing it ARGS
@@ -62,6 +65,9 @@ pub(crate) enum Task {
     Semver {
         revision: String,
         package: Option<String>,
+    },
+    PowerCuts {
+        runs: u32,
     },
     Fuzz {
         target: Option<String>,
@@ -109,7 +115,7 @@ impl Task {
 
         let (mut name, mut revision, mut data_directory) = (None, None, None);
         let (mut mutate, mut peers, mut json, mut update_docs) = (false, false, false, false);
-        let mut seconds = fuzz::DEFAULT_SECONDS;
+        let (mut seconds, mut runs) = (fuzz::DEFAULT_SECONDS, power_cuts::DEFAULT_RUNS);
         let mut sync_validation = SyncValidation::WithinCommandBuffers;
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
@@ -118,6 +124,7 @@ impl Task {
                 ("loom", Long("mutate")) => mutate = true,
                 ("lint", Long("peers")) => peers = true,
                 ("fuzz", Long("seconds")) => seconds = parser.value()?.parse::<NonZeroU32>()?.get(),
+                ("power-cuts", Long("runs")) => runs = parser.value()?.parse::<NonZeroU32>()?.get(),
                 ("compare", Long("update-docs")) => update_docs = true,
                 ("compare", Long("json")) => json = true,
                 ("compare", Long("data")) => data_directory = Some(parser.value()?.into()),
@@ -144,6 +151,7 @@ impl Task {
                 revision: revision.ok_or("`semver` needs a git revision to compare with")?,
                 package: name,
             },
+            "power-cuts" => Self::PowerCuts { runs },
             "fuzz" => Self::Fuzz {
                 target: name,
                 seconds,

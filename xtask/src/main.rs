@@ -17,6 +17,7 @@ mod loom;
 mod mutate;
 mod outside;
 mod package;
+mod power_cuts;
 mod process;
 mod rules;
 mod run;
@@ -73,6 +74,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Semver { revision, package } => {
             semver::check_against(&workspace()?, &revision, package.as_deref())?;
         }
+        Task::PowerCuts { runs } => power_cuts::simulate(&workspace()?, runs)?,
         Task::Fuzz { target, seconds } => {
             fuzz::run_targets(&workspace()?, target.as_deref(), seconds)?;
         }

@@ -4,6 +4,8 @@
 #[allow(dead_code, unused_imports, reason = "the app uses the rest")]
 mod physics;
 
+use std::num::NonZeroUsize;
+
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use voxweir_voxel::{BlockId, BlockPos};
 
@@ -17,27 +19,33 @@ const STEPS: u64 = 20;
 /// Steps over ground with terraces.
 fn step(physics: &mut Physics, bodies: &mut Vec<Body>) -> usize {
     let ground = |at: BlockPos| Some(BlockId::new((at.y < (at.x / 5 + at.z / 7) % 3).into()));
-    physics.step(bodies, Surroundings::default(), ground).pairs
+    physics
+        .step(bodies, Surroundings::default(), || ground)
+        .pairs
 }
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     let mut group = criterion.benchmark_group(format!("simulation/{STEPS} steps"));
-    for count in [1000, 3000, 10_000] {
-        let (mut physics, mut bodies) = (Physics::default(), cloud(count, BlockPos::new(0, 3, 0)));
+    for (count, threads) in [(1000, 1), (3000, 1), (10_000, 1), (10_000, 2)] {
+        let mut physics = Physics::new(NonZeroUsize::new(threads).expect("it is not zero"));
+        let mut bodies = cloud(count, BlockPos::new(0, 3, 0));
         (0..BUSIEST_STEP).for_each(|_| _ = step(&mut physics, &mut bodies));
         group.throughput(Throughput::Elements(STEPS * u64::from(count)));
-        group.bench_function(BenchmarkId::from_parameter(count), |bencher| {
-            bencher.iter_batched_ref(
-                || bodies.clone(),
-                |bodies| {
-                    (0..STEPS)
-                        .map(|_| step(&mut physics, bodies))
-                        .sum::<usize>()
-                },
-                BatchSize::LargeInput,
-            );
-        });
+        group.bench_function(
+            BenchmarkId::new(format!("{threads}-threads"), count),
+            |bencher| {
+                bencher.iter_batched_ref(
+                    || bodies.clone(),
+                    |bodies| {
+                        (0..STEPS)
+                            .map(|_| step(&mut physics, bodies))
+                            .sum::<usize>()
+                    },
+                    BatchSize::LargeInput,
+                );
+            },
+        );
     }
     group.finish();
     criterion.final_summary();

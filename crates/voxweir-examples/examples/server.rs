@@ -56,8 +56,8 @@ impl Server {
             return Err("the save was made over other terrain".into());
         }
 
-        // The stored chunks use the save's block numbers, so the registry starts from the save's.
-        let mut blocks = save.blocks().clone();
+        // The world matches these to the save's blocks by name.
+        let mut blocks = BlockRegistry::new();
         let terrain = Terrain::new(SEED, &mut blocks)?;
         let brick = blocks.register(Block::opaque("brick", [150, 60, 50]))?;
         let players = HOMES.map(|[x, z]| {

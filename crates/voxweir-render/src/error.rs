@@ -20,6 +20,15 @@ pub enum RenderError {
         "found no suitable Vulkan device ({0}); update the driver, or install mesa-vulkan-drivers"
     )]
     NoSuitableDevice(String),
+    /// No device's name contains [`RendererOptions::device`](crate::RendererOptions::device).
+    #[error("no Vulkan device has `{wanted}` in its name; choose from: {}", found.join("; "))]
+    #[non_exhaustive]
+    NoSuchDevice {
+        /// What was asked for.
+        wanted: String,
+        /// The names of all the devices.
+        found: Vec<String>,
+    },
     /// [`Validation::require`](crate::Validation::require) was asked for, but the layer is missing.
     #[error(
         "the Vulkan validation layer is missing; install it, which Debian calls vulkan-validationlayers"
@@ -36,6 +45,17 @@ pub enum RenderError {
         size: [u32; 2],
         /// The largest width and height.
         limit: [u32; 2],
+    },
+    /// The staging ring, or a picture to read back, is larger than one buffer can be.
+    #[error(
+        "cannot make a buffer of {bytes} bytes, since this device's limit is {limit}; lower the staging size or the picture's size"
+    )]
+    #[non_exhaustive]
+    BufferPastLimit {
+        /// The size that was needed.
+        bytes: u64,
+        /// The largest size.
+        limit: u64,
     },
     /// A number of bytes in the options is too small.
     #[error("{what} must be at least {least} bytes")]

@@ -8,6 +8,7 @@ use crate::OverlayPass;
 
 pub(crate) type Tint<'a> = Box<dyn FnMut(ChunkKey) -> Option<[u8; 3]> + 'a>;
 pub(crate) type Overlay<'a> = Box<dyn FnOnce(&OverlayPass<'_>) + 'a>;
+pub(crate) type BeforePresent<'a> = Box<dyn FnOnce() + 'a>;
 
 /// What [`Renderer::draw_with`](crate::Renderer::draw_with) adds to one frame. A hook that is not
 /// set costs nothing.
@@ -16,6 +17,7 @@ pub(crate) type Overlay<'a> = Box<dyn FnOnce(&OverlayPass<'_>) + 'a>;
 pub struct DrawHooks<'a> {
     pub(crate) tint: Option<Tint<'a>>,
     pub(crate) overlay: Option<Overlay<'a>>,
+    pub(crate) before_present: Option<BeforePresent<'a>>,
 }
 
 impl<'a> DrawHooks<'a> {
@@ -42,6 +44,17 @@ impl<'a> DrawHooks<'a> {
         self.overlay = Some(Box::new(overlay));
         self
     }
+
+    /// Runs just before the picture goes to the window, and not at all in a frame that has none
+    /// for it. This is the place for winit's `pre_present_notify`: on Wayland, a call of that with
+    /// no present after it stops all redraws.
+    ///
+    /// The window may still refuse the picture, which [`FrameReport::is_presented`](crate::FrameReport::is_presented)
+    /// tells. Then draw again without waiting to be asked.
+    pub fn with_before_present(mut self, hook: impl FnOnce() + 'a) -> Self {
+        self.before_present = Some(Box::new(hook));
+        self
+    }
 }
 
 impl fmt::Debug for DrawHooks<'_> {
@@ -50,6 +63,7 @@ impl fmt::Debug for DrawHooks<'_> {
             .debug_struct("DrawHooks")
             .field("has_tint", &self.tint.is_some())
             .field("has_overlay", &self.overlay.is_some())
+            .field("has_before_present", &self.before_present.is_some())
             .finish()
     }
 }

@@ -12,6 +12,9 @@ const MIB: u64 = 1 << 20;
 pub struct RendererOptions {
     /// The picture's width and height in pixels: 1280 by 720 by default.
     pub size: [u32; 2],
+    /// Only a device whose name contains this is used, whatever the case of its letters. By
+    /// default any may be.
+    pub device: Option<String>,
     /// Which queue copies meshes to the device.
     pub upload: UploadChoice,
     /// The size of the staging ring: 64 MiB by default, and at least 1 MiB.
@@ -38,6 +41,7 @@ impl Default for RendererOptions {
     fn default() -> Self {
         Self {
             size: [1280, 720],
+            device: None,
             upload: UploadChoice::Auto,
             staging_bytes: 64 * MIB,
             max_megabuffer_bytes: 1024 * MIB,

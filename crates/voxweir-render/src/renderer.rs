@@ -9,7 +9,7 @@ use voxweir_mesh::{QuadMesh, SwapGroup};
 use voxweir_voxel::{BlockRegistry, ChunkKey};
 
 use crate::boxes::{Boxes, PlainBox};
-use crate::gpu::{Device, Instance, OffscreenFormat, Painter, Uploads, Window};
+use crate::gpu::{Choice, Device, Instance, OffscreenFormat, Painter, Uploads, Window};
 use crate::palette::Palette;
 use crate::scene::{DrawList, Scene};
 use crate::streaming::{MeshStore, Streamer};
@@ -34,6 +34,7 @@ pub struct Renderer {
     pub(crate) painter: Painter,
     uploads: Uploads,
     device: Rc<Device>,
+    passed_over: Vec<String>,
     streamer: Streamer<Uploads>,
     scene: Scene,
     list: DrawList,
@@ -56,8 +57,8 @@ impl Renderer {
         Self::new(None, options, OffscreenFormat::UNORM)
     }
 
-    /// A renderer that draws in a window, on the best device that can. It keeps `window`, which
-    /// is usually an `Arc` or an `Rc`, until it has finished with it.
+    /// A renderer that draws in a window, on the best device that can make a swapchain for it. It
+    /// keeps `window`, which is usually an `Arc` or an `Rc`, until it has finished with it.
     ///
     /// # Errors
     /// As for [`headless`](Self::headless), or if Vulkan cannot draw in the window.
@@ -74,15 +75,17 @@ impl Renderer {
         format: OffscreenFormat,
     ) -> Result<Self, RenderError> {
         options.check()?;
-        let device = Rc::new(Device::new(
-            Instance::new(window, options.validation.take())?,
-            options.upload,
-        )?);
+        let instance = Rc::new(Instance::new(window, options.validation.take())?);
+        let Choice {
+            device,
+            passed_over,
+        } = Choice::make(&instance, &options)?;
         device.check_size(options.size)?;
         Ok(Self {
             painter: Painter::new(&device, &options, format)?,
             uploads: Uploads::new(&device, &options)?,
             device,
+            passed_over,
             streamer: Streamer::with_capacity(USUAL_MESHES),
             scene: Scene::with_capacity(USUAL_MESHES),
             list: DrawList::default(),
@@ -101,6 +104,12 @@ impl Renderer {
     /// The device's name, as its driver gives it.
     pub fn device_name(&self) -> &str {
         &self.device.name
+    }
+
+    /// A line for each better device that was tried first and failed, with its name and the cause.
+    /// Tell the user, since the one in use may be much slower.
+    pub fn devices_passed_over(&self) -> &[String] {
+        &self.passed_over
     }
 
     /// The Vulkan device, for an [overlay](DrawHooks::with_overlay).
@@ -134,8 +143,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Learns the colours of the blocks that the registry has gained since the last call. It must
-    /// be the same registry each time, or a copy. A block that it has not learnt is magenta.
+    /// Learns the colours of the blocks that the registry has gained or recoloured since the last
+    /// call. It must be the same registry each time, or a copy. A block that it has not learnt is magenta.
     pub fn set_blocks(&mut self, blocks: &BlockRegistry) {
         self.palette.catch_up(blocks);
     }
@@ -276,30 +285,26 @@ impl Renderer {
         &mut self,
         view: &View,
         drawn_size: [u32; 2],
-        hooks: DrawHooks<'_>,
+        mut hooks: DrawHooks<'_>,
     ) -> Result<FrameReport, RenderError> {
         let target = self.painter.acquire(drawn_size)?;
         let size = target.map_or(self.size, |target| target.size);
         trace_span!("cull").in_scope(|| self.scene.cull(view, size, &mut self.list));
-        if let Some(tint) = hooks.tint {
+        if let Some(tint) = hooks.tint.take() {
             self.scene.tint(&mut self.list, tint);
         }
         let _span = trace_span!("paint").entered();
         let boxes = self.boxes.instances(&view.camera);
         self.painter.fill(&self.list, boxes, &self.palette)?;
-        if let Some(target) = &target {
-            self.painter.paint(
-                target,
-                view,
-                &self.list,
-                &self.palette,
-                &self.uploads,
-                hooks.overlay,
-            )?;
-        }
+        let (list, palette, uploads) = (&self.list, &self.palette, &self.uploads);
+        let is_presented = match &target {
+            Some(target) => (self.painter).paint(target, view, list, palette, uploads, hooks)?,
+            None => false,
+        };
         Ok(FrameReport {
             graphics_wait: self.painter.waited,
             is_drawn: target.is_some(),
+            is_presented,
             visible_chunks: self.list.chunks().len() as u64,
             visible_quads: self.list.quads(),
             occluded_chunks: self.scene.occluded.0,

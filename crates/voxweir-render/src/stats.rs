@@ -55,6 +55,8 @@ pub struct FrameReport {
     pub graphics_wait: Duration,
     /// Whether it drew a picture. A window that is minimised or changing size takes none.
     pub is_drawn: bool,
+    /// Whether a window took the picture. One that has just changed size may not.
+    pub is_presented: bool,
     /// The chunks that passed culling.
     pub visible_chunks: u64,
     /// Their quads, less those culled for facing away.

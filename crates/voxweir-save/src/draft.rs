@@ -4,89 +4,115 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rusqlite::Connection;
+use rusqlite::types::Value;
+use rusqlite::{Connection, params_from_iter};
 use tempfile::NamedTempFile;
 use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey};
 
-use crate::error::{OrSaveError, from_sqlite};
-use crate::lock::{WriterLock, companion};
-use crate::schema::PAGE_BYTES;
-use crate::{SaveError, record, records, schema};
+use crate::database::Database;
+use crate::error::{OrSaveError, from_writing};
+use crate::metadata::{self, Totals};
+use crate::paths::{self, LOG, companion, folder_of, sync_folder_of};
+use crate::records::{self, KeyColumns, Version};
+use crate::schema::{self, PAGE_BYTES};
+use crate::seal::Seal;
+use crate::{SaveError, connection, record};
 
 pub(crate) struct Draft {
-    pub(crate) connection: Connection,
+    connection: Connection,
     file: NamedTempFile,
     /// Where it is to go.
     path: PathBuf,
+    totals: Totals,
     record: Vec<u8>,
 }
 
-/// Checks that nothing is at a path, and returns it free of links.
-pub(crate) fn vacant(path: &Path) -> Result<PathBuf, SaveError> {
-    let name = path
-        .file_name()
-        .filter(|_| path.symlink_metadata().is_err());
-    let name = name.ok_or(SaveError::Exists)?;
-    let folder = path
-        .parent()
-        .filter(|folder| *folder != "")
-        .unwrap_or(Path::new("."));
-    Ok(folder.canonicalize()?.join(name))
-}
-
-/// The first of `PATH.SUFFIX`, `PATH.SUFFIX-2` and so on that is not taken.
-pub(crate) fn spare_name(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = companion(path, &format!(".{suffix}"));
-    let mut number = 1;
-    while name.symlink_metadata().is_ok() {
-        number += 1;
-        name = companion(path, &format!(".{suffix}-{number}"));
-    }
-    name
+/// What becomes of the file that a draft takes the place of.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OldFile {
+    /// The draft has all that it held.
+    Discard,
+    /// Some of it could not be read.
+    Keep,
 }
 
 impl Draft {
     /// `path` must be absolute.
-    pub(crate) fn new(
-        path: &Path,
-        base_world: &[u8],
-        blocks: &BlockRegistry,
-    ) -> Result<Self, SaveError> {
+    pub(crate) fn new(path: &Path, base_world: &[u8]) -> Result<Self, SaveError> {
         let file = tempfile::Builder::new()
             .prefix(".voxweir-")
-            .make_in(path.parent().unwrap_or(path), |draft| {
-                File::create_new(draft)
-            })?;
+            .make_in(folder_of(path), |draft| File::create_new(draft))
+            .map_err(from_writing)?;
         let connection = Connection::open(file.path()).or_save_error()?;
         let settings = format!(
             "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
         );
         connection.execute_batch(&settings).or_save_error()?;
-        schema::create(&connection, base_world, blocks)?;
+        schema::create(&connection)?;
+        Seal::first().write(&connection)?;
+        metadata::write_base_world(&connection, base_world)?;
         Ok(Self {
             connection,
             file,
             path: path.to_owned(),
+            totals: Totals::default(),
             record: Vec::new(),
         })
     }
 
+    /// A draft to take an open save's place, with its base world and what earlier repairs set aside.
+    pub(crate) fn succeeding(old: &Database) -> Result<Self, SaveError> {
+        let connection = old.records().connection;
+        let mut draft = Self::new(&old.file.path, &metadata::read_base_world(connection)?)?;
+        // Damage to this table shows in the structure, for which the old file is kept.
+        if let Ok(mut earlier) = connection.prepare("SELECT * FROM set_aside") {
+            let rows = earlier.query_map([], |row| {
+                Ok(std::array::from_fn(|at| row.get(at).unwrap_or(Value::Null)))
+            });
+            for row in rows.or_save_error()?.map_while(Result::ok) {
+                draft.set_aside(row)?;
+            }
+        }
+        Ok(draft)
+    }
+
     pub(crate) fn add(&mut self, key: ChunkKey, chunk: &Chunk) -> Result<(), SaveError> {
         record::encode(key, chunk, &mut self.record);
-        records::insert(&self.connection, key, &self.record)?;
-        records::add_to_total(&self.connection, 1)
+        let version = Version {
+            row: self.totals.last_id + 1,
+            born: 0,
+            checksum: Some(records::claimed_checksum(&self.record)),
+        };
+        self.totals.add(version);
+        let columns = records::key_columns(key, version);
+        records::insert(&self.connection, columns, version, &self.record)
+    }
+
+    /// Adds a row of another file, sound or not.
+    pub(crate) fn add_raw(
+        &mut self,
+        columns: KeyColumns,
+        mut version: Version,
+        record: &[u8],
+    ) -> Result<(), SaveError> {
+        let claimed = records::claimed_checksum(record);
+        version.checksum.get_or_insert(claimed);
+        self.totals.add(version);
+        self.totals.last_commit = self.totals.last_commit.max(version.born);
+        // The columns allow any value but this one.
+        let columns = columns.map(|it| if it == Value::Null { (-1).into() } else { it });
+        records::insert(&self.connection, columns, version, record)
+    }
+
+    pub(crate) fn set_aside(&mut self, row: [Value; 7]) -> Result<(), SaveError> {
+        let statement = "INSERT INTO set_aside VALUES (?, ?, ?, ?, ?, ?, coalesce(?, ''))";
+        let inserted = self.connection.execute(statement, params_from_iter(row));
+        inserted.or_save_error().map(drop)
     }
 
     /// Gives the save its name, unless that is taken.
-    pub(crate) fn publish(self, _: &WriterLock) -> Result<(), SaveError> {
-        let (file, path) = self.finish()?;
-        vacant(&path)?;
-        // SQLite would apply the log of a save that once had this name. That save may have been
-        // moved and not deleted, so its log is kept.
-        let log = companion(&path, "-wal");
-        if fs::metadata(&log).is_ok_and(|log| log.len() > 0) {
-            fs::rename(&log, spare_name(&log, "orphaned"))?;
-        }
+    pub(crate) fn publish(self, blocks: &BlockRegistry) -> Result<(), SaveError> {
+        let (file, path) = self.finish(blocks)?;
         file.persist_noclobber(&path)
             .map_err(|failure| match failure.error.kind() {
                 io::ErrorKind::AlreadyExists => SaveError::Exists,
@@ -95,37 +121,54 @@ impl Draft {
         sync_folder_of(&path)
     }
 
-    /// Takes the place of a closed save that has no log, and returns the name that it is kept under.
-    pub(crate) fn supersede(self, _: &WriterLock) -> Result<PathBuf, SaveError> {
-        let (file, path) = self.finish()?;
-        let kept = spare_name(&path, "damaged");
-        if fs::hard_link(&path, &kept).is_err() {
-            fs::copy(&path, &kept)?;
-            File::options().append(true).open(&kept)?.sync_all()?;
+    /// Takes the place of the save that it succeeds, in one step. Readers of that one go on reading
+    /// it. Returns the name that it is kept under, if it is.
+    pub(crate) fn supersede(
+        self,
+        old: Database,
+        blocks: &BlockRegistry,
+        fate: OldFile,
+    ) -> Result<Option<PathBuf>, SaveError> {
+        let (file, path) = self.finish(blocks)?;
+        fs::set_permissions(file.path(), fs::metadata(&path)?.permissions())?;
+        let has_log = old.has_log();
+        old.check_place()?;
+        let _turn = old.close()?;
+        let kept = (fate == OldFile::Keep).then(|| paths::spare_name(&path, "damaged"));
+        if let Some(kept) = &kept {
+            keep(&path, kept)?;
+            if has_log {
+                keep(&companion(&path, LOG), &companion(kept, LOG))?;
+            }
+            sync_folder_of(&path)?;
         }
+        // Unlike `persist`, this replaces a file that is open on Windows.
+        fs::rename(file.path(), &path)?;
         sync_folder_of(&path)?;
-        file.persist(&path).map_err(|failure| failure.error)?;
-        sync_folder_of(&path).map(|()| kept)
+        if !has_log {
+            paths::orphan(&path, LOG)?;
+        }
+        for suffix in [LOG, "-shm"] {
+            // A log that stays is set aside by the next to open the save.
+            let _ = fs::remove_file(companion(&path, suffix));
+        }
+        Ok(kept)
     }
 
-    fn finish(self) -> Result<(NamedTempFile, PathBuf), SaveError> {
-        self.connection
-            .execute_batch("COMMIT; PRAGMA journal_mode = WAL;")
-            .or_save_error()?;
-        self.connection
-            .close()
-            .map_err(|(_, error)| from_sqlite(error))?;
+    fn finish(self, blocks: &BlockRegistry) -> Result<(NamedTempFile, PathBuf), SaveError> {
+        metadata::write_blocks(&self.connection, &[], blocks.as_slice())?;
+        self.totals.write(&self.connection)?;
+        self.connection.execute_batch("COMMIT").or_save_error()?;
+        connection::close(self.connection)?;
         self.file.as_file().sync_all()?;
         Ok((self.file, self.path))
     }
 }
 
-fn sync_folder_of(path: &Path) -> Result<(), SaveError> {
-    // Elsewhere a folder cannot be opened.
-    if cfg!(unix)
-        && let Some(folder) = path.parent()
-    {
-        File::open(folder)?.sync_all()?;
+fn keep(file: &Path, name: &Path) -> io::Result<()> {
+    if fs::hard_link(file, name).is_err() {
+        fs::copy(file, name)?;
+        File::options().append(true).open(name)?.sync_all()?;
     }
     Ok(())
 }

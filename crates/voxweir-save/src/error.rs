@@ -2,8 +2,8 @@
 
 use std::{fmt, io};
 
-use rusqlite::ErrorCode;
-use voxweir_voxel::{BlockId, StorageError};
+use rusqlite::{ErrorCode, ffi};
+use voxweir_voxel::{BlockId, RegistryError, StorageError};
 
 use crate::{Damage, FORMAT_VERSION};
 
@@ -28,6 +28,15 @@ pub enum SaveError {
     /// The file is shorter than its header says.
     #[error("it is cut short, as by an unfinished copy; copy it again, or use a backup")]
     Truncated,
+    /// The database has a table, an index, a view or a trigger, of this name, that is not the format's.
+    #[error("its {0:?} is not part of the save format, so it is not safe to read")]
+    ForeignSchema(String),
+    /// The open file is no longer at its path, so what is written to it might never be found.
+    #[error("it was renamed, replaced or deleted while it was open")]
+    Moved,
+    /// The open file no longer holds what this writer last wrote.
+    #[error("another program wrote over it while it was open")]
+    Overwritten,
     /// There is a writer already, in this process or another.
     #[error("another program has it open; close that one first")]
     InUse,
@@ -46,9 +55,13 @@ pub enum SaveError {
     /// The base world or the block names are damaged, without which no record has a meaning.
     #[error("the record of its {0} is damaged, which cannot be repaired; use a backup")]
     DamagedMetadata(&'static str),
-    /// A registry gives this number to another block than the save does.
-    #[error("block number {} has another meaning in the save; start from the save's own blocks", .0.get())]
+    /// A registry that was passed to [`Storage`](voxweir_voxel::Storage)'s methods gives this number to
+    /// another name than the save does.
+    #[error("block number {} has another meaning in the save; a storage that wraps a save must pass on its blocks", .0.get())]
     BlockMismatch(BlockId),
+    /// The save has no number left for a new kind of block.
+    #[error("{0}")]
+    Registry(#[from] RegistryError),
     /// A chunk holds a block that is not in the registry.
     #[error("block number {} is not registered", .0.get())]
     UnknownBlock(BlockId),
@@ -82,6 +95,11 @@ pub(crate) fn from_sqlite(error: rusqlite::Error) -> SaveError {
     match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => SaveError::NotADatabase,
         Some(ErrorCode::DiskFull) => SaveError::DiskFull,
+        Some(ErrorCode::ReadOnly)
+            if error.sqlite_extended_error_code() == Some(ffi::SQLITE_READONLY_DBMOVED) =>
+        {
+            SaveError::Moved
+        }
         Some(ErrorCode::ReadOnly) => SaveError::ReadOnly,
         Some(ErrorCode::DatabaseBusy) => SaveError::InUse,
         // The statements are fixed, so one that SQLite cannot make sense of has lost its table.
@@ -103,10 +121,19 @@ impl<T> OrSaveError<T> for rusqlite::Result<T> {
     }
 }
 
+/// The error of a call that needed leave to write.
+pub(crate) fn from_writing(error: io::Error) -> SaveError {
+    match error.kind() {
+        io::ErrorKind::PermissionDenied => SaveError::ReadOnly,
+        _ => error.into(),
+    }
+}
+
 impl From<io::Error> for SaveError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull,
+            io::ErrorKind::ReadOnlyFilesystem => Self::ReadOnly,
             _ => Self::Io(error),
         }
     }

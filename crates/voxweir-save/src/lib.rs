@@ -1,7 +1,7 @@
 //! Keeps a voxel world's edited chunks in one SQLite file, and never loses one quietly.
 //!
 //! A [`Save`] is a [`Storage`](voxweir_voxel::Storage). Beside region files, it costs a B-tree
-//! lookup a chunk and one sync a batch. In return a batch is atomic and durable, whenever the
+//! lookup a chunk and a few syncs a batch. In return a batch is atomic and durable, whenever the
 //! process or the power is cut, and any SQLite tool can look inside. A save stands alone: it holds
 //! its format version, its blocks' names, and a base world that is opaque bytes to this crate.
 //!
@@ -11,14 +11,18 @@
 //!
 //! # Mechanism
 //!
-//! - A batch is one transaction in a write-ahead log, synced before it returns. New kinds of block
-//!   go into the same transaction.
+//! - A batch is one commit, in the file itself and synced before it returns. A copy of the file
+//!   taken between commits is exact, and one taken during a commit is never read as sound.
+//! - An edit too large for memory is staged in several batches, which count only once a commit follows.
+//! - There is one writer at a time, by any name and in any process, and any number of readers.
+//!   A reader sees the commit that was the last when it opened, and does not hold up the writer.
+//! - A save that is renamed, replaced or deleted while it is open refuses to be written.
 //! - A record is a chunk as it is packed in memory, compressed with LZ4. Its checksum covers its key.
 //! - A damaged record is an error for that chunk alone. It is never absent and never overwritten,
 //!   even if the damage is to its key. [`verify`] names such records and [`repair`] sets them aside.
-//! - There is one writer at a time, in any process, and any number of readers. A reader sees the
-//!   save as it was when it was opened.
-//! - A file that is refused is left as it was. Once all have closed it, a save is one file.
+//! - Blocks are known by name, so a game may register its own in any order.
+//! - A file that is refused is left as it was. Nothing in a file is run: one with any table, view or
+//!   trigger but the format's is refused.
 //!
 //! `docs/save-format.md` in the repository specifies the file.
 //!
@@ -47,19 +51,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod catalogue;
+mod commit;
 mod connection;
 mod damage;
+mod database;
 mod draft;
 mod error;
-mod lock;
+mod file;
+mod journal;
+mod metadata;
+mod paths;
+mod private_copy;
+#[expect(unsafe_code, reason = "the standard library locks only whole files")]
+mod range_lock;
 mod record;
 mod records;
 mod repair;
 mod save;
 mod schema;
+mod seal;
+mod upgrade;
 mod verify;
+mod views;
 
 pub use damage::{Damage, Fault};
 pub use error::{DatabaseError, SaveError};

@@ -32,16 +32,6 @@ pub(crate) fn unseal(record: &[u8]) -> Result<(ChunkKey, &[u8]), Fault> {
     Ok((key, &sealed[KEY_BYTES..]))
 }
 
-/// The highest block number that a chunk's record would hold.
-pub(crate) fn highest_block(chunk: &Chunk) -> BlockId {
-    let highest = |blocks: &[BlockId]| blocks.iter().copied().max().unwrap_or_default();
-    match chunk.data() {
-        ChunkData::Uniform(block) => block,
-        ChunkData::Indexed { palette, .. } => highest(palette),
-        ChunkData::Direct(blocks) => highest(blocks),
-    }
-}
-
 /// Replaces the contents of `record`.
 pub(crate) fn encode(key: ChunkKey, chunk: &Chunk, record: &mut Vec<u8>) {
     let bytes_of = |blocks: &[BlockId]| {
@@ -80,7 +70,7 @@ pub(crate) fn decode(key: ChunkKey, record: &[u8], block_count: usize) -> Result
         return Err(Fault::Key);
     }
     let chunk = decode_body(body).ok_or(Fault::Malformed)?;
-    if usize::from(highest_block(&chunk).get()) >= block_count {
+    if usize::from(chunk.highest_block().get()) >= block_count {
         return Err(Fault::UnknownBlock);
     }
     Ok(chunk)
@@ -135,7 +125,7 @@ mod tests {
     #[test]
     fn a_record_is_its_chunk_under_its_own_key_and_blocks_only() {
         for (chunk, record) in samples() {
-            let needed = usize::from(highest_block(&chunk).get()) + 1;
+            let needed = usize::from(chunk.highest_block().get()) + 1;
             assert_eq!(decode(KEY, &record, needed), Ok(chunk));
             assert_eq!(decode(KEY, &record, needed - 1), Err(Fault::UnknownBlock));
             assert_eq!(

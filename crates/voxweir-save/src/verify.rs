@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rusqlite::Connection;
 use voxweir_voxel::{Chunk, ChunkKey};
 
-use crate::connection::{self, Candidate};
-use crate::{Damage, Fault, SaveError, records, schema};
+use crate::catalogue::Catalogue;
+use crate::database::Database;
+use crate::file::Access;
+use crate::records::{Filing, Listed, Records};
+use crate::schema::PAGE_BYTES;
+use crate::{Damage, SaveError, connection, metadata};
 
 /// No row is shorter, which bounds how many a file can hold.
 const MIN_ROW_BYTES: i64 = 32;
@@ -31,76 +34,115 @@ impl VerifyReport {
     pub fn is_sound(&self) -> bool {
         self.damaged.is_empty() && self.structure.is_none()
     }
-
-    /// Keeps the first damage to the structure, and passes on any other error.
-    fn note(&mut self, checked: Result<(), SaveError>) -> Result<(), SaveError> {
-        match checked {
-            Err(SaveError::DamagedStructure(problem)) => _ = self.structure.get_or_insert(problem),
-            checked => checked?,
-        }
-        Ok(())
-    }
 }
 
-/// Checks and decodes everything in a save. It only reads, and a writer may have the save open.
+/// Checks and decodes everything in a save. A writer may have the save open, and waits only while
+/// the structure is checked.
 ///
 /// # Errors
 /// If the file is not a whole save in a known format, or its base world or block names are damaged.
 pub fn verify(path: impl AsRef<Path>) -> Result<VerifyReport, SaveError> {
-    let connection = Candidate::inspect(path.as_ref())?.open_reader()?;
-    let found = survey(&connection, |_, _| Ok(()))?;
+    let mut database = Database::open(path.as_ref(), Access::Read)?;
+    let survey = Survey::of(database.records())?;
+    // No writer keeps the rows of a damaged structure for a reader, so that is read in one transaction.
+    if survey.structure.is_none() {
+        database.share()?;
+    }
+    let found = survey.read_all(&database, |_, _| Ok(()))?;
     if found.is_sound() {
-        connection::accept(&connection)?;
+        database.fold_log();
     }
     Ok(found)
 }
 
-/// Reads every record that can be found, and hands the sound ones to `keep`.
-pub(crate) fn survey(
-    connection: &Connection,
-    mut keep: impl FnMut(ChunkKey, &Chunk) -> Result<(), SaveError>,
-) -> Result<VerifyReport, SaveError> {
-    schema::read_base_world(connection)?;
-    let block_count = schema::read_blocks(connection)?.as_slice().len();
-    let number = |query| {
-        connection
-            .query_row(query, [], |row| row.get::<_, i64>(0))
-            .unwrap_or(0)
-    };
-    let set_aside = number("SELECT count(*) FROM set_aside");
-    let mut found = VerifyReport {
-        set_aside: set_aside as usize,
-        ..VerifyReport::default()
-    };
+/// Where a save's records are, as far as its structure lets them be found.
+pub(crate) struct Survey {
+    pub(crate) catalogue: Catalogue,
+    structure: Option<String>,
+    set_aside: i64,
+}
 
-    let mut rows = BTreeMap::new();
-    found.note(records::list(connection, |row, filing| {
-        _ = rows.insert(row, Some(filing))
-    }))?;
-    found.note(records::check_total(connection, rows.len()))?;
-    found.note(connection::check_structure(connection))?;
-    if found.structure.is_some() {
-        // The index may have lost rows. Their ids count up from 1, so each can be tried.
-        let last = number("SELECT max(id) FROM chunks")
-            .max(records::total(connection)?.saturating_add(set_aside));
-        let most = number("PRAGMA page_count") * schema::PAGE_BYTES as i64 / MIN_ROW_BYTES;
-        (1..=last.min(most)).for_each(|row| _ = rows.entry(row).or_default());
+impl Survey {
+    /// It must be in a transaction.
+    pub(crate) fn of(records: Records<'_>) -> Result<Self, SaveError> {
+        metadata::read_base_world(records.connection)?;
+        let set_aside = number(records, "SELECT count(*) FROM set_aside");
+        let checked = Catalogue::read(records).and_then(|catalogue| {
+            connection::check_structure(records.connection).map(|()| catalogue)
+        });
+        let (catalogue, structure) = match checked {
+            Err(SaveError::DamagedStructure(problem)) => {
+                (salvage(records, set_aside)?, Some(problem))
+            }
+            checked => (checked?, None),
+        };
+        Ok(Self {
+            catalogue,
+            structure,
+            set_aside,
+        })
     }
+
+    /// Reads every record of the last commit, and hands the sound ones to `keep`.
+    pub(crate) fn read_all(
+        &self,
+        database: &Database,
+        mut keep: impl FnMut(ChunkKey, &Chunk) -> Result<(), SaveError>,
+    ) -> Result<VerifyReport, SaveError> {
+        let mut found = VerifyReport {
+            sound: 0,
+            damaged: self.catalogue.unclaimed.clone(),
+            structure: self.structure.clone(),
+            set_aside: self.set_aside as usize,
+        };
+        for (key, version) in self.catalogue.in_order() {
+            let filing = Filing::Sound(key);
+            let (listed, block_count) = (Listed { filing, version }, self.catalogue.block_count());
+            match database.read(|records| records.read(listed, block_count))? {
+                Ok(chunk) => {
+                    found.sound += 1;
+                    keep(key, &chunk)?;
+                }
+                Err(damage) => found.damaged.push(damage),
+            }
+        }
+        found.damaged.sort_unstable_by_key(Damage::row);
+        Ok(found)
+    }
+}
+
+/// Finds the rows without trusting the index, which may have lost some. Their ids count up from 1,
+/// so each can be tried.
+fn salvage(records: Records<'_>, set_aside: i64) -> Result<Catalogue, SaveError> {
+    let mut catalogue = Catalogue::empty(records)?;
+    let mut rows = BTreeMap::new();
+    match records.list(|listed| _ = rows.insert(listed.version.row, Some(listed))) {
+        Err(SaveError::DamagedStructure(_)) => {}
+        listed => listed?,
+    }
+    let last = number(records, "SELECT max(id) FROM chunks")
+        .max(catalogue.totals.last_id.saturating_add(set_aside));
+    let most = number(records, "PRAGMA page_count") * PAGE_BYTES as i64 / MIN_ROW_BYTES;
+    (1..=last.min(most)).for_each(|row| _ = rows.entry(row).or_default());
 
     for (row, listed) in rows {
+        let own = records.own_listing(row)?;
         // A record that is sound in itself is not lost for a fault in the index.
-        let read = match records::read(connection, row, None, block_count)? {
-            Err(_) if listed.is_some() => records::read(connection, row, listed, block_count)?,
-            read => read,
-        };
-        match read {
-            Ok((key, chunk)) => {
-                found.sound += 1;
-                keep(key, &chunk)?;
+        let is_sound = match own {
+            Some(own) if listed.is_some_and(|listed| listed != own) => {
+                records.read(own, catalogue.block_count())?.is_ok()
             }
-            Err(damage) if damage.fault == Fault::Unreadable && listed.is_none() => {}
-            Err(damage) => found.damaged.push(damage),
+            _ => false,
+        };
+        if let Some(listed) = own.filter(|_| is_sound).or(listed).or(own) {
+            catalogue.add(records, listed)?;
         }
     }
-    Ok(found)
+    Ok(catalogue)
+}
+
+/// Zero if it cannot be read.
+fn number(records: Records<'_>, query: &str) -> i64 {
+    let number = records.connection.query_row(query, [], |row| row.get(0));
+    number.unwrap_or(0)
 }

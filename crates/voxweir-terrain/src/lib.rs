@@ -27,11 +27,14 @@
 //! # Ok::<(), voxweir_terrain::voxel::RegistryError>(())
 //! ```
 //!
-//! For real land there is [`Heightmap`], a bounded world over a [`HeightField`].
+//! For real land there is [`Heightmap`], a bounded world over a [`HeightField`]. A field comes from
+//! your own numbers, from an SRTM tile, or from an image. Its voids, which [`NoData`] chooses, are air.
 //!
 //! # Features
 //!
-//! - `png`: `HeightField::from_png` reads a field from a grey or Terrain-RGB image.
+//! - `png`: `HeightField::read_png` reads a field from a grey or Terrain-RGB image.
+//! - `tiff`: `HeightField::read_tiff` reads one from a TIFF or a GeoTIFF.
+//! - `zstd`: that also reads TIFFs compressed with Zstandard. It needs a C compiler.
 
 #![forbid(unsafe_code)]
 
@@ -50,9 +53,10 @@ mod terrain;
 mod tree;
 mod viewpoint;
 
-#[cfg(feature = "png")]
-pub use heightmap::HeightEncoding;
-pub use heightmap::{HeightField, Heightmap, HeightmapError, HeightmapOptions, HeightmapRegion};
+pub use heightmap::{
+    HeightEncoding, HeightField, Heightmap, HeightmapError, HeightmapOptions, HeightmapRegion,
+    NoData, ReadOptions,
+};
 pub use region::TerrainRegion;
 pub use terrain::Terrain;
 pub use viewpoint::Viewpoint;

@@ -15,6 +15,16 @@ pub enum TransferError {
     /// Device or host memory ran out. Nothing was lost, and the call may be repeated.
     #[error("the Vulkan device is out of memory")]
     OutOfMemory,
+    /// The staging memory or a page is larger than [one buffer](crate::DeviceHandles::max_buffer_bytes)
+    /// can be.
+    #[error("cannot make a buffer of {requested} bytes; this device's limit is {largest}")]
+    #[non_exhaustive]
+    BufferTooLarge {
+        /// The bytes asked for.
+        requested: u64,
+        /// The device's limit.
+        largest: u64,
+    },
     /// An option is outside its documented range.
     #[error("invalid options: {0}")]
     InvalidOptions(&'static str),

@@ -51,8 +51,8 @@ impl Transfer {
     ///
     /// # Errors
     ///
-    /// If the options are invalid, `dedicated` is of the graphics family, or memory runs out.
-    /// Nothing is leaked.
+    /// If the options are invalid, the staging memory is more than one buffer can hold, `dedicated`
+    /// is of the graphics family, or memory runs out. Nothing is leaked.
     ///
     /// # Safety
     ///

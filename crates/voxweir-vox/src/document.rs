@@ -140,7 +140,8 @@ impl<'a> Document<'a> {
         fields: &mut Cursor<'a>,
         parse: fn(&mut Cursor<'a>) -> Result<Content<'a>, ReadError>,
     ) -> Result<(), ReadError> {
-        let (id, hidden, content) = (fields.integer()?, fields.is_hidden()?, parse(fields)?);
+        let (id, hidden) = (fields.integer()?, fields.is_hidden()?);
+        let content = parse(fields).unwrap_or_else(Content::Damaged);
         if let Content::Group { members } = content {
             self.count_records(members.len())?;
         }

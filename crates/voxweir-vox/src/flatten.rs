@@ -5,18 +5,19 @@ use voxweir_voxel::{
     Block, BlockId, BlockPos, BlockRegistry, COORDINATE_LIMIT, ChunkKey, Model, ModelBuilder,
 };
 
-use crate::ReadError;
 use crate::limits::MAX_CHUNKS;
 use crate::palette::Palette;
 use crate::scene::Instance;
+use crate::{ReadError, Rules};
 
 /// Builds the model. Everything that can fail comes before the first voxel is stored.
 pub(crate) fn flatten(
     instances: &[Instance<'_>],
     palette: &Palette,
+    rules: Rules,
     blocks: &mut BlockRegistry,
 ) -> Result<Model, ReadError> {
-    let used = survey(instances)?;
+    let used = survey(instances, rules)?;
     let mut extended = blocks.clone();
     let mut block_of = [BlockId::AIR; 256];
     for index in (1..=u8::MAX).filter(|&index| used[usize::from(index)]) {
@@ -27,7 +28,7 @@ pub(crate) fn flatten(
 
     let mut builder = ModelBuilder::new();
     for instance in instances {
-        for (cell, index) in placed_voxels(instance) {
+        for (cell, index) in placed_voxels(instance, rules) {
             builder.set(narrow(cell), block_of[usize::from(index)]);
         }
     }
@@ -35,7 +36,7 @@ pub(crate) fn flatten(
 }
 
 /// Checks where the voxels land, and finds which colour indices they use.
-fn survey(instances: &[Instance<'_>]) -> Result<[bool; 256], ReadError> {
+fn survey(instances: &[Instance<'_>], rules: Rules) -> Result<[bool; 256], ReadError> {
     let limit = -i64::from(COORDINATE_LIMIT)..=i64::from(COORDINATE_LIMIT);
     let mut used = [false; 256];
     let mut chunks = HashSet::new();
@@ -43,7 +44,7 @@ fn survey(instances: &[Instance<'_>]) -> Result<[bool; 256], ReadError> {
     // the set is asked once a chunk in whatever order the voxels come.
     let mut recent = vec![None; 16 * 16 * 16];
     for instance in instances {
-        for (cell, index) in placed_voxels(instance) {
+        for (cell, index) in placed_voxels(instance, rules) {
             if !cell.iter().all(|coordinate| limit.contains(coordinate)) {
                 return Err(ReadError::PastCoordinateLimit);
             }
@@ -63,12 +64,16 @@ fn survey(instances: &[Instance<'_>]) -> Result<[bool; 256], ReadError> {
 }
 
 /// Each voxel's cell in the world, and its colour index.
-fn placed_voxels(instance: &Instance<'_>) -> impl Iterator<Item = ([i64; 3], u8)> {
-    let (size, transform) = (instance.grid.size.map(i64::from), instance.transform);
+fn placed_voxels(instance: &Instance<'_>, rules: Rules) -> impl Iterator<Item = ([i64; 3], u8)> {
+    let reach = match rules {
+        Rules::Version1 => instance.grid.size.map(i64::from),
+        Rules::Version2 => [i64::MAX; 3],
+    };
+    let transform = instance.transform;
     let voxels = instance.grid.voxels.iter();
     voxels.filter_map(move |&[x, y, z, index]| {
         let cell = [x, y, z].map(i64::from);
-        let kept = index != 0 && (0..3).all(|axis| cell[axis] < size[axis]);
+        let kept = index != 0 && (0..3).all(|axis| cell[axis] < reach[axis]);
         kept.then(|| (transform.cell(cell), index))
     })
 }

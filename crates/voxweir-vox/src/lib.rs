@@ -12,9 +12,12 @@
 //! - A model turns about the corner of the voxel at half its size, rounded down.
 //! - A node shows its earliest keyframe. A file with no scene graph shows its first model.
 //! - Where instances overlap, the last in depth-first order wins, or the first from version 200 on.
-//! - Voxels of colour index 0, and those outside their model's size, are dropped.
+//! - A voxel past its model's size stays where the file puts it. One of colour index 0 is dropped.
+//! - A shape with no models shows nothing, and a node that the scene does not use is ignored.
 //! - Every voxel is an opaque [`Block::of_colour`]. The default palette stands in for a missing
 //!   palette, and for the end of a short one.
+//!
+//! These [`Rules`] have a version, for programs that save edits over a file.
 //!
 //! # Example
 //!
@@ -45,6 +48,7 @@ mod flatten;
 pub mod limits;
 mod node;
 mod palette;
+mod rules;
 mod scene;
 mod transform;
 mod writer;
@@ -54,6 +58,7 @@ use voxweir_voxel::Block;
 use voxweir_voxel::{BlockRegistry, Model};
 
 pub use error::ReadError;
+pub use rules::Rules;
 pub use voxweir_voxel as voxel;
 pub use writer::{WriteError, Writer};
 
@@ -63,7 +68,19 @@ pub use writer::{WriteError, Writer};
 /// If the file is not a MagicaVoxel file, is damaged or is past one of the [`limits`], or if
 /// `blocks` cannot take its colours. `blocks` is then unchanged.
 pub fn read(file: &[u8], blocks: &mut BlockRegistry) -> Result<Model, ReadError> {
+    read_with(Rules::LATEST, file, blocks)
+}
+
+/// Like [`read`], under the given version of the rules.
+///
+/// # Errors
+/// As for [`read`].
+pub fn read_with(
+    rules: Rules,
+    file: &[u8],
+    blocks: &mut BlockRegistry,
+) -> Result<Model, ReadError> {
     let document = document::Document::parse(file)?;
     let instances = scene::visible_instances(&document)?;
-    flatten::flatten(&instances, &document.palette, blocks)
+    flatten::flatten(&instances, &document.palette, rules, blocks)
 }

@@ -20,8 +20,10 @@ pub(crate) enum Content<'a> {
         members: &'a [[u8; 4]],
     },
     Shape {
-        model: i32,
+        model: Option<i32>,
     },
+    /// It cannot be read, which matters only if the scene uses it.
+    Damaged(ReadError),
 }
 
 impl Node<'_> {
@@ -29,7 +31,7 @@ impl Node<'_> {
         let (child, members) = match self.content {
             Content::Transform { child, .. } => (Some(child), &[][..]),
             Content::Group { members } => (None, members),
-            Content::Shape { .. } => (None, &[][..]),
+            Content::Shape { .. } | Content::Damaged(_) => (None, &[][..]),
         };
         let members = members.iter().copied().map(i32::from_le_bytes);
         child.into_iter().chain(members)
@@ -56,7 +58,8 @@ impl<'a> Content<'a> {
         let (rotation, translation) = earliest_keyframe(fields, |fields| {
             let [frame, rotation, translation] = fields.dictionary(["_f", "_r", "_t"])?;
             Ok((frame, (rotation, translation)))
-        })?;
+        })?
+        .ok_or_else(|| fields.damaged("it has no keyframe"))?;
         // Some writers print the byte as a signed number.
         let rotation = rotation
             .map_or(Some(Transform::IDENTITY), |text| {
@@ -78,7 +81,7 @@ impl<'a> Content<'a> {
 fn earliest_keyframe<'a, T>(
     fields: &mut Cursor<'a>,
     keyframe: impl Fn(&mut Cursor<'a>) -> Result<(Option<&'a [u8]>, T), ReadError>,
-) -> Result<T, ReadError> {
+) -> Result<Option<T>, ReadError> {
     let mut earliest: Option<(i64, T)> = None;
     for _ in 0..fields.count(4)? {
         let (frame, value) = keyframe(fields)?;
@@ -89,7 +92,5 @@ fn earliest_keyframe<'a, T>(
             earliest = Some((frame, value));
         }
     }
-    earliest
-        .map(|(_, value)| value)
-        .ok_or_else(|| fields.damaged("it has no keyframe"))
+    Ok(earliest.map(|(_, value)| value))
 }

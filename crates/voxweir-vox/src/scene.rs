@@ -76,7 +76,10 @@ impl Walk<'_> {
                 let shown = !document.hidden_layers.contains(&layer);
                 to_world = shown.then(|| transform.then(outer));
             }
-            (&Content::Shape { model }, Some(to_world)) => self.place(model, to_world)?,
+            (&Content::Shape { model: Some(model) }, Some(to_world)) => {
+                self.place(model, to_world)?
+            }
+            (Content::Damaged(fault), _) => return Err(fault.clone()),
             _ => {}
         }
         for child in node.children() {

@@ -1,6 +1,7 @@
 //! From blocks to a file that reads back at the same coordinates.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use hashbrown::{HashMap, HashSet};
 use voxweir_voxel::{BlockPos, ChunkKey};
@@ -53,9 +54,14 @@ pub struct Writer {
     indices: HashMap<[u8; 3], u8>,
     chunks: HashSet<ChunkKey>,
     voxels: u64,
+    out_of_range: u64,
 }
 
 impl Writer {
+    /// The coordinates, on each axis, at which MagicaVoxel's editor shows a block. A file may hold
+    /// others, and [`read`](crate::read) places them, but the editor moves or hides them.
+    pub const MAGICAVOXEL_RANGE: RangeInclusive<i32> = -1000..=999;
+
     /// A writer with no blocks.
     pub fn new() -> Self {
         Self::default()
@@ -86,6 +92,11 @@ impl Writer {
         };
         self.chunks.insert(chunk);
         self.voxels += 1;
+        let is_shown = position
+            .to_array()
+            .iter()
+            .all(|c| Self::MAGICAVOXEL_RANGE.contains(c));
+        self.out_of_range += u64::from(!is_shown);
         let cell = [position.x, -1 - position.z, position.y];
         let [x, y, z] = cell.map(|c| c.rem_euclid(MODEL_SIDE) as u8);
         let corner = cell.map(|c| c - c.rem_euclid(MODEL_SIDE));
@@ -94,6 +105,11 @@ impl Writer {
             .or_default()
             .push([x, y, z, index]);
         Ok(())
+    }
+
+    /// How many of the blocks added lie outside [`MAGICAVOXEL_RANGE`](Self::MAGICAVOXEL_RANGE).
+    pub fn blocks_out_of_range(&self) -> u64 {
+        self.out_of_range
     }
 
     /// The whole file.

@@ -148,6 +148,16 @@ impl Chunk {
         voxels.filter(|(_, block)| !block.is_air())
     }
 
+    /// The highest number among its blocks, and the unused entries of its palette.
+    pub fn highest_block(&self) -> BlockId {
+        let highest = |blocks: &[BlockId]| blocks.iter().copied().max().unwrap_or_default();
+        match &self.0 {
+            Repr::Uniform(block) => *block,
+            Repr::Indexed(indexed) => highest(&indexed.palette),
+            Repr::Direct(blocks) => highest(&**blocks),
+        }
+    }
+
     /// The bytes that the chunk holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         match &self.0 {
@@ -200,8 +210,13 @@ impl Default for Chunk {
 
 impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
-        match (self.as_uniform(), other.as_uniform()) {
-            (Some(a), Some(b)) => a == b,
+        match (&self.0, &other.0) {
+            (Repr::Uniform(a), Repr::Uniform(b)) => a == b,
+            (Repr::Indexed(a), Repr::Indexed(b))
+                if (a.bits, &a.palette) == (b.bits, &b.palette) =>
+            {
+                a.indices == b.indices
+            }
             _ => VoxelPos::all().all(|voxel| self.get(voxel) == other.get(voxel)),
         }
     }

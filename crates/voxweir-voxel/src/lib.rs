@@ -45,6 +45,7 @@ mod model_piece;
 mod position;
 mod ray;
 mod registry;
+mod renumbering;
 mod storage;
 mod sweep;
 
@@ -58,5 +59,6 @@ pub use model_generator::ModelGenerator;
 pub use position::{BlockBox, BlockPos, COORDINATE_LIMIT, VoxelPos};
 pub use ray::{Ray, RayCast, RayHit};
 pub use registry::{BlockRegistry, RegistryError};
+pub use renumbering::Renumbering;
 pub use storage::{MemoryStorage, Storage, StorageError};
 pub use sweep::{Sweep, SweepCast, SweepHit};

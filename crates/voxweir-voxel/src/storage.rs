@@ -24,7 +24,15 @@ impl StorageError {
 }
 
 /// Keeps edited chunks. One thread uses it at a time, and it may block.
+///
+/// A storage that wraps another should pass on every method, those with defaults too.
 pub trait Storage: Send + 'static {
+    /// The registry that numbers the stored chunks. A world matches it to its own by name, and
+    /// then reads and writes in these numbers. With `None`, the default, it uses its own.
+    fn blocks(&self) -> Option<BlockRegistry> {
+        None
+    }
+
     /// The key of every chunk that is stored.
     ///
     /// # Errors
@@ -37,16 +45,56 @@ pub trait Storage: Send + 'static {
     /// If the chunk may be there but cannot be read. That is never reported as `None`.
     fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError>;
 
-    /// Writes a batch of chunks, in order: all of them or none. `blocks` holds every block in
-    /// them, and every block of the registries that were passed before.
+    /// Writes a batch of chunks, in order, together with all that were [staged](Self::stage): all
+    /// of them or none. The batch may be empty. `blocks` holds every block in it, and every block
+    /// of the registries that were passed before, under the same numbers.
     ///
     /// # Errors
-    /// If the batch was not written. What was stored before must then be intact.
+    /// If the batch was not written. What was stored or staged before must then be intact.
     fn write(
         &mut self,
         chunks: &[(ChunkKey, &Chunk)],
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError>;
+
+    /// Takes a batch that holds only part of some edits, because the rest does not fit in memory.
+    /// [`keys`](Self::keys) and [`read`](Self::read) see it at once. It should outlast the storage
+    /// only if a [`write`](Self::write) follows, so that a crash never keeps half an edit.
+    ///
+    /// The default writes the batch, which is right for a storage that no crash can outlast.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write).
+    fn stage(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.write(chunks, blocks)
+    }
+
+    /// A number that changes whenever what [`read`](Self::read) gives for this chunk does, in this run
+    /// or another. A world keeps views only in a storage that has one for every chunk. The default has none.
+    fn checksum(&mut self, key: ChunkKey) -> Option<u64> {
+        let _ = key;
+        None
+    }
+
+    /// The last view that was written under a key, unless it has been lost or damaged.
+    fn read_view(&mut self, key: ChunkKey) -> Option<Vec<u8>> {
+        let _ = key;
+        None
+    }
+
+    /// Keeps *views*: bytes that a world has made from the chunks, such as coarse levels, so that the
+    /// next need not. The world checks whether one is out of date. The storage may drop any at any time.
+    ///
+    /// # Errors
+    /// If they were not written. The world then offers no more.
+    fn write_views(&mut self, views: &[(ChunkKey, &[u8])]) -> Result<(), StorageError> {
+        let _ = views;
+        Ok(())
+    }
 }
 
 /// Storage that lasts as long as the process, and never fails.

@@ -1,7 +1,7 @@
 //! What can go wrong in a world.
 
 use voxweir_scheduler::StartError;
-use voxweir_voxel::{BlockId, COORDINATE_LIMIT, ChunkKey, StorageError};
+use voxweir_voxel::{BlockId, COORDINATE_LIMIT, ChunkKey, RegistryError, StorageError};
 
 use crate::{Edit, MAX_EDIT_CHUNKS};
 
@@ -18,6 +18,9 @@ pub enum OpenError {
     /// The storage could not say which chunks it holds.
     #[error("cannot list the stored chunks")]
     Storage(#[source] StorageError),
+    /// The registry has no room for the blocks that only the storage knows.
+    #[error("cannot add the stored kinds of block")]
+    Blocks(#[source] RegistryError),
 }
 
 /// Work that failed on another thread. The rest of the world goes on.
@@ -42,11 +45,11 @@ pub enum StreamError {
         /// The message of the error or the panic.
         cause: String,
     },
-    /// The storage failed. The chunk stays in memory, unsaved.
+    /// The storage failed to take a batch. Its chunks stay in memory, unsaved.
     #[error("cannot write {key}: {cause}")]
     #[non_exhaustive]
     Write {
-        /// The chunk.
+        /// One of the chunks.
         key: ChunkKey,
         /// The message of the error or the panic.
         cause: String,
@@ -64,6 +67,14 @@ pub enum StreamError {
     #[error("cannot work out which chunks are in view: {cause}")]
     #[non_exhaustive]
     Plan {
+        /// The message of the error or the panic.
+        cause: String,
+    },
+    /// The history could not put a large edit in its temporary file. That edit and those before it
+    /// stand, and can no longer be undone.
+    #[error("cannot keep what an undo needs in a temporary file: {cause}")]
+    #[non_exhaustive]
+    Undo {
         /// The message of the error or the panic.
         cause: String,
     },
@@ -90,12 +101,12 @@ pub enum EditError {
     #[error("{0} could not be loaded, so it cannot be edited")]
     Unloadable(ChunkKey),
     /// There has been no edit, or the history has had to forget it.
-    #[error("there is nothing to undo, or it was too large to keep")]
+    #[error("there is nothing to undo")]
     NothingToUndo,
     /// Nothing has been undone since the last edit, or the history has had to forget it.
     #[error("there is nothing to redo")]
     NothingToRedo,
-    /// The edit to reverse is still being applied.
+    /// The edit to reverse is still being applied or recorded.
     #[error("the last edit is still being applied; try again after an update")]
     Busy,
     /// The block is not in the world's registry.

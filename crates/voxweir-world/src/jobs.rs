@@ -1,5 +1,6 @@
 //! The work that a world hands to other threads. Each job carries its inputs out and its result back.
 
+use std::io;
 use std::sync::Arc;
 
 use voxweir_chunks::{Loan, Snapshot};
@@ -10,7 +11,10 @@ use voxweir_voxel::{
 };
 
 use crate::Viewer;
+use crate::coarse::{Input, Patch, View};
+use crate::edits::{Change, Parked, Parking};
 use crate::plan::{Plan, Planner, Progress};
+use crate::saving::{Batch, Purpose};
 
 pub(crate) enum Job<G: Generator, M: Mesher> {
     Plan(Box<PlanJob<G>>),
@@ -26,12 +30,15 @@ pub(crate) enum Job<G: Generator, M: Mesher> {
         loan: Loan<ChunkKey, Chunk>,
         error: Option<String>,
     },
-    Write {
-        key: ChunkKey,
-        chunk: Snapshot<Chunk>,
-        blocks: Arc<BlockRegistry>,
+    Write(Box<WriteJob>),
+    Park {
+        lot: Vec<Parking>,
         error: Option<String>,
     },
+    Fetch(Box<FetchJob>),
+    Coarse(Box<CoarseJob>),
+    Recall(Box<RecallJob>),
+    Cache(Box<CacheJob>),
     Mesh(Box<MeshJob<M::Output>>),
     Move(Box<MoveJob>),
 }
@@ -42,6 +49,48 @@ pub(crate) struct PlanJob<G> {
     pub(crate) newly_edited: Vec<ChunkKey>,
     pub(crate) progress: Vec<Progress>,
     pub(crate) plan: Plan,
+}
+
+pub(crate) struct WriteJob {
+    pub(crate) chunks: Batch,
+    pub(crate) purpose: Purpose,
+    pub(crate) blocks: Arc<BlockRegistry>,
+    pub(crate) error: Option<String>,
+}
+
+pub(crate) struct FetchJob {
+    pub(crate) key: ChunkKey,
+    pub(crate) parked: Parked,
+    pub(crate) change: Option<io::Result<Change>>,
+}
+
+/// Makes a chunk's patch and, above full detail, the chunk itself.
+pub(crate) struct CoarseJob {
+    pub(crate) key: ChunkKey,
+    pub(crate) stamp: u64,
+    pub(crate) source: CoarseSource,
+    pub(crate) blocks: Arc<BlockRegistry>,
+    pub(crate) chunk: Option<Chunk>,
+    pub(crate) patch: Option<Patch>,
+}
+
+pub(crate) enum CoarseSource {
+    Edited(Snapshot<Chunk>),
+    Patches(Vec<Input>),
+    /// The job has its chunk already, from the storage.
+    Recalled,
+}
+
+pub(crate) struct RecallJob {
+    pub(crate) key: ChunkKey,
+    pub(crate) blocks: Arc<BlockRegistry>,
+    pub(crate) view: Option<View>,
+}
+
+pub(crate) struct CacheJob {
+    pub(crate) views: Vec<(ChunkKey, View)>,
+    pub(crate) blocks: Arc<BlockRegistry>,
+    pub(crate) has_succeeded: bool,
 }
 
 pub(crate) struct MeshJob<O> {
@@ -64,7 +113,9 @@ pub(crate) type OpenStorage = Box<dyn FnOnce() -> Result<Box<dyn Storage>, Stora
 
 pub(crate) struct MoveJob {
     pub(crate) open: Option<OpenStorage>,
-    pub(crate) result: Option<Result<(), String>>,
+    /// Whether the new storage has committed its chunks, or only staged them.
+    pub(crate) is_committed: bool,
+    pub(crate) error: Option<String>,
 }
 
 /// The spent meshes kept for reuse: about what a frame hands back while a view streams in.

@@ -1,6 +1,6 @@
 //! Keeps the chunks of a voxel world loaded and meshed around any number of viewers.
 //!
-//! A [`World`] has no GPU and no files. You give it a generator, a mesher and, if edits are to
+//! A [`World`] has no GPU and no file format. You give it a generator, a mesher and, if edits are to
 //! outlast it, a storage. Once a frame you tell it where the viewers are, and it hands back mesh
 //! changes as plain data, in groups that must reach the screen together.
 //!
@@ -22,7 +22,9 @@
 //! overlap or a crack between levels. [`World::stage_at`] says why a place is not on screen yet.
 //!
 //! An [`Edit`] is accepted whatever state its chunks are in, can be undone, and shows at every level.
-//! An edited chunk stays in memory until its storage has it. Other threads read the world as of a
+//! The storage is given whole edits in their order, so a crash never keeps half of one. Workers make
+//! the coarse levels from the generator and the edited blocks as views need them, and a storage may cache them.
+//! Other threads read the world as of a
 //! time point, without a lock, through a [`WorldReader`]. A server takes [`NoMesher`].
 //!
 //! Updates and jobs run in `tracing` spans at the trace level.
@@ -58,6 +60,7 @@
 
 #![forbid(unsafe_code)]
 
+mod coarse;
 mod edits;
 mod error;
 mod jobs;
@@ -76,6 +79,7 @@ mod room;
 mod saving;
 mod stage;
 mod stats;
+mod storage_worker;
 mod viewer;
 mod workers;
 mod world;

@@ -1,5 +1,7 @@
 //! Brings chunks into memory, from storage or the generator, and drops them again.
 
+mod coarse;
+
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -10,7 +12,9 @@ use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BlockId, Chunk, ChunkKey, Generator};
 
+pub(crate) use self::coarse::Need;
 use crate::ChunkStage;
+use crate::coarse::Reach;
 use crate::jobs::{Haste, Job, Jobs, request};
 use crate::occupancy::Occupancy;
 use crate::regions::Regions;
@@ -25,17 +29,23 @@ pub(crate) enum Hold {
     Edits,
     /// It is in an area that the user asked for.
     Area,
+    /// A coarse chunk is to be made from it.
+    Coarse,
 }
 
 pub(crate) struct Loading<G: Generator> {
     pub(crate) store: ChunkStore<ChunkKey, Chunk>,
     pub(crate) occupancy: Occupancy<G>,
+    pub(crate) reach: Reach,
     /// The full-detail chunks that have changed since the last commit, if the world has readers.
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
     regions: Regions<G>,
     held: HashMap<ChunkKey, Held>,
     /// Chunks that need a request, for each [`Haste`]. A key that no longer does is skipped when its turn comes.
     queues: [VecDeque<ChunkKey>; 3],
+    /// The coarse chunks that have come to await their edits, and have not been asked for yet.
+    awaiting_edits: Vec<(ChunkKey, Haste)>,
+    held_coarse: usize,
     /// It only guides guesses, so it may wrap.
     next_turn: u32,
     resident: usize,
@@ -45,9 +55,11 @@ pub(crate) struct Loading<G: Generator> {
 
 struct Held {
     /// How many it has of each [`Hold`].
-    holds: [u32; 3],
+    holds: [u32; 4],
     /// Whether storage has yet to be asked for it.
     may_be_stored: bool,
+    /// Of a coarse chunk, the stamp of the edits that it has or is being made with: zero for none.
+    stamp: Option<u64>,
     haste: Haste,
     turn: u32,
     state: State,
@@ -57,6 +69,8 @@ struct Held {
 enum State {
     Queued,
     AwaitingRegion,
+    /// It is coarse, and the pyramid is to make it.
+    AwaitingEdits,
     Requested(RequestId),
     /// With its block, if it has only one.
     Loaded(Option<BlockId>),
@@ -83,14 +97,17 @@ pub(crate) enum Arrival {
 }
 
 impl<G: Generator> Loading<G> {
-    pub(crate) fn new(occupancy: Occupancy<G>) -> Self {
+    pub(crate) fn new(occupancy: Occupancy<G>, reach: Reach) -> Self {
         Self {
             store: ChunkStore::new(),
             regions: Regions::new(Arc::clone(&occupancy.generator)),
             occupancy,
+            reach,
             changed: None,
             held: HashMap::new(),
             queues: Default::default(),
+            awaiting_edits: Vec::new(),
+            held_coarse: 0,
             next_turn: 0,
             resident: 0,
             resident_bytes: 0,
@@ -116,9 +133,11 @@ impl<G: Generator> Loading<G> {
             self.regions.join(key);
             self.queues[haste as usize].push_back(key);
             self.next_turn = self.next_turn.wrapping_add(1);
+            self.held_coarse += usize::from(key.level() > 0);
             Held {
+                stamp: None,
                 turn: self.next_turn,
-                holds: [0; 3],
+                holds: [0; 4],
                 may_be_stored: self.occupancy.edited.contains(key),
                 haste,
                 state: State::Queued,
@@ -137,7 +156,7 @@ impl<G: Generator> Loading<G> {
             match held.state {
                 State::Requested(id) => _ = jobs.scheduler.expedite(id),
                 State::Queued | State::AwaitingRegion => self.enqueue(key),
-                State::Loaded(_) | State::Failed => {}
+                State::AwaitingEdits | State::Loaded(_) | State::Failed => {}
             }
         }
     }
@@ -147,15 +166,16 @@ impl<G: Generator> Loading<G> {
             return;
         };
         held.get_mut().holds[hold as usize] -= 1;
-        if held.get().holds == [0; 3] {
+        if held.get().holds == [0; 4] {
             match held.remove().state {
                 State::Requested(id) => _ = jobs.scheduler.cancel(id),
                 State::Loaded(_) => {
                     self.resident -= 1;
                     self.resident_bytes -= self.bytes_of(key);
                 }
-                State::Queued | State::AwaitingRegion | State::Failed => {}
+                State::Queued | State::AwaitingRegion | State::AwaitingEdits | State::Failed => {}
             }
+            self.held_coarse -= usize::from(key.level() > 0);
             self.failed.remove(&key);
             self.store.remove(&key);
             self.regions.leave(key, jobs);
@@ -184,6 +204,12 @@ impl<G: Generator> Loading<G> {
         {
             let haste = held.haste;
             let mut lend = || self.store.lend(key).expect("a queued chunk is not lent");
+            if key.level() > 0 && held.stamp.is_none() && self.reach.contains(key) {
+                held.state = State::AwaitingEdits;
+                self.awaiting_edits.push((key, haste));
+                return true;
+            }
+            held.stamp = Some(0);
             held.state = if held.may_be_stored {
                 let job = Job::Read {
                     loan: lend(),
@@ -270,7 +296,10 @@ impl<G: Generator> Loading<G> {
     /// Returns the chunks that it tries again.
     pub(crate) fn retry_failed(&mut self) -> BTreeSet<ChunkKey> {
         let failed = std::mem::take(&mut self.failed);
-        failed.iter().for_each(|&key| self.enqueue(key));
+        for &key in &failed {
+            self.held.entry(key).and_modify(|held| held.stamp = None);
+            self.enqueue(key);
+        }
         failed
     }
 
@@ -311,6 +340,7 @@ impl<G: Generator> Loading<G> {
         Some(match held.state {
             State::Queued => ChunkStage::Queued,
             State::AwaitingRegion => ChunkStage::AwaitingRegion,
+            State::AwaitingEdits => ChunkStage::AwaitingEdits,
             State::Requested(_) if held.may_be_stored => ChunkStage::Reading,
             State::Requested(_) => ChunkStage::Generating,
             State::Failed => ChunkStage::Failed,

@@ -68,6 +68,6 @@ pub(crate) fn with_face_neighbours(key: ChunkKey) -> impl Iterator<Item = ChunkK
     neighbours.chain([key])
 }
 
-fn is_past_limit(key: ChunkKey) -> bool {
+pub(crate) fn is_past_limit(key: ChunkKey) -> bool {
     BlockBox::LIMIT.intersection(key.bounds()).is_none()
 }

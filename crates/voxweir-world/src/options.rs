@@ -25,7 +25,9 @@ pub struct WorldOptions {
     /// The most chunks in memory with edits that are not in storage: 4,096 by default. Writing starts
     /// at half of it. At the cap further edits wait, or are refused if writes are failing.
     pub max_unsaved_chunks: usize,
-    /// The most memory for undo and redo: 64 MiB by default. The oldest records are forgotten first.
+    /// The most memory for undo and redo: 64 MiB by default, and zero keeps no history. Large edits
+    /// go to temporary files, of up to a gibibyte beside the newest edit. The oldest records are
+    /// forgotten first, and the newest never, though it takes 40 bytes for each of its chunks.
     pub max_undo_bytes: usize,
     /// The most memory for the commits that readers can still go back to: 16 MiB by default, and
     /// never more than 128 commits that changed something.

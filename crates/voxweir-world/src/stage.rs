@@ -20,6 +20,8 @@ pub enum ChunkStage {
     Queued,
     /// It waits for the generator to compute its region.
     AwaitingRegion,
+    /// It is coarse, and waits for the edits in it to be carried up from full detail.
+    AwaitingEdits,
     /// The IO thread has been asked for it.
     Reading,
     /// The pool has been asked for its voxels.
@@ -50,6 +52,7 @@ impl fmt::Display for ChunkStage {
             Self::Buried => "is buried in solid ground",
             Self::Queued => "is queued to be loaded",
             Self::AwaitingRegion => "is waiting for its region to be generated",
+            Self::AwaitingEdits => "is waiting for its edits to be carried up from full detail",
             Self::Reading => "is being read from storage",
             Self::Generating => "is being generated",
             Self::AwaitingNeighbour(key) => {

@@ -13,7 +13,7 @@ pub struct WorldStats {
     /// The memory that their voxels take.
     pub resident_bytes: usize,
     /// An estimate of the other memory that follows the view: the generator's regions, the meshes
-    /// that wait for a swap, and the tables of keys.
+    /// that wait for a swap, what edits amount to at coarse levels, and the tables of keys.
     pub overhead_bytes: usize,
     /// Chunks that the viewers want drawn, other than those known to be air or buried.
     pub in_view: usize,
@@ -25,9 +25,11 @@ pub struct WorldStats {
     pub failed: usize,
     /// Chunks with edits that have yet to be applied.
     pub pending: usize,
-    /// Chunks with applied edits that are not in storage. With `pending` it is zero when all is saved.
+    /// Chunks in memory with applied edits that are not in storage, and at least one while the storage
+    /// has only staged some. With `pending` it is zero when all is saved.
     pub unsaved: usize,
-    /// Whether a chunk's last write failed, and has not been tried again yet.
+    /// Whether saving has stopped until it is tried again: a write has failed, or an edit waits for a
+    /// chunk that could not be loaded.
     pub is_save_failing: bool,
     /// The memory that undo and redo hold.
     pub undo_bytes: usize,

@@ -1,6 +1,6 @@
 //! How far the app sees: what the user asked for, and what suits the world and the device.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use voxweir_voxel::{BlockBox, Extent};
 use voxweir_world::{MAX_VIEW_DISTANCE, Viewer};
 
@@ -61,19 +61,20 @@ impl Distances {
         detail: Option<f64>,
         extent: Extent,
         defaults: DeviceDefaults,
-    ) -> Result<Self> {
+    ) -> Self {
         let (default_view, default_detail) = match extent {
-            Extent::Bounded(bounds) if view.is_none() && detail.is_none() => {
-                check_fits_in_view(bounds)?;
-                return Ok(Self::Whole(bounds));
+            Extent::Bounded(bounds)
+                if view.is_none() && detail.is_none() && fits_in_view(bounds) =>
+            {
+                return Self::Whole(bounds);
             }
             Extent::Bounded(_) | Extent::Empty => (MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE),
             Extent::Unbounded => (defaults.view.max(detail.unwrap_or(0.0)), defaults.detail),
         };
-        Ok(Self::Around {
+        Self::Around {
             view: view.unwrap_or(default_view),
             detail: detail.unwrap_or(default_detail),
-        })
+        }
     }
 
     /// As [`choose`](Self::choose), for a bounded world that may be too large for full detail.
@@ -82,11 +83,8 @@ impl Distances {
         detail: Option<f64>,
         bounds: BlockBox,
         defaults: DeviceDefaults,
-    ) -> Result<Self> {
-        if view.is_none() {
-            check_fits_in_view(bounds)?;
-        }
-        Ok(match view {
+    ) -> Self {
+        match view {
             Some(view) => Self::Around {
                 view,
                 detail: detail.unwrap_or(defaults.detail),
@@ -95,7 +93,7 @@ impl Distances {
                 bounds,
                 detail: detail.map_or([defaults.detail, defaults.overview_detail], |it| [it; 2]),
             },
-        })
+        }
     }
 
     /// What is asked for from a camera.
@@ -175,12 +173,8 @@ pub(crate) fn in_use(sight: Sight, camera: [f64; 3], extent: Extent) -> Sight {
     sight.within(Sight::new(farthest, farthest))
 }
 
-fn check_fits_in_view(bounds: BlockBox) -> Result<()> {
-    ensure!(
-        farthest_corner(bounds, centre(bounds)) <= MAX_VIEW_DISTANCE,
-        "the world is too wide to load whole; give --camera and --view-distance"
-    );
-    Ok(())
+fn fits_in_view(bounds: BlockBox) -> bool {
+    farthest_corner(bounds, centre(bounds)) <= MAX_VIEW_DISTANCE
 }
 
 fn corners(bounds: BlockBox) -> [[f64; 3]; 2] {
@@ -216,9 +210,8 @@ mod tests {
     #[test]
     fn what_the_user_leaves_out_suits_the_world_and_the_device() {
         let bounds = BlockBox::new(BlockPos::default(), BlockPos::new(9, 9, 9));
-        let choose = |view, detail, extent| {
-            Distances::choose(view, detail, extent, DeviceDefaults::GPU).unwrap()
-        };
+        let choose =
+            |view, detail, extent| Distances::choose(view, detail, extent, DeviceDefaults::GPU);
         let around = |view, detail| Distances::Around { view, detail };
         assert_eq!(choose(None, None, Extent::Unbounded), around(8192.0, 384.0));
         assert_eq!(
@@ -233,23 +226,17 @@ mod tests {
             choose(Some(50.0), None, Extent::Bounded(bounds)),
             around(50.0, MAX_VIEW_DISTANCE)
         );
-        assert!(
-            Distances::choose(
-                None,
-                None,
-                Extent::Bounded(BlockBox::LIMIT),
-                DeviceDefaults::GPU
-            )
-            .is_err()
+        assert_eq!(
+            choose(None, None, Extent::Bounded(BlockBox::LIMIT)),
+            around(MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE)
         );
     }
 
     #[test]
     fn a_landscape_is_all_in_view_and_is_finer_from_afar() {
         let bounds = BlockBox::new(BlockPos::default(), BlockPos::new(2999, 99, 3999));
-        let choose = |view, detail| {
-            Distances::for_landscape(view, detail, bounds, DeviceDefaults::SOFTWARE).unwrap()
-        };
+        let choose =
+            |view, detail| Distances::for_landscape(view, detail, bounds, DeviceDefaults::SOFTWARE);
         let (middle, afar) = ([1500.0, 50.0, 2000.0], [0.0, 9000.0, 0.0]);
         assert_eq!(choose(None, None).at(middle), Sight::new(4096.0, 112.0));
         assert_eq!(choose(None, None).at(afar), Sight::new(16384.0, 384.0));

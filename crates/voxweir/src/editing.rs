@@ -27,6 +27,8 @@ pub(crate) struct Editor {
     stage: Stage<Command>,
     /// The simulation's edits, whose tags are their steps and bodies.
     impacts: ContextId,
+    /// While this is set, bodies break nothing.
+    pub(crate) drops_impacts: bool,
     has_edits: bool,
 }
 
@@ -55,6 +57,7 @@ impl Editor {
         Self {
             stage,
             impacts,
+            drops_impacts: false,
             has_edits: false,
         }
     }
@@ -70,6 +73,11 @@ impl Editor {
         world: &mut World<G, M>,
         most: usize,
     ) -> bool {
+        if self.drops_impacts {
+            let all = Budget::commands(usize::MAX);
+            self.stage.flush(self.impacts, all, |_, _| Ok(()));
+            return true;
+        }
         self.stage.flush(
             self.impacts,
             Budget::commands(most),
@@ -86,7 +94,6 @@ impl Editor {
 
     /// Queues an edit, or hands it back if the queue is full.
     pub(crate) fn push(&mut self, tag: u64, edit: Edit) -> Result<(), Edit> {
-        self.has_edits = true;
         self.stage.workers()[0]
             .push(Command { tag, edit })
             .map_err(|full| full.into_inner().edit)
@@ -119,14 +126,14 @@ impl Editor {
                             reason: refused.reason,
                         })
                     }
-                    Ok(()) => {}
+                    Ok(()) => self.has_edits = true,
                 }
                 Ok(())
             });
         rejection.map_or(Ok(()), Err)
     }
 
-    /// Whether any edit has ever been pushed. Impacts do not count.
+    /// Whether the world has ever accepted an edit. Impacts do not count.
     pub(crate) fn has_edits(&self) -> bool {
         self.has_edits
     }

@@ -1,6 +1,6 @@
 //! Voxweir's app: flies over streamed voxel worlds, in a window or without one.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cli;
 mod commands;
@@ -17,6 +17,7 @@ mod plot;
 mod profiling;
 mod progress;
 mod report;
+mod rescue;
 mod script;
 mod sight;
 mod simulation;

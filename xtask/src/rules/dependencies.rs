@@ -34,6 +34,10 @@ const TABLE: &[(&str, Allowance)] = &[
     ),
     ("split-queue", Allowance::Siblings(&[])),
     ("vulkan-fixture", Allowance::Siblings(&[])),
+    (
+        "power-cut",
+        Allowance::Siblings(&["voxel", "save", "world"]),
+    ),
     ("examples", Allowance::AnyPublishedSibling),
     (APP, Allowance::AnyPublishedSibling),
 ];

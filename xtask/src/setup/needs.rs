@@ -31,6 +31,11 @@ const KEYBOARD: Need = Need::Library {
     package: "libxkbcommon0",
 };
 
+const WAYLAND_CLIENT: Need = Need::Library {
+    file: "libwayland-client.so.0",
+    package: "libwayland-client0",
+};
+
 impl Need {
     pub(crate) const VULKAN: [Self; 2] = [Self::Loader, Self::Driver];
     pub(crate) const VALIDATED_VULKAN: [Self; 3] =
@@ -62,13 +67,7 @@ impl Need {
                     package: "libxi6",
                 },
             ],
-            Display::Wayland => &[
-                KEYBOARD,
-                Self::Library {
-                    file: "libwayland-client.so.0",
-                    package: "libwayland-client0",
-                },
-            ],
+            Display::Wayland => &[KEYBOARD, WAYLAND_CLIENT],
             Display::Native => &[],
         }
     }
@@ -77,6 +76,7 @@ impl Need {
         let mut needs = Self::VALIDATED_VULKAN.to_vec();
         if cfg!(target_os = "linux") {
             needs.extend(Self::for_window(Display::X11));
+            needs.push(WAYLAND_CLIENT);
             needs.extend([
                 Self::Program {
                     name: "Xvfb",
@@ -90,6 +90,10 @@ impl Need {
                 Self::Program {
                     name: "openbox",
                     package: "openbox",
+                },
+                Self::Program {
+                    name: "weston",
+                    package: "weston",
                 },
             ]);
         }

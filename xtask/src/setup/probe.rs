@@ -10,7 +10,7 @@ use crate::process::CommandExt;
 
 pub(super) fn is_met(need: Need) -> bool {
     match need {
-        Need::Loader => shared_libraries::can_open(shared_libraries::VULKAN_LOADER),
+        Need::Loader => shared_libraries::has_vulkan_loader(),
         Need::Driver => shared_libraries::has_vulkan_1_3_device(),
         Need::ValidationLayer => validation_directory().is_some(),
         Need::Library { file, .. } => shared_libraries::can_open(file),
@@ -61,7 +61,13 @@ pub(super) fn is_root() -> bool {
 fn manifest_directories(kind: &str) -> impl Iterator<Item = PathBuf> {
     let home = env::home_dir().map(|home| home.join(".local/share"));
     let configured = ["XDG_CONFIG_DIRS", "XDG_DATA_HOME", "XDG_DATA_DIRS"].map(paths_in);
-    let standard = ["/etc", "/usr/local/share", "/usr/share"].map(PathBuf::from);
+    let standard = [
+        "/etc",
+        "/usr/local/share",
+        "/usr/share",
+        "/opt/homebrew/share",
+    ]
+    .map(PathBuf::from);
     let bases = home
         .into_iter()
         .chain(configured.into_iter().flatten())

@@ -8,12 +8,18 @@ use std::ptr::{null, null_mut};
 
 use libloading::Library;
 
-pub(super) const VULKAN_LOADER: &str = if cfg!(windows) {
-    "vulkan-1.dll"
+/// The places where the renderer looks for the loader.
+const VULKAN_LOADERS: &[&str] = if cfg!(windows) {
+    &["vulkan-1.dll"]
 } else if cfg!(target_os = "macos") {
-    "libvulkan.dylib"
+    &[
+        "libvulkan.dylib",
+        "/opt/homebrew/lib/libvulkan.1.dylib",
+        "/usr/local/lib/libvulkan.1.dylib",
+        "/opt/local/lib/libvulkan.1.dylib",
+    ]
 } else {
-    "libvulkan.so.1"
+    &["libvulkan.so.1"]
 };
 
 const VERSION_1_3: u32 = 1 << 22 | 3 << 12;
@@ -52,6 +58,10 @@ pub(super) fn can_open(file: &str) -> bool {
     open(file).is_some()
 }
 
+pub(super) fn has_vulkan_loader() -> bool {
+    open_vulkan_loader().is_some()
+}
+
 pub(super) fn has_vulkan_1_3_device() -> bool {
     // MoltenVK is listed only to those who enable an extension, so there the app must find out.
     cfg!(target_os = "macos") || newest_device_version() >= Some(VERSION_1_3)
@@ -63,8 +73,12 @@ fn open(file: &str) -> Option<ManuallyDrop<Library>> {
     unsafe { Library::new(file) }.ok().map(ManuallyDrop::new)
 }
 
+fn open_vulkan_loader() -> Option<ManuallyDrop<Library>> {
+    VULKAN_LOADERS.iter().find_map(|file| open(file))
+}
+
 fn newest_device_version() -> Option<u32> {
-    let loader = open(VULKAN_LOADER)?;
+    let loader = open_vulkan_loader()?;
     // SAFETY: each type is the function's signature in the Vulkan specification. Every pointer is
     // null where that is allowed, or points to a live value at least as large as Vulkan's. The
     // devices are used only before their instance is destroyed.
@@ -112,7 +126,7 @@ mod tests {
 
     #[test]
     fn the_driver_that_the_other_tests_use_is_found() {
-        assert!(can_open(VULKAN_LOADER) && has_vulkan_1_3_device());
+        assert!(has_vulkan_loader() && has_vulkan_1_3_device());
         assert!(!can_open("libvoxweir-no-such-library.so"));
     }
 }

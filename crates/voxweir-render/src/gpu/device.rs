@@ -2,11 +2,12 @@
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
+use std::rc::Rc;
 
 use ash::{khr, vk};
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
-use voxweir_transfer::{Queue, choose_transfer_family};
+use voxweir_transfer::{DeviceHandles, Queue, choose_transfer_family};
 
 use super::instance::{Instance, has_extension};
 use super::selection::{self, Candidate};
@@ -28,29 +29,25 @@ pub(crate) struct Device {
     pub(super) overlay_pool: vk::CommandPool,
     pub(super) depth_format: vk::Format,
     pub(super) draws_per_indirect_call: u32,
-    pub(super) instance: Instance,
+    pub(super) instance: Rc<Instance>,
+    pub(super) largest_buffer: u64,
     largest_picture: [u32; 2],
     pub(crate) name: String,
     pub(crate) is_software: bool,
 }
 
 impl Device {
-    pub(crate) fn new(instance: Instance, upload: UploadChoice) -> Result<Self, RenderError> {
-        // SAFETY: the instance is alive.
-        let physicals = match unsafe { instance.raw.enumerate_physical_devices() } {
-            Err(vk::Result::ERROR_INITIALIZATION_FAILED) => return Err(RenderError::NoDriver),
-            other => other.or_render_error()?,
-        };
-        let mut candidates: Vec<_> = physicals
-            .iter()
-            .map(|&physical| describe(&instance, physical))
-            .collect();
-        let (index, graphics_family) = selection::choose_device(&candidates)?;
-        let (physical, chosen) = (physicals[index], candidates.swap_remove(index));
+    /// `chosen` describes `physical`, which is one of the instance's, and has that family.
+    pub(super) fn new(
+        instance: Rc<Instance>,
+        (physical, chosen): (vk::PhysicalDevice, &Candidate),
+        graphics_family: u32,
+        upload: UploadChoice,
+    ) -> Result<Self, RenderError> {
         let transfer_family =
             choose_transfer_family(&chosen.families).filter(|_| upload != UploadChoice::Shared);
         if upload == UploadChoice::Dedicated && transfer_family.is_none() {
-            return Err(RenderError::NoDedicatedQueue(chosen.name));
+            return Err(RenderError::NoDedicatedQueue(chosen.name.clone()));
         }
 
         // SAFETY: the physical device belongs to the instance.
@@ -100,8 +97,12 @@ impl Device {
                 vk::Format::X8_D24_UNORM_PACK32
             },
             draws_per_indirect_call: selection::draws_per_indirect_call(&features, &limits),
+            // SAFETY: the device is this physical device's, and has Vulkan 1.3.
+            largest_buffer: unsafe {
+                DeviceHandles::new(&instance.raw, physical, &raw).max_buffer_bytes()
+            },
             largest_picture: selection::largest_picture(&limits),
-            name: chosen.name,
+            name: chosen.name.clone(),
             is_software: chosen.kind == vk::PhysicalDeviceType::CPU,
             raw,
             instance,
@@ -144,44 +145,6 @@ impl Drop for Device {
             ManuallyDrop::drop(&mut self.allocator);
             self.raw.destroy_command_pool(self.overlay_pool, None);
             self.raw.destroy_device(None);
-        }
-    }
-}
-
-fn describe(instance: &Instance, physical: vk::PhysicalDevice) -> Candidate {
-    // SAFETY: the physical device and the surface belong to the instance.
-    unsafe {
-        let properties = instance.raw.get_physical_device_properties(physical);
-        let families = instance
-            .raw
-            .get_physical_device_queue_family_properties(physical);
-        let extensions = instance
-            .raw
-            .enumerate_device_extension_properties(physical)
-            .unwrap_or_default();
-        let presents = |family| {
-            instance.surface.as_ref().is_none_or(|surface| {
-                has_extension(&extensions, khr::swapchain::NAME)
-                    && families[family as usize]
-                        .queue_flags
-                        .contains(vk::QueueFlags::GRAPHICS)
-                    && surface.functions.get_physical_device_surface_support(
-                        physical,
-                        family,
-                        surface.raw,
-                    ) == Ok(true)
-            })
-        };
-        Candidate {
-            name: properties
-                .device_name_as_c_str()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into(),
-            kind: properties.device_type,
-            api_version: properties.api_version,
-            presents: (0..families.len() as u32).map(presents).collect(),
-            families,
         }
     }
 }

@@ -30,6 +30,7 @@ pub(super) struct Slot {
     palette: HostBuffer,
     /// How many blocks' colours `palette` holds.
     palette_length: usize,
+    palette_restyles: u64,
 }
 
 pub(super) struct Frames {
@@ -83,6 +84,9 @@ impl Frames {
     ) -> Result<(), RenderError> {
         let index = self.slot_index();
         let slot = &mut self.slots[index];
+        if slot.palette_restyles != palette.restyles {
+            (slot.palette_length, slot.palette_restyles) = (0, palette.restyles);
+        }
         slot.palette.write(
             slot.palette_length * 4,
             &palette.colours()[slot.palette_length..],
@@ -187,6 +191,7 @@ impl Slot {
                 palette_binding: layouts.bind(device, *palette.raw)?,
                 palette,
                 palette_length: 0,
+                palette_restyles: 0,
             })
         }
     }

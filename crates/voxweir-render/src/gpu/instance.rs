@@ -1,4 +1,4 @@
-//! The loader, the instance, its debug messenger and the window's surface.
+//! The instance, its debug messenger and the window's surface.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::rc::Rc;
@@ -6,6 +6,7 @@ use std::rc::Rc;
 use ash::{ext, khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
+use super::loader;
 use crate::error::OrRenderError;
 use crate::{RenderError, Validation};
 
@@ -36,9 +37,7 @@ impl Instance {
         window: Option<Box<dyn Window>>,
         validation: Option<Validation>,
     ) -> Result<Self, RenderError> {
-        // SAFETY: the system's Vulkan loader is trusted, and stays loaded as long as the instance.
-        let entry = unsafe { ash::Entry::load() }
-            .map_err(|error| RenderError::NoLoader(error.to_string()))?;
+        let entry = loader::load()?;
         // SAFETY: no layer is named.
         let offered =
             unsafe { entry.enumerate_instance_extension_properties(None) }.or_render_error()?;
@@ -120,7 +119,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        // SAFETY: the device owns the instance, so it and all its objects have been destroyed.
+        // SAFETY: each device holds the instance, so they and all their objects have been destroyed.
         unsafe {
             if let Some(surface) = &self.surface {
                 surface.functions.destroy_surface(surface.raw, None);

@@ -57,8 +57,12 @@ impl HostBuffer {
         usage: vk::BufferUsageFlags,
         location: MemoryLocation,
     ) -> Result<Self, RenderError> {
+        let (bytes, limit) = (size as u64, device.largest_buffer);
+        if bytes > limit {
+            return Err(RenderError::BufferPastLimit { bytes, limit });
+        }
         let info = vk::BufferCreateInfo::default()
-            .size(size.max(1) as u64)
+            .size(bytes.max(1))
             .usage(usage);
         // SAFETY: the buffer is not empty, and is bound once, to memory that meets its needs.
         unsafe {

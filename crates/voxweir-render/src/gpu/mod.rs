@@ -1,10 +1,12 @@
 //! Everything that calls Vulkan. It knows nothing of swap groups or culling.
 
 mod canvas;
+mod choice;
 mod constants;
 mod device;
 mod frames;
 mod instance;
+mod loader;
 mod memory;
 mod output;
 mod overlay;
@@ -18,6 +20,7 @@ mod uploads;
 #[cfg(all(test, target_os = "linux"))]
 mod window_tests;
 
+pub(crate) use choice::Choice;
 pub(crate) use device::Device;
 pub(crate) use instance::{Instance, Window};
 pub(crate) use output::OffscreenFormat;

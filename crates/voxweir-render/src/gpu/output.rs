@@ -120,15 +120,17 @@ impl Output {
         })
     }
 
+    /// Returns whether a window took the picture.
+    ///
     /// # Safety
     /// The frame that draws `target` has been submitted.
-    pub(super) unsafe fn present(&mut self, target: &Target) -> Result<(), RenderError> {
+    pub(super) unsafe fn present(&mut self, target: &Target) -> Result<bool, RenderError> {
         match (&mut self.swapchain, target.presentation) {
             // SAFETY: passed on to the caller.
             (Some(swapchain), Some((index, _))) => unsafe {
                 swapchain.present(&self.device, index)
             },
-            _ => Ok(()),
+            _ => Ok(false),
         }
     }
 

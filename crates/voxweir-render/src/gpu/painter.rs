@@ -17,10 +17,9 @@ use super::pass::Pass;
 use super::pipelines::{BufferBinding, Layouts, Pipelines, Style};
 use super::uploads::Uploads;
 use crate::boxes::BoxInstance;
-use crate::hooks::Overlay;
 use crate::palette::Palette;
 use crate::scene::{DrawList, MAX_QUADS_PER_DRAW};
-use crate::{Backdrop, Picture, RenderError, RendererOptions, View};
+use crate::{Backdrop, DrawHooks, Picture, RenderError, RendererOptions, View};
 
 /// A frame calls [`begin_frame`](Self::begin_frame), maybe [`acquire`](Self::acquire), then
 /// [`fill`](Self::fill), and [`paint`](Self::paint) if it acquired a target.
@@ -92,7 +91,8 @@ impl Painter {
         self.frames.fill(list, boxes, palette)
     }
 
-    /// `list` is the one last filled, and points only at ready meshes of `uploads`.
+    /// `list` is the one last filled, and points only at ready meshes of `uploads`. Returns
+    /// whether a window took the picture.
     pub(crate) fn paint(
         &mut self,
         target: &Target,
@@ -100,8 +100,8 @@ impl Painter {
         list: &DrawList,
         palette: &Palette,
         uploads: &Uploads,
-        overlay: Option<Overlay<'_>>,
-    ) -> Result<(), RenderError> {
+        hooks: DrawHooks<'_>,
+    ) -> Result<bool, RenderError> {
         for page in uploads.pages().skip(self.pages.len()) {
             // SAFETY: pages are small enough, and are destroyed only once the queues are idle.
             self.pages
@@ -159,7 +159,7 @@ impl Painter {
                     };
                     canvas.begin(device, commands, target, clear);
                     pass.record(&self.pipelines[pipelines].1, &constants);
-                    if let Some(overlay) = overlay {
+                    if let Some(overlay) = hooks.overlay {
                         Canvas::begin_overlay(device, commands, target);
                         overlay(&OverlayPass {
                             device,
@@ -170,6 +170,9 @@ impl Painter {
                     Canvas::end(device, commands, target);
                 },
             )?;
+        }
+        if let (Some(hook), Some(_)) = (hooks.before_present, target.presentation) {
+            hook();
         }
         // SAFETY: the frame has been submitted.
         self.waiting(|painter| unsafe { painter.output.present(target) })

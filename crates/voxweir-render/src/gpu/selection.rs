@@ -46,31 +46,35 @@ impl Candidate {
     }
 }
 
-/// The index of the best device, and its graphics family. Among equals, the loader's order holds.
-pub(super) fn choose_device(candidates: &[Candidate]) -> Result<(usize, u32), RenderError> {
-    let suitable = candidates
-        .iter()
-        .enumerate()
-        .filter_map(|(index, candidate)| Some((index, candidate.graphics_family().ok()?)));
-    suitable
-        .min_by_key(|&(index, _)| candidates[index].rank())
-        .ok_or_else(|| {
-            let reasons: Vec<String> = candidates
-                .iter()
-                .filter_map(|candidate| {
-                    Some(format!(
-                        "{} {}",
-                        candidate.name,
-                        candidate.graphics_family().err()?
-                    ))
-                })
-                .collect();
-            if reasons.is_empty() {
-                RenderError::NoDriver
-            } else {
-                RenderError::NoSuitableDevice(reasons.join("; "))
+/// The index and the graphics family of each suitable device whose name contains `wanted`, best
+/// first. There is at least one. Among equals, the loader's order holds.
+pub(super) fn rank_devices(
+    candidates: &[Candidate],
+    wanted: Option<&str>,
+) -> Result<Vec<(usize, u32)>, RenderError> {
+    let part = wanted.unwrap_or_default().trim().to_lowercase();
+    let (mut suitable, mut reasons) = (Vec::new(), Vec::new());
+    for (index, candidate) in candidates.iter().enumerate() {
+        if candidate.name.to_lowercase().contains(&part) {
+            match candidate.graphics_family() {
+                Ok(family) => suitable.push((index, family)),
+                Err(reason) => reasons.push(format!("{} {reason}", candidate.name)),
             }
+        }
+    }
+    suitable.sort_by_key(|&(index, _)| candidates[index].rank());
+    if !suitable.is_empty() {
+        Ok(suitable)
+    } else if !reasons.is_empty() {
+        Err(RenderError::NoSuitableDevice(reasons.join("; ")))
+    } else if candidates.is_empty() {
+        Err(RenderError::NoDriver)
+    } else {
+        Err(RenderError::NoSuchDevice {
+            wanted: wanted.unwrap_or_default().to_owned(),
+            found: candidates.iter().map(|it| it.name.clone()).collect(),
         })
+    }
 }
 
 /// The most draws in one indirect call, where zero means that draws must be direct.
@@ -167,7 +171,7 @@ mod tests {
     }
 
     #[test]
-    fn the_best_device_that_works_is_chosen() {
+    fn the_devices_that_work_and_have_the_name_are_ranked() {
         let software = device("llvmpipe", Kind::CPU, &[(Queue::GRAPHICS, true)]);
         let integrated = device("Intel", Kind::INTEGRATED_GPU, &[(Queue::GRAPHICS, true)]);
         let discrete = device(
@@ -176,14 +180,21 @@ mod tests {
             &[(Queue::TRANSFER, true), (Queue::GRAPHICS, true)],
         );
         let mut laptop = [software, integrated, discrete];
-        assert_eq!(choose_device(&laptop), Ok((2, 1)));
+        assert_eq!(
+            rank_devices(&laptop, None),
+            Ok(vec![(2, 1), (1, 0), (0, 0)])
+        );
+        assert_eq!(rank_devices(&laptop, Some("iNT")), Ok(vec![(1, 0)]));
+        insta::assert_snapshot!(rank_devices(&laptop, Some("AMD")).unwrap_err(), @"no Vulkan device has `AMD` in its name; choose from: llvmpipe; Intel; NVIDIA");
         laptop[2].presents[1] = false;
-        assert_eq!(choose_device(&laptop), Ok((1, 0)));
+        assert_eq!(rank_devices(&laptop, None), Ok(vec![(1, 0), (0, 0)]));
+        let refusal = RenderError::NoSuitableDevice("NVIDIA cannot draw in this window".into());
+        assert_eq!(rank_devices(&laptop, Some("nvidia")), Err(refusal));
         laptop[1].api_version = vk::API_VERSION_1_2;
-        assert_eq!(choose_device(&laptop), Ok((0, 0)));
+        assert_eq!(rank_devices(&laptop, None), Ok(vec![(0, 0)]));
         laptop[0].families[0].queue_flags = Queue::COMPUTE;
-        insta::assert_snapshot!(choose_device(&laptop).unwrap_err(), @"found no suitable Vulkan device (llvmpipe cannot draw; Intel lacks Vulkan 1.3; NVIDIA cannot draw in this window); update the driver, or install mesa-vulkan-drivers");
-        assert_eq!(choose_device(&[]), Err(RenderError::NoDriver));
+        insta::assert_snapshot!(rank_devices(&laptop, None).unwrap_err(), @"found no suitable Vulkan device (llvmpipe cannot draw; Intel lacks Vulkan 1.3; NVIDIA cannot draw in this window); update the driver, or install mesa-vulkan-drivers");
+        assert_eq!(rank_devices(&[], None), Err(RenderError::NoDriver));
     }
 
     #[test]

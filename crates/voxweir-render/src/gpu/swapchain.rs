@@ -171,13 +171,15 @@ impl Swapchain {
         )
     }
 
+    /// Returns whether the window took the image.
+    ///
     /// # Safety
     /// The image was acquired, and submitted work readies it for presenting and signals its semaphore.
     pub(super) unsafe fn present(
         &mut self,
         device: &Device,
         index: u32,
-    ) -> Result<(), RenderError> {
+    ) -> Result<bool, RenderError> {
         let (waits, swapchains, indices) = ([self.image(index).1], [*self.raw], [index]);
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&waits)
@@ -187,6 +189,6 @@ impl Swapchain {
         let result = unsafe {
             (self.functions.queue_present_khr)(device.graphics.borrow_mut().handle(), &info)
         };
-        self.succeeded(result).map(drop)
+        self.succeeded(result)
     }
 }

@@ -191,6 +191,12 @@ fn translate(error: TransferError) -> RenderError {
     match error {
         TransferError::DeviceLost => RenderError::DeviceLost,
         TransferError::OutOfMemory => RenderError::OutOfMemory,
+        TransferError::BufferTooLarge {
+            requested, largest, ..
+        } => RenderError::BufferPastLimit {
+            bytes: requested,
+            limit: largest,
+        },
         other => RenderError::Driver(other.to_string()),
     }
 }

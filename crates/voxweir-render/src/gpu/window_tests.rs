@@ -16,6 +16,8 @@ use voxweir_mesh::MeshChange;
 use voxweir_voxel::ChunkKey;
 use x11_dl::xlib::{self, Xlib};
 
+use super::choice::{Choice, try_swapchain};
+use super::instance::Instance;
 use crate::testing::mesh_of;
 use crate::{
     Backdrop, Camera, DrawHooks, OverlayPass, RenderError, Renderer, RendererOptions, Validation,
@@ -261,4 +263,57 @@ fn the_window_survives_every_upset_in_mid_upload() {
     owner.shutdown().unwrap();
     assert_eq!(messages.try_iter().collect::<Vec<_>>(), [""; 0]);
     assert_eq!(Rc::strong_count(&window), 1);
+}
+
+fn validated(size: [u32; 2]) -> RendererOptions {
+    RendererOptions {
+        size,
+        validation: Some(Validation::require(|message| panic!("{message}"))),
+        ..RendererOptions::default()
+    }
+}
+
+#[test]
+fn the_hook_runs_only_before_a_present_and_a_refused_picture_is_reported() {
+    let window = TestWindow::open([64, 48]);
+    let renderer = &mut Renderer::windowed(window, validated([64, 48])).unwrap();
+    let hook_and_present = |renderer: &mut Renderer| {
+        let mut has_run = false;
+        let hooks = DrawHooks::new().with_before_present(|| has_run = true);
+        let report = renderer.draw_with(&View::new(Camera::new([0.0; 3], 0.0, 0.0)), hooks);
+        (has_run, report.unwrap().is_presented)
+    };
+    assert_eq!(hook_and_present(renderer), (true, true));
+    functions(renderer).queue_present_khr =
+        failing_present::<{ vk::Result::ERROR_OUT_OF_DATE_KHR.as_raw() }>;
+    assert_eq!(hook_and_present(renderer), (true, false));
+    assert_eq!(hook_and_present(renderer), (true, true));
+    functions(renderer).acquire_next_image_khr =
+        failing_acquire::<{ vk::Result::TIMEOUT.as_raw() }>;
+    assert_eq!(hook_and_present(renderer), (false, false));
+}
+
+#[test]
+fn the_next_device_is_used_when_one_cannot_make_a_swapchain() {
+    let mut options = validated([64, 48]);
+    let window = Box::new(TestWindow::open(options.size));
+    let instance = Rc::new(Instance::new(Some(window), options.validation.take()).unwrap());
+    let real = Choice::make(&instance, &options).unwrap();
+    assert_eq!(real.passed_over, [""; 0]);
+    let (physical, name) = (real.device.physical, real.device.name.clone());
+    drop(real);
+
+    let choose = |mut failures: u32| {
+        Choice::among(&instance, &[physical; 2], &options, |device| {
+            failures = match failures.checked_sub(1) {
+                Some(left) => left,
+                None => return try_swapchain(device),
+            };
+            Err(RenderError::Driver("planted".into()))
+        })
+    };
+    let line = format!("{name} cannot make a swapchain: Vulkan failed: planted");
+    assert_eq!(choose(1).unwrap().passed_over, [&*line]);
+    let none = RenderError::NoSuitableDevice(format!("{line}; {line}"));
+    assert_eq!(choose(2).err(), Some(none));
 }

@@ -140,13 +140,25 @@ fn any_one_page_can_be_lost() {
         check_and_repair(&fixture, &chunks)
     });
     let rescued: Vec<_> = rescued.collect();
-    // The header, the totals, the blocks, the base world; what is set aside; the root; the index.
+    // The header; the seal; the totals, the blocks, the base world; what is set aside; the root; the index;
+    // the views and their index.
     assert_eq!(
-        rescued[..7],
-        [None, None, None, None, Some(40), Some(0), Some(40)]
+        rescued[..10],
+        [
+            None,
+            Some(40),
+            None,
+            None,
+            None,
+            Some(40),
+            Some(0),
+            Some(40),
+            Some(40),
+            Some(40)
+        ]
     );
     assert!(
-        rescued[7..]
+        rescued[10..]
             .iter()
             .all(|&kept| kept >= Some(35) && kept < Some(40)),
         "{rescued:?}"
@@ -157,12 +169,12 @@ fn any_one_page_can_be_lost() {
 fn no_flipped_bit_in_the_index_or_a_page_header_goes_unnoticed() {
     let (fixture, chunks) = (Fixture::new(), Vec::from_iter((0..CHUNKS).map(stored)));
     let whole = fs::read(&fixture.path).unwrap();
-    let headers = [5, 6, 8]
+    let headers = [6, 7, 11]
         .into_iter()
         .flat_map(|page| page * 4096..page * 4096 + 12);
     for at in headers
-        .chain(7 * 4096 - 32..7 * 4096)
-        .chain(9 * 4096 - 900..9 * 4096 - 896)
+        .chain(8 * 4096 - 48..8 * 4096)
+        .chain(12 * 4096 - 900..12 * 4096 - 896)
     {
         fixture.change_bytes(|bytes| {
             bytes.clone_from(&whole);

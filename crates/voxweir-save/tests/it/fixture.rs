@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rusqlite::Connection;
 use tempfile::TempDir;
-use voxweir_save::Save;
+use voxweir_save::{Save, SaveError};
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey};
 
 pub(crate) const BASE: &[u8] = b"any bytes\0\xff";
@@ -97,14 +97,62 @@ impl Fixture {
             .collect()
     }
 
-    /// The files as a crash would leave them, with a write that is only in the log.
-    pub(crate) fn crashed(&self, key: ChunkKey, chunk: &Chunk) -> Self {
-        let mut save = Save::open(&self.path).unwrap();
-        save.write_chunks(&[(key, chunk)], &registry(5)).unwrap();
-        let copy = Self::vacant();
-        for suffix in ["", "-wal", "-lock"] {
-            fs::copy(self.beside(suffix), copy.beside(suffix)).unwrap();
-        }
-        copy
+    pub(crate) fn rows(&self) -> i64 {
+        let count = "SELECT count(*) FROM chunks";
+        let database = self.database();
+        database.query_one(count, [], |row| row.get(0)).unwrap()
     }
+
+    /// What a new reader finds.
+    pub(crate) fn read(&self, x: i32) -> Option<Chunk> {
+        let mut save = Save::open_read_only(&self.path).unwrap();
+        save.read_chunk(key(x)).unwrap()
+    }
+
+    /// The same save as format 1 has it, with only the chunks below `logged_from` in the file. The rest
+    /// are in its log, as after a crash.
+    pub(crate) fn in_format_1(&self, logged_from: i32) -> Self {
+        let (live, crashed) = (Self::vacant(), Self::vacant());
+        let database = live.database();
+        database.execute_batch(FORMAT_1).unwrap();
+        let attach = "ATTACH ? AS new";
+        database.execute(attach, [self.path.to_str()]).unwrap();
+        let copy = |which: &str| {
+            format!(
+                "INSERT INTO main.chunks SELECT id, level, x, y, z, (key_checksum | born) - (key_checksum & born), data
+                 FROM new.chunks WHERE x {which} {logged_from};
+                 UPDATE main.totals SET chunks = (SELECT count(*) FROM main.chunks);"
+            )
+        };
+        let statements = format!(
+            "INSERT INTO main.totals SELECT blocks, 0 FROM new.totals;
+             INSERT INTO main.blocks SELECT * FROM new.blocks;
+             INSERT INTO main.base_world SELECT * FROM new.base_world;
+             {} PRAGMA main.journal_mode = WAL; {}",
+            copy("<"),
+            copy(">=")
+        );
+        database.execute_batch(&statements).unwrap();
+        fs::copy(&live.path, &crashed.path).unwrap();
+        if logged_from < CHUNKS {
+            fs::copy(live.beside("-wal"), crashed.beside("-wal")).unwrap();
+        }
+        crashed
+    }
+}
+
+const FORMAT_1: &str = "
+PRAGMA application_id = 0x56585752; PRAGMA user_version = 1;
+CREATE TABLE totals (blocks INTEGER NOT NULL, chunks INTEGER NOT NULL);
+CREATE TABLE blocks (id INTEGER PRIMARY KEY, name TEXT NOT NULL, colour INTEGER NOT NULL,
+    opacity INTEGER NOT NULL, checksum INTEGER NOT NULL);
+CREATE TABLE base_world (checksum INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE set_aside (level, x, y, z, key_checksum, data, reason TEXT NOT NULL);
+CREATE TABLE chunks (id INTEGER PRIMARY KEY, level INTEGER NOT NULL, x INTEGER NOT NULL,
+    y INTEGER NOT NULL, z INTEGER NOT NULL, key_checksum INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE UNIQUE INDEX chunk_keys ON chunks (level, x, y, z, key_checksum);";
+
+/// Commits one chunk.
+pub(crate) fn put(save: &mut Save, x: i32, chunk: &Chunk) -> Result<(), SaveError> {
+    save.write_chunks(&[(key(x), chunk)], &registry(5))
 }

@@ -1,6 +1,10 @@
 //! Saves, through real files.
 
+mod blocks;
+mod copies;
 mod damage;
 mod fixture;
+mod format_1;
 mod refusals;
+mod sharing;
 mod storing;

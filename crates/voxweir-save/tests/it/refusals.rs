@@ -5,18 +5,12 @@ use std::fs;
 use insta::assert_snapshot;
 use voxweir_save::{Save, SaveError, repair, verify};
 
-use crate::fixture::{BASE, Fixture, chunk, key, registry};
+use crate::fixture::{BASE, Fixture, registry};
 
 /// The message that every way in gives.
 #[track_caller]
 fn refusal(fixture: &Fixture) -> String {
-    let files = || {
-        let mut files = fixture.files();
-        // They hold no data.
-        files.retain(|path, _| ![fixture.beside("-shm"), fixture.beside("-lock")].contains(path));
-        files
-    };
-    let before = files();
+    let before = fixture.files();
     let message = verify(&fixture.path).unwrap_err().to_string();
     for error in [
         Save::open(&fixture.path)
@@ -33,15 +27,15 @@ fn refusal(fixture: &Fixture) -> String {
         Save::create(&fixture.path, BASE, &registry(1)),
         Err(SaveError::Exists)
     ));
-    assert!(files() == before, "the files changed");
+    assert!(fixture.files() == before, "the files changed");
     message
 }
 
 #[test]
 fn a_newer_format() {
     let fixture = Fixture::new();
-    fixture.run("PRAGMA user_version = 2; DROP TABLE chunks;");
-    assert_snapshot!(refusal(&fixture), @"it has save format 2, and this version reads up to 1; use a newer Voxweir");
+    fixture.run("PRAGMA user_version = 3; DROP TABLE chunks;");
+    assert_snapshot!(refusal(&fixture), @"it has save format 3, and this version reads up to 2; use a newer Voxweir");
     assert_eq!(fixture.files().len(), 1);
 }
 
@@ -50,8 +44,8 @@ fn what_a_crashed_program_left_in_a_log_is_not_folded_in() {
     for (live, statements, expected) in [
         (
             Fixture::new(),
-            "PRAGMA user_version = 2",
-            "it has save format 2",
+            "PRAGMA journal_mode = WAL; PRAGMA user_version = 3",
+            "it has save format 3",
         ),
         (
             Fixture::vacant(),
@@ -105,7 +99,7 @@ fn a_file_cut_anywhere() {
 
 #[test]
 fn a_cut_file_whose_log_does_not_make_up_for_it() {
-    let crashed = Fixture::new().crashed(key(0), &chunk(1, 5, 100));
+    let crashed = Fixture::new().in_format_1(39);
     crashed.change_bytes(|bytes| bytes.truncate(12 * 4096));
     assert_eq!(refusal(&crashed), SaveError::Truncated.to_string());
 }
@@ -135,21 +129,37 @@ fn damage_to_what_gives_the_records_their_meaning() {
 }
 
 #[test]
-fn a_second_writer_until_the_first_has_closed() {
-    let fixture = Fixture::new();
-    let first = Save::open(&fixture.path).unwrap();
-    let before = fixture.files();
-    assert!(matches!(Save::open(&fixture.path), Err(SaveError::InUse)));
-    assert!(matches!(repair(&fixture.path), Err(SaveError::InUse)));
-    assert!(fixture.files() == before);
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&fixture.path, fixture.beside(".link")).unwrap();
-        assert!(matches!(
-            Save::open(fixture.beside(".link")),
-            Err(SaveError::InUse)
-        ));
+fn any_schema_but_the_formats() {
+    let rewrite = |old: &str, new: &str| {
+        format!(
+            "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '{old}', '{new}')"
+        )
+    };
+    let endless = "DROP TABLE set_aside; CREATE VIEW set_aside AS
+        WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers) SELECT n FROM numbers";
+    let huge =
+        "DROP TABLE base_world; CREATE TABLE base_world (checksum, data AS (zeroblob(300000000)));
+        INSERT INTO base_world VALUES (0)";
+    let trigger = "CREATE TRIGGER undo AFTER INSERT ON chunks BEGIN DELETE FROM chunks; END";
+    for (statements, name) in [
+        (endless.to_owned(), "set_aside"),
+        (huge.to_owned(), "base_world"),
+        (trigger.to_owned(), "undo"),
+        ("CREATE TABLE notes (text)".to_owned(), "notes"),
+        ("CREATE INDEX more ON chunks (hex(data))".to_owned(), "more"),
+        (
+            format!("CREATE VIEW long AS SELECT '{}'", "x".repeat(9999)),
+            "sqlite_schema",
+        ),
+        (
+            rewrite("KEY, level", "KEY ON CONFLICT REPLACE, level"),
+            "chunks",
+        ),
+    ] {
+        for fixture in [Fixture::new(), Fixture::new().in_format_1(40)] {
+            fixture.run(&statements);
+            let expected = SaveError::ForeignSchema(name.to_owned());
+            assert_eq!(refusal(&fixture), expected.to_string());
+        }
     }
-    drop(first);
-    Save::open(&fixture.path).unwrap();
 }

@@ -6,7 +6,7 @@ use std::fs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use voxweir_save::{Save, SaveError, verify};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey};
+use voxweir_voxel::{ChunkKey, Storage};
 
 use crate::fixture::{BASE, CHUNKS, Fixture, chunk, key, registry, stored};
 
@@ -63,61 +63,32 @@ proptest! {
 }
 
 #[test]
-fn a_batch_that_fails_half_way_leaves_no_chunk_and_no_block_and_can_be_retried() {
+fn staged_chunks_count_only_once_a_commit_follows() {
     let fixture = Fixture::new();
-    let mut save = Save::open(&fixture.path).unwrap();
-    let new = chunk(1, 9, 100);
-    let batch = [key(0), key(100), key(101)].map(|key| (key, &new));
-    fixture.run("CREATE UNIQUE INDEX obstacle ON chunks (y) WHERE x >= 100");
-    save.write_chunks(&batch, &registry(9)).unwrap_err();
-    for save in [&mut Save::open_read_only(&fixture.path).unwrap(), &mut save] {
-        assert_eq!(save.read_chunk(key(0)).unwrap(), Some(stored(0)));
-        assert_eq!(save.read_chunk(key(100)).unwrap(), None);
-        assert_eq!(save.blocks().as_slice().len(), 5);
-    }
+    let new = chunk(1, 5, 100);
+    let stage = |xs: &[i32]| {
+        let mut save = Save::open(&fixture.path).unwrap();
+        for &x in xs {
+            save.stage(&[(key(x), &new)], &registry(5)).unwrap();
+            assert_eq!(save.read_chunk(key(x)).unwrap().as_ref(), Some(&new));
+        }
+        save
+    };
+    let save = stage(&[3, 100, 3]);
+    assert_eq!(save.chunk_keys().len(), 41);
+    assert_eq!([3, 100].map(|x| fixture.read(x)), [Some(stored(3)), None]);
+    drop(save);
+    assert_eq!(verify(&fixture.path).unwrap().sound, 40);
 
-    fixture.run("DROP INDEX obstacle");
-    save.write_chunks(&batch, &registry(9)).unwrap();
-    let mut reader = Save::open_read_only(&fixture.path).unwrap();
-    assert_eq!(reader.read_chunk(key(101)).unwrap(), Some(new));
-}
-
-#[test]
-fn a_chunk_is_never_stored_under_blocks_that_would_change_its_meaning() {
-    let fixture = Fixture::new();
-    let mut save = Save::open(&fixture.path).unwrap();
-    let mut other = BlockRegistry::new();
-    let brick = Chunk::uniform(other.register(Block::opaque("brick", [1; 3])).unwrap());
-    let written = save.write_chunks(&[(key(0), &brick)], &other);
-    assert!(matches!(written, Err(SaveError::BlockMismatch(_))));
-    let written = save.write_chunks(&[(key(0), &Chunk::uniform(BlockId::new(5)))], &registry(5));
-    assert!(matches!(written, Err(SaveError::UnknownBlock(_))));
-}
-
-#[test]
-fn a_reader_keeps_its_view_and_the_last_to_close_leaves_one_file() {
-    let fixture = Fixture::new();
-    let mut reader = Save::open_read_only(&fixture.path).unwrap();
-    let mut writer = Save::open(&fixture.path).unwrap();
-    let new = chunk(1, 9, 100);
-    writer
-        .write_chunks(&[(key(3), &new)], &registry(9))
-        .unwrap();
-    writer.close().unwrap();
-    assert_eq!(reader.read_chunk(key(3)).unwrap(), Some(stored(3)));
-    assert!(matches!(
-        reader.write_chunks(&[], &registry(5)),
-        Err(SaveError::ReadOnly)
-    ));
-    reader.close().unwrap();
-    assert_eq!(fixture.files().len(), 1);
-    assert_eq!(
-        Save::open(&fixture.path)
-            .unwrap()
-            .read_chunk(key(3))
-            .unwrap(),
-        Some(new)
+    // This commit must not take in what the last writer left.
+    stage(&[4, 101]).write_chunks(&[], &registry(5)).unwrap();
+    assert_eq!([3, 100].map(|x| fixture.read(x)), [Some(stored(3)), None]);
+    assert!(
+        [4, 101]
+            .iter()
+            .all(|&x| fixture.read(x).as_ref() == Some(&new))
     );
+    assert_eq!(fixture.rows(), 41);
 }
 
 #[test]
@@ -148,39 +119,20 @@ fn reading_changes_nothing_and_works_on_a_read_only_file() {
 }
 
 #[test]
-fn a_log_left_by_a_crash_is_applied_to_its_own_save_and_to_no_other() {
-    let new = chunk(1, 5, 100);
-    let crashed = Fixture::new().crashed(key(100), &new);
-    assert_eq!(
-        Save::open(&crashed.path)
-            .unwrap()
-            .read_chunk(key(100))
-            .unwrap(),
-        Some(new.clone())
-    );
-    assert_eq!(crashed.files().len(), 1);
+fn a_view_is_kept_until_it_is_replaced_or_damaged_and_a_checksum_follows_its_chunk() {
+    let fixture = Fixture::new();
+    let mut save = Save::open(&fixture.path).unwrap();
+    for view in [b"old", b"new"] {
+        save.write_views(&[(key(1), view), (key(2), view)]).unwrap();
+    }
+    let before = save.checksum(key(3));
+    save.stage(&[(key(3), &stored(4))], &registry(5)).unwrap();
+    assert!(before.is_some() && save.checksum(key(3)) != before);
+    drop(save);
 
-    let deleted = Fixture::new().crashed(key(100), &new);
-    fs::remove_file(&deleted.path).unwrap();
-    assert_eq!(
-        Save::create(&deleted.path, b"", &registry(1))
-            .unwrap()
-            .chunk_keys()
-            .len(),
-        0
-    );
-    assert!(verify(&deleted.path).unwrap().is_sound());
-    assert!(deleted.beside("-wal.orphaned").exists());
-}
-
-#[test]
-fn a_copy_has_everything() {
-    let (original, copy) = (Fixture::new(), Fixture::vacant());
-    let mut save = Save::open_read_only(&original.path)
-        .unwrap()
-        .copy_to(&copy.path)
-        .unwrap();
-    assert_eq!(save.base_world().unwrap(), BASE);
-    assert_eq!(save.blocks().as_slice(), registry(5).as_slice());
-    assert!((0..CHUNKS).all(|x| save.read_chunk(key(x)).unwrap() == Some(stored(x))));
+    fixture.run("UPDATE views SET data = x'00' WHERE x = 2");
+    let mut save = Save::open_read_only(&fixture.path).unwrap();
+    let views = [1, 2, 3].map(|x| save.read_view(key(x)));
+    assert_eq!(views, [Some(b"new".to_vec()), None, None]);
+    assert_eq!(save.checksum(key(3)), before);
 }

@@ -10,7 +10,8 @@ const FEWEST_PIXELS: u32 = 4;
 #[derive(Clone)]
 struct Table {
     columns: usize,
-    tops: Vec<u16>,
+    /// `None` over nothing but voids.
+    tops: Vec<Option<u16>>,
 }
 
 /// A pyramid of exact maxima.
@@ -45,7 +46,7 @@ impl Ceiling {
         }
     }
 
-    /// The y of the highest block in a key's column, unless that is outside the world.
+    /// The y of the highest block in a key's column, if it has any.
     pub(super) fn over(&self, surface: &Surface, key: ChunkKey) -> Option<u16> {
         let (width, [x, _, z]) = (width_at(key.level()), key.coords());
         let inside = |axis: usize, chunk: i32| {
@@ -53,26 +54,26 @@ impl Ceiling {
             (chunk <= surface.last()[axis] / width).then_some(chunk)
         };
         let (x, z) = (inside(0, x)?, inside(1, z)?);
-        Some(match key.level().checked_sub(self.first_level) {
+        match key.level().checked_sub(self.first_level) {
             Some(number) => {
                 let table = &self.tables[usize::from(number)];
                 table.tops[z as usize * table.columns + x as usize]
             }
             None => surface.highest([x * width, z * width], width),
-        })
+        }
     }
 
     /// The y of the world's highest block.
     pub(super) fn peak(&self) -> u16 {
         let coarsest = self.tables.last().into_iter().flat_map(|table| &table.tops);
-        coarsest.copied().fold(0, u16::max)
+        coarsest.flatten().copied().fold(0, u16::max)
     }
 }
 
 impl Table {
     fn halved(&self) -> Self {
         let columns = self.columns.div_ceil(2);
-        let mut tops = vec![0; columns * (self.tops.len() / self.columns).div_ceil(2)];
+        let mut tops = vec![None; columns * (self.tops.len() / self.columns).div_ceil(2)];
         for (z, row) in self.tops.chunks(self.columns).enumerate() {
             for (x, &top) in row.iter().enumerate() {
                 let parent = &mut tops[z / 2 * columns + x / 2];

@@ -110,18 +110,31 @@ fn steepness(field: &HeightField) -> Vec<u8> {
 /// The length of each pixel's gradient, within a few percent, in an arbitrary unit.
 fn slopes(field: &HeightField) -> impl Iterator<Item = u64> {
     let [width, height] = field.size().map(|pixels| pixels as usize);
-    // An edge has a neighbour on one side only, so its difference counts double.
-    let neighbours = |at: usize, count: usize| {
-        let (before, after) = (at.saturating_sub(1), (at + 1).min(count - 1));
-        (before, after, if after - before == 2 { 1 } else { 2 })
-    };
     (0..height).flat_map(move |z| {
-        let (north, south, z_weight) = neighbours(z, height);
         (0..width).map(move |x| {
-            let (west, east, x_weight) = neighbours(x, width);
-            let at = |x: usize, z: usize| field.value(z * width + x);
-            let across = at(west, z).abs_diff(at(east, z)) * x_weight;
-            let down = at(x, north).abs_diff(at(x, south)) * z_weight;
+            let index = z * width + x;
+            // How many pixels away each neighbour is: 1, or 0 if there is none.
+            let (mut west, mut east) = (usize::from(x > 0), usize::from(x + 1 < width));
+            let (mut north, mut south) = (usize::from(z > 0), usize::from(z + 1 < height));
+            if !field.voids.is_empty() {
+                let is_ground = |index| usize::from(!field.voids.contains(index));
+                if is_ground(index) == 0 {
+                    return 0;
+                }
+                (west, east) = (
+                    west & is_ground(index - west),
+                    east & is_ground(index + east),
+                );
+                north &= is_ground(index - north * width);
+                south &= is_ground(index + south * width);
+            }
+            // Beside an edge or a void there is a neighbour on one side only, so the difference
+            // counts double.
+            let difference = |before: usize, after: usize, stride: usize| {
+                let from = field.value(index - before * stride);
+                from.abs_diff(field.value(index + after * stride)) * (2 - (before & after) as u32)
+            };
+            let (across, down) = (difference(west, east, 1), difference(north, south, width));
             u64::from(8 * across.max(down) + 3 * across.min(down))
         })
     })

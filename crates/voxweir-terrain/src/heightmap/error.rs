@@ -11,10 +11,29 @@ pub enum HeightmapError {
     /// The file does not start as a PNG does.
     #[error("it is not a PNG image; convert it to one")]
     NotPng,
+    /// The file does not start as a TIFF does.
+    #[error("it is not a TIFF image; convert it to one")]
+    NotTiff,
+    /// No SRTM tile has a file of this many bytes.
+    #[error(
+        "it is not a whole SRTM tile: its {0} bytes are not a square of 16-bit heights; unzip it, or download it again"
+    )]
+    NotHgt(usize),
+    /// The TIFF is of a kind that cannot be read, for the reason given.
+    #[error(
+        "this kind of TIFF cannot be read ({0}); convert it, as with `gdal_translate -b 1 -ot Float32 -co COMPRESS=DEFLATE`"
+    )]
+    Unsupported(String),
+    /// Only a second image in the TIFF says which pixels are voids, and it cannot be read.
+    #[error("its voids are in a separate mask, which cannot be read")]
+    SeparateMask,
+    /// There is no ground.
+    #[error("every pixel is transparent or has no data")]
+    AllVoid,
     /// The file ends early.
     #[error("the image is cut short; copy or download it again")]
     Truncated,
-    /// The file breaks the rules of PNG, in the way given.
+    /// The file breaks the rules of its format, in the way given.
     #[error("the image is damaged ({0}); copy or export it again")]
     Damaged(String),
     /// An image that should be grey has a pixel that is not.

@@ -2,14 +2,19 @@
 
 use std::fmt;
 
-use super::HeightmapError;
+use super::raster::Raster;
+use super::voids::Voids;
+use super::{HeightmapError, NoData};
 
-/// A rectangle of elevations in any unit, a row after another, at three bytes each.
+/// A rectangle of elevations in any unit, a row after another, at three bytes each. A pixel may be
+/// a void, which has no elevation.
 #[derive(Clone, PartialEq, Eq)]
 pub struct HeightField {
-    size: [u32; 2],
-    /// Big-endian.
-    values: Vec<[u8; 3]>,
+    pub(super) size: [u32; 2],
+    /// Big-endian. A void's is the least of the others, and there is always another.
+    pub(super) values: Vec<[u8; 3]>,
+    pub(super) voids: Voids,
+    pub(super) outlier_count: usize,
 }
 
 impl HeightField {
@@ -32,14 +37,44 @@ impl HeightField {
     /// # Errors
     /// If the size is zero or past the limits, or is not that of `pixels`.
     pub fn from_terrain_rgb(size: [u32; 2], pixels: Vec<[u8; 3]>) -> Result<Self, HeightmapError> {
-        if pixel_count(size)? != pixels.len() || pixels.is_empty() {
-            let values = pixels.len();
-            return Err(HeightmapError::WrongLength { size, values });
-        }
+        check_length(size, pixels.len())?;
         Ok(Self {
             size,
             values: pixels,
+            voids: Voids::default(),
+            outlier_count: 0,
         })
+    }
+
+    /// A field of any numbers. NaN and the infinities are voids, and `no_data` chooses the others.
+    /// Fractions, and whole numbers that span more than 2^24, are rounded to at least 2^23 levels.
+    ///
+    /// # Errors
+    /// If the size is zero or past the limits, or is not that of `elevations`, or if all of those
+    /// are voids.
+    pub fn from_elevations(
+        size: [u32; 2],
+        elevations: Vec<f64>,
+        no_data: NoData,
+    ) -> Result<Self, HeightmapError> {
+        let raster = Raster {
+            size,
+            samples: elevations,
+            voids: Voids::default(),
+            declared: None,
+        };
+        raster.into_field(no_data)
+    }
+
+    /// How many pixels are voids.
+    pub fn void_count(&self) -> usize {
+        self.voids.count()
+    }
+
+    /// How many of the voids were not marked as such, but were [outliers](NoData::Auto). That is a
+    /// guess, so tell the user of it.
+    pub fn outlier_count(&self) -> usize {
+        self.outlier_count
     }
 
     /// The number of columns and of rows.
@@ -54,6 +89,21 @@ impl HeightField {
         u32::from_be_bytes([0, high, middle, low])
     }
 
+    /// The first column and row that have any ground, and the last.
+    pub(super) fn ground_corners(&self) -> [[u32; 2]; 2] {
+        let [width, height] = self.size;
+        let [mut first, mut last] = [[u32::MAX; 2], [0; 2]];
+        for row in 0..height {
+            let is_ground = |column: &u32| !self.voids.contains((row * width + column) as usize);
+            let ends = [(0..width).find(is_ground), (0..width).rfind(is_ground)];
+            if let [Some(left), Some(right)] = ends {
+                first = [first[0].min(left), first[1].min(row)];
+                last = [last[0].max(right), row];
+            }
+        }
+        [first, last]
+    }
+
     /// The least and the greatest value.
     pub(super) fn limits(&self) -> [u32; 2] {
         let values = (0..self.values.len()).map(|index| self.value(index));
@@ -64,9 +114,17 @@ impl HeightField {
 }
 
 /// A grey level as a field keeps it.
-pub(super) fn widen(level: u16) -> [u8; 3] {
+fn widen(level: u16) -> [u8; 3] {
     let [high, low] = level.to_be_bytes();
     [0, high, low]
+}
+
+/// Checks that there is a value for each pixel of a size that is within the limits.
+pub(super) fn check_length(size: [u32; 2], values: usize) -> Result<(), HeightmapError> {
+    if pixel_count(size)? != values || values == 0 {
+        return Err(HeightmapError::WrongLength { size, values });
+    }
+    Ok(())
 }
 
 /// The number of pixels in a size that is within the limits.

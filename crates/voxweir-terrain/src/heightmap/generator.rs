@@ -36,6 +36,9 @@ impl Default for HeightmapOptions {
 /// and halves round up. A flat field is one layer, at y = 0. All of this is integer arithmetic, so
 /// every platform makes the same blocks.
 ///
+/// The field's voids count toward neither min nor max. A void's column is air, and so is every
+/// column between it and the pixels around it.
+///
 /// A coarse voxel takes the height at its middle, so a chunk costs the same at any level. Its
 /// [`is_air`](Generator::is_air) is exact. With its field, it takes four bytes a pixel.
 ///
@@ -57,6 +60,7 @@ pub struct Heightmap {
     surface: Surface,
     colours: Colours,
     ceiling: Ceiling,
+    bounds: BlockBox,
 }
 
 impl Heightmap {
@@ -87,8 +91,12 @@ impl Heightmap {
         }
         let colours = Colours::new(&field, blocks)?;
         let surface = Surface::new(field, options);
+        let ceiling = Ceiling::new(&surface);
+        let [first, last] = surface.ground_corners();
+        let corner = |[x, z]: [u32; 2], y| BlockPos::new(x.cast_signed(), y, z.cast_signed());
         Ok(Self {
-            ceiling: Ceiling::new(&surface),
+            bounds: BlockBox::new(corner(first, 0), corner(last, ceiling.peak().into())),
+            ceiling,
             surface,
             colours,
         })
@@ -96,19 +104,18 @@ impl Heightmap {
 
     /// The smallest box that holds every block.
     pub fn bounds(&self) -> BlockBox {
-        let [x, z] = self.surface.last().map(u32::cast_signed);
-        let far_corner = BlockPos::new(x, self.ceiling.peak().into(), z);
-        BlockBox::new(BlockPos::default(), far_corner)
+        self.bounds
     }
 
-    /// The y of a column's highest block, unless the column is outside the world.
+    /// The y of a column's highest block, unless the column is outside the world or in a void.
     pub fn top_block(&self, x: i32, z: i32) -> Option<i32> {
         let tap = |axis: usize, block: i32| {
             let block = u32::try_from(block).ok()?;
             (block <= self.surface.last()[axis]).then(|| self.surface.tap(axis, block))
         };
-        let rise = self.surface.rise([tap(0, x)?, tap(1, z)?]);
-        Some(self.surface.top(rise).into())
+        let taps = [tap(0, x)?, tap(1, z)?];
+        let top = || self.surface.top(self.surface.rise(taps)).into();
+        self.surface.has_ground(taps).then(top)
     }
 }
 

@@ -4,62 +4,81 @@ use std::io::{Cursor, ErrorKind};
 
 use png::{ColorType, Decoder, DecodingError, Info};
 
-use super::field::{pixel_count, widen};
-use super::{HeightField, HeightmapError};
+use super::channels::Channels;
+use super::field::pixel_count;
+use super::raster::Raster;
+use super::voids::Voids;
+use super::{HeightEncoding, HeightField, HeightmapError, NoData, ReadOptions};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
-/// How an image's pixels give heights.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum HeightEncoding {
-    /// Lighter is higher, and every pixel is grey.
-    #[default]
-    Grey,
-    /// The height is R × 65,536 + G × 256 + B. Of a 16-bit channel, the high byte counts.
-    TerrainRgb,
-}
-
 impl HeightField {
-    /// Decodes a PNG of any colour type and bit depth, interlaced or not. Alpha, gamma and colour
-    /// profiles are ignored, and so are an animation's later frames.
+    /// Decodes a PNG of any colour type and bit depth, interlaced or not, and finds its voids.
+    /// Gamma and colour profiles are ignored, and so are an animation's later frames.
     ///
     /// The size is checked before any pixel is decompressed, and nothing but the pixels ever is, so
     /// the time and memory that a file can take are bounded by [`MAX_PIXELS`](Self::MAX_PIXELS).
     ///
     /// # Errors
+    /// If the file is not a whole and sound PNG, is past the limits, has colour though the encoding
+    /// is grey, or is all voids.
+    pub fn read_png(file: &[u8], options: ReadOptions) -> Result<Self, HeightmapError> {
+        decode(file, options)?.into_field(options.no_data)
+    }
+
+    /// Decodes a PNG with no voids: every pixel is ground, even if it is transparent or far from
+    /// the rest. Saves of [version](ReadOptions::VERSION) 1 rest on that. It gives the same world
+    /// as [`read_png`](Self::read_png) with [`NoData::None`].
+    ///
+    /// # Errors
     /// If the file is not a whole and sound PNG, is past the limits, or has colour though
     /// `encoding` is grey.
     pub fn from_png(file: &[u8], encoding: HeightEncoding) -> Result<Self, HeightmapError> {
-        if !SIGNATURE.starts_with(&file[..file.len().min(SIGNATURE.len())]) {
-            return Err(HeightmapError::NotPng);
-        }
-        let mut decoder = Decoder::new(Cursor::new(file));
-        decoder.set_ignore_text_chunk(true);
-        decoder.set_ignore_iccp_chunk(true);
-        let size: [u32; 2] = decoder.read_header_info().map_err(explain)?.size().into();
-        let (count, width) = (pixel_count(size)?, size[0] as usize);
-        let mut reader = decoder.read_info().map_err(explain)?;
-        let layout = Layout::new(reader.info(), encoding);
+        let no_data = NoData::None;
+        let raster = decode(file, ReadOptions { encoding, no_data })?;
+        Self::from_terrain_rgb(raster.size, raster.samples)
+    }
+}
 
-        // Zeroed memory is not touched until a row is written, so a false header costs nothing.
-        let mut values = vec![[0; 3]; count];
-        let passes = if reader.info().interlaced {
-            &ADAM7[..]
-        } else {
-            &[Pass::WHOLE]
-        };
-        for pass in passes.iter().filter(|pass| pass.column < width) {
-            let lines = values.chunks_exact_mut(width);
-            for line in lines.skip(pass.row).step_by(pass.row_step) {
-                let row = reader.next_row().map_err(explain)?;
-                let pixels = line[pass.column..].iter_mut().step_by(pass.column_step);
-                layout.read(row.ok_or(HeightmapError::Truncated)?.data(), pixels)?;
+fn decode(file: &[u8], options: ReadOptions) -> Result<Raster<[u8; 3]>, HeightmapError> {
+    if !SIGNATURE.starts_with(&file[..file.len().min(SIGNATURE.len())]) {
+        return Err(HeightmapError::NotPng);
+    }
+    let mut decoder = Decoder::new(Cursor::new(file));
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let size: [u32; 2] = decoder.read_header_info().map_err(explain)?.size().into();
+    let (count, width) = (pixel_count(size)?, size[0] as usize);
+    let mut reader = decoder.read_info().map_err(explain)?;
+    let layout = Layout::new(reader.info(), options);
+
+    // Zeroed memory is not touched until a row is written, so a false header costs nothing.
+    let (mut samples, mut voids) = (vec![[0; 3]; count], Voids::default());
+    let passes = if reader.info().interlaced {
+        &ADAM7[..]
+    } else {
+        &[Pass::WHOLE]
+    };
+    for pass in passes.iter().filter(|pass| pass.column < width) {
+        for start in (pass.row * width..count).step_by(pass.row_step * width) {
+            let row = reader.next_row().map_err(explain)?;
+            let row = row.ok_or(HeightmapError::Truncated)?;
+            let indices = (start + pass.column..start + width).step_by(pass.column_step);
+            for (pixel, index) in indices.enumerate() {
+                match layout.value(row.data(), pixel)?.map(u32::to_be_bytes) {
+                    Some([_, high, middle, low]) => samples[index] = [high, middle, low],
+                    None => voids.insert(index),
+                }
             }
         }
-        reader.finish().map_err(explain)?;
-        Self::from_terrain_rgb(size, values)
     }
+    reader.finish().map_err(explain)?;
+    Ok(Raster {
+        size,
+        samples,
+        voids,
+        declared: None,
+    })
 }
 
 /// The pixels that one pass over an image holds.
@@ -95,47 +114,87 @@ const ADAM7: [Pass; 7] = [
     Pass::new([0, 1], [1, 2]),
 ];
 
+/// What makes a pixel wholly transparent.
+enum Transparency {
+    Never,
+    /// Its last channel is zero.
+    Alpha,
+    /// Its channels are these.
+    Key(Vec<u16>),
+    /// Its entry in the palette is zero in this list, which may be short.
+    Entries(Vec<u8>),
+}
+
+impl Transparency {
+    fn of(info: &Info<'_>) -> Self {
+        match (info.color_type, info.trns.as_deref()) {
+            (ColorType::GrayscaleAlpha | ColorType::Rgba, _) => Self::Alpha,
+            (_, None) => Self::Never,
+            (ColorType::Indexed, Some(alphas)) => Self::Entries(alphas.to_vec()),
+            (colour_type, Some(key)) => {
+                // The decoder has cut each channel to one byte, unless the image is of 16 bits.
+                let channels = key.chunks_exact((info.bit_depth as usize).div_ceil(8));
+                let join = |bytes: &[u8]| {
+                    bytes
+                        .iter()
+                        .fold(0, |high, &low| high << 8 | u16::from(low))
+                };
+                Self::Key(channels.take(colour_type.samples()).map(join).collect())
+            }
+        }
+    }
+}
+
 /// How a row's bytes give values.
 struct Layout {
     colour_type: ColorType,
     bits: usize,
     palette: Vec<[u8; 3]>,
-    encoding: HeightEncoding,
+    transparency: Transparency,
+    channels: Channels,
 }
 
 impl Layout {
-    fn new(info: &Info<'_>, encoding: HeightEncoding) -> Self {
-        let palette = info.palette.as_deref().unwrap_or_default();
+    fn new(info: &Info<'_>, options: ReadOptions) -> Self {
+        let (palette, bits) = (info.palette.as_deref(), info.bit_depth as usize);
         Self {
             colour_type: info.color_type,
-            bits: info.bit_depth as usize,
-            palette: palette.as_chunks().0.to_vec(),
-            encoding,
+            bits,
+            palette: palette.unwrap_or_default().as_chunks().0.to_vec(),
+            transparency: match options.no_data {
+                NoData::None => Transparency::Never,
+                _ => Transparency::of(info),
+            },
+            channels: Channels {
+                encoding: options.encoding,
+                is_16_bit: bits == 16,
+            },
         }
     }
 
-    fn read<'a>(
-        &self,
-        row: &[u8],
-        values: impl Iterator<Item = &'a mut [u8; 3]>,
-    ) -> Result<(), HeightmapError> {
-        let channels = self.colour_type.samples();
-        for (pixel, value) in values.enumerate() {
-            let channel = |number: usize| self.sample(row, pixel * channels + number);
-            *value = match self.colour_type {
-                ColorType::Grayscale | ColorType::GrayscaleAlpha => widen(channel(0)),
-                ColorType::Rgb | ColorType::Rgba => {
-                    self.value_of([channel(0), channel(1), channel(2)])?
-                }
-                ColorType::Indexed => {
-                    let colour = self.palette.get(usize::from(channel(0))).ok_or_else(|| {
-                        HeightmapError::Damaged("a pixel is not in the palette".to_owned())
-                    })?;
-                    self.value_of(colour.map(u16::from))?
-                }
-            };
-        }
-        Ok(())
+    /// The value of a row's pixel, unless it is a void for being transparent.
+    #[inline]
+    fn value(&self, row: &[u8], pixel: usize) -> Result<Option<u32>, HeightmapError> {
+        let count = self.colour_type.samples();
+        let channel = |number: usize| self.sample(row, pixel * count + number);
+        let is_transparent = match &self.transparency {
+            Transparency::Never => false,
+            Transparency::Alpha => channel(count - 1) == 0,
+            Transparency::Key(key) => (0..count).map(channel).eq(key.iter().copied()),
+            Transparency::Entries(alphas) => alphas.get(usize::from(channel(0))) == Some(&0),
+        };
+        let colour = match self.colour_type {
+            _ if is_transparent => return Ok(None),
+            ColorType::Grayscale | ColorType::GrayscaleAlpha => return Ok(Some(channel(0).into())),
+            ColorType::Rgb | ColorType::Rgba => [channel(0), channel(1), channel(2)],
+            ColorType::Indexed => {
+                let colour = self.palette.get(usize::from(channel(0))).ok_or_else(|| {
+                    HeightmapError::Damaged("a pixel is not in the palette".to_owned())
+                })?;
+                colour.map(u16::from)
+            }
+        };
+        self.channels.value(colour).map(Some)
     }
 
     #[inline]
@@ -145,16 +204,6 @@ impl Layout {
             u16::from_be_bytes([row[byte], row[byte + 1]])
         } else {
             u16::from(row[byte] << bit >> (8 - self.bits))
-        }
-    }
-
-    #[inline]
-    fn value_of(&self, colour: [u16; 3]) -> Result<[u8; 3], HeightmapError> {
-        let shift = self.bits.saturating_sub(8);
-        match self.encoding {
-            HeightEncoding::Grey if colour == [colour[0]; 3] => Ok(widen(colour[0])),
-            HeightEncoding::Grey => Err(HeightmapError::Colour),
-            HeightEncoding::TerrainRgb => Ok(colour.map(|channel| (channel >> shift) as u8)),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkKey};
 
 use super::colours::{AIR, BEDROCK, Colours};
-use super::surface::Surface;
+use super::surface::{Surface, Tap};
 use crate::region::COLUMNS;
 
 /// A chunk's columns, and one more on each side.
@@ -19,7 +19,7 @@ const SOIL_DEPTH: i32 = 2;
 /// [`Heightmap`](crate::Heightmap) makes it, and is the only thing that reads it.
 pub struct HeightmapRegion(Box<Columns>);
 
-/// Every y is in voxels. A column outside the world is all zeros.
+/// Every y is in voxels. A column outside the world, or in a void, is all zeros.
 struct Columns {
     /// The first voxel above the ground.
     tops: [i32; COLUMNS],
@@ -28,44 +28,77 @@ struct Columns {
     covers: [u8; COLUMNS],
 }
 
+/// A voxel's place along x or z.
+#[derive(Clone, Copy)]
+struct Span {
+    is_in_world: bool,
+    /// The blocks of the world that are nearest to its middle, and to its two ends.
+    middle: Tap,
+    ends: [Tap; 2],
+}
+
+/// Where a voxel takes its height. If its middle is in a void its corners are tried, or else one
+/// missing pixel could leave a pit as wide as the coarsest voxel.
+#[inline]
+fn ground_in(surface: &Surface, x: &Span, z: &Span) -> Option<[Tap; 2]> {
+    let middle = [x.middle, z.middle];
+    if surface.has_ground(middle) {
+        return Some(middle);
+    }
+    let mut corners = (0..4).map(|corner| [x.ends[corner % 2], z.ends[corner / 2]]);
+    corners.find(|&taps| surface.has_ground(taps))
+}
+
 impl HeightmapRegion {
     pub(super) fn new(surface: &Surface, colours: &Colours, key: ChunkKey) -> Self {
         let (level, [x, _, z]) = (key.level(), key.coords());
         let half = (1 << level) / 2;
-        // For each voxel: whether it holds any of the world, and the block nearest to its middle.
-        let samples = |axis: usize, chunk: i32| -> [_; PADDED] {
+        let spans = |axis: usize, chunk: i32| -> [_; PADDED] {
             let last = i64::from(surface.last()[axis]);
+            let tap = |block: i64| surface.tap(axis, block.clamp(0, last) as u32);
             std::array::from_fn(|voxel| {
                 let first = (i64::from(chunk) * CHUNK_SIZE as i64 + voxel as i64 - 1) << level;
-                let middle = (first + i64::from(half)).clamp(0, last) as u32;
-                ((0..=last).contains(&first), surface.tap(axis, middle))
+                Span {
+                    is_in_world: (0..=last).contains(&first),
+                    middle: tap(first + i64::from(half)),
+                    ends: [first, first + (1 << level) - 1].map(tap),
+                }
             })
         };
-        let (xs, zs) = (samples(0, x), samples(1, z));
-        let rises = zs.map(|(_, z)| xs.map(|(_, x)| surface.rise([x, z])));
-        // However coarse the level, the ground keeps one voxel.
-        let top_of = |rise| ((i32::from(surface.top(rise)) + 1 + half) >> level).max(1);
-        let tops = rises.map(|row| row.map(top_of));
+        let (xs, zs) = (spans(0, x), spans(1, z));
 
         let mut columns = Box::new(Columns {
             tops: [0; COLUMNS],
             floors: [0; COLUMNS],
             covers: [0; COLUMNS],
         });
+        // A void is given no top, so that the ground's side shows bedrock there, as at an edge.
+        let mut tops = [[i32::MAX; PADDED]; PADDED];
+        for (z, x) in (0..PADDED * PADDED).map(|index| (index / PADDED, index % PADDED)) {
+            let Some(taps) = ground_in(surface, &xs[x], &zs[z]) else {
+                continue;
+            };
+            let rise = surface.rise(taps);
+            // However coarse the level, the ground keeps one voxel.
+            tops[z][x] = ((i32::from(surface.top(rise)) + 1 + half) >> level).max(1);
+            let is_own =
+                |voxel: usize, span: &Span| (1..=CHUNK_SIZE).contains(&voxel) && span.is_in_world;
+            if is_own(x, &xs[x]) && is_own(z, &zs[z]) {
+                let column = (z - 1) * CHUNK_SIZE + x - 1;
+                columns.tops[column] = tops[z][x];
+                columns.covers[column] = colours.cover(surface, taps, rise);
+            }
+        }
         for column in 0..COLUMNS {
             let (x, z) = (column % CHUNK_SIZE + 1, column / CHUNK_SIZE + 1);
-            if let ((true, x_tap), (true, z_tap)) = (xs[x], zs[z]) {
-                let beside = [
-                    tops[z][x - 1],
-                    tops[z][x + 1],
-                    tops[z - 1][x],
-                    tops[z + 1][x],
-                ];
-                let lowest_seen = beside.into_iter().fold(tops[z][x] - 1, i32::min);
-                columns.tops[column] = tops[z][x];
-                columns.floors[column] = (lowest_seen - SOIL_DEPTH).max(0);
-                columns.covers[column] = colours.cover(surface, [x_tap, z_tap], rises[z][x]);
-            }
+            let beside = [
+                tops[z][x - 1],
+                tops[z][x + 1],
+                tops[z - 1][x],
+                tops[z + 1][x],
+            ];
+            let lowest_seen = beside.into_iter().fold(columns.tops[column] - 1, i32::min);
+            columns.floors[column] = (lowest_seen - SOIL_DEPTH).max(0);
         }
         Self(columns)
     }

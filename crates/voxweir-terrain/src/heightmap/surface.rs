@@ -75,6 +75,20 @@ impl Surface {
         }
     }
 
+    /// Whether a column has ground, which it does unless a void would have a part in its height.
+    #[inline]
+    pub(super) fn has_ground(&self, [x, z]: [Tap; 2]) -> bool {
+        let voids = &self.field.voids;
+        let has_void = |row: usize| x.offsets.iter().any(|column| voids.contains(row + column));
+        voids.is_empty() || !z.offsets.into_iter().any(has_void)
+    }
+
+    /// The least x and z of any ground, and the greatest.
+    pub(super) fn ground_corners(&self) -> [[u32; 2]; 2] {
+        let corners = self.field.ground_corners();
+        corners.map(|corner| corner.map(|pixel| pixel * self.scale))
+    }
+
     /// How far the ground is above the lowest pixel, in a unit that `share` understands.
     #[inline]
     pub(super) fn rise(&self, taps: [Tap; 2]) -> u64 {
@@ -93,8 +107,8 @@ impl Surface {
         self.share(rise, self.height)
     }
 
-    /// The y of the highest block in a square of columns whose first is inside the world.
-    pub(super) fn highest(&self, first: [u32; 2], width: u32) -> u16 {
+    /// The y of the highest block, if any, in a square of columns whose first is inside the world.
+    pub(super) fn highest(&self, first: [u32; 2], width: u32) -> Option<u16> {
         // Between pixels the ground is linear along each axis, so it peaks at an edge or a pixel.
         let taps = |axis: usize| {
             let (start, end) = (first[axis], self.last[axis].min(first[axis] + width - 1));
@@ -104,7 +118,11 @@ impl Surface {
                 .chain(once(self.tap(axis, end)))
         };
         let columns = taps(0);
-        let rises = taps(1).flat_map(|z| columns.clone().map(move |x| self.rise([x, z])));
-        self.top(rises.fold(0, u64::max))
+        let candidates = taps(1).flat_map(|z| columns.clone().map(move |x| [x, z]));
+        let ground = candidates.filter(|&taps| self.has_ground(taps));
+        ground
+            .map(|taps| self.rise(taps))
+            .max()
+            .map(|rise| self.top(rise))
     }
 }

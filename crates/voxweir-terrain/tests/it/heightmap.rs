@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use voxweir_terrain::{HeightField, Heightmap, HeightmapError, HeightmapOptions};
+use voxweir_terrain::{HeightField, Heightmap, HeightmapError, HeightmapOptions, NoData};
 use voxweir_voxel::{
     Block, BlockBox, BlockPos, BlockRegistry, Chunk, ChunkKey, Extent, Generator, MAX_LEVEL,
     VoxelPos,
@@ -15,6 +15,9 @@ pub(crate) fn scattered(index: u32) -> u32 {
     let mixed = (index + 1).wrapping_mul(0x9e37_79b9);
     (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8
 }
+
+/// Marks a pixel of a [`Case`] as a void.
+const VOID: u32 = u32::MAX;
 
 fn options(height: u16, scale: u32) -> HeightmapOptions {
     let mut options = HeightmapOptions::default();
@@ -37,11 +40,17 @@ impl Case {
         let pixels = values
             .iter()
             .map(|v| [16, 8, 0].map(|shift| (v >> shift) as u8));
-        let field = HeightField::from_terrain_rgb(size, pixels.collect()).unwrap();
+        let field = if values.contains(&VOID) {
+            let elevations = values.iter().copied().map(f64::from).collect();
+            HeightField::from_elevations(size, elevations, NoData::Value(VOID.into())).unwrap()
+        } else {
+            HeightField::from_terrain_rgb(size, pixels.collect()).unwrap()
+        };
+        let ground = || values.iter().filter(|&&value| value != VOID);
         let (options, mut blocks) = (options(height, scale), BlockRegistry::new());
         Self {
             world: Heightmap::new(field, options, &mut blocks).unwrap(),
-            limits: [values.iter().min(), values.iter().max()].map(|v| i128::from(*v.unwrap())),
+            limits: [ground().min(), ground().max()].map(|v| i128::from(*v.unwrap())),
             size,
             values,
             options,
@@ -65,6 +74,9 @@ impl Case {
         for (row, down) in tents(z, self.size[1])? {
             for (column, across) in tents(x, self.size[0])? {
                 let value = self.values[row * self.size[0] as usize + column];
+                if value == VOID {
+                    return None;
+                }
                 sum += (i128::from(value) - min) * across * down;
             }
         }
@@ -99,8 +111,17 @@ impl Case {
     }
 }
 
-fn cases() -> [Case; 7] {
+fn cases() -> [Case; 11] {
+    let or_void = |is_void: bool, i| if is_void { VOID } else { scattered(i) };
     [
+        Case::new([100, 40], 70, 1, |i| {
+            or_void(i % 100 < 70 || i % 7 == 0 || i > 3700, i)
+        }),
+        Case::new([12, 9], 64, 11, |i| {
+            or_void(scattered(i).is_multiple_of(3), i)
+        }),
+        Case::new([3, 3], 40, 40, |i| or_void(i != 4 && i != 5, i)),
+        Case::new([70, 70], 9, 1, |i| or_void(i != 2345, i)),
         Case::new([70, 33], 100, 1, |i| scattered(i) / (1 + i % 70)),
         Case::new([20, 11], 64, 7, scattered),
         Case::new([3, 2], 127, 50, scattered),
@@ -206,6 +227,26 @@ fn coarse_ground_is_within_half_a_voxel_of_the_true_ground_and_has_no_holes() {
                 assert!((depth - truth.max(width)).abs() <= width / 2, "{key}");
             }
         }
+    }
+}
+
+#[test]
+fn a_lone_void_opens_no_coarse_pit_and_makes_no_cliff() {
+    let slope = |i: u32| i % 32 * 10 + i / 32;
+    let whole = Case::new([32, 32], 30, 1, slope);
+    let holed = Case::new([32, 32], 30, 1, |i| {
+        if i == 12 * 32 + 12 { VOID } else { slope(i) }
+    });
+    for level in 1..=3 {
+        let chunk = holed.chunk(ChunkKey::new(level, [0; 3]));
+        assert!(
+            !chunk
+                .get(VoxelPos::new(12 >> level, 0, 12 >> level))
+                .is_air()
+        );
+    }
+    for (x, z) in [(11, 12), (13, 12), (12, 11), (12, 13)] {
+        assert_eq!(holed.colour(x, z), whole.colour(x, z));
     }
 }
 

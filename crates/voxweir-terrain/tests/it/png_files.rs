@@ -1,8 +1,10 @@
 //! PNG files of every kind, written here byte by byte, since the `png` crate cannot interlace.
 
-use voxweir_terrain::{HeightEncoding, HeightField, HeightmapError};
+use voxweir_terrain::{HeightEncoding, HeightField, HeightmapError, NoData};
 
 use crate::heightmap::scattered;
+use crate::voids::{choosing, exactly};
+use crate::zlib::stored;
 
 const GREY: u8 = 0;
 const RGB: u8 = 2;
@@ -89,24 +91,6 @@ impl Header {
     }
 }
 
-/// A zlib stream of one block that is not compressed.
-fn stored(bytes: &[u8]) -> Vec<u8> {
-    let length = u16::try_from(bytes.len()).unwrap();
-    let (low, high) = bytes.iter().fold((1, 0), |(low, high), &byte| {
-        let low = (low + u32::from(byte)) % 65_521;
-        (low, (high + low) % 65_521)
-    });
-    let adler = (high << 16 | low).to_be_bytes();
-    [
-        &[0x78, 1, 1][..],
-        &length.to_le_bytes(),
-        &(!length).to_le_bytes(),
-        bytes,
-        &adler,
-    ]
-    .concat()
-}
-
 fn grey(file: &[u8]) -> Result<HeightField, HeightmapError> {
     HeightField::from_png(file, HeightEncoding::Grey)
 }
@@ -158,6 +142,76 @@ fn a_palette_gives_its_greys_and_may_hold_unused_colours() {
         let file = header.file(&[(b"PLTE", &palette), (b"tRNS", &[0])], &rows);
         let expected = header.field(|i| entry(scattered(i) % count).into());
         assert_eq!(grey(&file), Ok(expected), "{header:?}");
+    }
+}
+
+#[test]
+fn a_wholly_transparent_pixel_is_a_void_unless_there_are_to_be_none() {
+    for (colour_type, depths) in [
+        (GREY, &[2, 8, 16][..]),
+        (GREY_ALPHA, &[8, 16]),
+        (RGB, &[8, 16]),
+        (RGBA, &[8, 16]),
+        (PALETTED, &[2, 8]),
+    ] {
+        for header in headers(colour_type, depths) {
+            let unit = if header.bits == 16 { 300 } else { 1 };
+            let (level, key) = (|i: u32| (i % 4) as u16 * unit, (2 * unit).to_be_bytes());
+            let alpha = |i| u16::from(i % 4 != 2);
+            let rows = header.rows(|i| match colour_type {
+                GREY | PALETTED => vec![level(i)],
+                GREY_ALPHA => vec![level(i), alpha(i)],
+                RGB => vec![level(i); 3],
+                _ => vec![level(i), level(i), level(i), alpha(i)],
+            });
+            let greys = [0, 1, 2, 3].map(|level| [level; 3]);
+            let file = match colour_type {
+                GREY => header.file(&[(b"tRNS", &key)], &rows),
+                RGB => header.file(&[(b"tRNS", &key.repeat(3))], &rows),
+                PALETTED => header.file(
+                    &[(b"PLTE", greys.as_flattened()), (b"tRNS", &[255, 1, 0])],
+                    &rows,
+                ),
+                _ => header.file(&[], &rows),
+            };
+            for (no_data, voids) in [
+                (NoData::Auto, &[2][..]),
+                (NoData::Value((3 * unit).into()), &[2, 3]),
+                (NoData::None, &[]),
+            ] {
+                let value = |i| {
+                    if voids.contains(&(i % 4)) {
+                        f64::NAN
+                    } else {
+                        level(i).into()
+                    }
+                };
+                let field = HeightField::read_png(&file, choosing(no_data));
+                assert_eq!(field, Ok(exactly(header.size, value)), "{header:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn grey_is_the_median_of_channels_that_are_a_level_or_two_apart() {
+    for (bits, unit) in [(8, 1), (16, 257)] {
+        let header = Header {
+            bits,
+            colour_type: RGB,
+            ..SMALL
+        };
+        let level = |i| (10 + i as u16 * 9) * unit;
+        let file = |above: u16| {
+            let rows = header.rows(|i| {
+                let mut channels = vec![level(i) - i as u16 % 3 * unit, level(i), level(i) + above];
+                channels.rotate_left(i as usize / 3 % 3);
+                channels
+            });
+            header.file(&[], &rows)
+        };
+        assert_eq!(grey(&file(2 * unit)), Ok(header.field(level)));
+        assert_eq!(grey(&file(2 * unit + 1)), Err(HeightmapError::Colour));
     }
 }
 

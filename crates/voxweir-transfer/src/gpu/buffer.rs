@@ -21,7 +21,29 @@ pub(crate) struct Buffer {
 pub(crate) struct BufferMaker {
     device: ash::Device,
     memory_types: Vec<vk::MemoryType>,
+    limits: SizeLimits,
+}
+
+/// Vulkan leaves it undefined what a size beyond these does.
+#[derive(Clone, Copy)]
+struct SizeLimits {
+    largest_buffer: u64,
     largest_heap: u64,
+}
+
+impl SizeLimits {
+    fn check(self, size: u64) -> Result<(), TransferError> {
+        if size > self.largest_heap {
+            Err(TransferError::OutOfMemory)
+        } else if size > self.largest_buffer {
+            Err(TransferError::BufferTooLarge {
+                requested: size,
+                largest: self.largest_buffer,
+            })
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl fmt::Debug for BufferMaker {
@@ -43,8 +65,12 @@ impl BufferMaker {
         Self {
             device: handles.device.clone(),
             memory_types: memory.memory_types_as_slice().to_vec(),
-            largest_heap: (memory.memory_heaps_as_slice().iter())
-                .fold(0, |most, heap| most.max(heap.size)),
+            limits: SizeLimits {
+                // SAFETY: the caller's contract.
+                largest_buffer: unsafe { handles.max_buffer_bytes() },
+                largest_heap: (memory.memory_heaps_as_slice().iter())
+                    .fold(0, |most, heap| most.max(heap.size)),
+            },
         }
     }
 
@@ -57,10 +83,7 @@ impl BufferMaker {
         size: u64,
         usage: vk::BufferUsageFlags,
     ) -> Result<Buffer, TransferError> {
-        // Vulkan leaves it undefined what a size beyond the device's limits does.
-        if size > self.largest_heap {
-            return Err(TransferError::OutOfMemory);
-        }
+        self.limits.check(size)?;
         let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         let mut buffer = Buffer {
             // SAFETY: the device is valid, and the options that gave the size were checked.
@@ -114,5 +137,25 @@ impl BufferMaker {
         unsafe { self.device.destroy_buffer(buffer.handle, None) };
         // This fails only for another allocator's memory, which `new` rules out.
         let _ = allocator.free(buffer.allocation);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_that_fits_the_heap_may_still_be_too_large() {
+        const GIB: u64 = 1 << 30;
+        let limits = SizeLimits {
+            largest_buffer: GIB,
+            largest_heap: 8 * GIB,
+        };
+        assert_eq!(limits.check(GIB), Ok(()));
+        assert_eq!(
+            limits.check(GIB + 1).unwrap_err().to_string(),
+            "cannot make a buffer of 1073741825 bytes; this device's limit is 1073741824"
+        );
+        assert_eq!(limits.check(9 * GIB), Err(TransferError::OutOfMemory));
     }
 }

@@ -26,6 +26,25 @@ impl<'a> DeviceHandles<'a> {
             device,
         }
     }
+
+    /// The size of the largest buffer that the device can make and give memory to: the lesser of
+    /// `maxBufferSize` and `maxMemoryAllocationSize`. Vulkan guarantees 1 GiB.
+    ///
+    /// # Safety
+    ///
+    /// The handles are as [`new`](Self::new) describes.
+    pub unsafe fn max_buffer_bytes(&self) -> u64 {
+        let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default()
+            .push_next(&mut allocations)
+            .push_next(&mut buffers);
+        // SAFETY: the caller's contract. Both structures are part of Vulkan 1.3.
+        unsafe {
+            (self.instance).get_physical_device_properties2(self.physical_device, &mut properties)
+        };
+        (buffers.max_buffer_size).min(allocations.max_memory_allocation_size)
+    }
 }
 
 impl fmt::Debug for DeviceHandles<'_> {

@@ -1,3 +1,4 @@
+use voxweir_vox::Rules;
 use voxweir_voxel::{BlockPos, BlockRegistry};
 
 use crate::file::*;
@@ -49,11 +50,39 @@ fn the_version_decides_which_overlapping_instance_shows() {
 
 #[test]
 fn within_a_model_the_last_sound_voxel_shows() {
-    let voxels = [[0, 0, 0, 1], [0, 0, 0, 2], [0, 0, 0, 0], [1, 0, 0, 3]];
+    let voxels = [[0, 0, 0, 1], [0, 0, 0, 2], [0, 0, 0, 0]];
     for version in [150, 200] {
         let file = file(version, &[model([1; 3], &voxels), reds()]);
         assert_eq!(cells(&file), [([0; 3], [2, 0, 0])].into());
     }
+}
+
+#[test]
+fn voxels_past_their_model_s_size_are_kept_except_under_version_1() {
+    let voxels = [[0, 0, 3, 1], [0, 0, 4, 2], [255, 9, 0, 3]];
+    let file = file(150, &[model([4; 3], &voxels)]);
+    assert_eq!(positions(&file), [[-2, -2, 1], [-2, -2, 2], [253, 7, -2]]);
+
+    let (rules, mut blocks) = (Rules::from_number(1).unwrap(), BlockRegistry::new());
+    let model = voxweir_vox::read_with(rules, &file, &mut blocks).unwrap();
+    let kept: Vec<_> = model.iter().map(|(position, _)| position).collect();
+    assert_eq!(kept, [BlockPos::new(-2, 1, 1)]);
+    assert_eq!(blocks.as_slice().len(), 2, "a dropped voxel has no colour");
+}
+
+#[test]
+fn empty_shapes_and_unused_nodes_are_no_error() {
+    let chunks = [
+        dot(1),
+        group(0, &[], &[1, 2]),
+        shape(1, 0),
+        animated_shape(2, &[], &[]),
+        animated_shape(3, &[], &[]),
+        shape(4, 99),
+        transform(5, &[], 99, -1, &[]),
+        transform(6, &[], 1, -1, &[&[("_r", "0")]]),
+    ];
+    assert_eq!(positions(&file(150, &chunks)), [[0; 3]]);
 }
 
 #[test]

@@ -49,15 +49,14 @@ fn instances(node: &Node, grids: &[Grid]) -> Vec<Vec<([f64; 3], u8)>> {
     match node {
         Node::Shape(model) => {
             let (size, voxels) = &grids[*model];
-            let inside =
-                |voxel: &&[u8; 4]| voxel[3] != 0 && (0..3).all(|i| i32::from(voxel[i]) < size[i]);
+            let is_solid = |voxel: &&[u8; 4]| voxel[3] != 0;
             let centre = |voxel: &[u8; 4]| {
                 (
                     [0, 1, 2].map(|i| f64::from(voxel[i]) + 0.5 - f64::from(size[i] / 2)),
                     voxel[3],
                 )
             };
-            vec![voxels.iter().filter(inside).map(centre).collect()]
+            vec![voxels.iter().filter(is_solid).map(centre).collect()]
         }
         Node::Group(members) => members
             .iter()

@@ -86,6 +86,53 @@ impl Chunk {
         })
     }
 
+    /// Every voxel's block, in [`VoxelPos::index`](crate::VoxelPos::index) order. This is far quicker
+    /// than asking for each.
+    pub fn to_blocks(&self) -> Vec<BlockId> {
+        let indexed = match &self.0 {
+            Repr::Uniform(block) => return vec![*block; CHUNK_VOLUME],
+            Repr::Indexed(indexed) => indexed,
+            Repr::Direct(blocks) => return blocks.to_vec(),
+        };
+        let mut palette = [BlockId::AIR; MAX_PALETTE];
+        palette[..indexed.palette.len()].copy_from_slice(&indexed.palette);
+        let (indices, mut blocks) = (indexed.unpack(), Vec::with_capacity(CHUNK_VOLUME));
+        for row in indices.as_chunks().0 {
+            if is_uniform(row) {
+                blocks.extend([palette[usize::from(row[0])]; CHUNK_SIZE]);
+            } else {
+                blocks.extend(row.iter().map(|&index| palette[usize::from(index)]));
+            }
+        }
+        blocks
+    }
+
+    /// The chunk with each block replaced by what a function gives for it. The function is called
+    /// once for each entry of a palette, used or not.
+    #[must_use]
+    pub fn map_blocks(&self, mut replace: impl FnMut(BlockId) -> BlockId) -> Self {
+        match &self.0 {
+            Repr::Uniform(block) => Self::uniform(replace(*block)),
+            Repr::Indexed(indexed) => {
+                let palette: Vec<_> = indexed.palette.iter().copied().map(replace).collect();
+                Self::from_packed(palette.clone(), indexed.bits, indexed.indices.clone())
+                    // Two blocks have become one.
+                    .unwrap_or_else(|| Self::from_indices(&palette, &indexed.unpack()))
+            }
+            Repr::Direct(blocks) => Self::from_blocks(&blocks.map(replace)),
+        }
+    }
+
+    /// The same blocks in the smallest palette, without the entries that edits have left unused.
+    #[must_use]
+    pub fn compacted(&self) -> Self {
+        match &self.0 {
+            Repr::Uniform(block) => Self::uniform(*block),
+            Repr::Indexed(indexed) => Self::from_indices(&indexed.palette, &indexed.unpack()),
+            Repr::Direct(blocks) => Self::from_blocks(blocks),
+        }
+    }
+
     fn pack(palette: Vec<BlockId>, rows: &[[u8; CHUNK_SIZE]], renumber: impl Fn(u8) -> u8) -> Self {
         let (bits, indices) = match palette.len() {
             1 => return Self::uniform(palette[0]),

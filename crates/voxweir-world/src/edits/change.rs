@@ -3,9 +3,9 @@
 use std::mem;
 use std::sync::Arc;
 
-use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkKey, VoxelPos};
+use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkKey, VoxelPos};
 
-use super::Shape;
+use super::{Parked, Shape};
 
 /// Past this many voxels, the old chunk is a smaller record than their list.
 const MOST_LISTED: usize = 4096;
@@ -18,8 +18,8 @@ pub(crate) enum Change {
     /// Copies a chunk's voxels where a mask, in index order, has a bit set.
     Masked(Box<(Chunk, [u64; CHUNK_VOLUME / 64])>),
     Shape(Arc<Shape>),
-    /// Fills the eighth of a coarse chunk that one of its children covers.
-    Octant(u8, BlockId),
+    /// One that is in the undo file, and must be fetched before it is applied.
+    Parked(Parked),
 }
 
 impl Change {
@@ -43,10 +43,7 @@ impl Change {
                 Some(block) => Self::Whole(Chunk::uniform(block)).apply(key, chunk),
                 None => set_all(chunk, shape.voxels(key)),
             },
-            Self::Octant(octant, block) => {
-                let voxels = cells().map(|cell| (in_parent(cell, octant.into()), block));
-                set_all(chunk, voxels.collect())
-            }
+            Self::Parked(_) => unreachable!("a parked change is fetched first"),
         }
     }
 
@@ -55,18 +52,9 @@ impl Change {
         let (one, many) = match self {
             Self::Voxel(voxel, block) => (Some((*voxel, *block)), &[][..]),
             Self::Voxels(voxels) => (None, &voxels[..]),
-            Self::Whole(_) | Self::Masked(_) | Self::Shape(_) | Self::Octant(..) => return None,
+            Self::Whole(_) | Self::Masked(_) | Self::Shape(_) | Self::Parked(_) => return None,
         };
         Some(one.into_iter().chain(many.iter().copied()))
-    }
-
-    /// For a reverse that lists no voxels, the chunk as it was.
-    pub(crate) fn old_chunk(&self) -> Option<&Chunk> {
-        match self {
-            Self::Whole(chunk) => Some(chunk),
-            Self::Masked(masked) => Some(&masked.0),
-            Self::Voxel(..) | Self::Voxels(_) | Self::Shape(_) | Self::Octant(..) => None,
-        }
     }
 
     /// Leaves out a shape, which many changes share.
@@ -75,7 +63,7 @@ impl Change {
             Self::Voxels(voxels) => size_of_val(&**voxels),
             Self::Whole(chunk) => chunk.heap_bytes(),
             Self::Masked(masked) => size_of_val(&**masked) + masked.0.heap_bytes(),
-            Self::Voxel(..) | Self::Shape(_) | Self::Octant(..) => 0,
+            Self::Voxel(..) | Self::Shape(_) | Self::Parked(_) => 0,
         }
     }
 }
@@ -95,16 +83,4 @@ fn set_all(chunk: &mut Chunk, mut voxels: Vec<(VoxelPos, BlockId)>) -> Option<Ch
         mask[voxel.index() / 64] |= 1 << (voxel.index() % 64);
     }
     Some(Change::Masked(Box::new((old, mask))))
-}
-
-pub(super) const HALF: usize = CHUNK_SIZE / 2;
-
-/// A chunk's cells of 2³ voxels, each of which is one voxel of its parent.
-pub(super) fn cells() -> impl Iterator<Item = [usize; 3]> {
-    (0..HALF * HALF * HALF).map(|i| [i % HALF, i / (HALF * HALF), i / HALF % HALF])
-}
-
-pub(super) fn in_parent(cell: [usize; 3], octant: usize) -> VoxelPos {
-    let [x, y, z] = std::array::from_fn(|axis| cell[axis] + (octant >> axis & 1) * HALF);
-    VoxelPos::new(x, y, z)
 }

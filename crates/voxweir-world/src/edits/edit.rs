@@ -7,8 +7,8 @@ use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, Model};
 use super::Shape;
 use crate::EditError;
 
-/// The most full-detail chunks that one edit may span, which is a cube of 1,280 blocks.
-pub const MAX_EDIT_CHUNKS: u64 = 1 << 16;
+/// The most full-detail chunks that one edit may span, which is what a cube of 1,280 blocks can.
+pub const MAX_EDIT_CHUNKS: u64 = 41 * 41 * 41;
 
 /// One change to a world, which is undone as a whole.
 #[derive(Clone, Debug, PartialEq)]

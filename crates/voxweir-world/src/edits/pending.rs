@@ -1,10 +1,9 @@
 //! Changes that wait for their chunks. Each chunk's are applied in the order in which they came.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
-use hashbrown::HashMap;
-use voxweir_voxel::{Chunk, ChunkKey, MAX_LEVEL};
+use hashbrown::{HashMap, HashSet};
+use voxweir_voxel::ChunkKey;
 
 use super::{Change, Serial};
 
@@ -14,32 +13,18 @@ struct Waiting {
     bytes: usize,
 }
 
-#[derive(Default)]
-struct Level {
-    /// Chunks to admit.
-    queued: VecDeque<ChunkKey>,
-    /// How many changes each edit has waiting.
-    by_serial: BTreeMap<Serial, usize>,
-}
-
-impl Level {
-    fn has_any_before(&self, serial: Serial) -> bool {
-        let oldest = self.by_serial.first_key_value();
-        oldest.is_some_and(|(oldest, _)| *oldest < serial)
-    }
-}
-
 /// A chunk is first *queued*. It is then *admitted*, which loads it, and is *ready* once loaded.
 #[derive(Default)]
 pub(crate) struct Pending {
     changes: HashMap<ChunkKey, VecDeque<Waiting>>,
-    levels: [Level; MAX_LEVEL as usize + 1],
-    admitted: BTreeSet<ChunkKey>,
+    queued: VecDeque<ChunkKey>,
+    admitted: HashSet<ChunkKey>,
     ready: VecDeque<ChunkKey>,
     /// Chunks that could not be loaded. They no longer count as admitted.
     stuck: BTreeSet<ChunkKey>,
-    /// The edits before this one are being taken through every level ahead of the later ones.
-    hurried_before: Serial,
+    count: usize,
+    /// The last commit point, and how many changes from before it are left.
+    marked: (Serial, usize),
     bytes: usize,
 }
 
@@ -52,13 +37,11 @@ impl Pending {
         change: Change,
         shared_bytes: usize,
     ) {
-        // The tables and the queues' spare capacity take about twice as much again.
-        let bytes = 3 * size_of::<Waiting>() + change.heap_bytes() + shared_bytes;
-        self.bytes += bytes;
-        let level = &mut self.levels[usize::from(key.level())];
-        *level.by_serial.entry(serial).or_default() += 1;
+        let mut bytes = 2 * size_of::<Waiting>() + change.heap_bytes() + shared_bytes;
         let changes = self.changes.entry(key).or_insert_with(|| {
-            level.queued.push_back(key);
+            self.queued.push_back(key);
+            // Its place in the tables, with their spare capacity.
+            bytes += 2 * size_of::<(ChunkKey, VecDeque<Waiting>)>();
             VecDeque::with_capacity(1)
         });
         changes.push_back(Waiting {
@@ -66,30 +49,37 @@ impl Pending {
             change,
             bytes,
         });
+        self.bytes += bytes;
+        self.count += 1;
     }
 
-    /// Admits the next chunk. Each level waits until the finer ones are done, so that a chunk gets
-    /// all its children's changes in one visit. The edits before `awaited_before` do not wait for
-    /// later ones, which may never stop coming.
-    pub(crate) fn admit(&mut self, awaited_before: Serial) -> Option<ChunkKey> {
-        if self.changes.len() == self.admitted.len() + self.stuck.len() {
-            return None;
-        }
-        if !self.has_any_before(self.hurried_before) {
-            self.hurried_before = awaited_before;
-        }
-        let finest_under_way = self.admitted.first().map_or(MAX_LEVEL, |key| key.level());
-        let hurried = self
-            .levels
-            .iter_mut()
-            .find(|level| level.has_any_before(self.hurried_before))
-            .and_then(|level| level.queued.pop_front());
-        let key = hurried.or_else(|| {
-            let levels = &mut self.levels[..=finest_under_way.into()];
-            levels.iter_mut().find_map(|level| level.queued.pop_front())
-        })?;
-        self.admitted.insert(key);
-        Some(key)
+    /// Starts to count down the changes that wait now, which are all from before `point`. Their chunks
+    /// are ahead of any that are queued later.
+    pub(crate) fn mark(&mut self, point: Serial) {
+        self.marked = (point, self.count);
+    }
+
+    pub(crate) fn has_marked(&self) -> bool {
+        self.marked.1 > 0
+    }
+
+    pub(crate) fn has_stuck_marked(&self) -> bool {
+        let is_marked = |key| self.first(key).serial < self.marked.0;
+        self.stuck.iter().any(is_marked)
+    }
+
+    fn first(&self, key: &ChunkKey) -> &Waiting {
+        &self.changes[key][0]
+    }
+
+    /// Admits the next chunk, if there is room for the edit that it waits for first.
+    pub(crate) fn admit(&mut self, has_room: impl FnOnce(Serial) -> bool) -> Option<ChunkKey> {
+        let key = *self.queued.front()?;
+        has_room(self.first(&key).serial).then(|| {
+            self.queued.pop_front();
+            self.admitted.insert(key);
+            key
+        })
     }
 
     pub(crate) fn note_loaded(&mut self, key: ChunkKey) {
@@ -104,40 +94,76 @@ impl Pending {
         }
     }
 
-    pub(crate) fn note_retried(&mut self) {
-        self.admitted.append(&mut self.stuck);
+    /// Queues the stuck chunks again, and returns them.
+    pub(crate) fn retry_stuck(&mut self) -> BTreeSet<ChunkKey> {
+        let stuck = std::mem::take(&mut self.stuck);
+        for &key in &stuck {
+            if self.first(&key).serial < self.marked.0 {
+                self.queued.push_front(key);
+            } else {
+                self.queued.push_back(key);
+            }
+        }
+        stuck
+    }
+
+    /// Gives up the changes to the stuck chunks.
+    pub(crate) fn drop_stuck(&mut self) {
+        for key in std::mem::take(&mut self.stuck) {
+            while self.changes.contains_key(&key) {
+                self.take_first(key);
+            }
+        }
     }
 
     /// The next change to a ready chunk.
-    pub(crate) fn pop_ready(&mut self) -> Option<(ChunkKey, Serial, Change)> {
+    pub(crate) fn peek_ready(&self) -> Option<(ChunkKey, Serial, &Change)> {
+        let key = self.ready.front()?;
+        let Waiting { serial, change, .. } = self.first(key);
+        Some((*key, *serial, change))
+    }
+
+    /// Takes the change that [`peek_ready`](Self::peek_ready) gave.
+    pub(crate) fn pop_ready(&mut self) -> Option<Change> {
         let key = *self.ready.front()?;
-        let changes = self
-            .changes
-            .get_mut(&key)
-            .expect("a ready chunk has changes");
-        let by_serial = &mut self.levels[usize::from(key.level())].by_serial;
-        let whole = filled_by_octants(changes);
-        let mut taken = changes
-            .drain(..if whole.is_some() { 8 } else { 1 })
-            .inspect(|waiting| {
-                self.bytes -= waiting.bytes;
-                if let Entry::Occupied(mut count) = by_serial.entry(waiting.serial) {
-                    *count.get_mut() -= 1;
-                    if *count.get() == 0 {
-                        count.remove();
-                    }
-                }
-            });
-        let first = taken.next().expect("a ready chunk has changes");
-        let serial = taken
-            .map(|waiting| waiting.serial)
-            .fold(first.serial, Serial::min);
-        if changes.is_empty() {
-            self.changes.remove(&key);
+        let change = self.take_first(key);
+        if !self.holds(key) {
             self.admitted.remove(&key);
             self.ready.pop_front();
         }
-        Some((key, serial, whole.map_or(first.change, Change::Whole)))
+        change
+    }
+
+    fn take_first(&mut self, key: ChunkKey) -> Option<Change> {
+        let changes = self.changes.get_mut(&key)?;
+        let waiting = changes.pop_front()?;
+        if changes.is_empty() {
+            self.changes.remove(&key);
+        }
+        self.bytes -= waiting.bytes;
+        self.count -= 1;
+        self.marked.1 -= usize::from(waiting.serial < self.marked.0);
+        Some(waiting.change)
+    }
+
+    /// Sends the first ready chunk to the back of the queue.
+    pub(crate) fn put_back_ready(&mut self) {
+        if let Some(key) = self.ready.pop_front() {
+            self.admitted.remove(&key);
+            self.queued.push_back(key);
+        }
+    }
+
+    /// Keeps the first ready chunk waiting while its next change is fetched from the undo file.
+    pub(crate) fn suspend_ready(&mut self) {
+        self.ready.pop_front();
+    }
+
+    pub(crate) fn note_fetched(&mut self, key: ChunkKey, change: Change) {
+        if let Some(waiting) = self.changes.get_mut(&key).and_then(VecDeque::front_mut) {
+            waiting.change = change;
+            self.ready.push_front(key);
+        }
     }
 
     pub(crate) fn holds(&self, key: ChunkKey) -> bool {
@@ -165,26 +191,7 @@ impl Pending {
         self.changes.len() == self.stuck.len()
     }
 
-    pub(crate) fn has_any_before(&self, serial: Serial) -> bool {
-        self.levels.iter().any(|level| level.has_any_before(serial))
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
-}
-
-/// The chunk that the next eight changes make, if they fill all its octants with one block.
-fn filled_by_octants(changes: &VecDeque<Waiting>) -> Option<Chunk> {
-    let Change::Octant(_, block) = changes.front()?.change else {
-        return None;
-    };
-    let filled = changes
-        .iter()
-        .take(8)
-        .fold(0_u8, |filled, waiting| match waiting.change {
-            Change::Octant(octant, other) if other == block => filled | 1 << octant,
-            _ => filled,
-        });
-    (filled == u8::MAX).then(|| Chunk::uniform(block))
 }

@@ -172,13 +172,13 @@ fn grown(blocks: BlockBox, offset: [i64; 3], margin: u32) -> Result<BlockBox, Ed
 }
 
 fn covering(blocks: BlockBox) -> Result<impl Iterator<Item = ChunkKey>, EditError> {
-    check_size(chunks_spanned(blocks))?;
+    check_size(chunks_spanned(blocks, 0))?;
     Ok(ChunkKey::covering(blocks, 0))
 }
 
-pub(crate) fn chunks_spanned(blocks: BlockBox) -> u128 {
+pub(crate) fn chunks_spanned(blocks: BlockBox, level: u8) -> u128 {
     let [min, max] =
-        [blocks.min(), blocks.max()].map(|corner| ChunkKey::containing(corner, 0).coords());
+        [blocks.min(), blocks.max()].map(|corner| ChunkKey::containing(corner, level).coords());
     (0..3)
         .map(|axis| u128::from(max[axis].abs_diff(min[axis])) + 1)
         .product()

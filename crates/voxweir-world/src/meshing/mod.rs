@@ -19,7 +19,6 @@ pub(crate) use self::swaps::Swaps;
 use crate::ChunkStage;
 use crate::jobs::{Haste, Job, Jobs, MeshInput, MeshJob, request};
 use crate::loading::{Loading, Peek};
-use crate::occupancy::with_face_neighbours;
 use crate::plan::Want;
 
 /// The most meshes being built at once with one haste, whatever the budget.
@@ -224,9 +223,9 @@ impl<M: Mesher> Meshing<M> {
         self.leaves.in_view()
     }
 
-    /// Whether this chunk is a leaf, or shares a face with one of its own level.
+    /// Whether this chunk is a leaf, or touches one of its own level.
     pub(crate) fn has_leaf_around(&self, key: ChunkKey) -> bool {
-        with_face_neighbours(key).any(|key| self.leaves.get(key).is_some())
+        (0..27).any(|index| self.leaves.get(neighbour(key, index)).is_some())
     }
 
     pub(crate) fn is_in_view(&self, key: ChunkKey) -> bool {

@@ -20,17 +20,33 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// # Errors
     /// If the box spans more than [`MAX_EDIT_CHUNKS`].
     pub fn load_area(&mut self, blocks: BlockBox) -> Result<AreaId, AreaTooLargeError> {
-        if chunks_spanned(blocks) > MAX_EDIT_CHUNKS.into() {
+        self.load_area_at_level(blocks, 0)
+    }
+
+    /// As [`load_area`](Self::load_area), at any level of detail, for [`chunk`](Self::chunk) to read.
+    /// Above full detail, the notice comes only at a moment when no edit is on its way to any level.
+    ///
+    /// # Errors
+    /// If the box spans more than [`MAX_EDIT_CHUNKS`] of that level.
+    ///
+    /// # Panics
+    /// If `level` is above [`MAX_LEVEL`](voxweir_voxel::MAX_LEVEL).
+    pub fn load_area_at_level(
+        &mut self,
+        blocks: BlockBox,
+        level: u8,
+    ) -> Result<AreaId, AreaTooLargeError> {
+        if chunks_spanned(blocks, level) > MAX_EDIT_CHUNKS.into() {
             return Err(AreaTooLargeError);
         }
-        let id = AreaId(self.next_area);
+        let (id, area) = (AreaId(self.next_area), Area { blocks, level });
         self.next_area += 1;
-        self.awaited_areas.insert(id, chunks_of(blocks).collect());
-        self.areas.insert(id, blocks);
-        chunks_of(blocks).for_each(|key| {
+        self.awaited_areas.insert(id, area.chunks().collect());
+        self.areas.insert(id, area);
+        for key in area.chunks() {
             self.loading
-                .hold(key, Hold::Area, Haste::Normal, &mut self.jobs)
-        });
+                .hold(key, Hold::Area, Haste::Normal, &mut self.jobs);
+        }
         Ok(id)
     }
 
@@ -44,15 +60,18 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.awaited_areas.remove(&id);
         self.notices
             .retain(|notice| *notice != Notice::AreaReady(id));
-        for key in self.areas.remove(&id).into_iter().flat_map(chunks_of) {
+        for key in self.areas.remove(&id).into_iter().flat_map(Area::chunks) {
             self.loading.release(key, Hold::Area, &mut self.jobs);
         }
     }
 
     pub(super) fn notice_ready_areas(&mut self) {
+        let is_coarse_current = self.pending.is_idle() && self.pyramid.is_idle();
         self.awaited_areas.retain(|&id, awaited| {
             let is_known = |key: &mut ChunkKey| {
-                self.loading.store.get(key).is_some() && !self.pending.holds(*key)
+                self.loading.store.get(key).is_some()
+                    && !self.pending.holds(*key)
+                    && (key.level() == 0 || is_coarse_current)
             };
             while awaited.pop_if(is_known).is_some() {}
             self.notices
@@ -62,9 +81,15 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 }
 
-fn chunks_of(blocks: BlockBox) -> impl Iterator<Item = ChunkKey> {
-    blocks
-        .intersection(BlockBox::LIMIT)
-        .into_iter()
-        .flat_map(|blocks| ChunkKey::covering(blocks, 0))
+#[derive(Clone, Copy)]
+pub(super) struct Area {
+    blocks: BlockBox,
+    level: u8,
+}
+
+impl Area {
+    fn chunks(self) -> impl Iterator<Item = ChunkKey> {
+        let blocks = self.blocks.intersection(BlockBox::LIMIT).into_iter();
+        blocks.flat_map(move |blocks| ChunkKey::covering(blocks, self.level))
+    }
 }

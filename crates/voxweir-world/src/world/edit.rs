@@ -6,7 +6,7 @@ use voxweir_mesh::Mesher;
 use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
 
 use super::World;
-use crate::edits::{Change, Serial, Shape, Stack, coarsen};
+use crate::edits::{Change, Serial, Shape, Stack};
 use crate::jobs::Haste;
 use crate::loading::Hold;
 use crate::{Edit, EditError, RefusedEditError};
@@ -86,24 +86,14 @@ impl<G: Generator, M: Mesher> World<G, M> {
         Ok(())
     }
 
-    /// Waits for the record to be whole, so that what can be undone does not depend on timing.
-    fn reverse(&mut self, from: Stack, onto: Stack, if_empty: EditError) -> Result<(), EditError> {
-        let record = self.history.top(from).ok_or(if_empty)?;
-        if !record.is_whole() {
-            let stuck = self.pending.stuck().filter(|_| self.pending.is_idle());
-            return Err(stuck.map_or(EditError::Busy, EditError::Unloadable));
-        }
-        self.check_room(record.chunks())?;
-        let changes = self.history.pop(from).unwrap_or_default();
-        self.start(changes, Some(onto), 0);
-        Ok(())
-    }
-
-    fn check_room(&self, mut chunks: impl Iterator<Item = ChunkKey>) -> Result<(), EditError> {
+    pub(super) fn check_room(
+        &self,
+        mut chunks: impl Iterator<Item = ChunkKey>,
+    ) -> Result<(), EditError> {
         if let Some(key) = chunks.find(|&key| self.loading.has_failed(key)) {
             return Err(EditError::Unloadable(key));
         }
-        let cannot_save = self.saving.has_failures() && !self.has_room_for_unsaved();
+        let cannot_save = self.saving.has_failed() && !self.has_room_for(self.next_serial);
         let is_backed_up = self.pending.bytes() > self.options.max_pending_edit_bytes;
         match self.pending.stuck() {
             Some(key) if is_backed_up && self.pending.is_idle() => Err(EditError::Unloadable(key)),
@@ -112,11 +102,22 @@ impl<G: Generator, M: Mesher> World<G, M> {
         }
     }
 
-    pub(super) fn has_room_for_unsaved(&self) -> bool {
-        self.saving.unsaved() + self.pending.admitted() < self.options.max_unsaved_chunks.max(1)
+    pub(super) fn most_unsaved(&self) -> usize {
+        self.options.max_unsaved_chunks.max(1)
     }
 
-    fn start(&mut self, changes: Changes, record_on: Option<Stack>, shared_bytes: usize) {
+    /// Whether this edit may make one more chunk unsaved.
+    fn has_room_for(&self, serial: Serial) -> bool {
+        self.saving
+            .has_room(serial, self.pending.admitted(), self.most_unsaved())
+    }
+
+    pub(super) fn start(
+        &mut self,
+        changes: Changes,
+        record_on: Option<Stack>,
+        shared_bytes: usize,
+    ) {
         let serial = self.next_serial;
         self.next_serial += 1;
         if let Some(stack) = record_on {
@@ -127,7 +128,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
             let can_apply = is_small
                 && self.loading.store.get(&key).is_some()
                 && !self.pending.holds(key)
-                && (self.saving.is_unsaved(key) || self.has_room_for_unsaved());
+                && !matches!(change, Change::Parked(_))
+                && !self.history.is_backed_up()
+                && !self.saving.must_wait(key, serial, self.most_unsaved())
+                && (self.saving.is_unsaved(key) || self.has_room_for(serial));
             if can_apply {
                 self.apply(key, serial, change);
             } else {
@@ -139,10 +143,9 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     /// Starts to load one chunk that has changes waiting. Returns false if none can be.
     pub(super) fn admit_one(&mut self) -> bool {
-        let admitted = self
-            .has_room_for_unsaved()
-            .then(|| self.pending.admit(self.save_before));
-        let Some(key) = admitted.flatten() else {
+        let (loading, most) = (self.pending.admitted(), self.most_unsaved());
+        let has_room = |serial| self.saving.has_room(serial, loading, most);
+        let Some(key) = self.pending.admit(has_room) else {
             return false;
         };
         self.loading
@@ -157,17 +160,27 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     /// Applies waiting changes, up to the first that may have been costly. Returns whether there was any.
     pub(super) fn apply_some(&mut self, most: usize) -> bool {
-        for applied in 0..most {
-            let Some((key, serial, change)) = self.pending.pop_ready() else {
-                return applied > 0;
+        for done in 0..most {
+            let next = self.pending.peek_ready();
+            let Some((key, serial, change)) = next.filter(|_| !self.history.is_backed_up()) else {
+                return done > 0;
             };
-            let is_cheap = matches!(change, Change::Voxel(..));
-            self.apply(key, serial, change);
-            if !self.pending.holds(key) {
+            if self.saving.must_wait(key, serial, self.most_unsaved()) {
+                self.pending.put_back_ready();
                 self.loading.release(key, Hold::Edits, &mut self.jobs);
-            }
-            if !is_cheap {
-                break;
+            } else if let Change::Parked(parked) = change {
+                if !self.fetch(key, parked.clone()) {
+                    return done > 0;
+                }
+            } else if let Some(change) = self.pending.pop_ready() {
+                let is_cheap = matches!(change, Change::Voxel(..));
+                self.apply(key, serial, change);
+                if !self.pending.holds(key) {
+                    self.loading.release(key, Hold::Edits, &mut self.jobs);
+                }
+                if !is_cheap {
+                    break;
+                }
             }
         }
         true
@@ -175,27 +188,13 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     fn apply(&mut self, key: ChunkKey, serial: Serial, change: Change) {
         self.loading.note_changed(key);
+        self.saving.prepare(key, serial, &mut self.loading.store);
         let reverse = self.loading.edit(key, |chunk| change.apply(key, chunk));
         if let Some(reverse) = &reverse {
-            if let Some(parent) = key.parent()
-                && let Some(chunk) = self.loading.store.get(&key)
-                && let Some(change) = coarsen(key, chunk, reverse, &self.meshing.blocks)
-            {
-                self.pending.push(parent, serial, change, 0);
+            if !self.loading.occupancy.edited.contains(key) {
+                self.note_first_edit(key);
             }
-            let occupancy = &mut self.loading.occupancy;
-            let is_new = !occupancy.edited.contains(key);
-            if is_new && self.planning.has_viewers() {
-                let uncovered = occupancy.left_out_around(key);
-                uncovered.for_each(|key| self.meshing.note_uncovered(key));
-            }
-            let news = occupancy.note_edited(key);
-            if !news.is_empty() {
-                // Meshes wait for the plan, unless it can add only to levels that are not drawn here.
-                let may_show = |&at: &ChunkKey| at == key || self.meshing.has_leaf_around(at);
-                let may_show = news.iter().any(may_show) || occupancy.touches_buried(key);
-                self.planning.note_filled(key, may_show);
-            }
+            self.note_changed_for_coarse(key);
             match reverse.listed() {
                 Some(voxels) => self
                     .meshing
@@ -207,8 +206,31 @@ impl<G: Generator, M: Mesher> World<G, M> {
                     .hold(key, Hold::Edits, Haste::Urgent, &mut self.jobs);
             }
         }
-        if key.level() == 0 {
-            self.history.capture(serial, key, reverse);
+        self.history.capture(serial, key, reverse);
+    }
+
+    /// Tells the view of the air and the buried rock that an edit to this chunk brings into it.
+    fn note_first_edit(&mut self, key: ChunkKey) {
+        self.loading.reach.note_edited(key);
+        let occupancy = &mut self.loading.occupancy;
+        if self.planning.has_viewers() {
+            let uncovered = occupancy.left_out_around(key);
+            uncovered.for_each(|key| self.meshing.note_uncovered(key));
+        }
+        let news = occupancy.note_edited(key);
+        if !news.is_empty() {
+            // Meshes wait for the plan, unless it can add only coarse chunks.
+            let may_show = news[0] == key || occupancy.touches_buried(key);
+            self.planning.note_filled(key, may_show);
+        }
+        if self.loading.has_coarse() {
+            let is_drawn_as_air = |&at: &ChunkKey| {
+                at.level() > 0
+                    && self.loading.store.get(&at).is_none()
+                    && self.meshing.has_leaf_around(at)
+            };
+            self.drawn_as_air
+                .extend(news.into_iter().filter(is_drawn_as_air));
         }
     }
 }

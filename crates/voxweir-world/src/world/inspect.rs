@@ -23,13 +23,14 @@ impl<G: Generator, M: Mesher> World<G, M> {
             resident_bytes: self.loading.resident_bytes(),
             overhead_bytes: self.loading.resident() * TABLE_BYTES_A_CHUNK
                 + self.loading.region_bytes()
+                + self.pyramid.bytes()
                 + self.meshing.swaps.held_bytes(),
             in_view: leaves.in_view,
             missing: leaves.missing,
             failed: self.loading.failed() + self.meshing.failed(),
             pending: self.pending.chunks(),
-            unsaved: self.saving.unsaved(),
-            is_save_failing: self.saving.has_failures(),
+            unsaved: (self.saving.unsaved()).max(self.saving.staged().is_some().into()),
+            is_save_failing: self.is_save_failing(),
             undo_bytes: self.history.bytes(),
             requests: self.jobs.scheduler.outstanding(),
             reach: self.planning.reach,
@@ -38,6 +39,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 && self.planning.is_final()
                 && self.loading.is_idle()
                 && self.pending.is_idle()
+                && self.pyramid.is_idle()
                 && self.meshing.is_idle(),
         }
     }

@@ -1,10 +1,14 @@
 //! The world: making one, asking it questions, and ending it.
 
 mod area;
+mod blocks;
+mod cache;
+mod coarse;
 mod edit;
 mod inspect;
 mod publish;
 mod save;
+mod undo;
 mod update;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -12,32 +16,33 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Scheduler, SchedulerOptions};
 use voxweir_voxel::{
-    Block, BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, Generator, MemoryStorage, Ray,
-    RayCast, RegistryError, Storage, Sweep, SweepCast,
+    BlockId, BlockPos, BlockRegistry, ChunkKey, Generator, MemoryStorage, Ray, RayCast, Storage,
+    Sweep, SweepCast,
 };
 
+use self::area::Area;
 pub use self::area::AreaId;
+use self::cache::Caching;
 use self::publish::Publishing;
 pub use self::save::{SaveStatus, SaveTicket};
+use crate::coarse::{Base, Pyramid, Reach};
 use crate::edits::{History, Pending, Serial};
 use crate::jobs::{Jobs, SPARE_MESHES};
-use crate::loading::Loading;
+use crate::loading::{Hold, Loading};
 use crate::meshing::Meshing;
 use crate::occupancy::Occupancy;
 use crate::plan::Planner;
 use crate::planning::{Planning, REPLAN_DISTANCE};
 use crate::saving::Saving;
-use crate::workers::{PoolWorker, StorageWorker};
+use crate::storage_worker::{NamedStorage, StorageWorker};
+use crate::workers::PoolWorker;
 use crate::{Notice, OpenError, StreamError, WorldOptions};
 
 const MAX_HYSTERESIS: f64 = 1024.0;
-
-/// A durable storage syncs once a batch, which takes as long as writing a hundred chunks or more.
-const CHUNKS_A_BATCH: usize = 512;
 
 /// A voxel world that loads and meshes itself around its viewers. See the [crate's page](crate).
 ///
@@ -48,18 +53,24 @@ pub struct World<G: Generator, M: Mesher> {
     planning: Planning<G>,
     loading: Loading<G>,
     meshing: Meshing<M>,
+    pyramid: Pyramid,
+    caching: Caching,
+    /// Coarse chunks that an edit has filled, and that the meshes beside them took to be air.
+    drawn_as_air: HashSet<ChunkKey>,
     saving: Saving,
     pending: Pending,
     history: History,
     /// `None` while there are no readers.
     publishing: Option<Publishing>,
     next_serial: Serial,
-    /// The edits before this one are to be written without waiting for an autosave.
-    save_before: Serial,
     last_autosave: Instant,
     /// Moves of the storage that are under way.
     moves: usize,
-    areas: HashMap<AreaId, BlockBox>,
+    /// Those that are done but for a commit.
+    uncommitted_moves: usize,
+    /// Changes that are on their way back from the undo file.
+    fetches: usize,
+    areas: HashMap<AreaId, Area>,
     /// The areas that are not ready, with the chunks that were last seen missing.
     awaited_areas: BTreeMap<AreaId, Vec<ChunkKey>>,
     next_area: u64,
@@ -87,23 +98,35 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     /// Starts a world whose edited chunks are kept in `storage`, and come from there in place of
-    /// the generator's. Its chunks hold block numbers, so `blocks` must start with the registry that
-    /// was stored with them.
+    /// the generator's.
+    ///
+    /// The storage's [blocks](Storage::blocks) are matched to `blocks` by name, so a game may register
+    /// its own in any order, add some and recolour them. A stored block that it does not register is
+    /// added to the world's registry, and looks as it last did. A storage that does not say what its
+    /// blocks are gets the world's numbers, so `blocks` must then start as it did when that was written.
     ///
     /// # Errors
-    /// As [`new`](Self::new), or if the storage cannot list its chunks.
+    /// As [`new`](Self::new), if the storage cannot list its chunks, or if it and `blocks` have more
+    /// than 65,536 names between them.
     pub fn with_storage(
         generator: G,
         mesher: M,
-        blocks: BlockRegistry,
-        mut storage: impl Storage,
+        mut blocks: BlockRegistry,
+        storage: impl Storage,
         options: WorldOptions,
     ) -> Result<Self, OpenError> {
         if !(0.0..=MAX_HYSTERESIS).contains(&options.hysteresis) {
             return Err(OpenError::Hysteresis(options.hysteresis));
         }
+        if let Some(stored) = storage.blocks() {
+            blocks.remember_all(&stored).map_err(OpenError::Blocks)?;
+        }
+        let blocks = Arc::new(blocks);
+        let mut storage = NamedStorage::new(Box::new(storage), Arc::clone(&blocks))
+            .map_err(OpenError::Storage)?;
         let mut stored = storage.keys().map_err(OpenError::Storage)?;
-        stored.sort_unstable();
+        let mut reach = Reach::default();
+        stored.iter().for_each(|&key| reach.note_edited(key));
         let (generator, mesher) = (Arc::new(generator), Arc::new(mesher));
         let mut occupancy = Occupancy::new(Arc::clone(&generator));
         stored.retain(|&key| !occupancy.note_edited(key).is_empty());
@@ -115,32 +138,32 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
         let mut scheduling = SchedulerOptions::new(options.threads);
         scheduling.capacity = options.max_requests;
-        scheduling.max_io_batch = CHUNKS_A_BATCH;
         scheduling.max_spare_buffers = SPARE_MESHES;
         scheduling.rerank_distance = REPLAN_DISTANCE;
         let make_worker = || PoolWorker {
             generator: Arc::clone(&generator),
             mesher: Arc::clone(&mesher),
             scratch: M::Scratch::default(),
+            base: Base::new(),
         };
-        let blocks = Arc::new(blocks);
-        let storage_worker = StorageWorker {
-            storage: Box::new(storage),
-            blocks: Arc::clone(&blocks),
-        };
+        let storage_worker = StorageWorker::new(storage);
         Ok(Self {
             jobs: Jobs::new(Scheduler::with_io(scheduling, make_worker, storage_worker)?),
             planning: Planning::new(planner, stored),
-            loading: Loading::new(occupancy),
+            loading: Loading::new(occupancy, reach),
             meshing: Meshing::new(mesher, blocks),
+            pyramid: Pyramid::default(),
+            caching: Caching::default(),
+            drawn_as_air: HashSet::new(),
             saving: Saving::default(),
             pending: Pending::default(),
             history: History::new(options.max_undo_bytes),
             publishing: None,
             next_serial: 0,
-            save_before: 0,
             last_autosave: Instant::now(),
             moves: 0,
+            uncommitted_moves: 0,
+            fetches: 0,
             areas: HashMap::new(),
             awaited_areas: BTreeMap::new(),
             next_area: 0,
@@ -152,19 +175,6 @@ impl<G: Generator, M: Mesher> World<G, M> {
             meshed: 0,
             options,
         })
-    }
-
-    /// The kinds of block.
-    pub fn blocks(&self) -> &BlockRegistry {
-        &self.meshing.blocks
-    }
-
-    /// Adds a kind of block, or finds it if it is there already.
-    ///
-    /// # Errors
-    /// If the registry is full, or the name belongs to a different block.
-    pub fn register_block(&mut self, block: Block) -> Result<BlockId, RegistryError> {
-        Arc::make_mut(&mut self.meshing.blocks).register(block)
     }
 
     /// The block at a position. It is unknown, and `None`, while its chunk is not loaded at full
@@ -210,11 +220,20 @@ impl<G: Generator, M: Mesher> World<G, M> {
             // It was drawn as air.
             self.meshing.note_replaced(key);
         }
-        self.pending.note_retried();
+        for key in self.pending.retry_stuck() {
+            self.loading.release(key, Hold::Edits, &mut self.jobs);
+        }
+        self.pyramid.retry_failed();
         self.meshing.retry_failed();
     }
 
-    /// Lets the next thread that uses the world own it. Debug builds check that only its owner does.
+    /// In debug builds, makes an update or an edit from any other thread panic, until
+    /// [`hand_over`](Self::hand_over). Without this, a world works on whichever thread has it.
+    pub fn pin_to_current_thread(&mut self) {
+        self.loading.store.pin_to_current_thread();
+    }
+
+    /// Ends a [pin](Self::pin_to_current_thread), so that another thread may use the world.
     pub fn hand_over(&mut self) {
         self.loading.store.hand_over();
     }

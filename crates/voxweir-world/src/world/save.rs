@@ -1,5 +1,6 @@
 //! When edits are written, and knowing that they have been.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use voxweir_mesh::Mesher;
@@ -8,8 +9,10 @@ use voxweir_voxel::{Generator, Storage, StorageError};
 
 use super::World;
 use crate::edits::Serial;
-use crate::jobs::{Haste, Job, MoveJob};
-use crate::{BusyError, FlushError};
+use crate::jobs::{Haste, Job, MoveJob, WriteJob};
+use crate::loading::Hold;
+use crate::saving::Purpose;
+use crate::{BusyError, FlushError, Notice, StreamError};
 
 /// Stands for every edit that a world had accepted when it was made by [`World::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,40 +26,50 @@ pub enum SaveStatus {
     /// Some are on their way.
     Pending,
     /// Some are not, and a chunk has failed to load or to be written. The edits are still in
-    /// memory: [`World::pop_error`] has the cause, and the next save tries again. An autosave
-    /// tries only the writes again.
+    /// memory: [`World::pop_error`] has the cause, and the next save or autosave tries again.
     Failed,
 }
 
 impl<G: Generator, M: Mesher> World<G, M> {
     /// Has the coming updates write every edit accepted so far, and tries again what has failed.
-    /// Without this, a chunk is written at the next autosave, or when it leaves the view.
+    /// Without this, edits are written at the next autosave, or when one of their chunks leaves the view.
     ///
-    /// It does not block, and costs time in proportion to the unsaved chunks. It may be called in
-    /// every tick, though a durable storage then syncs as often as it can.
+    /// The storage commits only whole edits, in the order of acceptance. So an edit that waits for a
+    /// chunk which cannot be loaded also keeps every other unsaved edit from being committed, until the
+    /// [`shutdown`](Self::shutdown).
+    ///
+    /// It does not block. It may be called in every tick, though a durable storage then syncs as often
+    /// as it can.
     pub fn save(&mut self) -> SaveTicket {
         if self.pending.stuck().is_some() {
             self.retry_failed();
         }
-        self.saving.save_all();
-        self.save_before = self.next_serial;
+        self.caching.is_due = !self.caching.unwritten.is_empty();
+        self.saving.forgive();
+        self.saving.want(self.next_serial);
+        self.move_commit_point();
         SaveTicket(self.next_serial)
     }
 
-    /// Whether a ticket's edits are in storage, as of the last update. Later edits make no difference.
+    /// Whether a ticket's edits are in storage, as of the last update.
     pub fn save_status(&self, ticket: SaveTicket) -> SaveStatus {
-        if !self.pending.has_any_before(ticket.0) && !self.saving.has_any_before(ticket.0) {
+        if self.saving.is_committed(ticket.0) {
             SaveStatus::Saved
-        } else if self.saving.has_failures() || self.pending.stuck().is_some() {
+        } else if self.is_save_failing() {
             SaveStatus::Failed
         } else {
             SaveStatus::Pending
         }
     }
 
+    pub(super) fn is_save_failing(&self) -> bool {
+        self.saving.has_failed() || self.pending.stuck().is_some() && !self.saving.has_open_point()
+    }
+
     /// Replaces the storage, as for "save as". On the IO thread, `open` makes the new one and every
-    /// stored chunk is copied to it. That ends in [`Notice::StorageMoved`](crate::Notice::StorageMoved),
-    /// or in [`StreamError::Move`](crate::StreamError::Move) with the old storage still in use.
+    /// stored chunk is copied to it. That ends in [`Notice::StorageMoved`],
+    /// or in [`StreamError::Move`] with the old storage still in use.
+    /// In the middle of an edit too large for memory, the notice waits until the new storage commits it.
     ///
     /// # Errors
     /// If the workers have no room for the request just now.
@@ -70,7 +83,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));
         let job = MoveJob {
             open: Some(open),
-            result: None,
+            is_committed: false,
+            error: None,
         };
         self.jobs
             .submit(Request::new(Kind::WRITE), Job::Move(Box::new(job)));
@@ -78,32 +92,89 @@ impl<G: Generator, M: Mesher> World<G, M> {
         Ok(())
     }
 
-    /// Queues the writes that the clock calls for.
+    pub(super) fn finish_move(&mut self, job: MoveJob, panic: Option<String>) {
+        self.moves -= 1;
+        match job.error.or(panic) {
+            Some(cause) => self.report(Some(StreamError::Move { cause })),
+            None if job.is_committed => self.notices.push_back(Notice::StorageMoved),
+            None => {
+                self.uncommitted_moves += 1;
+                self.save();
+            }
+        }
+    }
+
     pub(super) fn autosave_if_due(&mut self, now: Instant) {
         let is_due = |period| now - self.last_autosave >= period;
-        if self.options.autosave.is_some_and(is_due) && self.can_start_writes() {
+        if self.options.autosave.is_some_and(is_due) && !self.saving.has_open_point() {
             self.last_autosave = now;
-            self.saving.save_all();
+            self.save();
         }
     }
 
-    /// Queues the writes that a ticket or the cap on unsaved chunks calls for.
-    pub(super) fn queue_due_writes(&mut self) {
-        let in_memory = self.saving.unsaved() + self.pending.admitted();
-        let is_ticket_due = || {
-            (self.pending.is_idle() || !self.pending.has_any_before(self.save_before))
-                && self.saving.has_any_before(self.save_before)
+    /// Opens a commit point if one is wanted, and ends one that needs no write or cannot be reached.
+    fn move_commit_point(&mut self) {
+        if self.saving.has_open_point() && self.pending.has_stuck_marked() {
+            self.saving.abandon_point();
+        }
+        let is_staged_whole = self.saving.staged().is_some() && self.pending.chunks() == 0;
+        if is_staged_whole && !self.saving.has_open_point() {
+            self.saving.want(self.next_serial);
+        }
+        loop {
+            if self.pending.stuck().is_none() && self.saving.open_point(self.next_serial) {
+                self.pending.mark(self.next_serial);
+            }
+            if !self.has_reached_commit_point() || !self.saving.close_if_clean() {
+                return;
+            }
+        }
+    }
+
+    fn has_reached_commit_point(&self) -> bool {
+        self.saving.has_open_point() && !self.pending.has_marked()
+    }
+
+    /// Starts the write that a commit point or the cap on unsaved chunks calls for. Returns whether it did.
+    pub(super) fn write_if_due(&mut self) -> bool {
+        let is_crowded = self.saving.is_crowded(self.most_unsaved());
+        if is_crowded && self.pending.chunks() == 0 {
+            self.saving.want(self.next_serial);
+        }
+        self.move_commit_point();
+        let is_busy = self.saving.writing().is_some() || self.caching.is_writing;
+        let purpose = match self.has_reached_commit_point() {
+            _ if is_busy || !self.jobs.has_room(Haste::Urgent) => {
+                return false;
+            }
+            true => Purpose::Commit,
+            false if is_crowded => Purpose::Stage,
+            false => return false,
         };
-        if self.can_start_writes()
-            && (2 * in_memory >= self.options.max_unsaved_chunks || is_ticket_due())
-        {
-            self.saving.save_all_but_failed();
-        }
+        let job = WriteJob {
+            chunks: self.saving.start_batch(purpose, &mut self.loading.store),
+            purpose,
+            blocks: Arc::clone(&self.meshing.blocks),
+            error: None,
+        };
+        self.jobs
+            .submit(Request::new(Kind::WRITE), Job::Write(Box::new(job)));
+        true
     }
 
-    /// New writes would replace those under way, and on a slow disk some might never get their turn.
-    fn can_start_writes(&self) -> bool {
-        self.saving.is_idle() && self.saving.unsaved() > 0
+    pub(super) fn finish_write(&mut self, job: WriteJob, panic: Option<String>) {
+        let keys: Vec<_> = job.chunks.into_iter().map(|(key, _)| key).collect();
+        let (failure, key) = (job.error.or(panic), keys.first().copied());
+        for key in self.saving.finish_batch(&keys, failure.is_none()) {
+            self.loading.release(key, Hold::Edits, &mut self.jobs);
+        }
+        if failure.is_none() && job.purpose == Purpose::Commit {
+            let moves = std::mem::take(&mut self.uncommitted_moves);
+            self.notices
+                .extend(std::iter::repeat_n(Notice::StorageMoved, moves));
+        }
+        let failure = failure.zip(key.or(self.saving.staged()));
+        self.report(failure.map(|(cause, key)| StreamError::Write { key, cause }));
     }
 
     /// Blocks until every edit so far is in storage.
@@ -113,7 +184,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// flush tries again.
     pub fn flush(&mut self) -> Result<(), FlushError> {
         // A write that is under way may yet fail, and must then be tried once more.
-        while !self.saving.is_idle() || self.moves > 0 {
+        while self.saving.writing().is_some() || self.moves > 0 {
             self.work_or_wait();
         }
         // So may a load, and the edits may also reach a chunk that failed long ago.
@@ -125,15 +196,12 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     fn save_what_can_be(&mut self) -> Result<(), FlushError> {
         let ticket = self.save();
-        // Other failures do not end it: it goes on until nothing more can be saved.
         while self.save_status(ticket) != SaveStatus::Saved {
-            self.queue_due_writes();
-            let is_blocked = self.pending.is_idle()
-                || self.pending.admitted() == 0 && !self.has_room_for_unsaved();
-            if is_blocked && self.saving.is_idle() {
-                let chunks = self.saving.unsaved() + self.pending.chunks();
+            // After a failed load it goes on, to find all the chunks that the next try must load.
+            let is_stuck = self.is_save_failing() && self.pending.is_idle();
+            if (is_stuck || self.saving.has_failed()) && self.saving.writing().is_none() {
                 return Err(FlushError {
-                    chunks,
+                    chunks: self.stats().unsaved + self.pending.chunks(),
                     cause: self.errors.back().cloned(),
                 });
             }
@@ -148,13 +216,30 @@ impl<G: Generator, M: Mesher> World<G, M> {
         }
     }
 
-    /// Flushes the edits, cancels all other work, and stops the threads.
+    /// Flushes the edits, cancels all other work, and stops the threads. If a chunk cannot be loaded,
+    /// its own edits are given up so that all the others can be saved.
     ///
     /// # Errors
     /// If some edits could not be saved. They are then lost; [`flush`](Self::flush) first to keep them.
     pub fn shutdown(mut self) -> Result<(), FlushError> {
+        self.flush_for_the_last_time()
+    }
+
+    fn flush_for_the_last_time(&mut self) -> Result<(), FlushError> {
         self.is_shut_down = true;
-        self.flush()
+        let mut flushed = self.flush();
+        if let Err(error) = &mut flushed
+            && self.pending.is_idle()
+            && self.pending.stuck().is_some()
+        {
+            let lost = self.pending.chunks();
+            self.pending.drop_stuck();
+            error.chunks = lost + self.flush().err().map_or(0, |rest| rest.chunks);
+        }
+        while self.cache_if_due() || self.caching.is_writing {
+            self.work_or_wait();
+        }
+        flushed
     }
 }
 
@@ -162,7 +247,7 @@ impl<G: Generator, M: Mesher> Drop for World<G, M> {
     fn drop(&mut self) {
         if !self.is_shut_down {
             self.hand_over();
-            let _ = self.flush();
+            let _ = self.flush_for_the_last_time();
         }
     }
 }

@@ -12,7 +12,7 @@ use super::World;
 use crate::jobs::{Haste, Job};
 use crate::loading::{Arrival, Hold};
 use crate::plan::Step;
-use crate::{Budget, Notice, StreamError, Viewer};
+use crate::{Budget, StreamError, Viewer};
 
 /// How many items of each kind of work are done between two readings of the clock.
 const ITEMS_A_ROUND: usize = 16;
@@ -41,7 +41,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 .start_edit_batch(&mut self.loading, &mut self.jobs);
         }
         self.autosave_if_due(start);
-        self.queue_due_writes();
+        self.write_if_due();
         self.jobs.return_spent_meshes();
         trace_span!("exchange").in_scope(|| self.jobs.scheduler.exchange());
         loop {
@@ -90,9 +90,10 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let items = (0..ITEMS_A_ROUND).take_while(|_| {
             self.collect_one()
                 | self.admit_one()
-                | self
-                    .saving
-                    .request_one(&self.meshing.blocks, &mut self.loading, &mut self.jobs)
+                | self.write_if_due()
+                | self.park_if_due()
+                | self.coarsen_one()
+                | self.cache_if_due()
                 | self.apply_one_step()
                 | self.meshing.request_one(&mut self.loading, &mut self.jobs)
                 | self.loading.request_one(&mut self.jobs)
@@ -112,7 +113,9 @@ impl<G: Generator, M: Mesher> World<G, M> {
             Some(Step::Show(key, want)) => self.meshing.show(key, want),
             Some(Step::Hide(key)) => self.meshing.hide(key),
             Some(Step::Unload(key)) => {
-                self.saving.save(key);
+                if self.saving.is_unsaved(key) {
+                    self.saving.want(self.next_serial);
+                }
                 self.loading.release(key, Hold::View, jobs);
             }
             Some(Step::Resume) => self.meshing.swaps.resume(),
@@ -164,24 +167,13 @@ impl<G: Generator, M: Mesher> World<G, M> {
             Job::Read { loan, error } => self.take_back(loan, error.or(panic), |key, cause| {
                 StreamError::Read { key, cause }
             }),
-            Job::Write { key, error, .. } => {
-                let is_stored = is_done && error.is_none();
-                self.saving
-                    .finish(key, id, is_stored, &mut self.loading, &mut self.jobs);
-                self.report(
-                    error
-                        .or(panic)
-                        .map(|cause| StreamError::Write { key, cause }),
-                );
-            }
-            Job::Move(job) => {
-                self.moves -= 1;
-                // A move that has ended stands, even if a write in its batch then panics.
-                let error = job.result.map_or(panic, Result::err);
-                self.notices
-                    .extend(error.is_none().then_some(Notice::StorageMoved));
-                self.report(error.map(|cause| StreamError::Move { cause }));
-            }
+            Job::Write(job) => self.finish_write(*job, panic),
+            Job::Park { lot, error } => self.finish_parking(lot, error.or(panic)),
+            Job::Fetch(job) => self.finish_fetch(*job),
+            Job::Coarse(job) => self.finish_coarse(*job, panic),
+            Job::Recall(job) => self.pyramid.note_recalled(job.key, job.view),
+            Job::Cache(job) => self.caching.finish_writing(job.has_succeeded),
+            Job::Move(job) => self.finish_move(*job, panic),
             Job::Mesh(mut job) => {
                 self.meshed += u64::from(is_done);
                 if is_done && job.mesh.is_empty() {
@@ -208,7 +200,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
         match self.loading.finish_chunk(loan, failure.is_some()) {
             Arrival::Loaded => {
                 self.pending.note_loaded(key);
+                self.pyramid.note_loaded(key);
                 self.meshing.note_loaded(key);
+                if key.level() > 0 && self.drawn_as_air.remove(&key) {
+                    self.meshing.note_replaced(key);
+                }
             }
             Arrival::Failed => {
                 self.note_failed(key);
@@ -220,10 +216,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     fn note_failed(&mut self, key: ChunkKey) {
         self.pending.note_failed(key);
+        self.pyramid.note_arrived(key);
         self.meshing.note_loaded(key);
     }
 
-    fn report(&mut self, error: Option<StreamError>) {
+    pub(super) fn report(&mut self, error: Option<StreamError>) {
         self.errors.extend(error);
         if self.errors.len() > MAX_ERRORS {
             self.errors.pop_front();

@@ -50,5 +50,5 @@ fn an_area_is_announced_once_with_its_edits_applied_and_kept_until_released() {
     assert_eq!(scene.world.block(BlockPos::new(-40, -1, 0)), Some(STONE));
     scene.world.release_area(first);
     assert_eq!(scene.world.stats().resident, 0);
-    insta::assert_snapshot!(scene.world.load_area(BlockBox::LIMIT).unwrap_err(), @"the area spans more than 65536 chunks of 32³ blocks; load it in parts");
+    insta::assert_snapshot!(scene.world.load_area(BlockBox::LIMIT).unwrap_err(), @"the area spans more than 68921 chunks of 32³ blocks; load it in parts");
 }

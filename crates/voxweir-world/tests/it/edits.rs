@@ -141,6 +141,7 @@ proptest! {
         (options.threads, options.max_requests) = (threads, max_requests);
         if is_cramped {
             (options.max_unsaved_chunks, options.max_pending_edit_bytes) = (3, 500);
+            options.max_undo_bytes = 100_000;
         }
         let mut scene = Scene::new(options.clone());
         let mut reference = Reference::default();
@@ -190,7 +191,7 @@ fn cube(from: i32, to: i32, block: BlockId) -> Edit {
 }
 
 #[test]
-fn chunks_that_a_shape_covers_are_filled_whole_at_every_level() {
+fn chunks_that_a_shape_covers_are_filled_whole() {
     let sphere = Edit::Sphere {
         centre: BlockPos::new(64, 64, 64),
         radius: 112,
@@ -212,7 +213,7 @@ fn chunks_that_a_shape_covers_are_filled_whole_at_every_level() {
             .resident_chunks()
             .filter(|(key, _)| inside(key))
             .collect();
-        assert_eq!(chunks.len(), 64 + 8 + 1);
+        assert_eq!(chunks.len(), 64);
         assert!(
             chunks
                 .iter()
@@ -240,33 +241,6 @@ fn edits_show_from_afar_after_a_restart_with_no_full_detail_chunk_loaded() {
 }
 
 #[test]
-fn the_history_keeps_the_newest_edits_that_fit() {
-    let mut options = stepped();
-    options.max_undo_bytes = 2000;
-    let mut scene = Scene::new(options);
-    let viewers = [viewer(0.0, 0.0, 40.0)];
-    scene.complete(&viewers);
-    let at = |x| BlockPos::new(x, -1, 0);
-    (0..32).for_each(|x| scene.world.set_block(at(x), BRICK).unwrap());
-    assert!(scene.world.stats().undo_bytes <= 2000);
-    let undone = (0..)
-        .take_while(|_| scene.world.edit(Edit::Undo).is_ok())
-        .count() as i32;
-    assert!((5..32).contains(&undone));
-    assert!(
-        (0..32)
-            .all(|x| scene.world.block(at(x)) == Some(if x < 32 - undone { BRICK } else { STONE }))
-    );
-
-    scene.world.edit(cube(-20, -1, BlockId::AIR)).unwrap();
-    scene.world.edit(cube(-21, -1, BRICK)).unwrap();
-    assert_eq!(
-        scene.edit(&viewers, Edit::Undo),
-        Err(EditError::NothingToUndo)
-    );
-}
-
-#[test]
 fn an_edit_past_the_cap_is_handed_back_whole_until_there_is_room() {
     let mut options = stepped();
     options.max_pending_edit_bytes = 1;
@@ -290,8 +264,8 @@ fn an_edit_that_cannot_be_made_is_refused() {
     let model = Arc::new([(BlockPos::new(5, 0, 0), STONE)].into_iter().collect());
     insta::assert_snapshot!(refusal(Edit::Stamp { model, offset: [i32::MAX, 0, 0] }), @"the edit reaches [2147483652, 0, 0], but block coordinates run to ±1073741824");
     insta::assert_snapshot!(refusal(cube(0, 0, BlockId::new(9))), @"block number 9 is not registered; register it first");
-    insta::assert_snapshot!(refusal(cube(-COORDINATE_LIMIT, COORDINATE_LIMIT, STONE)), @"the edit spans more than 65536 chunks of 32³ blocks; make it in parts");
-    insta::assert_snapshot!(refusal(Edit::Undo), @"there is nothing to undo, or it was too large to keep");
+    insta::assert_snapshot!(refusal(cube(-COORDINATE_LIMIT, COORDINATE_LIMIT, STONE)), @"the edit spans more than 68921 chunks of 32³ blocks; make it in parts");
+    insta::assert_snapshot!(refusal(Edit::Undo), @"there is nothing to undo");
 }
 
 #[test]
@@ -311,21 +285,4 @@ fn a_ray_meets_edits_and_stops_at_what_is_not_loaded() {
     };
     assert!(matches!(down(0.5), RayCast::Hit(hit) if hit.position.y == -2));
     assert_eq!(down(900.5), RayCast::Unknown(BlockPos::new(900, -1, 0)));
-}
-
-#[test]
-fn coarse_chunks_are_filled_whole_though_they_load_before_their_children() {
-    let mut scene = Scene::new(stepped());
-    scene.world.set_block(BlockPos::default(), STONE).unwrap();
-    scene.complete(&[]);
-    scene.world.edit(cube(0, 255, BRICK)).unwrap();
-    while !scene.world.stats().is_complete {
-        scene.frame(&[], Budget::UNLIMITED, 1);
-    }
-    let inside = scene
-        .world
-        .resident_chunks()
-        .filter(|(key, _)| key.width() <= 256);
-    let uniform = inside.filter(|(_, chunk)| chunk.as_uniform() == Some(BRICK));
-    assert_eq!(uniform.count(), 512 + 64 + 8 + 1);
 }

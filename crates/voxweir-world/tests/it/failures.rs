@@ -106,6 +106,21 @@ fn an_edit_to_a_chunk_that_cannot_be_read_waits_and_overwrites_nothing() {
 }
 
 #[test]
+fn a_shutdown_saves_the_edits_behind_one_whose_chunk_cannot_be_read() {
+    let mut scene = Scene::new(stepped());
+    let later = BlockPos::new(100, -5, 5);
+    scene.world.set_block(EDITED, BRICK).unwrap();
+    scene.world.flush().unwrap();
+    scene.probe.break_reads.store(true, SeqCst);
+    scene.world.set_block(EDITED, STONE).unwrap();
+    scene.world.set_block(later, BRICK).unwrap();
+    assert!(scene.world.flush().is_err() && scene.world.stats().is_save_failing);
+    assert_eq!(scene.probe.writes.load(SeqCst), 1);
+    assert_eq!(scene.world.shutdown().unwrap_err().chunks, 1);
+    assert_eq!(scene.probe.writes.load(SeqCst), 2);
+}
+
+#[test]
 fn a_view_completes_though_its_mesher_panics() {
     let mut scene = Scene::new(stepped());
     scene.probe.break_meshes.store(true, SeqCst);

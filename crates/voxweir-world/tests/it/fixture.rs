@@ -1,6 +1,7 @@
 //! A small generator, a mesher whose output shows what it was given, and a model of the screen.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -30,7 +31,10 @@ pub(crate) struct Probe {
     pub(crate) regions_made: AtomicUsize,
     pub(crate) recycled_meshes: AtomicUsize,
     pub(crate) stored: Mutex<MemoryStorage>,
-    /// Of chunks at full detail.
+    pub(crate) views: Mutex<BTreeMap<ChunkKey, Vec<u8>>>,
+    /// How many chunks have been read.
+    pub(crate) reads: AtomicUsize,
+    /// How many chunks have been written.
     pub(crate) writes: AtomicUsize,
     /// Whether the slab goes all the way down.
     pub(crate) is_deep: AtomicBool,
@@ -173,6 +177,7 @@ impl Storage for ProbedStorage {
         if self.0.break_reads.load(Ordering::SeqCst) {
             return Err(StorageError::new("the disk is unplugged"));
         }
+        self.0.reads.fetch_add(1, Ordering::SeqCst);
         self.0.stored.lock().unwrap().read(key)
     }
 
@@ -188,11 +193,30 @@ impl Storage for ProbedStorage {
         if self.0.break_writes.load(Ordering::SeqCst) {
             return Err(StorageError::new("the disk is full"));
         }
-        self.0.writes.fetch_add(
-            chunks.iter().filter(|(key, _)| key.level() == 0).count(),
-            Ordering::SeqCst,
-        );
+        self.0.writes.fetch_add(chunks.len(), Ordering::SeqCst);
         self.0.stored.lock().unwrap().write(chunks, blocks)
+    }
+
+    fn checksum(&mut self, key: ChunkKey) -> Option<u64> {
+        let blocks = self
+            .0
+            .stored
+            .lock()
+            .unwrap()
+            .read(key)
+            .unwrap()?
+            .to_blocks();
+        Some(BuildHasherDefault::<DefaultHasher>::default().hash_one(blocks))
+    }
+
+    fn read_view(&mut self, key: ChunkKey) -> Option<Vec<u8>> {
+        self.0.views.lock().unwrap().get(&key).cloned()
+    }
+
+    fn write_views(&mut self, views: &[(ChunkKey, &[u8])]) -> Result<(), StorageError> {
+        let views = views.iter().map(|&(key, bytes)| (key, bytes.to_vec()));
+        self.0.views.lock().unwrap().extend(views);
+        Ok(())
     }
 }
 

@@ -1,7 +1,9 @@
 //! The world, checked against brute force and plain reference models.
 
 mod areas;
+mod blocks;
 mod buried;
+mod coarse;
 mod edits;
 mod failures;
 mod fixture;
@@ -14,3 +16,5 @@ mod screen;
 mod stages;
 mod streaming;
 mod turmoil;
+mod undo;
+mod whole_edits;

@@ -79,7 +79,7 @@ fn only_chunks_that_changed_are_written_when_they_leave_the_view() {
 }
 
 #[test]
-fn a_newer_write_replaces_one_that_has_not_started() {
+fn saves_that_are_asked_for_during_a_write_share_the_next() {
     let mut scene = Scene::new(stepped());
     let viewers = [viewer(0.0, 0.0, 40.0)];
     scene.complete(&viewers);
@@ -94,7 +94,7 @@ fn a_newer_write_replaces_one_that_has_not_started() {
             scene.probe.writes.load(SeqCst),
             stored_block(&scene.probe, AT)
         ),
-        (1, Some(BRICK))
+        (2, Some(BRICK))
     );
 }
 
@@ -159,7 +159,7 @@ fn a_move_takes_old_and_new_edits_to_the_new_storage_or_changes_nothing() {
 }
 
 #[test]
-fn a_write_that_is_replaced_too_late_still_resolves_its_ticket() {
+fn a_ticket_resolves_though_its_chunk_is_edited_and_saved_in_every_frame() {
     let mut scene = Scene::new(stepped());
     let viewers = [viewer(0.0, 0.0, 20.0)];
     scene.world.set_block(AT, BRICK).unwrap();
@@ -172,7 +172,6 @@ fn a_write_that_is_replaced_too_late_still_resolves_its_ticket() {
             .set_block(other, [BRICK, STONE][frame % 2])
             .unwrap();
         scene.world.save();
-        // The last frame's write runs now, before the workers hear that it has been replaced.
         scene.frame(&viewers, Budget::UNLIMITED, usize::MAX);
     }
     assert_eq!(scene.world.save_status(first), SaveStatus::Saved);
@@ -211,19 +210,12 @@ fn a_flush_gives_up_on_a_failing_disk_however_often_autosaves_are_due() {
 }
 
 #[test]
-fn a_move_is_announced_though_a_write_in_its_batch_panics() {
+fn a_write_that_panics_is_a_failure_like_any_other() {
     let mut scene = Scene::new(stepped());
     scene.world.set_block(AT, BRICK).unwrap();
-    scene.complete(&[]);
-    let new = Arc::new(Probe::default());
-    new.panic_in_writes.store(true, SeqCst);
-    let storage = ProbedStorage(Arc::clone(&new));
-    scene.world.move_storage(|| Ok(storage)).unwrap();
-    scene.world.save();
+    scene.probe.panic_in_writes.store(true, SeqCst);
     assert!(scene.world.flush().is_err());
-    assert_eq!(scene.world.pop_notice(), Some(Notice::StorageMoved));
-
-    new.panic_in_writes.store(false, SeqCst);
+    scene.probe.panic_in_writes.store(false, SeqCst);
     scene.world.flush().unwrap();
-    assert_eq!(stored_block(&new, AT), Some(BRICK));
+    assert_eq!(stored_block(&scene.probe, AT), Some(BRICK));
 }

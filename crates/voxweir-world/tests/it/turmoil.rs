@@ -173,6 +173,16 @@ proptest! {
         screen.0.keys().for_each(|&key| screen.check(key));
 
         prop_assert_eq!(scene.world.flush(), Ok(()));
+        // The first has the views that were cached on the way, and the second has none.
+        for _ in 0..2 {
+            let mut reopened = Scene::with_probe(stepped(), probe.clone());
+            reopened.complete(&viewers);
+            for (key, chunk) in scene.world.resident_chunks() {
+                prop_assert!(reopened.world.chunk(key).is_none_or(|fresh| fresh == chunk), "{} is stale", key);
+            }
+            drop(reopened);
+            probe.views.lock().unwrap().clear();
+        }
         scene.complete(&[]);
         let stats = scene.world.stats();
         prop_assert_eq!([scene.screen.len(), stats.in_view, stats.resident, stats.resident_bytes, stats.overhead_bytes], [0; 5]);

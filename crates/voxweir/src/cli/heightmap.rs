@@ -1,11 +1,13 @@
 //! The options of a heightmap.
 
 use clap::{Args, value_parser};
-use voxweir_terrain::{HeightEncoding, Heightmap, HeightmapOptions};
+use voxweir_terrain::{HeightEncoding, Heightmap, HeightmapOptions, NoData, ReadOptions};
+
+use super::values;
 
 #[derive(Debug, Default, PartialEq, Args)]
 pub(crate) struct HeightmapArguments {
-    /// The y of a .png heightmap's highest point; its lowest is at 0 [default: 256]
+    /// The y of a heightmap's highest point; its lowest is at 0 [default: 256]
     #[arg(long, value_name = "BLOCKS", allow_negative_numbers = true)]
     height: Option<u16>,
     /// How many blocks apart a heightmap's pixels are [default: 1]
@@ -14,6 +16,9 @@ pub(crate) struct HeightmapArguments {
     /// The heightmap is not grey: its heights are R*65536 + G*256 + B
     #[arg(long)]
     terrain_rgb: bool,
+    /// The value of a heightmap's voids, which are air [default: what the file declares, and far outliers]
+    #[arg(long, value_name = "VALUE|none", value_parser = no_data, allow_hyphen_values = true)]
+    no_data: Option<NoData>,
 }
 
 impl HeightmapArguments {
@@ -28,11 +33,20 @@ impl HeightmapArguments {
         options
     }
 
-    pub(crate) fn encoding(&self) -> HeightEncoding {
+    pub(crate) fn reading(&self) -> ReadOptions {
+        let mut reading = ReadOptions::default();
+        reading.no_data = self.no_data.unwrap_or_default();
         if self.terrain_rgb {
-            HeightEncoding::TerrainRgb
-        } else {
-            HeightEncoding::Grey
+            reading.encoding = HeightEncoding::TerrainRgb;
         }
+        reading
     }
+}
+
+fn no_data(text: &str) -> Result<NoData, String> {
+    if text.trim().eq_ignore_ascii_case("none") {
+        return Ok(NoData::None);
+    }
+    let value = values::number(text).map(NoData::Value);
+    value.ok_or_else(|| "expected a pixel's value, such as -9999, or `none`".to_owned())
 }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod bodies;
+mod export;
 mod heightmap;
 mod saves;
 mod values;
@@ -12,10 +13,11 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use voxweir_render::Camera;
-use voxweir_voxel::{BlockBox, BlockPos};
+use voxweir_voxel::BlockPos;
 use voxweir_world::Threads;
 
 pub(crate) use self::bodies::SimulateArguments;
+pub(crate) use self::export::{Column, ExportArguments};
 pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
 use crate::flight::FlightPath;
@@ -55,6 +57,9 @@ pub(crate) enum Command {
 
 #[derive(Debug, Args)]
 pub(crate) struct ViewArguments {
+    /// Let falling bodies break the blocks of a save, for good
+    #[arg(long)]
+    pub(crate) impacts: bool,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     #[command(flatten)]
@@ -119,24 +124,8 @@ pub(crate) struct ReportOptions {
 }
 
 #[derive(Debug, Args)]
-#[command(mut_arg("world", |world| world.required(true).default_value(None)))]
-pub(crate) struct ExportArguments {
-    /// Where to write the blocks: CSV with x,y,z,r,g,b for each, or a MagicaVoxel file
-    #[arg(short, long, value_name = "OUT.csv|OUT.vox")]
-    pub(crate) output: PathBuf,
-    /// Only the blocks between these corners, both included; terrain needs it
-    #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1", value_parser = values::block_box, allow_hyphen_values = true)]
-    pub(crate) within: Option<BlockBox>,
-    /// Print the number of blocks as JSON
-    #[arg(long)]
-    pub(crate) json: bool,
-    #[command(flatten)]
-    pub(crate) world: WorldOptions,
-}
-
-#[derive(Debug, Args)]
 pub(crate) struct WorldOptions {
-    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png heightmap or a .voxweir save
+    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png, .tif or .hgt heightmap, or a .voxweir save
     #[arg(default_value = "terrain")]
     pub(crate) world: PathBuf,
     /// Which terrain
@@ -186,6 +175,9 @@ pub(crate) struct GraphicsOptions {
     /// Drop this many boxes on the world; one that lands hard removes a block
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = bodies::body_count, allow_negative_numbers = true)]
     pub(crate) bodies: u32,
+    /// The Vulkan device whose name contains this [default: the best that works]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) device: Option<String>,
     /// Which queue copies meshes to the device
     #[arg(long, value_enum, ignore_case = true, value_name = "QUEUE", default_value_t = Upload::Auto)]
     pub(crate) upload: Upload,

@@ -11,7 +11,7 @@ use super::{HeightmapArguments, WorldOptions, values};
 pub(crate) struct NewArguments {
     /// The file to make, which ends in .voxweir; nothing is ever overwritten
     pub(crate) save: PathBuf,
-    /// What it starts as: `terrain`, `empty`, a .vox file, a .png heightmap or another save
+    /// What it starts as: `terrain`, `empty`, a .vox file, a heightmap or another save
     #[arg(long, value_name = "WORLD", default_value = "terrain")]
     pub(crate) from: PathBuf,
     /// Which terrain

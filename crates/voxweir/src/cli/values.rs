@@ -11,7 +11,7 @@ const MAX_THREADS: usize = 256;
 const MAX_SIDE: u32 = 16_384;
 const MAX_SPEED: f64 = 1e6;
 
-fn number<T: FromStr>(text: &str) -> Option<T> {
+pub(super) fn number<T: FromStr>(text: &str) -> Option<T> {
     // Text pasted from a document often has a typographic minus.
     text.trim().replace('−', "-").parse().ok()
 }

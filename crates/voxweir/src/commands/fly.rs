@@ -20,10 +20,10 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
     let file = arguments
         .output
         .as_deref()
-        .map(|path| OutputFile::create_picture(path, &arguments.world.world))
+        .map(|path| OutputFile::create(path, "png", &arguments.world.world))
         .transpose()?;
     let plot_file = (arguments.plot.as_deref())
-        .map(|path| OutputFile::create(path, "svg"))
+        .map(|path| OutputFile::create(path, "svg", &arguments.world.world))
         .transpose()?;
     let opened = source::open(&arguments.world, Access::Read)?;
     ensure!(

@@ -72,7 +72,8 @@ impl Headless {
         if let Some(file) = picture {
             if !self.last_frame.is_drawn {
                 let drawing = lay_out(&mut self.overlay, &self.stream, self.camera);
-                self.stream.draw(self.camera, self.seconds, drawing)?;
+                self.stream
+                    .draw(self.camera, self.seconds, drawing, || {})?;
             }
             file.finish_as_png(&self.stream.renderer.read_picture()?)?;
         }
@@ -90,7 +91,7 @@ fn lay_out<'a>(overlay: &'a mut Overlay, stream: &Stream, camera: Camera) -> Dra
         camera,
         status: &[&stream.describe(camera)],
         pointer: None,
-        pixels_per_point: 1.0,
+        display_scale: 1.0,
     };
     overlay.lay_out(stream, &caption)
 }

@@ -24,7 +24,7 @@ pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
         Access::Read,
     )?;
     let save = match from.save {
-        Some(mut original) => original.copy_to(path),
+        Some(mut original) => original.compact_to(path),
         None => from.base.create_save(path, &from.blocks),
     };
     save.and_then(|save| save.close())

@@ -17,7 +17,7 @@ use crate::timing::Pacer;
 const FRAME_PERIOD: Duration = Duration::from_millis(4);
 
 pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
-    let file = OutputFile::create_picture(&arguments.output, &arguments.world.world)?;
+    let file = OutputFile::create(&arguments.output, "png", &arguments.world.world)?;
     let opened = source::open(&arguments.world, Access::Read)?;
     // One frame is drawn, so even a software device can afford antialiasing.
     let mut stream = Stream::new(

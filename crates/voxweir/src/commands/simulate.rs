@@ -11,7 +11,8 @@ use crate::{memory, output};
 
 pub(crate) fn run(arguments: &SimulateArguments) -> Result<()> {
     let mut opened = source::open(&arguments.world, Access::Read)?;
-    let extent = opened.extent();
+    let whole = opened.extent();
+    let extent = opened.main_part(whole);
     let camera = (opened.source).starting_camera(extent, DeviceDefaults::GPU.size);
     let scene = Scene::new(arguments.bodies, extent, camera, &opened.blocks);
     let mut world = opened.into_world(memory::world_options(&arguments.world))?;

@@ -1,6 +1,7 @@
 //! What the app writes: results, logs and files.
 
 mod file;
+mod guard;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 pub(crate) use self::file::OutputFile;
+pub(crate) use self::guard::SAVE_EXTENSION;
 
 /// With its control characters, as a file's name may have, escaped.
 pub(crate) fn escaped(text: &str) -> String {

@@ -1,7 +1,8 @@
 //! Draws egui's triangles in the renderer's overlay pass.
 
 use anyhow::{Context, Result};
-use egui::{ClippedPrimitive, TexturesDelta};
+use egui::epaint::ImageDelta;
+use egui::{ClippedPrimitive, TextureId};
 use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, Options, RenderMode, Renderer};
 use voxweir_render::ash::vk;
@@ -10,8 +11,8 @@ use voxweir_render::{OverlayPass, VulkanHandles};
 pub(crate) struct Painter {
     primitives: Vec<ClippedPrimitive>,
     pixels_per_point: f32,
-    /// Kept until a frame draws.
-    textures: TexturesDelta,
+    /// A new font atlas, kept until a frame draws.
+    atlas: Option<ImageDelta>,
     /// Made in the first pass, which tells the format.
     renderer: Option<(Renderer<DefaultAllocator>, vk::Format)>,
     /// It keeps the device alive, so it is dropped last.
@@ -31,7 +32,7 @@ impl Painter {
         Self {
             primitives: Vec::new(),
             pixels_per_point: 1.0,
-            textures: TexturesDelta::default(),
+            atlas: None,
             renderer: None,
             vulkan,
         }
@@ -40,11 +41,11 @@ impl Painter {
     pub(super) fn prepare(
         &mut self,
         primitives: Vec<ClippedPrimitive>,
-        textures: TexturesDelta,
+        new_atlas: Option<ImageDelta>,
         pixels_per_point: f32,
     ) {
         (self.primitives, self.pixels_per_point) = (primitives, pixels_per_point);
-        self.textures.append(textures);
+        self.atlas = new_atlas.or(self.atlas.take());
     }
 
     pub(crate) fn paint(&mut self, pass: &OverlayPass<'_>) -> Result<()> {
@@ -76,12 +77,10 @@ impl Painter {
             vulkan.wait_for_graphics()?;
             renderer.set_render_mode(render_mode(pass.format()))?;
         }
-        // The one texture is the font's. It changes only for a new glyph, and is never freed.
-        for (id, deltas) in std::mem::take(&mut self.textures.set) {
+        if let Some(atlas) = self.atlas.take() {
             vulkan.wait_for_graphics()?;
-            for delta in deltas {
-                renderer.set_texture(vulkan.graphics_queue(), vulkan.command_pool(), id, &delta)?;
-            }
+            let (queue, pool) = (vulkan.graphics_queue(), vulkan.command_pool());
+            renderer.set_texture(queue, pool, TextureId::default(), &atlas)?;
         }
         let [width, height] = pass.size();
         let (commands, size) = (pass.command_buffer(), vk::Extent2D { width, height });
@@ -91,7 +90,6 @@ impl Painter {
 
 impl Drop for Painter {
     fn drop(&mut self) {
-        self.textures.clear();
         // A lost device has nothing left to wait for.
         let _ = self.vulkan.wait_for_graphics();
     }

@@ -28,10 +28,7 @@ pub(super) fn status(ui: &Ui, lines: &[&str]) {
 pub(super) fn streaming(ui: &mut Ui, stream: &Stream, graph: &FrameGraph, caption: &Caption<'_>) {
     let size = stream.renderer.size();
     let pixel = caption.pointer.unwrap_or(size.map(|side| side / 2));
-    crosshair(
-        ui,
-        pixel.map(|c| c as f32 / caption.pixels_per_point).into(),
-    );
+    crosshair(ui, pixel.map(|c| c as f32 / ui.pixels_per_point()).into());
     let direction = caption.camera.ray_through(pixel, size);
     let why = Why::along(stream, caption.camera.position, direction);
 

@@ -7,7 +7,7 @@ mod words;
 
 pub(crate) use self::colour::colour;
 pub(crate) use self::command::{BlockName, Command, quoted};
-pub(crate) use self::lines::Lines;
+pub(crate) use self::lines::{Lines, as_utf8};
 
 pub(crate) const SYNTAX: &str = "\
 A command a line; # starts a comment. BLOCK is `air`, a name such as `stone`, or #rrggbb.
@@ -18,4 +18,4 @@ A command a line; # starts a comment. BLOCK is `air`, a name such as `stone`, or
   undo, redo               one command of this run
   flush                    prints \"saved LINE\" once every line so far is durable
 The end of the script flushes, and so do Ctrl-C and a bad line, after which nothing runs.
-A line holds at most 16,384 characters, and an edit spans at most 65,536 chunks of 32 blocks a side.";
+A line holds at most 16,384 bytes, and an edit spans at most 65,536 chunks of 32 blocks a side.";

@@ -1,6 +1,8 @@
 //! The simulation's own side: a step, from reading the terrain to publishing the bodies.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::thread::available_parallelism;
 
 use serde::Serialize;
 use voxweir_mesh::Mesher;
@@ -19,12 +21,15 @@ use crate::editing::{Editor, ImpactSender};
 const PIECES: u32 = 6;
 const MOST_PIECES: u32 = 64;
 
+/// Much of a step runs on one thread, so more than this gain little.
+const MOST_THREADS: usize = 8;
+
 pub(crate) struct Simulator {
     /// In order of id.
     pub(super) bodies: Vec<Body>,
     next_id: BodyId,
     surroundings: Surroundings,
-    physics: Physics,
+    pub(super) physics: Physics,
     frames: ClockReader,
     pub(super) terrain: WorldReader,
     timeline: Timeline,
@@ -77,7 +82,7 @@ impl Simulator {
             next_id: scene.bodies.last().map_or(0, |body| body.id + 1),
             bodies: scene.bodies,
             surroundings: scene.surroundings,
-            physics: Physics::default(),
+            physics: Physics::new(default_threads()),
             frames: link.frames.reader(),
             terrain: world.reader(),
             timeline,
@@ -116,7 +121,7 @@ impl Simulator {
         while let Some(dig) = self.input.digs.pop() {
             self.scatter(dig);
         }
-        let blocks = cached_lookup(&self.terrain);
+        let blocks = || cached_lookup(&self.terrain);
         let outcome = (self.physics).step(&mut self.bodies, self.surroundings, blocks);
         self.timeline.record(outcome);
 
@@ -162,6 +167,12 @@ impl Simulator {
             ..self.summary.clone()
         }
     }
+}
+
+/// Half of the machine, which leaves the rest to the frame and to streaming.
+fn default_threads() -> NonZeroUsize {
+    let half = available_parallelism().map_or(0, |all| all.get() / 2);
+    NonZeroUsize::new(half.min(MOST_THREADS)).unwrap_or(NonZeroUsize::MIN)
 }
 
 /// Remembers a chunk for each parity of the three coordinates, so a body on a corner finds all eight.

@@ -5,23 +5,70 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
-use voxweir_terrain::{HeightEncoding, HeightField, Heightmap, HeightmapError, HeightmapOptions};
+use anyhow::{Context, Result, anyhow, ensure};
+use voxweir_terrain::{
+    HeightEncoding, HeightField, Heightmap, HeightmapError, HeightmapOptions, NoData, ReadOptions,
+};
 use voxweir_voxel::BlockRegistry;
 
+use super::record::{Fields, UNKNOWN, unknown_version};
 use crate::cli::HeightmapArguments;
+use crate::output::{self, has_extension};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-#[derive(Clone, Debug, PartialEq)]
+/// The version of the record. It stands for a reader and a generator, so a change to either takes
+/// a new one, and the old ones must go on giving what they gave.
+pub(super) const VERSION: u32 = 2;
+const _: () = assert!(ReadOptions::VERSION == 2 && Heightmap::VERSION == 1);
+
+/// The numbers are those in a save.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Format {
+    Png = 0,
+    Tiff = 1,
+    Hgt = 2,
+}
+
+impl Format {
+    pub(super) fn of(path: &Path) -> Option<Self> {
+        let extensions = [
+            ("png", Self::Png),
+            ("tif", Self::Tiff),
+            ("tiff", Self::Tiff),
+            ("hgt", Self::Hgt),
+        ];
+        let mut known = extensions.into_iter();
+        known.find_map(|(extension, format)| has_extension(path, extension).then_some(format))
+    }
+}
+
+/// Refuses a heightmap's options for any other world, which would ignore them.
+pub(super) fn check_arguments(world: &Path, arguments: &HeightmapArguments) -> Result<()> {
+    ensure!(
+        Format::of(world).is_some() || !arguments.are_given(),
+        "--height, --scale, --terrain-rgb and --no-data are for a heightmap, and `{}` is not one; leave them out",
+        world.display()
+    );
+    Ok(())
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct HeightmapFile {
     options: HeightmapOptions,
-    encoding: HeightEncoding,
-    png: Arc<Vec<u8>>,
+    reading: ReadOptions,
+    format: Format,
+    file: Arc<Vec<u8>>,
+    /// A save's voids were settled when it was made, and are no longer news.
+    is_from_save: bool,
 }
 
 impl HeightmapFile {
-    pub(super) fn read(path: &Path, arguments: &HeightmapArguments) -> Result<Self> {
+    pub(super) fn read(
+        path: &Path,
+        format: Format,
+        arguments: &HeightmapArguments,
+    ) -> Result<Self> {
         let check = |bytes: u64| {
             ensure!(
                 bytes <= MAX_FILE_BYTES,
@@ -30,106 +77,104 @@ impl HeightmapFile {
             );
             Ok(())
         };
-        let (file, mut png) = (File::open(path)?, Vec::new());
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
         check(file.metadata()?.len())?;
         // A pipe has no length until it has been read.
-        check(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut png)? as u64)?;
+        check(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
         Ok(Self {
             options: arguments.options(),
-            encoding: arguments.encoding(),
-            png: Arc::new(png),
+            reading: arguments.reading(),
+            format,
+            file: Arc::new(bytes),
+            is_from_save: false,
         })
     }
 
     pub(super) fn generator(&self, blocks: &mut BlockRegistry) -> Result<Heightmap> {
-        let field = HeightField::from_png(&self.png, self.encoding);
-        let heightmap = field.and_then(|field| Heightmap::new(field, self.options, blocks));
-        heightmap.map_err(|error| match error {
-            HeightmapError::Colour => anyhow!(
-                "it is a colour image; give --terrain-rgb if it is Terrain-RGB, or else convert it to grey"
-            ),
-            HeightmapError::Scale { .. } => anyhow!("{error}; lower --scale"),
-            _ => error.into(),
-        })
+        let read = match self.format {
+            Format::Png => HeightField::read_png,
+            Format::Tiff => HeightField::read_tiff,
+            Format::Hgt => HeightField::read_hgt,
+        };
+        let field = read(&self.file, self.reading).map_err(with_way_out)?;
+        let outliers = field.outlier_count();
+        let heightmap = Heightmap::new(field, self.options, blocks).map_err(with_way_out)?;
+        if outliers > 0 && !self.is_from_save {
+            let pixels = if outliers == 1 { "pixel" } else { "pixels" };
+            output::log(format_args!(
+                "warning: left out {outliers} {pixels} so far from the rest as to flatten it; `--no-data none` keeps every pixel"
+            ));
+        }
+        Ok(heightmap)
     }
 
-    pub(super) fn encode(&self, kind: u8) -> Vec<u8> {
+    /// What follows the kind and the version.
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let (choice, value) = match self.reading.no_data {
+            NoData::Auto => (0, 0.0),
+            NoData::None => (1, 0.0),
+            NoData::Value(value) => (2, value),
+            other => unreachable!("the command line cannot choose {other:?}"),
+        };
+        let is_terrain_rgb = self.reading.encoding == HeightEncoding::TerrainRgb;
         [
-            &[kind][..],
-            &Heightmap::VERSION.to_le_bytes(),
-            &self.options.height.to_le_bytes(),
+            &self.options.height.to_le_bytes()[..],
             &self.options.scale.to_le_bytes(),
-            &[u8::from(self.encoding == HeightEncoding::TerrainRgb)],
-            &self.png,
+            &[is_terrain_rgb.into(), self.format as u8, choice],
+            &f64::to_le_bytes(value),
+            &self.file,
         ]
         .concat()
     }
 
-    /// Reads what follows the kind. `None` if that is not of any known shape.
-    pub(super) fn decode(bytes: &[u8]) -> Result<Option<Self>> {
-        let Some((&version, rest)) = bytes.split_first_chunk() else {
-            return Ok(None);
-        };
-        let version = u32::from_le_bytes(version);
+    /// Reads what follows the kind and the version.
+    pub(super) fn decode(version: u32, mut fields: Fields) -> Result<Self> {
         ensure!(
-            version == Heightmap::VERSION,
-            "its heightmap is of version {version}, and this program makes version {}; use the Voxweir that made it",
-            Heightmap::VERSION
+            (1..=VERSION).contains(&version),
+            unknown_version("heightmap", version, VERSION)
         );
-        Ok(Self::decode_settings(rest))
-    }
-
-    fn decode_settings(bytes: &[u8]) -> Option<Self> {
-        let (&height, rest) = bytes.split_first_chunk()?;
-        let (&scale, rest) = rest.split_first_chunk()?;
-        let (encoding, png) = match rest.split_first()? {
-            (0, png) => (HeightEncoding::Grey, png),
-            (1, png) => (HeightEncoding::TerrainRgb, png),
-            _ => return None,
+        let (mut options, mut reading) = (HeightmapOptions::default(), ReadOptions::default());
+        options.height = u16::from_le_bytes(fields.take()?);
+        options.scale = u32::from_le_bytes(fields.take()?);
+        reading.encoding = one_of(
+            fields.take()?,
+            &[HeightEncoding::Grey, HeightEncoding::TerrainRgb],
+        )?;
+        let format;
+        (format, reading.no_data) = if version == 1 {
+            (Format::Png, NoData::None)
+        } else {
+            let format = one_of(fields.take()?, &[Format::Png, Format::Tiff, Format::Hgt])?;
+            let (choice, value) = (fields.take()?, f64::from_le_bytes(fields.take()?));
+            let choices = [NoData::Auto, NoData::None, NoData::Value(value)];
+            (format, one_of(choice, &choices)?)
         };
-        let mut options = HeightmapOptions::default();
-        options.height = u16::from_le_bytes(height);
-        options.scale = u32::from_le_bytes(scale);
-        Some(Self {
+        Ok(Self {
             options,
-            encoding,
-            png: Arc::new(png.to_vec()),
+            reading,
+            format,
+            file: Arc::new(fields.into_rest()),
+            is_from_save: true,
         })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::source::BaseWorld;
+fn one_of<T: Copy>([number]: [u8; 1], choices: &[T]) -> Result<T> {
+    choices.get(usize::from(number)).copied().context(UNKNOWN)
+}
 
-    const RECORD: &[u8] = b"\x03\x01\0\0\0\x2c\x01\x20\0\0\0\x01PNG";
-
-    #[test]
-    fn the_bytes_are_as_specified() {
-        let mut options = HeightmapOptions::default();
-        (options.height, options.scale) = (300, 32);
-        let file = HeightmapFile {
-            options,
-            encoding: HeightEncoding::TerrainRgb,
-            png: Arc::new(b"PNG".to_vec()),
-        };
-        assert_eq!(file.encode(3), RECORD);
-        let decoded = BaseWorld::decode(RECORD.to_vec()).unwrap();
-        assert_eq!(decoded, BaseWorld::Heightmap(file));
-    }
-
-    #[test]
-    fn another_version_an_unknown_encoding_and_a_short_record_are_refused() {
-        let with = |index: usize, byte: u8| {
-            let mut record = RECORD.to_vec();
-            record[index] = byte;
-            BaseWorld::decode(record).unwrap_err().to_string()
-        };
-        assert!(with(1, 2).starts_with("its heightmap is of version 2"));
-        assert!(with(11, 2).ends_with("use a newer Voxweir"));
-        for length in 0..12 {
-            assert!(BaseWorld::decode(RECORD[..length].to_vec()).is_err());
+fn with_way_out(error: HeightmapError) -> anyhow::Error {
+    match error {
+        HeightmapError::Colour => anyhow!(
+            "it is a colour image; give --terrain-rgb if it is Terrain-RGB, or else convert it to grey"
+        ),
+        HeightmapError::Scale { .. } => anyhow!("{error}; lower --scale"),
+        HeightmapError::AllVoid => {
+            anyhow!("{error}; `--no-data none` keeps all that have a number")
         }
+        HeightmapError::SeparateMask => {
+            anyhow!("{error}; give --no-data with the value that they have, or `none`")
+        }
+        _ => error.into(),
     }
 }

@@ -3,7 +3,10 @@
 mod base;
 mod generator;
 mod heightmap;
+mod main_part;
+mod record;
 mod scratch;
+mod shared;
 
 use std::path::Path;
 
@@ -18,10 +21,10 @@ use voxweir_world::{World, WorldOptions};
 pub(crate) use self::base::{BaseWorld, read_vox_file};
 pub(crate) use self::generator::Source;
 use self::scratch::Scratch;
+pub(crate) use self::shared::SharedSave;
 use crate::cli;
+pub(crate) use crate::output::SAVE_EXTENSION;
 use crate::output::{self, has_extension};
-
-pub(crate) const SAVE_EXTENSION: &str = "voxweir";
 
 pub(crate) type AppWorld = World<Source, GreedyMesher>;
 
@@ -53,11 +56,7 @@ pub(crate) fn open_named(
     heightmap: &cli::HeightmapArguments,
     access: Access,
 ) -> Result<Opened> {
-    ensure!(
-        has_extension(world, "png") || !heightmap.are_given(),
-        "--height, --scale and --terrain-rgb are for a .png heightmap, and `{}` is not one; leave them out",
-        world.display()
-    );
+    heightmap::check_arguments(world, heightmap)?;
     if has_extension(world, SAVE_EXTENSION) {
         return open_save(world, access);
     }

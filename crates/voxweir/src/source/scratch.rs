@@ -18,6 +18,10 @@ impl<S> Scratch<S> {
 }
 
 impl<S: Storage> Storage for Scratch<S> {
+    fn blocks(&self) -> Option<BlockRegistry> {
+        self.under.blocks()
+    }
+
     fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError> {
         let mut keys = self.under.keys()?;
         keys.extend(self.edits.keys()?);
@@ -39,5 +43,14 @@ impl<S: Storage> Storage for Scratch<S> {
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
         self.edits.write(chunks, blocks)
+    }
+
+    fn checksum(&mut self, key: ChunkKey) -> Option<u64> {
+        let is_edited = !matches!(self.edits.read(key), Ok(None));
+        self.under.checksum(key).filter(|_| !is_edited)
+    }
+
+    fn read_view(&mut self, key: ChunkKey) -> Option<Vec<u8>> {
+        self.under.read_view(key)
     }
 }

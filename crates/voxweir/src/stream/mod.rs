@@ -1,5 +1,6 @@
 //! A world joined to a renderer: the frame that every graphical command runs.
 
+mod bodies;
 mod caps;
 mod gauges;
 mod options;
@@ -23,8 +24,9 @@ use crate::cli::{self, GraphicsOptions};
 use crate::distances::{self, DeviceDefaults, Distances};
 use crate::editing::Editor;
 use crate::overlay::Painter;
+use crate::rescue::Origin;
 use crate::sight::Sight;
-use crate::simulation::{Link, Scene, SimulationThread, Simulator, run_in_lockstep};
+use crate::simulation::{Link, SimulationThread};
 use crate::source::{AppWorld, Opened, Source};
 use crate::tint::Tint;
 use crate::{memory, output, profiling};
@@ -56,6 +58,7 @@ pub(crate) struct Frame {
 
 pub(crate) struct Stream {
     pub(crate) world: AppWorld,
+    pub(crate) origin: Origin,
     pub(crate) renderer: Renderer,
     pub(crate) starting_camera: Camera,
     pub(crate) editor: Editor,
@@ -65,6 +68,8 @@ pub(crate) struct Stream {
     pub(crate) bodies: Option<Link>,
     simulation: Option<SimulationThread>,
     extent: Extent,
+    /// The extent less any outlying edits.
+    main_part: Extent,
     distances: Distances,
     pub(crate) caps: Caps,
     pub(crate) tint: Tint,
@@ -88,6 +93,10 @@ impl Stream {
         let validation_messages = Arc::default();
         let mut renderer =
             make_renderer(renderer_options(graphics, Arc::clone(&validation_messages)))?;
+        for failure in renderer.devices_passed_over() {
+            let name = renderer.device_name();
+            output::log(format_args!("warning: {failure}; using {name}"));
+        }
         let defaults = DeviceDefaults::for_device(renderer.is_software());
         let size = graphics.size.unwrap_or(defaults.size);
         renderer.resize(size)?;
@@ -96,25 +105,30 @@ impl Stream {
         let (view, detail) = (graphics.view_distance, graphics.detail_distance);
         let distances = match (&opened.source, extent) {
             (Source::Heightmap(_), Extent::Bounded(bounds)) => {
-                Distances::for_landscape(view, detail, bounds, defaults)?
+                Distances::for_landscape(view, detail, bounds, defaults)
             }
-            _ => Distances::choose(view, detail, extent, defaults)?,
+            _ => Distances::choose(view, detail, extent, defaults),
         };
+        let main_part = opened.main_part(extent);
+        let starting_camera =
+            (graphics.camera).unwrap_or_else(|| opened.source.starting_camera(main_part, size));
+        let base = opened.base.clone();
+        let (streamed, save) = opened.into_world_and_save(memory::world_options(world))?;
         Ok(Self {
             distances,
             caps: Caps::new(memory::view_allowance(world)),
             tint: graphics.tint,
             body_history_bytes: memory::body_history_bytes(world),
-            starting_camera: graphics
-                .camera
-                .unwrap_or_else(|| opened.source.starting_camera(extent, size)),
-            world: opened.into_world(memory::world_options(world))?,
+            starting_camera,
+            world: streamed,
+            origin: Origin::new(base, save),
             renderer,
             editor: Editor::new(),
             awaited_edit: None,
             bodies: None,
             simulation: None,
             extent,
+            main_part,
             last_warning: String::new(),
             background: graphics.background,
             cull_caves: !graphics.no_cave_culling,
@@ -124,34 +138,6 @@ impl Stream {
         })
     }
 
-    /// Drops bodies, which then run on a thread of their own. Call this once at most.
-    pub(crate) fn start_simulation(&mut self, count: u32) -> Result<()> {
-        let (simulator, link) = self.drop_bodies(count);
-        self.simulation = Some(SimulationThread::start(simulator)?);
-        self.bodies = Some(link);
-        Ok(())
-    }
-
-    /// Drops bodies before the first frame, and leaves them where they are after so many steps.
-    pub(crate) fn pose_bodies(&mut self, count: u32, steps: u32) -> Result<()> {
-        let (mut simulator, mut link) = self.drop_bodies(count);
-        let ends = (&mut simulator, &mut link);
-        run_in_lockstep(ends, &mut self.world, &mut self.editor, steps)?;
-        self.bodies = Some(link);
-        Ok(())
-    }
-
-    fn drop_bodies(&mut self, count: u32) -> (Simulator, Link) {
-        let blocks = self.world.blocks();
-        let scene = Scene::new(count, self.extent, self.starting_camera, blocks);
-        Simulator::new(
-            scene,
-            self.body_history_bytes,
-            &mut self.world,
-            &self.editor,
-        )
-    }
-
     /// Runs one frame. `seconds` is the time that animates the water.
     pub(crate) fn frame(
         &mut self,
@@ -159,12 +145,24 @@ impl Stream {
         seconds: f64,
         drawing: Drawing<'_>,
     ) -> Result<Frame> {
+        self.frame_with(camera, seconds, drawing, || {})
+    }
+
+    /// As [`frame`](Self::frame), with a call just before a picture goes to the window.
+    pub(crate) fn frame_with(
+        &mut self,
+        camera: Camera,
+        seconds: f64,
+        drawing: Drawing<'_>,
+        before_present: impl FnOnce(),
+    ) -> Result<Frame> {
         let span = trace_span!("frame").entered();
         let rejection = trace_span!("flush edits").in_scope(|| self.flush_edits());
         trace_span!("update the world").in_scope(|| self.update_world(camera))?;
         let storage_errors = self.take_storage_errors()?;
         trace_span!("trade with the simulation").in_scope(|| self.exchange_with_simulation())?;
-        let report = trace_span!("render").in_scope(|| self.draw(camera, seconds, drawing))?;
+        let report = trace_span!("render")
+            .in_scope(|| self.draw(camera, seconds, drawing, before_present))?;
 
         let (gauges, allowed) = (self.gauges(), self.sight_in_use(camera));
         let warning = self.caps.follow(&gauges, allowed)?;
@@ -205,6 +203,7 @@ impl Stream {
         camera: Camera,
         seconds: f64,
         drawing: Drawing<'_>,
+        before_present: impl FnOnce(),
     ) -> Result<FrameReport> {
         self.renderer.set_blocks(self.world.blocks());
         let view = self.view(camera, seconds);
@@ -212,7 +211,8 @@ impl Stream {
         let report = match drawing {
             Drawing::Skip => self.renderer.frame_without_drawing(&view)?,
             Drawing::Rasterise | Drawing::Overlaid(_) => {
-                let mut hooks = self.tint.hooks(&self.world, &self.renderer);
+                let tinted = self.tint.hooks(&self.world, &self.renderer);
+                let mut hooks = tinted.with_before_present(before_present);
                 if let Drawing::Overlaid(painter) = drawing {
                     hooks = hooks.with_overlay(|pass| painted = painter.paint(pass));
                 }
@@ -223,16 +223,6 @@ impl Stream {
             self.world.recycle(mesh);
         }
         painted.map(|()| report)
-    }
-
-    fn exchange_with_simulation(&mut self) -> Result<()> {
-        if let Some(link) = &mut self.bodies {
-            link.commit(&mut self.world);
-            if let Some(boxes) = link.pull_boxes() {
-                self.renderer.set_boxes(boxes);
-            }
-        }
-        self.simulation.iter().try_for_each(SimulationThread::check)
     }
 
     /// Any other failure is a bug in the generator or the mesher, and ends the run.
@@ -294,16 +284,10 @@ impl Stream {
         self.editor.is_empty() && world.pending + world.unsaved == 0
     }
 
-    /// Blocks until every edit that the world will take is in storage.
-    pub(crate) fn flush(&mut self) -> Result<()> {
-        loop {
-            if let Err(rejection) = self.editor.flush(&mut self.world, EDIT_TIME) {
-                output::log(format_args!("warning: {}", rejection.reason));
-            }
-            self.world.flush()?;
-            if self.editor.is_empty() {
-                return Ok(());
-            }
+    /// Gives the world some of the edits that wait, outside a frame.
+    pub(crate) fn offer_edits(&mut self) {
+        if let Err(rejection) = self.editor.flush(&mut self.world, EDIT_TIME) {
+            output::log(format_args!("warning: {}", rejection.reason));
         }
     }
 
@@ -335,9 +319,10 @@ impl Stream {
         format!("{x:.0},{y:.0},{z:.0},{yaw:.0},{pitch:.0} | {view}")
     }
 
-    pub(crate) fn shutdown(mut self) -> Result<()> {
-        self.flush()?;
+    /// Edits that the world has not accepted yet are dropped.
+    pub(crate) fn shutdown(self) -> Result<()> {
         self.world.shutdown()?;
+        drop(self.origin);
         self.renderer.shutdown()?;
         let messages = self.validation_messages.load(Ordering::Relaxed);
         ensure!(

@@ -15,6 +15,7 @@ pub(super) fn renderer_options(
 ) -> RendererOptions {
     let mut options = RendererOptions::default();
     options.size = graphics.size.unwrap_or(DeviceDefaults::GPU.size);
+    options.device = graphics.device.clone();
     options.upload = match graphics.upload {
         Upload::Auto => UploadChoice::Auto,
         Upload::Dedicated => UploadChoice::Dedicated,

@@ -130,7 +130,7 @@ fn a_killed_editor_leaves_a_sound_save_with_all_that_it_acknowledged() {
         acknowledged
             .0
             .extend(lines.into_iter().map(|(_, at, shade)| (at, shade)));
-        // The first to open it, a writer or a reader, has the log to recover.
+        // The first to open it, a writer or a reader, may have a journal to roll back.
         if round % 2 == 0 {
             assert_eq!(sandbox.edit("").0, 0);
         }
@@ -157,7 +157,8 @@ fn edits_are_saved_while_the_script_is_silent() {
         Save::open_read_only(sandbox.path("w.voxweir"))
             .unwrap()
             .chunk_keys()
-            .any(|key| key.level() == 0)
+            .len()
+            > 0
     });
     drop(edit);
     assert_eq!(sandbox.blocks("w.voxweir"), [[1, 2, 3, 0, 0, 4]]);
@@ -184,7 +185,6 @@ fn an_interrupted_editor_saves_the_lines_that_ran() {
                 .starts_with(&format!("error: interrupted after line {line};"))
         );
         assert_eq!(edit.child.wait().unwrap().code(), Some(1));
-        assert!(!fs::exists(sandbox.path("w.voxweir-wal")).unwrap());
         assert_eq!(sandbox.blocks("w.voxweir"), [[1, 2, 3, 0, 0, 4]]);
     }
 }
@@ -217,10 +217,7 @@ mod without_room {
         let mut edit = Running::start(sandbox.command("edit w.voxweir - --ram-mib 16"));
         edit.send("set 0 0 0 #000001\nflush\n");
         assert_eq!(edit.result(), "saved 2");
-        limit_file_size(
-            &edit,
-            &(sandbox.bytes("w.voxweir-wal").len() + 5000).to_string(),
-        );
+        limit_file_size(&edit, &sandbox.bytes("w.voxweir").len().to_string());
         edit
     }
 

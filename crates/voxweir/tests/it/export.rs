@@ -1,5 +1,6 @@
 //! `voxweir export`.
 
+use crate::editing::with_empty_save;
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -36,4 +37,105 @@ fn terrain_depends_on_the_seed_and_not_on_the_threads_or_the_box() {
             .filter(|row| row[0] >= 7)
             .eq(export("d.csv", "--box 7,-40,-3,40,400,3"))
     );
+}
+
+#[test]
+fn a_vox_file_keeps_the_voxels_past_its_size_and_may_have_an_unused_empty_shape() {
+    let sandbox = Sandbox::new();
+    let tower: Vec<_> = (0..10).map(|z| [0, 0, z, 1]).collect();
+    sandbox.write_vox("a.vox", [4; 3], &tower);
+    let expected: Vec<_> = (-2..8).map(|y| [-2, y, 1, 255, 255, 255]).collect();
+    assert_eq!(sandbox.blocks("a.vox"), expected);
+    sandbox.output("new a.voxweir --from a.vox");
+    assert_eq!(sandbox.blocks("a.voxweir"), expected);
+
+    // The root shows model 0, and node 4 shows none.
+    let mut file = sandbox.bytes("a.vox");
+    for fields in [&[20, 0, 0, 0, 1, 0, 0][..], &[12, 0, 4, 0, 0]] {
+        file.extend(b"nSHP");
+        file.extend(fields.iter().copied().flat_map(i32::to_le_bytes));
+    }
+    std::fs::write(sandbox.path("a.vox"), file).unwrap();
+    assert_eq!(sandbox.blocks("a.vox"), expected);
+}
+
+#[test]
+fn a_vox_export_says_when_magicavoxel_would_not_show_it_all() {
+    let sandbox = with_empty_save();
+    let warnings =
+        || String::from_utf8(sandbox.output("export w.voxweir -o a.vox").stderr).unwrap();
+    sandbox.edit("set -1000 -1000 -1000 stone\nset 999 999 999 stone");
+    assert_eq!(warnings(), "");
+    sandbox.edit("set 1000 0 0 stone\nset 0 -1001 0 stone\nset 0 0 1000 stone");
+    assert_eq!(
+        warnings(),
+        "warning: MagicaVoxel shows only -1000 to 999 on each axis, which leaves out 3 of the 5 blocks; a.vox holds them all\n"
+    );
+    assert_eq!(sandbox.blocks("a.vox"), sandbox.blocks("w.voxweir"));
+}
+
+#[test]
+fn the_columns_are_chosen_and_the_air_can_be_listed() {
+    let sandbox = with_empty_save();
+    assert_eq!(sandbox.edit("set 31 0 0 #010203\nset 32 0 0 stone").0, 0);
+    sandbox.output("export w.voxweir -o a.csv --box 30,0,0,33,0,0 --air --columns Block,x,b,block");
+    let blue = sandbox.blocks("w.voxweir")[1][5];
+    let expected = format!(
+        "block,x,b,block\nair,30,0,air\n#010203,31,3,#010203\nstone,32,{blue},stone\nair,33,0,air\n"
+    );
+    assert_eq!(sandbox.text("a.csv"), expected);
+    assert!(
+        sandbox
+            .failure(2, "export w.voxweir -o a.csv --air")
+            .contains("--box")
+    );
+    assert!(
+        sandbox
+            .failure(2, "export w.voxweir -o a.csv --columns x,w")
+            .contains("block")
+    );
+    assert!(
+        sandbox
+            .failure(1, "export w.voxweir -o a.vox --columns x")
+            .contains(".csv")
+    );
+}
+
+#[test]
+fn a_level_has_a_voxel_at_the_lowest_block_of_each_cube_that_holds_an_edit() {
+    let sandbox = with_empty_save();
+    assert_eq!(
+        sandbox
+            .edit("box 0 0 0 15 7 7 #000001\nset -1 9000 5 #000002")
+            .0,
+        0
+    );
+    assert_eq!(
+        sandbox.blocks("w.voxweir --level 3"),
+        [
+            [-8, 9000, 0, 0, 0, 2],
+            [0, 0, 0, 0, 0, 1],
+            [8, 0, 0, 0, 0, 1]
+        ]
+    );
+}
+
+#[test]
+fn a_level_of_a_save_is_the_terrains_but_for_what_its_edits_have_changed() {
+    let (sandbox, within) = (
+        Sandbox::new(),
+        "--level 3 --box -160,-64,-1120,159,400,-801",
+    );
+    sandbox.output("new w.voxweir");
+    let terrain = sandbox.blocks(&format!("terrain {within}"));
+    let clearing = "box -96 0 -1056 95 400 -865 air\n";
+    assert_eq!(sandbox.edit(format!("{clearing}undo")).0, 0);
+    assert!(sandbox.blocks(&format!("w.voxweir {within}")) == terrain);
+
+    assert_eq!(sandbox.edit(clearing).0, 0);
+    let cleared = sandbox.blocks(&format!("w.voxweir {within}"));
+    // The rock that fills a cave at coarse levels may stay where it touches a wall.
+    let is_inside = |row: &[i32; 6]| matches!(row, [-88..88, 8..=400, -1048..-872, ..]);
+    assert!(terrain.iter().any(is_inside) && !cleared.iter().any(is_inside));
+    assert!(2 * cleared.len() > terrain.len());
 }

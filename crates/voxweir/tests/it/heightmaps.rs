@@ -158,6 +158,9 @@ fn refusals_name_the_way_out() {
         ColorType::Grayscale,
         &[0; 5000],
     );
+    for name in ["text.tif", "text.hgt"] {
+        fs::write(sandbox.path(name), "1,2,3").unwrap();
+    }
     let failures = [
         "render hills.png -o out.png",
         "new made.voxweir --from hills.png",
@@ -165,6 +168,9 @@ fn refusals_name_the_way_out() {
         "fly cut.png --terrain-rgb",
         "fly damaged.png",
         "fly text.png",
+        "fly text.tif",
+        "fly text.hgt",
+        "fly strip.png --no-data 0",
         "fly long.png",
         "fly wide.png",
         "fly strip.png --scale 1000",
@@ -174,7 +180,11 @@ fn refusals_name_the_way_out() {
         "export hills.png --terrain-rgb --scale 1000 -o out.csv",
     ];
     let failures = transcript(&sandbox, 1, &failures);
-    let mistakes = ["fly hills.png --scale 0", "fly hills.png --height -1"];
+    let mistakes = [
+        "fly hills.png --scale 0",
+        "fly hills.png --height -1",
+        "fly hills.png --no-data sea",
+    ];
     assert_snapshot!(failures + &transcript(&sandbox, 2, &mistakes));
     assert!(!sandbox.path("made.voxweir").exists());
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use crate::editing::with_empty_save;
 use crate::sandbox::{SMALL_VIEW, Sandbox};
 
 fn keys(value: &Value, prefix: &str) -> Vec<String> {
@@ -132,4 +133,45 @@ fn tints_and_the_overlay_change_only_their_own_parts_of_the_picture() {
     assert!(!status.is_empty() && status.iter().all(|i| i / 640 > 320));
     let panel = changes("--overlay full");
     assert!(panel.contains(&(60 * 640 + 100)) && !panel.iter().any(|i| block.contains(i)));
+}
+
+#[test]
+fn one_far_block_neither_stops_a_picture_nor_empties_it() {
+    let sandbox = with_empty_save();
+    let picture = |options: &str| {
+        let view = "--size 64x36 --background 0000ff";
+        sandbox.report(&format!("render w.voxweir -o out.png {view} {options}"));
+        sandbox.picture("out.png").1
+    };
+    sandbox.edit("set 0 0 0 stone");
+    let (framed, placed) = (picture(""), picture("--camera=0.5,2,3,0,-30"));
+    assert!(
+        framed
+            .iter()
+            .chain(&placed)
+            .filter(|&&it| it != [0, 0, 255])
+            .count()
+            > 300
+    );
+    sandbox.edit("set 10000000 0 0 stone");
+    assert!(picture("") == framed && picture("--camera=0.5,2,3,0,-30") == placed);
+    assert!(picture("--camera=10000000.5,2,3,0,-30") == placed);
+}
+
+#[test]
+fn a_device_is_chosen_by_a_part_of_its_name() {
+    let sandbox = Sandbox::new();
+    let render = "render empty -o out.png --size 8x4";
+    let name = sandbox.report(render)["device"].take();
+    let name = name.as_str().unwrap();
+    let part = name.split(' ').next().unwrap().to_uppercase();
+    assert_eq!(
+        sandbox.report(&format!("{render} --device {part}"))["device"],
+        name
+    );
+    let refusal = sandbox.failure(1, &format!("{render} --device abacus"));
+    assert!(
+        refusal.contains("`abacus`") && refusal.contains(name),
+        "{refusal}"
+    );
 }

@@ -1,6 +1,7 @@
 //! What scripts do, and how they may be written.
 
 use std::fs;
+use std::io::Write;
 
 use insta::assert_snapshot;
 
@@ -89,6 +90,7 @@ fn a_script_means_the_same_however_it_is_typed_and_saved() {
         typed.replace('\n', "\r").into_bytes(),
         plain.chars().map(|latin| latin as u8).collect(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         windows.into_bytes(),
     ] {
         assert_eq!(run(&script), expected);
@@ -115,7 +117,7 @@ fn a_bad_line_is_named_and_ends_the_script_with_the_earlier_lines_saved() {
         "sphere 1073741824 0 0 1 stone",
         "sphere 0 0 0 1000000 stone",
         "box -1000000000 -1000000000 -1000000000 1000000000 1000000000 1000000000 air",
-        "box 0 0 0 2097152 0 0 stone",
+        "box 0 0 0 2205472 0 0 stone",
         "stamp my model.vox 0 0 0",
         "stamp \"model.vox 0 0 0",
         "stamp missing.vox 0 0 0",
@@ -157,6 +159,38 @@ fn standard_input_runs_as_it_comes() {
     assert!(edit.child.wait().unwrap().success());
     assert_eq!(edit.result(), r#"{"saved":3}"#);
     assert_eq!(sandbox.blocks("w.voxweir").len(), 2);
+}
+
+#[test]
+fn utf_16_runs_as_it_comes_too() {
+    let sandbox = with_empty_save();
+    let mut edit = Running::start(sandbox.command("edit w.voxweir -"));
+    for (text, answer) in [
+        ("\u{feff}flush\r\n", "saved 1"),
+        ("set 0 0 0 stone\r\nflush\r", "saved 3"),
+    ] {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        edit.child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(&bytes)
+            .unwrap();
+        assert_eq!(edit.result(), answer);
+    }
+}
+
+#[test]
+fn utf_16_needs_its_byte_order_mark() {
+    let sandbox = with_empty_save();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let script = "# A comment\nset 0 0 0 stone\n".encode_utf16();
+        assert_eq!(
+            sandbox.edit(script.flat_map(order).collect::<Vec<_>>()),
+            (1, "error: line 1: it has a zero byte, as UTF-16 with no byte-order mark does; save the script as UTF-8, or as UTF-16 with the mark\n".to_owned())
+        );
+        assert_eq!(sandbox.edit(order(0xfeff)), (0, "saved 0\n".to_owned()));
+    }
 }
 
 #[test]

@@ -32,14 +32,15 @@ pub(super) struct Input {
 impl Input {
     /// `-` is standard input. From here on, Ctrl-C and a request to terminate only set a flag.
     pub(super) fn open(script: &Path) -> Result<Self> {
-        let (mut reader, bar): (Box<dyn Read + Send>, _) = if script == "-" {
+        let (reader, bar): (Box<dyn Read + Send>, _) = if script == "-" {
             (Box::new(io::stdin()), ProgressBar::hidden())
         } else {
             let file = File::open(script)
                 .with_context(|| format!("cannot read the script {}", script.display()))?;
             let bar = progress::bar("editing", "bytes", file.metadata()?.len());
-            (Box::new(file), bar)
+            (Box::new(bar.wrap_read(file)), bar)
         };
+        let mut reader = crate::script::as_utf8(reader);
         let interrupt = Interrupt::catch()?;
 
         let (sender, pieces) = mpsc::sync_channel(PIECES_AHEAD);
@@ -68,9 +69,7 @@ impl Input {
 
     pub(super) fn wait(&self, patience: Duration) -> io::Result<Arrival> {
         match self.pieces.recv_timeout(patience) {
-            Ok(piece) => piece
-                .inspect(|bytes| self.bar.inc(bytes.len() as u64))
-                .map(Arrival::Bytes),
+            Ok(piece) => piece.map(Arrival::Bytes),
             Err(RecvTimeoutError::Timeout) => Ok(Arrival::Nothing),
             Err(RecvTimeoutError::Disconnected) => Ok(Arrival::End),
         }

@@ -1,5 +1,6 @@
 //! `voxweir edit`: applies a script to a save.
 
+mod backlog;
 mod input;
 mod records;
 mod resolver;
@@ -10,26 +11,30 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 
 use self::input::{Arrival, Input};
+use self::records::Records;
 use self::session::Session;
 use crate::cli::EditArguments;
+use crate::rescue::Origin;
 use crate::script::Lines;
 use crate::source::{self, Access};
 use crate::{memory, output};
 
 pub(crate) fn run(arguments: &EditArguments) -> Result<()> {
-    let mut opened = source::open_save(&arguments.save, Access::Write)?;
-    let (save, records) = records::share(opened.save.take().expect("it was opened as a save"));
+    let opened = source::open_save(&arguments.save, Access::Write)?;
+    let base = opened.base.clone();
     let options = memory::world_options(&arguments.world_options());
-    let world = opened.into_world_on(save, options)?;
+    let (world, save) = opened.into_world_and_save(options)?;
+    let records = Records::of(save.clone().expect("it was opened as a save"))?;
+    let origin = Origin::new(base, save);
     let input = Input::open(&arguments.script)?;
-    let mut session = Session::new(world, records, arguments, input.bar.clone());
+    let mut session = Session::new(world, origin, records, arguments, input.bar.clone());
 
     let ran = run_script(&input, &mut session);
     // Whatever stopped the script, the lines that ran are kept.
     let saved = session.finish(ran.is_ok());
     match (ran, saved) {
-        (Err(Stop::SaveFailed(error)), _) | (Ok(()), Err(error)) => Err(error),
-        (Err(Stop::Script(error)), Ok(())) => Err(error),
+        (Ok(()) | Err(Stop::SaveFailed(_)), Err(unsaved)) => Err(unsaved),
+        (Err(Stop::Script(error) | Stop::SaveFailed(error)), Ok(())) => Err(error),
         (Err(Stop::Script(error)), Err(unsaved)) => bail!("{error:#}; also, {unsaved:#}"),
         (Ok(()), Ok(())) => Ok(()),
     }
@@ -68,10 +73,14 @@ fn run_script(input: &Input, session: &mut Session) -> Result<(), Stop> {
                 }
             }
         }
-        while !input.is_interrupted()
-            && let Some(line) = lines.pop()
-        {
-            session.run_line(line.map_err(Into::into))?;
+        while !input.is_interrupted() {
+            if session.is_behind() {
+                session.catch_up()?;
+            } else if let Some(line) = lines.pop() {
+                session.run_line(line.map_err(Into::into))?;
+            } else {
+                break;
+            }
         }
         if input.is_interrupted() {
             return Err(interrupted(session));

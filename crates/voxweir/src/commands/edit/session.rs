@@ -7,11 +7,13 @@ use indicatif::ProgressBar;
 use voxweir_world::{Budget, Edit, StreamError};
 
 use super::Stop;
+use super::backlog::Backlog;
 use super::records::Records;
 use super::resolver::Resolver;
 use crate::cli::EditArguments;
 use crate::editing::Editor;
 use crate::output;
+use crate::rescue::Origin;
 use crate::script::Command;
 use crate::source::AppWorld;
 
@@ -19,7 +21,9 @@ const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 pub(super) struct Session {
     world: AppWorld,
+    origin: Origin,
     records: Records,
+    backlog: Backlog,
     editor: Editor,
     resolver: Resolver,
     save_name: String,
@@ -37,13 +41,16 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn new(
         world: AppWorld,
+        origin: Origin,
         records: Records,
         arguments: &EditArguments,
         bar: ProgressBar,
     ) -> Self {
         Self {
             world,
+            origin,
             records,
+            backlog: Backlog::default(),
             editor: Editor::new(),
             resolver: Resolver::new(),
             save_name: arguments.save.display().to_string(),
@@ -90,22 +97,33 @@ impl Session {
         };
         self.records.check(&edit).map_err(bad_line)?;
         self.editor
-            .push(number, edit)
+            .push(number, edit.clone())
             .expect("the queue is emptied after each line");
         loop {
             let offered = self.editor.flush(&mut self.world, LONGEST_WAIT);
             offered.map_err(|rejection| bad_line(rejection.reason.into()))?;
             if self.editor.is_empty() {
+                self.backlog.add(&edit, self.world.stats().pending);
                 self.line = number;
                 return Ok(());
             }
-            // The world will have no room until its writes succeed.
-            if self.world.stats().is_save_failing {
-                self.save().map_err(Stop::SaveFailed)?;
-            }
-            self.world.wait(LONGEST_WAIT);
-            self.update()?;
+            self.catch_up()?;
         }
+    }
+
+    /// Whether the world has so much to do that the next line should wait.
+    pub(super) fn is_behind(&mut self) -> bool {
+        self.backlog.is_full(self.world.stats().pending)
+    }
+
+    /// Gives the world a moment to make room.
+    pub(super) fn catch_up(&mut self) -> Result<(), Stop> {
+        // It will have none until its writes succeed.
+        if self.world.stats().is_save_failing {
+            self.save().map_err(Stop::SaveFailed)?;
+        }
+        self.world.wait(LONGEST_WAIT);
+        self.update()
     }
 
     /// `None` for a flush.
@@ -141,10 +159,11 @@ impl Session {
         // With no viewer there are no meshes.
         drop(self.world.update(&[], Budget::UNLIMITED));
         while let Some(error) = self.world.pop_error() {
-            if !matches!(error, StreamError::Write { .. }) {
-                return Err(Stop::SaveFailed(self.unsaved(Some(error))));
+            match error {
+                StreamError::Write { .. } => self.failure = Some(error),
+                StreamError::Undo { .. } => output::log(format_args!("warning: {error}")),
+                _ => return Err(Stop::SaveFailed(self.unsaved(Some(error)))),
             }
-            self.failure = Some(error);
         }
         self.failure
             .take_if(|_| !self.world.stats().is_save_failing);
@@ -183,11 +202,18 @@ impl Session {
     }
 
     /// Saves the lines that have run, and closes the save. Of a script that stopped early, it
-    /// acknowledges only what is news.
+    /// acknowledges only what is news. If the save cannot take them, they go to a new one.
     pub(super) fn finish(mut self, has_reached_end: bool) -> Result<()> {
         let is_news = self.line > self.saved_line;
-        self.save()?;
+        let saved = self.save();
         self.bar.finish_and_clear();
+        if let Err(unsaved) = saved {
+            let line = self.line;
+            return Err(match self.origin.rescue(&mut self.world) {
+                Ok(new) => anyhow!("{unsaved}; the script up to line {line} is kept in {new}"),
+                Err(failure) => anyhow!("{unsaved}; also, {failure:#}"),
+            });
+        }
         if has_reached_end || is_news {
             self.acknowledge()?;
         }

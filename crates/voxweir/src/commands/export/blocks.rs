@@ -3,15 +3,19 @@
 use std::sync::Arc;
 
 use voxweir_scheduler::{Cancelled, Context, Worker};
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator};
+use voxweir_voxel::{
+    Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, VoxelPos,
+};
 
 use super::Format;
+use super::columns::Rows;
+use crate::cli::ExportArguments;
 use crate::source::Source;
 
 #[derive(Default)]
 pub(super) struct Listing {
     pub(super) number: usize,
-    /// Each with its record, if it has one.
+    /// Each with its voxels, unless they are the generator's.
     pub(super) chunks: Vec<(ChunkKey, Option<Chunk>)>,
     /// Filled for CSV.
     pub(super) rows: Vec<u8>,
@@ -22,45 +26,38 @@ pub(super) struct Listing {
 
 #[derive(Clone)]
 pub(super) struct Lister {
-    source: Arc<Source>,
-    /// For each block, its colour, and that as the end of a row.
-    colours: Arc<[([u8; 3], String)]>,
+    /// What makes the chunks that a job comes without.
+    pub(super) source: Option<Arc<Source>>,
+    colours: Arc<[[u8; 3]]>,
+    rows: Arc<Rows>,
     within: BlockBox,
+    lists_air: bool,
     format: Format,
 }
 
 impl Lister {
-    pub(super) fn new(
-        source: Source,
-        blocks: &BlockRegistry,
-        within: BlockBox,
-        format: Format,
-    ) -> Self {
-        let colours = blocks.as_slice().iter().map(|block| block.colour());
+    pub(super) fn new(blocks: &BlockRegistry, arguments: &ExportArguments, format: Format) -> Self {
+        let colours = blocks.as_slice().iter().map(Block::colour);
         Self {
-            source: Arc::new(source),
-            colours: colours
-                .map(|[r, g, b, _]| ([r, g, b], format!("{r},{g},{b}\n")))
-                .collect(),
-            within,
+            source: None,
+            colours: colours.map(|[r, g, b, _]| [r, g, b]).collect(),
+            rows: Arc::new(Rows::new(arguments.columns(), blocks)),
+            within: arguments.within.unwrap_or(BlockBox::LIMIT),
+            lists_air: arguments.air,
             format,
         }
     }
 
     fn list(&self, position: BlockPos, block: BlockId, listing: &mut Listing) {
-        let (colour, row_ending) = &self.colours[usize::from(block.get())];
+        if !self.within.contains(position) {
+            return;
+        }
         match self.format {
-            Format::Csv => {
-                let mut digits = itoa::Buffer::new();
-                for coordinate in position.to_array() {
-                    listing
-                        .rows
-                        .extend_from_slice(digits.format(coordinate).as_bytes());
-                    listing.rows.push(b',');
-                }
-                listing.rows.extend_from_slice(row_ending.as_bytes());
+            Format::Csv => self.rows.write(position, block, &mut listing.rows),
+            Format::Vox => {
+                let colour = self.colours[usize::from(block.get())];
+                listing.blocks.push((position, colour));
             }
-            Format::Vox => listing.blocks.push((position, *colour)),
         }
         listing.count += 1;
     }
@@ -71,18 +68,20 @@ impl Worker<Listing> for Lister {
         let mut last_region = None;
         for index in 0..listing.chunks.len() {
             let (key, stored) = (listing.chunks[index].0, listing.chunks[index].1.take());
-            let chunk = stored.unwrap_or_else(|| {
-                let name = self.source.region_of(key);
+            let generated = || {
+                let source = self.source.as_ref().filter(|it| !it.is_air(key))?;
+                let name = source.region_of(key);
                 last_region.take_if(|(last, _)| *last != name);
                 let (_, region) =
-                    last_region.get_or_insert_with(|| (name, self.source.generate_region(name)));
-                self.source.generate(key, region)
-            });
-            for (voxel, block) in chunk.non_air() {
-                let position = key.block_at(voxel);
-                if self.within.contains(position) {
-                    self.list(position, block, listing);
-                }
+                    last_region.get_or_insert_with(|| (name, source.generate_region(name)));
+                Some(source.generate(key, region))
+            };
+            let chunk = stored.or_else(generated).unwrap_or_default();
+            let list = |(voxel, block)| self.list(key.block_at(voxel), block, listing);
+            if self.lists_air {
+                VoxelPos::all().zip(chunk.to_blocks()).for_each(list);
+            } else {
+                chunk.non_air().for_each(list);
             }
         }
         Ok(())

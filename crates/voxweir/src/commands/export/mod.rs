@@ -1,23 +1,26 @@
 //! `voxweir export`: a world's blocks, as CSV or as a MagicaVoxel file.
 
 mod blocks;
+mod columns;
+mod edited;
+mod selection;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use voxweir_save::{Save, SaveError};
+use voxweir_save::SaveError;
 use voxweir_scheduler::{Kind, Outcome, Request, Scheduler, SchedulerOptions};
-use voxweir_voxel::{BlockBox, ChunkKey, Generator};
+use voxweir_vox::Writer;
 
 use self::blocks::{Lister, Listing};
+use self::edited::Edited;
+use self::selection::chunks_to_export;
 use crate::cli::ExportArguments;
+use crate::interrupt::Interrupt;
 use crate::output::{self, OutputFile, has_extension};
-use crate::progress;
-use crate::source::{self, Access, Opened, Source};
-
-/// The limits on a box of terrain or of a heightmap. The first is some 25 GB of CSV; the second bounds a thin box.
-const MAX_BLOCKS: u128 = 1 << 30;
-const MAX_CHUNKS: usize = 1 << 18;
+use crate::source::{self, Access, Opened};
+use crate::{memory, progress};
 
 const CHUNKS_A_JOB: usize = 4;
 
@@ -33,29 +36,23 @@ enum Format {
 
 pub(crate) fn run(arguments: &ExportArguments) -> Result<()> {
     let (path, name) = (&arguments.output, arguments.output.display());
-    let (file, count) = if has_extension(path, "csv") {
-        let mut file = OutputFile::create(path, "csv")?;
-        file.write(b"x,y,z,r,g,b\n")?;
-        let count = list_blocks(arguments, Format::Csv, |listing| file.write(&listing.rows))?;
-        (file, count)
+    let (format, extension) = if has_extension(path, "csv") {
+        (Format::Csv, "csv")
     } else if has_extension(path, "vox") {
-        let mut file = OutputFile::create(path, "vox")?;
-        let mut writer = voxweir_vox::Writer::new();
-        let count = list_blocks(arguments, Format::Vox, |listing| {
-            let added = listing
-                .blocks
-                .iter()
-                .try_for_each(|&(position, colour)| writer.add(position, colour));
-            added.or_else(|cause| {
-                bail!("cannot write {name}: {cause}; export a smaller --box, or to .csv")
-            })
-        })?;
-        file.write(&writer.finish())?;
-        (file, count)
+        (Format::Vox, "vox")
     } else {
         bail!("cannot write {name}: give a name that ends in .csv or .vox");
     };
-    file.finish()?;
+    ensure!(
+        matches!(format, Format::Csv) || !arguments.air && arguments.columns.is_none(),
+        "--air and --columns are for a .csv file, and {name} is not one; leave them out"
+    );
+    let file = OutputFile::create(path, extension, &arguments.world.world)?;
+    let opened = source::open(&arguments.world, Access::Read)?;
+    let count = match format {
+        Format::Csv => write_csv(arguments, opened, file)?,
+        Format::Vox => write_vox(arguments, opened, file)?,
+    };
     if arguments.json {
         output::print(serde_json::json!({ "blocks": count }))
     } else {
@@ -63,32 +60,62 @@ pub(crate) fn run(arguments: &ExportArguments) -> Result<()> {
     }
 }
 
+fn write_csv(arguments: &ExportArguments, opened: Opened, mut file: OutputFile) -> Result<u64> {
+    // The draft grows for as long as the export runs, and a signal would leave it behind.
+    let interrupt = Interrupt::catch()?;
+    file.write(columns::header(arguments.columns()).as_bytes())?;
+    let count = list_blocks(arguments, opened, Format::Csv, |listing| {
+        ensure!(!interrupt.has_come(), "interrupted; nothing was written");
+        file.write(&listing.rows)
+    })?;
+    file.finish()?;
+    Ok(count)
+}
+
+fn write_vox(arguments: &ExportArguments, opened: Opened, mut file: OutputFile) -> Result<u64> {
+    let (name, mut writer) = (arguments.output.display(), Writer::new());
+    let count = list_blocks(arguments, opened, Format::Vox, |listing| {
+        let mut blocks = listing.blocks.iter();
+        let added = blocks.try_for_each(|&(position, colour)| writer.add(position, colour));
+        added.or_else(|cause| {
+            bail!("cannot write {name}: {cause}; export a smaller --box, or to .csv")
+        })
+    })?;
+    let out_of_range = writer.blocks_out_of_range();
+    file.write(&writer.finish())?;
+    file.finish()?;
+    if out_of_range > 0 {
+        let (least, greatest) = Writer::MAGICAVOXEL_RANGE.into_inner();
+        output::log(format_args!(
+            "warning: MagicaVoxel shows only {least} to {greatest} on each axis, which leaves out {out_of_range} of the {count} blocks; {name} holds them all"
+        ));
+    }
+    Ok(count)
+}
+
 /// Hands every block to `take`, a few chunks at a time, and returns how many there were.
 fn list_blocks(
     arguments: &ExportArguments,
+    opened: Opened,
     format: Format,
     mut take: impl FnMut(&Listing) -> Result<()>,
 ) -> Result<u64> {
-    let Opened {
-        source,
-        blocks,
-        mut save,
-        ..
-    } = source::open(&arguments.world, Access::Read)?;
     let failure = || format!("cannot export {}", arguments.world.world.display());
-    if let Some(&damage) = save
-        .as_ref()
-        .and_then(|save| save.unclaimed_records().first())
-    {
+    let save = opened.save.as_ref();
+    if let Some(&damage) = save.and_then(|save| save.unclaimed_records().first()) {
         return Err(SaveError::DamagedRecord(damage)).with_context(failure);
     }
-    let chunks = chunks_to_export(&source, save.as_ref(), arguments.within)?;
-    let worker = Lister::new(
-        source,
-        &blocks,
-        arguments.within.unwrap_or(BlockBox::LIMIT),
-        format,
-    );
+    let chunks = chunks_to_export(&opened.source, save, arguments)?;
+    let mut worker = Lister::new(&opened.blocks, arguments, format);
+    let mut edited = if save.is_some() && arguments.level > 0 {
+        Edited::Coarse {
+            world: Box::new(opened.into_world(memory::world_options(&arguments.world))?),
+            areas: VecDeque::new(),
+        }
+    } else {
+        worker.source = Some(Arc::new(opened.source));
+        (opened.save).map_or(Edited::Nowhere, |save| Edited::Records(Box::new(save)))
+    };
     let mut scheduler = Scheduler::new(SchedulerOptions::new(arguments.world.threads()), || {
         worker.clone()
     })?;
@@ -102,9 +129,9 @@ fn list_blocks(
                 number: submitted,
                 ..Listing::default()
             };
-            for &key in batches[submitted] {
-                let stored = save.as_mut().map_or(Ok(None), |save| save.read_chunk(key));
-                job.chunks.push((key, stored.with_context(failure)?));
+            for (index, &key) in (submitted * CHUNKS_A_JOB..).zip(batches[submitted]) {
+                let chunk = edited.first_of(&chunks[index..]).with_context(failure)?;
+                job.chunks.push((key, chunk));
             }
             scheduler
                 .submit(Request::new(Kind::GENERATE), job)
@@ -134,52 +161,4 @@ fn list_blocks(
         bar.inc(listing.chunks.len() as u64);
     }
     Ok(count)
-}
-
-fn chunks_to_export(
-    source: &Source,
-    save: Option<&Save>,
-    within: Option<BlockBox>,
-) -> Result<Vec<ChunkKey>> {
-    let mut filled: BTreeSet<_> = save
-        .into_iter()
-        .flat_map(Save::chunk_keys)
-        .filter(|key| key.level() == 0)
-        .collect();
-    match source {
-        Source::Terrain(_) => {
-            let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
-            let mut chunks = chunks_in(within)?;
-            chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
-            return Ok(chunks);
-        }
-        Source::Model(generator) => filled.extend(generator.model().chunk_keys()),
-        Source::Heightmap(heightmap) => {
-            let bounds = heightmap.bounds();
-            if let Some(part) = bounds.intersection(within.unwrap_or(bounds)) {
-                filled.extend(
-                    chunks_in(part)?
-                        .into_iter()
-                        .filter(|&key| !source.is_air(key)),
-                );
-            }
-        }
-    }
-    filled.retain(|key| within.is_none_or(|within| within.intersection(key.bounds()).is_some()));
-    Ok(filled.into_iter().collect())
-}
-
-/// Every chunk that a box touches, if it is within the limits.
-fn chunks_in(within: BlockBox) -> Result<Vec<ChunkKey>> {
-    let blocks: u128 = within.size().map(u128::from).iter().product();
-    ensure!(
-        blocks <= MAX_BLOCKS,
-        "the box holds {blocks} blocks and the limit is {MAX_BLOCKS}; export it in parts, each with its own --box"
-    );
-    let chunks: Vec<_> = ChunkKey::covering(within, 0).take(MAX_CHUNKS + 1).collect();
-    ensure!(
-        chunks.len() <= MAX_CHUNKS,
-        "the box touches more than {MAX_CHUNKS} chunks; export it in parts, each with its own --box"
-    );
-    Ok(chunks)
 }

@@ -16,7 +16,7 @@ pub(super) struct Controls {
     held: HashSet<KeyCode>,
     /// Keys that went down since the last frame. One that is already up again still counts once.
     tapped: HashSet<KeyCode>,
-    /// Mouse movement since the last frame, in pixels.
+    /// The cursor's movement since the last frame, in logical pixels.
     dragged: [f64; 2],
     /// In blocks a second.
     speed: f64,

@@ -1,56 +1,40 @@
-//! Whether the window's edits are kept, and the key that makes a save of a world that is not one.
+//! Keeps the window's edits, and says whether they are kept.
 
-use std::path::PathBuf;
-
-use voxweir_voxel::StorageError;
-use voxweir_world::{Notice, StreamError};
+use anyhow::{Context, Result};
+use voxweir_world::StreamError;
 
 use crate::output;
-use crate::source::{BaseWorld, SAVE_EXTENSION};
 use crate::stream::Stream;
 
-enum Place {
-    Memory,
-    MovingTo(PathBuf),
-    Save,
-}
-
 pub(super) struct Keeping {
-    base: BaseWorld,
-    place: Place,
+    /// Whether the user lets falling bodies change a save.
+    allows_impacts: bool,
     /// Why a write failed, until everything is saved again.
     failure: Option<String>,
 }
 
 impl Keeping {
-    pub(super) fn new(base: BaseWorld, is_save: bool) -> Self {
-        Self {
-            base,
-            place: if is_save { Place::Save } else { Place::Memory },
+    pub(super) fn new(stream: &mut Stream, allows_impacts: bool) -> Self {
+        let keeping = Self {
+            allows_impacts,
             failure: None,
-        }
+        };
+        keeping.guard_against_impacts(stream);
+        keeping
+    }
+
+    fn guard_against_impacts(&self, stream: &mut Stream) {
+        let is_save = stream.origin.has_save() || stream.origin.is_moving();
+        stream.editor.drops_impacts = is_save && !self.allows_impacts;
     }
 
     /// Saves now. A world that is not a save becomes one, in the working directory.
     pub(super) fn save(&mut self, stream: &mut Stream) {
-        if let Place::Memory = self.place {
-            let path = unused_name();
-            let (base, blocks, target) = (
-                self.base.clone(),
-                stream.world.blocks().clone(),
-                path.clone(),
-            );
-            if stream
-                .world
-                .move_storage(move || {
-                    base.create_save(&target, &blocks)
-                        .map_err(StorageError::new)
-                })
-                .is_ok()
-            {
-                self.place = Place::MovingTo(path);
-            }
+        if !stream.origin.has_save() && !stream.origin.is_moving() {
+            // If the workers have no room, the title goes on saying that there is no save.
+            let _ = stream.origin.start_move(&mut stream.world);
         }
+        self.guard_against_impacts(stream);
         stream.world.save();
     }
 
@@ -60,53 +44,49 @@ impl Keeping {
         for error in errors {
             match error {
                 StreamError::Write { cause, .. } => self.failure = Some(cause.clone()),
-                StreamError::Move { .. } => {
-                    (self.place, news) = (Place::Memory, Some(error.to_string()))
-                }
                 _ => news = Some(error.to_string()),
             }
         }
-        if stream.world.pop_notice() == Some(Notice::StorageMoved)
-            && let Place::MovingTo(path) = std::mem::replace(&mut self.place, Place::Save)
-        {
-            let line = format!("this world is now kept in {}", path.display());
+        if let Some(new) = stream.origin.follow_move(&mut stream.world, errors) {
+            let line = format!("this world is now kept in {new}");
             output::log(format_args!("{line}"));
             news = Some(line);
         }
+        self.guard_against_impacts(stream);
         self.failure.take_if(|_| stream.is_saved());
         news
     }
 
-    /// Flushes, and says what closing now would lose.
-    pub(super) fn loss_on_closing(&mut self, stream: &mut Stream) -> Option<String> {
-        if let Err(error) = stream.flush() {
-            return Some(format!("{error:#}"));
+    /// Blocks until every edit is in the world's save, or else in a new one, which it names. It
+    /// uses neither the window nor the device. After an error the edits are still in memory.
+    pub(super) fn keep_all(&mut self, stream: &mut Stream) -> Result<()> {
+        loop {
+            stream.offer_edits();
+            let flushed = stream.world.flush();
+            // The flush has ended any move, and no frame has seen how.
+            let errors: Vec<_> = std::iter::from_fn(|| stream.world.pop_error()).collect();
+            self.follow(stream, &errors);
+            if let Err(error) = flushed {
+                let why = format!("{:#}", anyhow::Error::from(error));
+                let new = (stream.origin.rescue(&mut stream.world)).context(why.clone())?;
+                output::log(format_args!("warning: {why}; they are kept in {new}"));
+            } else if !stream.origin.has_save() && stream.editor.has_edits() {
+                let new = stream.origin.rescue(&mut stream.world)?;
+                output::log(format_args!("the edits are kept in {new}"));
+            }
+            if stream.editor.is_empty() {
+                return Ok(());
+            }
         }
-        // The flush has ended any move, and no frame has seen how.
-        let errors: Vec<_> = std::iter::from_fn(|| stream.world.pop_error()).collect();
-        self.follow(stream, &errors);
-        let is_kept = matches!(self.place, Place::Save) || !stream.editor.has_edits();
-        (!is_kept).then(|| "the edits are not kept until F5 makes a save".to_owned())
     }
 
     pub(super) fn describe(&self, stream: &Stream) -> String {
-        match (&self.place, &self.failure) {
-            (Place::Memory, _) => "edits are not kept: F5 makes a save".to_owned(),
-            (_, Some(cause)) => format!("NOT SAVED: {cause}"),
-            (Place::Save, None) if stream.is_saved() => "all saved".to_owned(),
-            _ => "saving".to_owned(),
+        match &self.failure {
+            _ if stream.origin.is_moving() => "saving".to_owned(),
+            _ if !stream.origin.has_save() => "no save yet: F5 makes one".to_owned(),
+            Some(cause) => format!("NOT SAVED: {cause}"),
+            None if stream.is_saved() => "all saved".to_owned(),
+            None => "saving".to_owned(),
         }
     }
-}
-
-/// `world.voxweir`, or failing that `world-2.voxweir`, and so on.
-fn unused_name() -> PathBuf {
-    let numbered = (2..u32::MAX).map(|number| format!("world-{number}"));
-    let mut names = ["world".to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .map(|name| PathBuf::from(name).with_extension(SAVE_EXTENSION));
-    names
-        .find(|name| name.symlink_metadata().is_err())
-        .unwrap_or_default()
 }

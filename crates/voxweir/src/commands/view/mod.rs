@@ -1,21 +1,28 @@
 //! `voxweir view`: a window to fly in.
 
 mod building;
+#[allow(unsafe_code, reason = "it calls Xlib")]
+mod connection;
 mod controls;
 mod keeping;
 mod pointer;
+mod size;
 mod status;
 mod window;
 
-use anyhow::{Context, Result, anyhow};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow, bail};
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, DeviceEvents, EventLoop};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
 use self::window::FlightWindow;
 use crate::cli::ViewArguments;
 use crate::interrupt::Interrupt;
+use crate::output;
 use crate::source::{self, Access, Opened};
 
 pub(crate) const CONTROLS: &str = "\
@@ -36,24 +43,46 @@ Controls:
   F3                show less of the overlay, or all of it again
   F4                tint the chunks by state, by level, or not at all
   F5                save now; a world that is not a save becomes world.voxweir
-  Esc               quit";
+  Esc               quit; edits that have no save get one too";
 
+const LOST_DISPLAY: &str = "lost the display";
+
+/// Every way out of the event loop ends in [`App::close`], which keeps the edits.
 pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
     let source = Some(source::open(&arguments.world, Access::Write)?);
     // The cause that winit gives is a path into its own source.
-    let event_loop = EventLoop::new().map_err(|_| {
+    let mut event_loop = EventLoop::new().map_err(|_| {
         anyhow!("cannot open a display; use `voxweir render -o OUT.png` for a picture without one")
     })?;
-    let interrupt = Interrupt::catch()?;
+    event_loop.listen_device_events(DeviceEvents::Never);
+    if connection::survive_loss(&event_loop).is_err() {
+        output::log(format_args!(
+            "warning: unsaved edits will be lost if the X server goes; update libX11 to 1.7"
+        ));
+    }
     let mut app = App {
-        interrupt,
+        interrupt: Interrupt::catch()?,
         arguments,
         source,
         window: None,
         result: Ok(()),
     };
-    let ended = event_loop.run_app(&mut app).context("lost the display");
-    app.result.and(ended)
+    // The loop is only borrowed, so that a panic does not take it apart before the edits are kept.
+    let ended = unless_it_panics(|| {
+        (event_loop.run_app_on_demand(&mut app)).map_err(|_| anyhow!(LOST_DISPLAY))
+    });
+    app.note(ended);
+    app.close();
+    if connection::is_lost() {
+        // Closing its input method would send requests, for which Xlib now has no buffer.
+        std::mem::forget(event_loop);
+    }
+    app.result
+}
+
+fn unless_it_panics(act: impl FnOnce() -> Result<()>) -> Result<()> {
+    catch_unwind(AssertUnwindSafe(act))
+        .unwrap_or_else(|_| bail!("the window has failed, as shown above"))
 }
 
 struct App<'a> {
@@ -67,21 +96,45 @@ struct App<'a> {
 }
 
 impl App<'_> {
-    fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
-        if result.is_err() && self.result.is_ok() {
+    fn note(&mut self, result: Result<()>) {
+        if self.result.is_ok() {
             self.result = result;
+        }
+    }
+
+    fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
+        self.note(result);
+        if self.result.is_err() {
             event_loop.exit();
         }
     }
 
+    /// A panic stops here, since it may not unwind through the window system's own frames.
     fn with_window(
         &mut self,
         event_loop: &ActiveEventLoop,
         act: impl FnOnce(&mut FlightWindow) -> Result<()>,
     ) {
-        let window = self.window.as_mut().filter(|_| !event_loop.exiting());
-        let result = window.map_or(Ok(()), act);
+        let result = match &mut self.window {
+            _ if connection::is_lost() => Err(anyhow!(LOST_DISPLAY)),
+            Some(window) if !event_loop.exiting() => unless_it_panics(|| act(window)),
+            _ => Ok(()),
+        };
         self.exit_on_error(event_loop, result);
+    }
+
+    /// Keeps the edits first, since the window or the device may be in no state to be freed.
+    fn close(&mut self) {
+        let Some(mut window) = self.window.take() else {
+            return;
+        };
+        if let Err(loss) = window.keep_edits() {
+            self.result = Err(match &self.result {
+                Ok(()) => anyhow!("edits are lost: {loss:#}"),
+                Err(first) => anyhow!("{first:#}; also, edits are lost: {loss:#}"),
+            });
+        }
+        self.note(unless_it_panics(|| window.close()));
     }
 }
 
@@ -98,12 +151,6 @@ impl ApplicationHandler for App<'_> {
         self.with_window(event_loop, |window| window.handle(event_loop, event));
     }
 
-    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (Some(window), DeviceEvent::MouseMotion { delta }) = (&mut self.window, event) {
-            window.move_mouse(delta);
-        }
-    }
-
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if self.interrupt.has_come() {
             event_loop.exit();
@@ -111,8 +158,12 @@ impl ApplicationHandler for App<'_> {
         self.with_window(event_loop, |window| window.schedule_frame(event_loop));
     }
 
-    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
-        let result = self.window.take().map_or(Ok(()), FlightWindow::close);
-        self.exit_on_error(event_loop, result);
+    /// On macOS, Cmd-Q and a log-out come straight here, and the process ends when this returns.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.close();
+        if let (Err(error), true) = (&self.result, cfg!(target_os = "macos")) {
+            output::log(format_args!("error: {error:#}"));
+            std::process::exit(1);
+        }
     }
 }

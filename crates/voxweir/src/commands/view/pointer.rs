@@ -1,20 +1,28 @@
 //! Tells a click, which edits, from a drag, which looks around.
+//!
+//! A drag is measured from the cursor's positions. The device's own motion will not do: a tablet,
+//! a virtual machine or a remote desktop reports positions there too, which winit takes for steps.
 
+use winit::dpi::PhysicalPosition;
 use winit::event::MouseButton;
 
-/// How far the mouse may move, in its own units, while a press still counts as a click.
+/// How far the cursor may move, in logical pixels, while a press still counts as a click.
 const CLICK_SLACK: f64 = 6.0;
 
 #[derive(Default)]
 pub(super) struct Pointer {
-    /// In pixels from the window's top left.
-    pub(super) position: [u32; 2],
+    /// From the window's top left. A drag can take it outside.
+    position: Option<PhysicalPosition<f64>>,
     pub(super) is_inside: bool,
-    /// The button that is down, and how far the mouse has moved since it was pressed.
+    /// The button that is down, and how far the cursor has moved since it was pressed.
     press: Option<(MouseButton, f64)>,
 }
 
 impl Pointer {
+    pub(super) fn pixel(&self) -> [u32; 2] {
+        self.position.unwrap_or_default().into()
+    }
+
     pub(super) fn press(&mut self, button: MouseButton) {
         self.press = Some((button, 0.0));
     }
@@ -30,12 +38,14 @@ impl Pointer {
         self.press = None;
     }
 
-    /// Returns whether the movement is part of a drag.
-    pub(super) fn move_by(&mut self, x: f64, y: f64) -> bool {
-        self.press.as_mut().is_some_and(|(_, moved)| {
-            *moved += x.hypot(y);
-            *moved > CLICK_SLACK
-        })
+    /// Returns the movement in logical pixels, if it is part of a drag.
+    pub(super) fn move_to(&mut self, to: PhysicalPosition<f64>, scale: f64) -> Option<[f64; 2]> {
+        self.is_inside = true;
+        let from = self.position.replace(to)?;
+        let [x, y] = [to.x - from.x, to.y - from.y].map(|pixels| pixels / scale);
+        let (_, moved) = self.press.as_mut()?;
+        *moved += x.hypot(y);
+        (*moved > CLICK_SLACK).then_some([x, y])
     }
 }
 
@@ -46,11 +56,11 @@ mod tests {
     #[test]
     fn a_shaky_click_is_a_click_and_a_drag_is_not() {
         let mut pointer = Pointer::default();
-        assert!(!pointer.move_by(50.0, 0.0));
-        for (movement, is_drag) in [(2.0, false), (20.0, true)] {
+        for (x, drag) in [(510.0, None), (540.0, Some([20.0, 0.0]))] {
+            assert_eq!(pointer.move_to([500.0, 300.0].into(), 2.0), None);
             pointer.press(MouseButton::Left);
-            assert_eq!(pointer.move_by(movement, 0.0), is_drag);
-            assert_eq!(pointer.release(MouseButton::Left), !is_drag);
+            assert_eq!(pointer.move_to([x, 300.0].into(), 2.0), drag);
+            assert_eq!(pointer.release(MouseButton::Left), drag.is_none());
         }
     }
 }

@@ -1,31 +1,46 @@
-//! Cubes that fall, bounce and pile up. This knows nothing of threads, maps or the world.
+//! Cubes that fall, bounce and pile up. This knows nothing of maps or the world.
 //!
 //! A step moves the bodies one at a time, from the lowest up, each only as far as the blocks and
 //! the other bodies allow. Nothing ever sinks in, so there is no solver to converge, and a pile of
 //! any height is stable. The price is that bodies do not turn.
+//!
+//! Bodies that cannot meet in a step are moved on different threads. Each thread reports through a
+//! deferred queue that is ordered by body, so the number of threads changes nothing.
 
 mod body;
+mod islands;
+mod mover;
 mod neighbours;
 mod spawn;
 mod terrain;
 mod travel;
 
+use std::num::NonZeroUsize;
+use std::thread;
+
+use voxweir_bvh::ScopedThreads;
+use voxweir_defer::{Budget, ContextOptions, Stage};
 use voxweir_voxel::{BlockId, BlockPos};
 
 use self::body::Corners;
 #[cfg(test)]
 pub(crate) use self::body::overlap;
 pub(crate) use self::body::{BLOCK, Body, BodyId, Footing, Motion, Shape, in_blocks};
+use self::islands::Islands;
+use self::mover::{Moved, Mover, Plan};
 use self::neighbours::Neighbours;
 pub(crate) use self::spawn::{cloud, cloud_width, debris};
-use self::terrain::{Halt, Terrain};
-use self::travel::{PARTING_SPEED, Travel};
+use self::terrain::Terrain;
+use self::travel::PARTING_SPEED;
 
 pub(crate) const STEPS_A_SECOND: i32 = 60;
 
 /// On each axis. It is under a block a step, which bounds the blocks that a step reads.
 const TOP_SPEED: i32 = blocks_a_second(36);
 const GRAVITY: i32 = blocks_a_second(20) / STEPS_A_SECOND;
+
+/// Fewer bodies than this take less time to move than a thread takes to start.
+const BODIES_A_THREAD: usize = 256;
 
 const fn blocks_a_second(blocks: i32) -> i32 {
     blocks * BLOCK / STEPS_A_SECOND
@@ -58,29 +73,53 @@ pub(crate) struct Outcome {
 }
 
 /// Only buffers: a step's result depends on its arguments alone.
-#[derive(Default)]
 pub(crate) struct Physics {
     before: Vec<Motion>,
     paths: Vec<Corners>,
     neighbours: Neighbours,
     order: Vec<(i64, usize)>,
-    kicks: Vec<[i32; 3]>,
+    islands: Islands,
+    /// One for each thread, as the stage has one worker for each.
+    movers: Vec<Mover>,
+    stage: Stage<Moved>,
     outcome: Outcome,
 }
 
 impl Physics {
-    /// Advances bodies that are in order of id. `block_at` answers `None` for an unknown block, and
-    /// is asked about none that is more than a block from a body.
-    pub(crate) fn step(
+    /// Steps will use up to this many threads, the caller's included.
+    pub(crate) fn new(threads: NonZeroUsize) -> Self {
+        let options = ContextOptions::automatic()
+            .with_worker_capacity(usize::MAX)
+            .with_order_key(|moved: &Moved| moved.index);
+        Self {
+            before: Vec::new(),
+            paths: Vec::new(),
+            neighbours: Neighbours::default(),
+            order: Vec::new(),
+            islands: Islands::default(),
+            movers: (0..threads.get()).map(|_| Mover::default()).collect(),
+            stage: Stage::new(threads.get(), options).expect("the options are in range"),
+            outcome: Outcome::default(),
+        }
+    }
+
+    /// Advances bodies that are in order of id. `blocks` makes each thread's look-up, which answers
+    /// `None` for an unknown block, and is asked about none that is more than a block from a body.
+    pub(crate) fn step<F: FnMut(BlockPos) -> Option<BlockId>>(
         &mut self,
         bodies: &mut Vec<Body>,
         surroundings: Surroundings,
-        block_at: impl FnMut(BlockPos) -> Option<BlockId>,
+        blocks: impl Fn() -> F + Sync,
     ) -> &Outcome {
+        let threads = (bodies.len() / BODIES_A_THREAD).clamp(1, self.movers.len());
         self.plan(bodies);
-        self.outcome.pairs = self.neighbours.find(&self.paths);
+        self.neighbours
+            .find(&self.paths, &ScopedThreads::new(threads));
         let water = surroundings.water;
-        self.move_all(bodies, Terrain { block_at, water });
+        self.move_all(bodies, threads, || Terrain {
+            block_at: blocks(),
+            water,
+        });
         self.finish(bodies, surroundings.abyss);
         &self.outcome
     }
@@ -108,58 +147,60 @@ impl Physics {
             self.paths.push(path);
         }
         self.order.sort_unstable();
-        self.kicks.clear();
-        self.kicks.resize(bodies.len(), [0; 3]);
     }
 
-    fn move_all(
+    fn move_all<F: FnMut(BlockPos) -> Option<BlockId>>(
         &mut self,
-        bodies: &mut [Body],
-        mut terrain: Terrain<impl FnMut(BlockPos) -> Option<BlockId>>,
+        bodies: &[Body],
+        threads: usize,
+        terrain: impl Fn() -> Terrain<F> + Sync,
     ) {
-        self.outcome.impacts.clear();
-        for &(_, index) in &self.order {
-            let mut travel = Travel {
-                body: bodies[index],
-                index,
-                others: bodies,
-                before: &self.before,
-                neighbours: self.neighbours.of(index),
-                kicks: &mut self.kicks,
-                impact: None,
-            };
-            let result = travel.run(&mut terrain);
-            self.outcome.impacts.extend(travel.impact);
-            bodies[index].motion = match result {
-                Ok(()) => travel.body.motion,
-                Err(Halt::Unknown) => Motion {
-                    footing: Footing::Waiting,
-                    ..self.before[index]
-                },
-                Err(Halt::PastCoordinateLimit) => Motion {
-                    steps_left: Some(0),
-                    ..self.before[index]
-                },
-            };
-        }
-        self.outcome
-            .impacts
-            .sort_unstable_by_key(|impact| impact.body);
+        let movers = &mut self.movers[..threads];
+        let mut shares: Vec<_> = movers.iter_mut().map(|mover| &mut mover.share).collect();
+        let order = self.order.iter().map(|&(_, index)| index);
+        (self.islands).share_out(order, self.neighbours.pairs(), &mut shares);
+
+        let plan = Plan {
+            bodies,
+            before: &self.before,
+            neighbours: &self.neighbours,
+        };
+        let run = &|(mover, worker): (&mut Mover, _)| mover.run(plan, terrain(), worker);
+        let mut jobs = movers.iter_mut().zip(self.stage.workers());
+        thread::scope(|scope| {
+            let own = jobs.next();
+            for job in jobs {
+                scope.spawn(move || run(job));
+            }
+            own.into_iter().for_each(run);
+        });
     }
 
     fn finish(&mut self, bodies: &mut Vec<Body>, abyss: Option<i32>) {
         let Outcome {
-            changed, removed, ..
+            pairs,
+            impacts,
+            changed,
+            removed,
         } = &mut self.outcome;
+        *pairs = self.neighbours.pairs().len();
+        impacts.clear();
         changed.clear();
         removed.clear();
-        let abyss = abyss.map_or(i64::MIN, |y| i64::from(y) * i64::from(BLOCK));
-        let mut pasts = self.before.iter().zip(&self.kicks);
-        bodies.retain_mut(|Body { id, motion, .. }| {
-            let (before, kick) = pasts.next().expect("every body was planned");
-            for (speed, kick) in motion.velocity.iter_mut().zip(kick) {
+        self.stage.sync(Budget::UNLIMITED, |moved, _| {
+            let motion = &mut bodies[moved.index].motion;
+            *motion = moved.motion;
+            for (speed, kick) in motion.velocity.iter_mut().zip(moved.kick) {
                 *speed = (*speed + kick).clamp(-TOP_SPEED, TOP_SPEED);
             }
+            impacts.extend(moved.impact);
+            Ok(())
+        });
+
+        let abyss = abyss.map_or(i64::MIN, |y| i64::from(y) * i64::from(BLOCK));
+        let mut pasts = self.before.iter();
+        bodies.retain_mut(|Body { id, motion, .. }| {
+            let before = pasts.next().expect("every body was planned");
             let stays = match &mut motion.steps_left {
                 Some(0) => false,
                 Some(steps) => {

@@ -1,6 +1,6 @@
 //! Which bodies may meet in a step.
 
-use voxweir_bvh::{Aabb, Bvh, Item, Serial};
+use voxweir_bvh::{Aabb, Bvh, Executor, FastBuilder, Item};
 
 use super::body::{Corners, overlap};
 
@@ -8,6 +8,8 @@ use super::body::{Corners, overlap};
 #[derive(Default)]
 pub(super) struct Neighbours {
     items: Vec<Item>,
+    builder: FastBuilder,
+    tree: Bvh,
     pairs: Vec<[u32; 2]>,
     /// Where each box's part of `lists` starts, and then where the last ends.
     starts: Vec<usize>,
@@ -15,11 +17,11 @@ pub(super) struct Neighbours {
 }
 
 impl Neighbours {
-    /// Finds the boxes that overlap or touch, and returns the number of pairs.
+    /// Finds the boxes that overlap or touch.
     ///
     /// The tree is built afresh, so a step depends on the bodies alone and a rewind has nothing
     /// else to restore.
-    pub(super) fn find(&mut self, boxes: &[Corners]) -> usize {
+    pub(super) fn find(&mut self, boxes: &[Corners], executor: &dyn Executor) {
         let origin = boxes.first().map_or([0; 3], |[min, _]| *min);
         // Rounding keeps the order of coordinates, so it can add pairs but never lose one.
         let narrow = |[x, y, z]: [i64; 3]| {
@@ -32,12 +34,13 @@ impl Neighbours {
                 .zip(boxes)
                 .map(|(id, &[min, max])| Item::new(id, Aabb::new(narrow(min), narrow(max)))),
         );
-        let tree = Bvh::build(&self.items, &Serial).expect("the boxes are finite and numbered");
+        let built = self.builder.rebuild(&mut self.tree, &self.items, executor);
+        built.expect("the boxes are finite and numbered");
 
         self.pairs.clear();
         self.starts.clear();
         self.starts.resize(boxes.len() + 1, 0);
-        tree.overlapping_pairs(|a, b| {
+        self.tree.overlapping_pairs(|a, b| {
             let [x, y, z] = overlap(&boxes[a as usize], &boxes[b as usize]);
             if x.min(y).min(z) >= 0 {
                 self.pairs.push([a, b]);
@@ -59,7 +62,10 @@ impl Neighbours {
                 self.lists[self.starts[owner as usize]] = other;
             }
         }
-        self.pairs.len()
+    }
+
+    pub(super) fn pairs(&self) -> &[[u32; 2]] {
+        &self.pairs
     }
 
     pub(super) fn of(&self, index: usize) -> &[u32] {

@@ -4,7 +4,7 @@ use voxweir_voxel::{BlockBox, COORDINATE_LIMIT};
 use voxweir_world::{Edit, EditError};
 
 use super::*;
-use crate::simulation::physics::{cloud, overlap};
+use crate::simulation::physics::{Physics, cloud, overlap};
 
 fn is_any_inside_another(bodies: &[Body]) -> bool {
     let is_inside = |a: &Body, b: &Body| {
@@ -53,6 +53,24 @@ fn a_cloud_comes_to_rest_in_a_pile_and_nothing_ever_sinks_in() {
     assert_eq!(simulator.summary().resting, 256);
     let is_high = |body: &&Body| body.motion.min[1] > 2 * i64::from(BLOCK);
     assert!(simulator.bodies.iter().filter(is_high).count() > 32);
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_bodies_impacts_and_hash() {
+    let [one, three, eight] = [1, 3, 8].map(|threads: usize| {
+        // Enough bodies that the BVH's build is shared too, and fast enough to break blocks.
+        let (mut simulator, mut main) =
+            start(cloud(4500, BlockPos::new(0, 2, 0)), Threads::Workers(1));
+        simulator
+            .bodies
+            .iter_mut()
+            .for_each(|body| body.motion.velocity[1] = -BLOCK / 2);
+        simulator.physics = Physics::new(threads.try_into().unwrap());
+        main.run(&mut simulator, 40);
+        (simulator.summary(), simulator.bodies)
+    });
+    assert!(one.0.impacts > 0 && one.0.pairs > 4500, "{:?}", one.0);
+    assert!(one == three && one == eight);
 }
 
 #[test]

@@ -66,7 +66,7 @@ impl Ground {
         radius: f64,
     ) -> [Result<(), String>; 2] {
         // Drawing swaps meshes in too, so the keys are read after it.
-        stream.draw(camera, 0.0, Drawing::Rasterise).unwrap();
+        stream.draw(camera, 0.0, Drawing::Rasterise, || {}).unwrap();
         let drawn: HashSet<_> = stream.renderer.drawable_keys().collect();
         let picture = stream.renderer.read_picture().unwrap();
         [

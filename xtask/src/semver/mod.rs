@@ -1,6 +1,12 @@
-//! Checks that the libraries' public API still serves what was written for an earlier revision.
+//! Checks that a program written from an earlier revision's documentation still builds.
+//!
+//! Items hidden from the documentation are free to change. A break of any other must have its upgrade
+//! step in the changelog.
 
-use std::process::Command;
+mod upgrade_steps;
+
+use std::fs;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -35,9 +41,24 @@ pub(crate) fn check_against(
     // Otherwise it compiles the dependencies afresh for each side of each crate.
     let shared = workspace.target_directory.join("semver-dependencies");
     command.env("CARGO_BUILD_BUILD_DIR", shared);
+    command.args(["--color", "never"]).stderr(Stdio::inherit());
+    let output = command.output()?;
+    let report = String::from_utf8_lossy(&output.stdout);
+    print!("{report}");
+
+    let mut breaks = upgrade_steps::breaks(&report);
     ensure!(
-        command.status()?.success(),
-        "the public API breaks what was written for `{revision}`, or could not be checked; see above"
+        output.status.success() || !breaks.is_empty(),
+        "the public API could not be checked; see above"
+    );
+    let [changelog, earlier] = [&workspace.root, folder.path()]
+        .map(|root| fs::read_to_string(root.join("CHANGELOG.md")).unwrap_or_default());
+    let names = upgrade_steps::names(&changelog, &earlier);
+    breaks.retain(|item| !upgrade_steps::has_step(item, &names));
+    ensure!(
+        breaks.is_empty(),
+        "these break what was written for `{revision}`, and no step under \"Upgrading\" in CHANGELOG.md names them:\n{}",
+        breaks.join("\n")
     );
     Ok(())
 }

@@ -1,0 +1,180 @@
+//! Coarse chunks as a storage's views, so that the next world need not read every edit to draw them.
+//!
+//! Each is stamped with the checksums of the stored chunks that reach it, and with whatever else it
+//! depends on but the generator. One whose stamp is stale is ignored, so nothing ever has to delete one.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use hashbrown::HashMap;
+use voxweir_voxel::{
+    BlockRegistry, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey, Opacity, Storage, StorageError,
+};
+
+use super::reach::reaching;
+
+/// Raise this with any change to how coarse chunks are made, or to the bytes of a view.
+const RECIPE: u32 = 1;
+
+/// What edits make of a coarse chunk.
+#[derive(Clone)]
+pub(crate) enum View {
+    AsGenerated,
+    Edited(Chunk),
+}
+
+/// For each stored chunk and each that covers one, the sum of the hashes of the stored chunks in it.
+#[derive(Default)]
+pub(crate) struct Stamps(HashMap<ChunkKey, u64>);
+
+impl Stamps {
+    /// `None` if the storage keeps no checksums.
+    pub(crate) fn of(storage: &mut dyn Storage, keys: &[ChunkKey]) -> Option<Self> {
+        let mut stamps = Self::default();
+        keys.iter()
+            .try_for_each(|&key| stamps.update(storage, key))?;
+        Some(stamps)
+    }
+
+    /// Notes that a chunk may have been written. After `None` the stamps are of no use.
+    pub(crate) fn update(&mut self, storage: &mut dyn Storage, key: ChunkKey) -> Option<()> {
+        let new = hash((key, storage.checksum(key)?));
+        let old = self.0.insert(key, new).unwrap_or(0);
+        for ancestor in key.ancestors() {
+            let sum = self.0.entry(ancestor).or_default();
+            *sum = sum.wrapping_sub(old).wrapping_add(new);
+        }
+        Some(())
+    }
+
+    fn stamp(&self, key: ChunkKey, recipe: u64) -> [u8; 8] {
+        let sums = reaching(key).filter_map(|source| self.0.get(&source).copied());
+        sums.fold(recipe, u64::wrapping_add).to_le_bytes()
+    }
+
+    pub(crate) fn read(
+        &self,
+        storage: &mut dyn Storage,
+        key: ChunkKey,
+        blocks: &BlockRegistry,
+    ) -> Option<View> {
+        let bytes = storage.read_view(key)?;
+        decode(
+            bytes.strip_prefix(&self.stamp(key, recipe(blocks)))?,
+            blocks,
+        )
+    }
+
+    /// The views must have been made from the chunks that the storage has now.
+    pub(crate) fn write(
+        &self,
+        storage: &mut dyn Storage,
+        views: &[(ChunkKey, View)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        let recipe = recipe(blocks);
+        let stamped = |(key, view): &(ChunkKey, View)| {
+            let stamp = self.stamp(*key, recipe);
+            Some((*key, [&stamp[..], &encode(view, blocks)?].concat()))
+        };
+        let views: Vec<_> = views.iter().filter_map(stamped).collect();
+        let views: Vec<_> = views.iter().map(|(key, it)| (*key, &it[..])).collect();
+        storage.write_views(&views)
+    }
+}
+
+/// A new compiler may hash otherwise, which only makes every stamp stale.
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// Summaries depend on opacities. Opaque blocks are left out, so that a new colour changes nothing.
+fn recipe(blocks: &BlockRegistry) -> u64 {
+    let others = blocks.as_slice().iter();
+    let others = others.filter(|block| block.opacity() != Opacity::Opaque);
+    let hashes = others.map(|block| hash((block.name(), block.opacity())));
+    hashes.fold(hash(RECIPE), u64::wrapping_add)
+}
+
+/// The bits of a voxel, the packed voxels with LZ4 after their length, and each name of the palette
+/// after its length. `None` for a chunk of more than 256 kinds, which is not worth keeping.
+fn encode(view: &View, blocks: &BlockRegistry) -> Option<Vec<u8>> {
+    let View::Edited(chunk) = view else {
+        return Some(Vec::new());
+    };
+    let (bits, indices, palette) = match chunk.data() {
+        ChunkData::Uniform(block) => (0, &[][..], &[block][..]),
+        ChunkData::Indexed {
+            palette,
+            bits,
+            indices,
+        } => (bits as u8, indices, palette),
+        ChunkData::Direct(_) => return None,
+    };
+    let mut bytes = vec![bits];
+    let mut append = |field: &[u8]| {
+        bytes.extend((field.len() as u32).to_le_bytes());
+        bytes.extend(field);
+    };
+    append(&lz4_flex::block::compress(indices));
+    for &block in palette {
+        append(blocks.get(block)?.name().as_bytes());
+    }
+    Some(bytes)
+}
+
+/// The bytes come from a file, so they may be anything.
+fn decode(bytes: &[u8], blocks: &BlockRegistry) -> Option<View> {
+    let Some((&bits, mut rest)) = bytes.split_first() else {
+        return Some(View::AsGenerated);
+    };
+    let mut fields = Vec::new();
+    while !rest.is_empty() && fields.len() <= 256 {
+        let (length, after) = rest.split_first_chunk()?;
+        let field;
+        (field, rest) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        fields.push(field);
+    }
+    let (compressed, names) = fields.split_first()?;
+    let find = |name: &&[u8]| blocks.find(str::from_utf8(name).ok()?);
+    let palette: Vec<_> = names.iter().map(find).collect::<Option<_>>()?;
+    let chunk = match (usize::from(bits), &palette[..]) {
+        (0, &[block]) => Chunk::uniform(block),
+        (bits, _) => {
+            let indices = lz4_flex::block::decompress(compressed, CHUNK_VOLUME).ok()?;
+            Chunk::from_packed(palette, bits, indices.into())?
+        }
+    };
+    Some(View::Edited(chunk))
+}
+
+#[cfg(test)]
+mod tests {
+    use voxweir_voxel::{Block, BlockId};
+
+    use super::*;
+
+    #[test]
+    fn a_view_is_read_by_name_and_no_prefix_of_it_is_another_chunk() {
+        let (mut blocks, mut reversed) = (BlockRegistry::new(), BlockRegistry::new());
+        (1..=255).for_each(|blue| _ = blocks.register(Block::of_colour([0, 0, blue])));
+        (1..=255).for_each(|blue| _ = reversed.register(Block::of_colour([0, 0, 255 - blue + 1])));
+        let renumbering = reversed.remember_all(&blocks).unwrap();
+        for kinds in [1, 3, 256] {
+            let chunk = Chunk::from_fn(|voxel| BlockId::new(255 - (voxel.index() % kinds) as u16));
+            let bytes = encode(&View::Edited(chunk.clone()), &blocks).unwrap();
+            let read = |bytes| match decode(bytes, &reversed)? {
+                View::Edited(chunk) => Some(chunk),
+                View::AsGenerated => None,
+            };
+            assert_eq!(
+                read(&bytes),
+                Some(renumbering.apply(&chunk).unwrap().into_owned())
+            );
+            assert!(
+                (0..bytes.len())
+                    .step_by(7)
+                    .all(|length| read(&bytes[..length]).is_none())
+            );
+        }
+    }
+}

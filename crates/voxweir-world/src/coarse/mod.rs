@@ -1,0 +1,18 @@
+//! Coarse levels of detail, as a pure function of the generator and the edited blocks.
+//!
+//! A coarse chunk is the generator's own, with the changes that the level below passes up. So it
+//! never depends on the order of edits, and no crash or undo can leave it wrong.
+
+mod base;
+mod build;
+mod cache;
+mod patch;
+mod pyramid;
+mod reach;
+
+pub(crate) use base::Base;
+pub(crate) use build::build;
+pub(crate) use cache::{Stamps, View};
+pub(crate) use patch::Patch;
+pub(crate) use pyramid::{Input, Pyramid, Task};
+pub(crate) use reach::Reach;

@@ -1,0 +1,84 @@
+//! Undo and redo, and the traffic between the history and its file.
+
+use voxweir_mesh::Mesher;
+use voxweir_scheduler::{Kind, Request};
+use voxweir_voxel::{ChunkKey, Generator};
+
+use super::World;
+use crate::edits::{Parked, Parking, Stack};
+use crate::jobs::{FetchJob, Haste, Job};
+use crate::{EditError, StreamError};
+
+/// The most changes on their way back from the undo file. Each may be as large as a chunk.
+const MOST_FETCHES: usize = 64;
+
+impl<G: Generator, M: Mesher> World<G, M> {
+    /// Waits for the record to be whole, so that what can be undone does not depend on timing.
+    pub(super) fn reverse(
+        &mut self,
+        from: Stack,
+        onto: Stack,
+        if_empty: EditError,
+    ) -> Result<(), EditError> {
+        let record = self.history.top(from).ok_or(if_empty)?;
+        if !record.is_whole() {
+            let stuck = self.pending.stuck().filter(|_| self.pending.is_idle());
+            return Err(stuck.map_or(EditError::Busy, EditError::Unloadable));
+        } else if record.is_being_parked() {
+            return Err(EditError::Busy);
+        }
+        self.check_room(record.chunks())?;
+        let changes = self.history.pop(from).unwrap_or_default();
+        self.start(changes, Some(onto), 0);
+        Ok(())
+    }
+
+    /// Sends the history's large changes to the undo file, if it is time. Returns whether it was.
+    pub(super) fn park_if_due(&mut self) -> bool {
+        let has_room = self.jobs.has_room(Haste::Urgent);
+        let Some(lot) = has_room.then(|| self.history.start_parking()).flatten() else {
+            return false;
+        };
+        let job = Job::Park { lot, error: None };
+        self.jobs.submit(Request::new(Kind::READ).urgent(), job);
+        true
+    }
+
+    pub(super) fn finish_parking(&mut self, lot: Vec<Parking>, failure: Option<String>) {
+        self.history.finish_parking(lot);
+        self.report(failure.map(|cause| StreamError::Undo { cause }));
+    }
+
+    /// Asks for the first ready chunk's next change. Returns false if there is no room to.
+    pub(super) fn fetch(&mut self, key: ChunkKey, parked: Parked) -> bool {
+        let has_room = self.fetches < MOST_FETCHES && self.jobs.has_room(Haste::Urgent);
+        if has_room {
+            self.fetches += 1;
+            self.pending.suspend_ready();
+            let change = None;
+            let job = Job::Fetch(Box::new(FetchJob {
+                key,
+                parked,
+                change,
+            }));
+            self.jobs.submit(Request::new(Kind::READ).urgent(), job);
+        }
+        has_room
+    }
+
+    pub(super) fn finish_fetch(&mut self, job: FetchJob) {
+        self.fetches -= 1;
+        let FetchJob { key, change, .. } = job;
+        match change {
+            Some(Ok(change)) => self.pending.note_fetched(key, change),
+            failure => {
+                self.pending.note_failed(key);
+                let cause = failure.and_then(Result::err);
+                self.report(cause.map(|cause| StreamError::Read {
+                    key,
+                    cause: format!("cannot read the undo file: {cause}"),
+                }));
+            }
+        }
+    }
+}

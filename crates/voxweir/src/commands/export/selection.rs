@@ -1,0 +1,72 @@
+//! Which chunks an export reads.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use voxweir_save::Save;
+use voxweir_voxel::{BlockBox, ChunkKey, Generator};
+
+use crate::cli::ExportArguments;
+use crate::source::Source;
+
+/// The limits on a box that is read whole. The first is some 25 GB of CSV; the second bounds a thin box.
+const MAX_VOXELS: u128 = 1 << 30;
+const MAX_CHUNKS: usize = 1 << 18;
+
+pub(super) fn chunks_to_export(
+    source: &Source,
+    save: Option<&Save>,
+    arguments: &ExportArguments,
+) -> Result<Vec<ChunkKey>> {
+    let (within, level) = (arguments.within, arguments.level);
+    if let Some(within) = within.filter(|_| arguments.air) {
+        return chunks_in(within, level);
+    }
+    let at_level = |key: ChunkKey| ChunkKey::containing(key.origin(), level);
+    let edited = save.into_iter().flat_map(Save::chunk_keys);
+    let mut filled: BTreeSet<_> = edited
+        .filter(|key| key.level() == 0)
+        .map(at_level)
+        .collect();
+    match source {
+        Source::Terrain(_) => {
+            let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
+            let mut chunks = chunks_in(within, level)?;
+            chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
+            return Ok(chunks);
+        }
+        Source::Model(generator) => filled.extend(generator.model().chunk_keys().map(at_level)),
+        Source::Heightmap(heightmap) => {
+            let bounds = heightmap.bounds();
+            if let Some(part) = bounds.intersection(within.unwrap_or(bounds)) {
+                let chunks = chunks_in(part, level)?.into_iter();
+                filled.extend(chunks.filter(|&key| !source.is_air(key)));
+            }
+        }
+    }
+    filled.retain(|key| within.is_none_or(|within| within.intersection(key.bounds()).is_some()));
+    Ok(filled.into_iter().collect())
+}
+
+/// Every chunk that a box touches, if it is within the limits.
+fn chunks_in(within: BlockBox, level: u8) -> Result<Vec<ChunkKey>> {
+    let sides = within
+        .size()
+        .map(|side| u128::from(side).div_ceil(1 << level));
+    let (voxels, unit): (u128, _) = (
+        sides.iter().product(),
+        if level == 0 { "blocks" } else { "voxels" },
+    );
+    ensure!(
+        voxels <= MAX_VOXELS,
+        "the box holds {voxels} {unit} and the limit is {MAX_VOXELS}; export it in parts, each with its own --box"
+    );
+    let chunks: Vec<_> = ChunkKey::covering(within, level)
+        .take(MAX_CHUNKS + 1)
+        .collect();
+    ensure!(
+        chunks.len() <= MAX_CHUNKS,
+        "the box touches more than {MAX_CHUNKS} chunks; export it in parts, each with its own --box"
+    );
+    Ok(chunks)
+}

@@ -1,0 +1,138 @@
+//! What the window does about each event.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::{KeyCode, PhysicalKey};
+
+use super::{FlightWindow, Sink};
+use crate::commands::view::status::MESSAGE_TIME;
+use crate::distances::Distances;
+use crate::output;
+use crate::sight::Sight;
+
+/// What a key does to the view distance, and to the detail distance.
+const VIEW_FACTOR: f64 = 2.0;
+const DETAIL_FACTOR: f64 = 1.25;
+
+impl FlightWindow {
+    pub(crate) fn handle(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        event: WindowEvent,
+    ) -> Result<()> {
+        match event {
+            WindowEvent::CloseRequested => self.ask_to_close(event_loop),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Resized(size) => self.stream.renderer.resize(size.into())?,
+            // Wayland tells the scale only once the window shows.
+            WindowEvent::ScaleFactorChanged {
+                mut inner_size_writer,
+                ..
+            } if self.given_size == Some(self.stream.renderer.size()) => {
+                inner_size_writer.request_inner_size(self.stream.renderer.size().into())?
+            }
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            WindowEvent::Focused(false) => {
+                self.controls.release_all();
+                self.pointer.cancel();
+                self.set_rewinding(false);
+            }
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } => self.handle_key(event_loop, &event),
+            WindowEvent::CursorMoved { position, .. } => {
+                if let Some([x, y]) = self.pointer.move_to(position, self.window.scale_factor()) {
+                    self.controls.drag(x, y);
+                }
+            }
+            WindowEvent::CursorLeft { .. } => self.pointer.is_inside = false,
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+                self.pointer.press(button)
+            }
+            WindowEvent::MouseInput { button, .. } if self.pointer.release(button) => {
+                let direction = self
+                    .camera
+                    .ray_through(self.pointer.pixel(), self.stream.renderer.size());
+                let result =
+                    self.builder
+                        .click(&mut self.stream, button, self.camera.position, direction);
+                self.status.tell(result.err());
+            }
+            WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
+                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
+            }),
+            WindowEvent::RedrawRequested if !self.is_hidden() => self.frame(Sink::Window)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn handle_key(&mut self, event_loop: &ActiveEventLoop, event: &KeyEvent) {
+        let PhysicalKey::Code(key) = event.physical_key else {
+            return;
+        };
+        let is_fresh_press = event.state.is_pressed() && !event.repeat;
+        match key {
+            KeyCode::Escape if is_fresh_press => self.ask_to_close(event_loop),
+            KeyCode::F5 if is_fresh_press => self.keeping.save(&mut self.stream),
+            KeyCode::F3 if is_fresh_press => self.overlay.mode = self.overlay.mode.next(),
+            KeyCode::F4 if is_fresh_press => self.stream.tint = self.stream.tint.next(),
+            KeyCode::Minus if is_fresh_press => {
+                self.rescale(Distances::with_view_scaled, VIEW_FACTOR.recip())
+            }
+            KeyCode::Equal if is_fresh_press => {
+                self.rescale(Distances::with_view_scaled, VIEW_FACTOR)
+            }
+            KeyCode::Comma if is_fresh_press => {
+                self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR.recip())
+            }
+            KeyCode::Period if is_fresh_press => {
+                self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR)
+            }
+            KeyCode::KeyR => self.set_rewinding(event.state.is_pressed()),
+            _ => self.controls.set_key(key, event.state.is_pressed()),
+        }
+        if event.state.is_pressed() {
+            let result = self.builder.press(&mut self.stream, key);
+            self.status.tell(result.err());
+        }
+    }
+
+    fn rescale(&mut self, scaled: fn(Distances, Sight, f64) -> Distances, factor: f64) {
+        let change = |distances, in_use| scaled(distances, in_use, factor);
+        let asked = self.stream.change_distances(self.camera, change);
+        self.status.tell(Some(asked));
+    }
+
+    fn set_rewinding(&mut self, is_rewinding: bool) {
+        self.is_rewinding = is_rewinding;
+        if let Some(link) = &self.stream.bodies {
+            link.set_rewinding(is_rewinding);
+        }
+    }
+
+    /// If no save at all can take the edits, the first request only says so, and they stay in memory.
+    fn ask_to_close(&mut self, event_loop: &ActiveEventLoop) {
+        let has_just_warned = self
+            .warned
+            .is_some_and(|when| when.elapsed() < MESSAGE_TIME);
+        let loss = if has_just_warned {
+            None
+        } else {
+            self.keep_edits().err()
+        };
+        let Some(loss) = loss else {
+            return event_loop.exit();
+        };
+        let warning = format!("{loss:#}; close again to lose the edits");
+        output::log(format_args!("warning: {warning}"));
+        self.status.tell(Some(warning));
+        self.warned = Some(Instant::now());
+    }
+}

@@ -1,0 +1,204 @@
+//! Keeps a world's edits in a new save, when they cannot go to their own or there is none.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use std::{fmt, fs};
+
+use anyhow::{Result, anyhow};
+use voxweir_save::{Save, SaveError};
+use voxweir_voxel::{BlockRegistry, StorageError};
+use voxweir_world::{Budget, BusyError, Notice, StreamError};
+
+use crate::source::{AppWorld, BaseWorld, SAVE_EXTENSION, SharedSave};
+
+/// As a folder, which leaves a save's name bare.
+const WORKING_DIRECTORY: &str = "";
+
+/// What a world was opened from, and so what a new save of it starts as.
+pub(crate) struct Origin {
+    base: BaseWorld,
+    /// The save that the world writes to, which changes with each move.
+    save: Option<SharedSave>,
+    /// While a move is under way, the IO thread sends its new save here.
+    moving: Option<Receiver<(SharedSave, NewSave)>>,
+}
+
+/// A save that a world has moved to. It displays as its path, and what it lacks.
+pub(crate) struct NewSave {
+    path: PathBuf,
+    /// How many of the old save's records could not be read.
+    left_out: usize,
+}
+
+impl fmt::Display for NewSave {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.path.display())?;
+        match self.left_out {
+            0 => Ok(()),
+            count => write!(
+                out,
+                ", less {count} of the old save's records that cannot be read"
+            ),
+        }
+    }
+}
+
+impl Origin {
+    pub(crate) fn new(base: BaseWorld, save: Option<SharedSave>) -> Self {
+        Self {
+            base,
+            save,
+            moving: None,
+        }
+    }
+
+    pub(crate) fn has_save(&self) -> bool {
+        self.save.is_some()
+    }
+
+    pub(crate) fn is_moving(&self) -> bool {
+        self.moving.is_some()
+    }
+
+    /// Moves the world to a new save in the working directory, or failing that in the system's
+    /// temporary one, and blocks until every edit that it has accepted is there. The caller tells
+    /// the user. It takes the world's errors and notices, and no move may be under way.
+    ///
+    /// After an error the edits are still in memory.
+    pub(crate) fn rescue(&mut self, world: &mut AppWorld) -> Result<NewSave> {
+        self.rescue_into(world, &[WORKING_DIRECTORY.into(), std::env::temp_dir()])
+    }
+
+    fn rescue_into(&mut self, world: &mut AppWorld, folders: &[PathBuf]) -> Result<NewSave> {
+        let (mut first_failure, mut incomplete) = (None, None::<NewSave>);
+        for folder in folders {
+            while self.start_move_into(world, folder).is_err() {
+                world.wait(Duration::from_millis(10));
+                drop(world.update(&[], Budget::UNLIMITED));
+            }
+            let flushed = world.flush();
+            let errors: Vec<_> = std::iter::from_fn(|| world.pop_error()).collect();
+            let failure = match self.end_move(world) {
+                Some(mut new) => {
+                    if let Some(superseded) = incomplete.take() {
+                        new.left_out += superseded.left_out;
+                        let _ = fs::remove_file(superseded.path);
+                    }
+                    let Err(error) = flushed else { return Ok(new) };
+                    incomplete = Some(new);
+                    format!("{:#}", anyhow!(error))
+                }
+                None => move_failure(&errors).unwrap_or_default().to_owned(),
+            };
+            first_failure.get_or_insert(failure);
+        }
+        let cause = first_failure.unwrap_or_default();
+        Err(match incomplete {
+            Some(new) => anyhow!("a new save failed ({cause}), so {new} lacks some edits"),
+            None => anyhow!("cannot make a new save: {cause}"),
+        })
+    }
+
+    /// Starts to move the world to a new save in the working directory, and does not block.
+    pub(crate) fn start_move(&mut self, world: &mut AppWorld) -> Result<(), BusyError> {
+        self.start_move_into(world, Path::new(WORKING_DIRECTORY))
+    }
+
+    fn start_move_into(&mut self, world: &mut AppWorld, folder: &Path) -> Result<(), BusyError> {
+        let (sender, made) = mpsc::channel();
+        let (base, old) = (self.base.clone(), self.save.clone());
+        let (folder, blocks) = (folder.to_owned(), world.blocks().clone());
+        world.move_storage(move || {
+            let made = make_save(&folder, old.as_ref(), &base, &blocks);
+            let (save, new) = made.map_err(StorageError::new)?;
+            let save = SharedSave::new(save);
+            let _ = sender.send((save.clone(), new));
+            Ok(save)
+        })?;
+        self.moving = Some(made);
+        Ok(())
+    }
+
+    /// Call this after each update, with the errors that it gave. Returns the new save once a move
+    /// has succeeded.
+    pub(crate) fn follow_move(
+        &mut self,
+        world: &mut AppWorld,
+        errors: &[StreamError],
+    ) -> Option<NewSave> {
+        if take_news_of_move(world) {
+            self.adopt_new_save()
+        } else {
+            move_failure(errors).inspect(|_| self.discard_new_save());
+            None
+        }
+    }
+
+    /// As [`follow_move`](Self::follow_move), for a move that is known to be over.
+    fn end_move(&mut self, world: &mut AppWorld) -> Option<NewSave> {
+        let new = self.follow_move(world, &[]);
+        self.discard_new_save();
+        new
+    }
+
+    fn adopt_new_save(&mut self) -> Option<NewSave> {
+        let (save, new) = self.moving.take()?.try_recv().ok()?;
+        self.save = Some(save);
+        Some(new)
+    }
+
+    fn discard_new_save(&mut self) {
+        if let Some(Ok((save, new))) = self.moving.take().map(|made| made.try_recv()) {
+            drop(save);
+            // It holds nothing that the world does not, so one that stays does no harm.
+            let _ = fs::remove_file(new.path);
+        }
+    }
+}
+
+fn take_news_of_move(world: &mut AppWorld) -> bool {
+    std::iter::from_fn(|| world.pop_notice()).any(|notice| notice == Notice::StorageMoved)
+}
+
+fn move_failure(errors: &[StreamError]) -> Option<&str> {
+    errors.iter().rev().find_map(|error| match error {
+        StreamError::Move { cause, .. } => Some(&**cause),
+        _ => None,
+    })
+}
+
+/// Makes `world.voxweir`, or `rescued.voxweir` from another save, with a number if that is taken.
+fn make_save(
+    folder: &Path,
+    old: Option<&SharedSave>,
+    base: &BaseWorld,
+    blocks: &BlockRegistry,
+) -> Result<(Save, NewSave), SaveError> {
+    let stem = if old.is_some() { "rescued" } else { "world" };
+    let numbered = (2..=u16::MAX).map(|number| format!("{stem}-{number}"));
+    for name in [stem.to_owned()].into_iter().chain(numbered) {
+        let (path, mut left_out) = (folder.join(name).with_extension(SAVE_EXTENSION), 0);
+        let made = match old.map(|old| (old, old.copy_to(&path))) {
+            None => base.create_save(&path, blocks),
+            // The move itself copies what can be read of a damaged or vanished disk.
+            Some((old, Err(error))) if !is_name_taken(&error) => {
+                left_out = old.leave_out_unreadable();
+                base.create_save(&path, blocks)
+            }
+            Some((_, copied)) => copied,
+        };
+        if !made.as_ref().is_err_and(is_name_taken) {
+            return Ok((made?, NewSave { path, left_out }));
+        }
+    }
+    Err(SaveError::Exists)
+}
+
+/// Another program may be making the same name just now, as when a log-off ends two at once.
+fn is_name_taken(error: &SaveError) -> bool {
+    matches!(error, SaveError::Exists | SaveError::InUse)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,96 @@
+use voxweir_voxel::{Block, BlockPos};
+use voxweir_world::WorldOptions;
+
+use super::*;
+use crate::cli::HeightmapArguments;
+use crate::source::{self, Access};
+
+fn open(name: &Path) -> (AppWorld, Origin) {
+    let heightmap = HeightmapArguments::default();
+    let opened = source::open_named(name, 0, &heightmap, Access::Write).unwrap();
+    let base = opened.base.clone();
+    let (world, save) = (opened.into_world_and_save(WorldOptions::default())).unwrap();
+    (world, Origin::new(base, save))
+}
+
+fn place(world: &mut AppWorld, x: i32) {
+    let block = world.register_block(Block::of_colour([9; 3])).unwrap();
+    world.set_block(BlockPos::new(x, 0, 0), block).unwrap();
+}
+
+/// The x of each block in a save.
+fn placed(path: &Path) -> Vec<i32> {
+    let mut save = Save::open_read_only(path).unwrap();
+    let keys = Vec::from_iter(save.chunk_keys().filter(|key| key.level() == 0));
+    let mut xs = Vec::new();
+    for key in keys {
+        let chunk = save.read_chunk(key).unwrap().unwrap();
+        xs.extend(chunk.non_air().map(|(voxel, _)| key.block_at(voxel).x));
+    }
+    xs.sort_unstable();
+    xs
+}
+
+/// Makes `old.voxweir`, with a block at each x.
+fn old_save(folder: &Path, xs: &[i32]) -> PathBuf {
+    let path = folder.join("old.voxweir");
+    drop((BaseWorld::Empty.create_save(&path, &BlockRegistry::new())).unwrap());
+    let (mut world, _) = open(&path);
+    xs.iter().for_each(|&x| place(&mut world, x));
+    world.shutdown().unwrap();
+    path
+}
+
+#[test]
+fn edits_with_no_save_go_to_the_first_folder_that_takes_them_under_a_free_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let folders = [folder.path().join("missing"), folder.path().to_owned()];
+    fs::write(folder.path().join("world.voxweir"), "taken").unwrap();
+    let (mut world, mut origin) = open(Path::new("empty"));
+    place(&mut world, 1);
+    world.flush().unwrap();
+    place(&mut world, 100);
+
+    let refusal = origin.rescue_into(&mut world, &folders[..1]).err().unwrap();
+    assert!(refusal.to_string().starts_with("cannot make a new save: "));
+    assert!(!origin.has_save() && !origin.is_moving());
+    let new = origin.rescue_into(&mut world, &folders).unwrap();
+    assert_eq!(new.path, folder.path().join("world-2.voxweir"));
+    assert_eq!(placed(&new.path), [1, 100]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_that_was_replaced_is_copied_through_the_open_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = old_save(folder.path(), &[1, 500]);
+    let (mut world, mut origin) = open(&path);
+    fs::remove_file(&path).unwrap();
+    fs::write(&path, "another file").unwrap();
+    place(&mut world, 2);
+
+    let new = (origin.rescue_into(&mut world, &[folder.path().to_owned()])).unwrap();
+    assert_eq!(new.path, folder.path().join("rescued.voxweir"));
+    assert_eq!((placed(&new.path), new.left_out), (vec![1, 2, 500], 0));
+    assert_eq!(fs::read(path).unwrap(), b"another file");
+}
+
+#[test]
+fn an_edit_to_a_damaged_record_is_kept_with_all_that_can_be_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = old_save(folder.path(), &[1, 500]);
+    let database = rusqlite::Connection::open(&path).unwrap();
+    let damage = "UPDATE chunks SET data = x'00' WHERE level = 0 AND x = 0";
+    assert_eq!(database.execute(damage, []), Ok(1));
+    drop(database);
+    let (mut world, mut origin) = open(&path);
+    place(&mut world, 2);
+    assert!(world.flush().is_err());
+
+    let new = (origin.rescue_into(&mut world, &[folder.path().to_owned()])).unwrap();
+    assert_eq!(placed(&new.path), [2, 500]);
+    assert!(
+        new.to_string()
+            .ends_with("less 1 of the old save's records that cannot be read")
+    );
+}

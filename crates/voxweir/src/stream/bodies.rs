@@ -1,0 +1,46 @@
+//! A stream's end of the simulation.
+
+use anyhow::Result;
+
+use super::Stream;
+use crate::simulation::{Link, Scene, SimulationThread, Simulator, run_in_lockstep};
+
+impl Stream {
+    /// Drops bodies, which then run on a thread of their own. Call this once at most.
+    pub(crate) fn start_simulation(&mut self, count: u32) -> Result<()> {
+        let (simulator, link) = self.drop_bodies(count);
+        self.simulation = Some(SimulationThread::start(simulator)?);
+        self.bodies = Some(link);
+        Ok(())
+    }
+
+    /// Drops bodies before the first frame, and leaves them where they are after so many steps.
+    pub(crate) fn pose_bodies(&mut self, count: u32, steps: u32) -> Result<()> {
+        let (mut simulator, mut link) = self.drop_bodies(count);
+        let ends = (&mut simulator, &mut link);
+        run_in_lockstep(ends, &mut self.world, &mut self.editor, steps)?;
+        self.bodies = Some(link);
+        Ok(())
+    }
+
+    fn drop_bodies(&mut self, count: u32) -> (Simulator, Link) {
+        let blocks = self.world.blocks();
+        let scene = Scene::new(count, self.main_part, self.starting_camera, blocks);
+        Simulator::new(
+            scene,
+            self.body_history_bytes,
+            &mut self.world,
+            &self.editor,
+        )
+    }
+
+    pub(super) fn exchange_with_simulation(&mut self) -> Result<()> {
+        if let Some(link) = &mut self.bodies {
+            link.commit(&mut self.world);
+            if let Some(boxes) = link.pull_boxes() {
+                self.renderer.set_boxes(boxes);
+            }
+        }
+        self.simulation.iter().try_for_each(SimulationThread::check)
+    }
+}
