@@ -12,7 +12,7 @@ pub struct Revision(
 );
 
 impl Revision {
-    /// Marks a payload that a borrower has changed. It is replaced when the loan ends.
+    /// Marks a payload that a borrower has changed, or that no store has had. A store replaces it.
     pub(crate) const UNNUMBERED: Self = Self([0; 7]);
 }
 

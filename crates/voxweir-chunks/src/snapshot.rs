@@ -19,6 +19,16 @@ impl<T> Snapshot<T> {
         Self { payload, revision }
     }
 
+    /// Shares a payload that no store has yet, such as one that a worker has just made. Its revision
+    /// is lower than any that a store gives. See [`ChunkStore::insert_shared`](crate::ChunkStore::insert_shared).
+    pub fn detached(payload: T) -> Self {
+        Self::new(Arc::new(payload), Revision::UNNUMBERED)
+    }
+
+    pub(crate) fn into_payload(self) -> Arc<T> {
+        self.payload
+    }
+
     /// The chunk's revision when the snapshot was taken.
     pub fn revision(&self) -> Revision {
         self.revision

@@ -144,6 +144,17 @@ impl<K: Eq + Hash, T> ChunkStore<K, T> {
         revision
     }
 
+    /// As [`insert`](Self::insert), but the chunk is shared with the snapshot's clones, and is not
+    /// copied until it is edited. The snapshot may be [detached](Snapshot::detached), or another store's.
+    #[track_caller]
+    pub fn insert_shared(&mut self, key: K, snapshot: Snapshot<T>) -> Revision {
+        self.owner.assert_current_thread();
+        let revision = self.revisions.advance();
+        *self.slots.get_or_insert(key, Payload::EMPTY) =
+            Payload::Shared(revision, snapshot.into_payload());
+        revision
+    }
+
     /// The chunk, to change, unless it is vacant or lent. It gets a new revision and becomes owned.
     ///
     /// An owned chunk takes no lock and no atomic. A shared one is copied if a snapshot is still out.

@@ -3,6 +3,7 @@
 mod start;
 
 use std::fmt;
+use std::task::Waker;
 use std::time::Duration;
 
 use crate::engine::{Engine, Shared};
@@ -193,6 +194,18 @@ impl<J, B> Scheduler<J, B> {
     /// outstanding has ended. When jobs are short, that saves a wake-up for each.
     pub fn wait_for(&mut self, count: usize) -> bool {
         self.wait_until_ready(count, None)
+    }
+
+    /// Wakes `waker` once, as soon as there is a job to pop or for an exchange to collect: here and now
+    /// if there is one already. It is for an event loop or a task that also waits for other things.
+    ///
+    /// Only the latest waker is kept. It runs on the thread that ends the job, and must not panic.
+    pub fn wake_on_finish(&mut self, waker: &Waker) {
+        if self.desk.results.is_empty() {
+            self.shared.mailbox.wake_on_result(waker.clone());
+        } else {
+            waker.wake_by_ref();
+        }
     }
 
     fn wait_until_ready(&mut self, count: usize, timeout: Option<Duration>) -> bool {

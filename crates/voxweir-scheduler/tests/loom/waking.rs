@@ -1,5 +1,7 @@
 //! Wake-ups that find nothing to do, and a scheduler that changes threads.
 
+use std::sync::Arc;
+use std::task::{Wake, Waker};
 use std::time::Duration;
 
 use voxweir_scheduler::{Kind, Outcome, Request};
@@ -62,4 +64,26 @@ fn the_stats_are_read_while_a_job_moves_through_its_lane() {
         pool.waiting + pool.running > 0
     });
     assert_eq!(seen, [false, true]);
+}
+
+#[test]
+fn a_waker_is_woken_whether_its_job_ends_before_it_is_left_or_after() {
+    struct Bell(loom::sync::Notify);
+
+    impl Wake for Bell {
+        fn wake(self: Arc<Self>) {
+            self.0.notify();
+        }
+    }
+
+    explore(2, || {
+        let (mut scheduler, bell) = (counting(1), Arc::new(Bell(Default::default())));
+        scheduler.submit(MESH, 0).unwrap();
+        scheduler.exchange();
+        while scheduler.pop_finished().is_none() {
+            scheduler.wake_on_finish(&Waker::from(Arc::clone(&bell)));
+            bell.0.wait();
+            scheduler.exchange();
+        }
+    });
 }
