@@ -21,6 +21,13 @@ pub trait Mesher: Send + Sync + 'static {
         out: &mut Self::Output,
     );
 
+    /// How many voxels past its chunk's border [`mesh`](Self::mesh) reads, from 0 to 32. A world
+    /// meshes a chunk again when an edit lies within this reach of it. The default of 1 suits hiding
+    /// faces and ambient occlusion; smoothing or lighting needs more.
+    fn reach(&self) -> usize {
+        1
+    }
+
     /// Whether a chunk that is all `centre` is sure to have an empty mesh, so that the caller need
     /// not gather its neighbourhood or mesh it. `false` is always a safe answer.
     ///

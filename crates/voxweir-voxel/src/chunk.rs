@@ -1,10 +1,15 @@
 //! The palette-compressed chunk.
 
+mod attaching;
+mod compressed;
+mod layers;
 mod packing;
 
 use std::fmt;
 
-use crate::{BlockId, VoxelPos};
+use crate::{Attachment, BlockId, VoxelPos};
+
+pub use compressed::CompressedChunk;
 
 /// The number of voxels along a chunk's edge.
 pub const CHUNK_SIZE: usize = 32;
@@ -16,15 +21,17 @@ const MAX_PALETTE: usize = 256;
 
 /// 32³ voxels, at 0, 1, 2, 4, 8 or 16 bits each, as the number of different blocks requires.
 ///
-/// Two chunks are equal if they hold the same blocks, however they are packed.
+/// A chunk may carry an [`Attachment`]. Two chunks are equal if they hold the same blocks, however
+/// they are packed, and the same attachment.
 #[derive(Clone)]
 pub struct Chunk(Repr);
 
+/// Each form holds the attachment itself, which keeps a chunk to two words.
 #[derive(Clone)]
 enum Repr {
-    Uniform(BlockId),
+    Uniform(BlockId, Option<Attachment>),
     Indexed(Box<Indexed>),
-    Direct(Box<[BlockId; CHUNK_VOLUME]>),
+    Direct(Box<Direct>),
 }
 
 #[derive(Clone)]
@@ -32,6 +39,13 @@ struct Indexed {
     palette: Vec<BlockId>,
     bits: usize,
     indices: Box<[u8]>,
+    attachment: Option<Attachment>,
+}
+
+#[derive(Clone)]
+struct Direct {
+    blocks: [BlockId; CHUNK_VOLUME],
+    attachment: Option<Attachment>,
 }
 
 /// A chunk's voxels as they are packed, for code that reads them in bulk.
@@ -54,11 +68,11 @@ pub enum ChunkData<'a> {
 
 impl Chunk {
     /// All air. `&Chunk::AIR` is a `&'static Chunk`, to stand in for one that is not stored.
-    pub const AIR: Self = Self(Repr::Uniform(BlockId::AIR));
+    pub const AIR: Self = Self(Repr::Uniform(BlockId::AIR, None));
 
     /// A chunk of one block. It allocates nothing.
     pub const fn uniform(block: BlockId) -> Self {
-        Self(Repr::Uniform(block))
+        Self(Repr::Uniform(block, None))
     }
 
     /// Packs the block that a function gives for each voxel.
@@ -72,9 +86,9 @@ impl Chunk {
     #[inline]
     pub fn get(&self, voxel: VoxelPos) -> BlockId {
         match &self.0 {
-            Repr::Uniform(block) => *block,
+            Repr::Uniform(block, _) => *block,
             Repr::Indexed(indexed) => indexed.get(voxel),
-            Repr::Direct(blocks) => blocks[voxel.index()],
+            Repr::Direct(direct) => direct.blocks[voxel.index()],
         }
     }
 
@@ -83,15 +97,17 @@ impl Chunk {
         let old = self.get(voxel);
         let stored = old == block
             || match &mut self.0 {
-                Repr::Uniform(_) => false,
+                Repr::Uniform(..) => false,
                 Repr::Indexed(indexed) => indexed.try_set(voxel, block),
-                Repr::Direct(blocks) => {
-                    blocks[voxel.index()] = block;
+                Repr::Direct(direct) => {
+                    direct.blocks[voxel.index()] = block;
                     true
                 }
             };
         if !stored {
-            *self = self.repacked_with(voxel, block);
+            *self = self
+                .repacked_with(voxel, block)
+                .with_attachment(self.take_attachment());
         }
         old
     }
@@ -101,7 +117,7 @@ impl Chunk {
     #[cold]
     fn repacked_with(&self, voxel: VoxelPos, block: BlockId) -> Self {
         let (mut palette, mut indices) = match &self.0 {
-            Repr::Uniform(old) => (vec![*old], [0; CHUNK_VOLUME]),
+            Repr::Uniform(old, _) => (vec![*old], [0; CHUNK_VOLUME]),
             Repr::Indexed(indexed) if indexed.palette.len() < MAX_PALETTE => {
                 (indexed.palette.clone(), indexed.unpack())
             }
@@ -116,7 +132,7 @@ impl Chunk {
     #[inline]
     pub fn as_uniform(&self) -> Option<BlockId> {
         match self.0 {
-            Repr::Uniform(block) => Some(block),
+            Repr::Uniform(block, _) => Some(block),
             _ => None,
         }
     }
@@ -125,13 +141,13 @@ impl Chunk {
     #[inline]
     pub fn data(&self) -> ChunkData<'_> {
         match &self.0 {
-            Repr::Uniform(block) => ChunkData::Uniform(*block),
+            Repr::Uniform(block, _) => ChunkData::Uniform(*block),
             Repr::Indexed(indexed) => ChunkData::Indexed {
                 palette: &indexed.palette,
                 bits: indexed.bits,
                 indices: &indexed.indices,
             },
-            Repr::Direct(blocks) => ChunkData::Direct(blocks),
+            Repr::Direct(direct) => ChunkData::Direct(&direct.blocks),
         }
     }
 
@@ -152,23 +168,34 @@ impl Chunk {
     pub fn highest_block(&self) -> BlockId {
         let highest = |blocks: &[BlockId]| blocks.iter().copied().max().unwrap_or_default();
         match &self.0 {
-            Repr::Uniform(block) => *block,
+            Repr::Uniform(block, _) => *block,
             Repr::Indexed(indexed) => highest(&indexed.palette),
-            Repr::Direct(blocks) => highest(&**blocks),
+            Repr::Direct(direct) => highest(&direct.blocks),
         }
     }
 
-    /// The bytes that the chunk holds on the heap.
-    pub fn heap_bytes(&self) -> usize {
+    /// Whether the block may be in the chunk. Only the palette is read, so `false` is certain, and
+    /// `true` is not: an entry may be unused, and a chunk of over 256 kinds of block has no palette.
+    pub fn may_hold(&self, block: BlockId) -> bool {
         match &self.0 {
-            Repr::Uniform(_) => 0,
+            Repr::Uniform(only, _) => *only == block,
+            Repr::Indexed(indexed) => indexed.palette.contains(&block),
+            Repr::Direct(_) => true,
+        }
+    }
+
+    /// The bytes that the chunk holds on the heap, with its attachment's.
+    pub fn heap_bytes(&self) -> usize {
+        let voxels = match &self.0 {
+            Repr::Uniform(..) => 0,
             Repr::Indexed(indexed) => {
                 size_of::<Indexed>()
                     + indexed.palette.capacity() * size_of::<BlockId>()
                     + indexed.indices.len()
             }
-            Repr::Direct(blocks) => size_of_val(&**blocks),
-        }
+            Repr::Direct(_) => size_of::<Direct>(),
+        };
+        voxels + self.attached().map_or(0, Attachment::heap_bytes)
     }
 }
 
@@ -210,8 +237,11 @@ impl Default for Chunk {
 
 impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
+        if self.attached() != other.attached() {
+            return false;
+        }
         match (&self.0, &other.0) {
-            (Repr::Uniform(a), Repr::Uniform(b)) => a == b,
+            (Repr::Uniform(a, _), Repr::Uniform(b, _)) => a == b,
             (Repr::Indexed(a), Repr::Indexed(b))
                 if (a.bits, &a.palette) == (b.bits, &b.palette) =>
             {
@@ -227,9 +257,13 @@ impl Eq for Chunk {}
 impl fmt::Debug for Chunk {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Repr::Uniform(block) => write!(formatter, "Chunk(all {block:?})"),
-            Repr::Indexed(indexed) => write!(formatter, "Chunk(of {:?})", indexed.palette),
-            Repr::Direct(_) => formatter.write_str("Chunk(unpacked)"),
+            Repr::Uniform(block, _) => write!(formatter, "Chunk(all {block:?}")?,
+            Repr::Indexed(indexed) => write!(formatter, "Chunk(of {:?}", indexed.palette)?,
+            Repr::Direct(_) => formatter.write_str("Chunk(unpacked")?,
+        }
+        match self.attached() {
+            Some(attachment) => write!(formatter, ", {attachment:?})"),
+            None => formatter.write_str(")"),
         }
     }
 }

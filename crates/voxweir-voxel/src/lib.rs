@@ -29,11 +29,12 @@
 //!   costs a shift and a mask more, and a chunk of up to 16 kinds of block takes a quarter of the
 //!   memory or less. Beside an octree, a read or a write takes the same time anywhere.
 //! - The chunk's size and the 16-bit [`BlockId`] are fixed, and a voxel holds nothing else. A
-//!   block's states need ids of their own, and other data needs a table beside the chunks.
+//!   block's states need ids of their own, and other data goes in a chunk's [`Attachment`].
 //! - Vectors are arrays, which every maths library converts to and from.
 
 #![forbid(unsafe_code)]
 
+mod attachment;
 mod block;
 mod chunk;
 mod face;
@@ -49,8 +50,9 @@ mod renumbering;
 mod storage;
 mod sweep;
 
+pub use attachment::{Attachment, AttachmentTooLarge};
 pub use block::{Block, BlockId, Opacity};
-pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData};
+pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData, CompressedChunk};
 pub use face::{Face, FaceSet};
 pub use generator::{EmptyGenerator, Extent, Generator};
 pub use key::{ChunkKey, MAX_LEVEL};

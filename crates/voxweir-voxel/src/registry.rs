@@ -105,6 +105,15 @@ impl BlockRegistry {
             .map(|entry| entry.id)
     }
 
+    /// Whether the program has [registered](Self::register) the block with this number, rather than
+    /// only remembered it. Air is registered, and a number that no block has is not.
+    pub fn is_registered(&self, id: BlockId) -> bool {
+        let entry = self
+            .get(id)
+            .and_then(|block| self.by_name.get(block.name()));
+        entry.is_some_and(|entry| entry.is_registered)
+    }
+
     /// The block with this number.
     #[inline]
     pub fn get(&self, id: BlockId) -> Option<&Block> {

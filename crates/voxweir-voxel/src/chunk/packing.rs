@@ -2,7 +2,7 @@
 //!
 //! Most rows of 32 voxels hold one block, and each step here takes such a row whole.
 
-use super::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, Indexed, MAX_PALETTE, Repr};
+use super::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, Direct, Indexed, MAX_PALETTE, Repr};
 use crate::BlockId;
 
 impl Chunk {
@@ -26,7 +26,10 @@ impl Chunk {
                 });
         match all_fit {
             Some(()) => Self::pack(palette.blocks, &indices, |index| index),
-            None => Self(Repr::Direct(Box::new(*blocks))),
+            None => Self(Repr::Direct(Box::new(Direct {
+                blocks: *blocks,
+                attachment: None,
+            }))),
         }
     }
 
@@ -82,6 +85,7 @@ impl Chunk {
                 palette,
                 bits,
                 indices,
+                attachment: None,
             })))
         })
     }
@@ -90,9 +94,9 @@ impl Chunk {
     /// than asking for each.
     pub fn to_blocks(&self) -> Vec<BlockId> {
         let indexed = match &self.0 {
-            Repr::Uniform(block) => return vec![*block; CHUNK_VOLUME],
+            Repr::Uniform(block, _) => return vec![*block; CHUNK_VOLUME],
             Repr::Indexed(indexed) => indexed,
-            Repr::Direct(blocks) => return blocks.to_vec(),
+            Repr::Direct(direct) => return direct.blocks.to_vec(),
         };
         let mut palette = [BlockId::AIR; MAX_PALETTE];
         palette[..indexed.palette.len()].copy_from_slice(&indexed.palette);
@@ -111,26 +115,28 @@ impl Chunk {
     /// once for each entry of a palette, used or not.
     #[must_use]
     pub fn map_blocks(&self, mut replace: impl FnMut(BlockId) -> BlockId) -> Self {
-        match &self.0 {
-            Repr::Uniform(block) => Self::uniform(replace(*block)),
+        let mapped = match &self.0 {
+            Repr::Uniform(block, _) => Self::uniform(replace(*block)),
             Repr::Indexed(indexed) => {
                 let palette: Vec<_> = indexed.palette.iter().copied().map(replace).collect();
                 Self::from_packed(palette.clone(), indexed.bits, indexed.indices.clone())
                     // Two blocks have become one.
                     .unwrap_or_else(|| Self::from_indices(&palette, &indexed.unpack()))
             }
-            Repr::Direct(blocks) => Self::from_blocks(&blocks.map(replace)),
-        }
+            Repr::Direct(direct) => Self::from_blocks(&direct.blocks.map(replace)),
+        };
+        mapped.with_attachment(self.attached().cloned())
     }
 
     /// The same blocks in the smallest palette, without the entries that edits have left unused.
     #[must_use]
     pub fn compacted(&self) -> Self {
-        match &self.0 {
-            Repr::Uniform(block) => Self::uniform(*block),
+        let compacted = match &self.0 {
+            Repr::Uniform(block, _) => Self::uniform(*block),
             Repr::Indexed(indexed) => Self::from_indices(&indexed.palette, &indexed.unpack()),
-            Repr::Direct(blocks) => Self::from_blocks(blocks),
-        }
+            Repr::Direct(direct) => Self::from_blocks(&direct.blocks),
+        };
+        compacted.with_attachment(self.attached().cloned())
     }
 
     fn pack(palette: Vec<BlockId>, rows: &[[u8; CHUNK_SIZE]], renumber: impl Fn(u8) -> u8) -> Self {
@@ -145,6 +151,7 @@ impl Chunk {
             palette,
             bits,
             indices,
+            attachment: None,
         })))
     }
 }

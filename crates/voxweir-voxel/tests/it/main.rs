@@ -1,6 +1,8 @@
 //! The vocabulary, checked against plain reference models.
 
+mod attachment;
 mod chunk;
+mod compressed;
 mod key;
 mod model;
 mod ray;

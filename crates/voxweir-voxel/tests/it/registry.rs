@@ -76,3 +76,14 @@ fn two_blocks_can_be_mapped_to_one() {
     let merged = of(4).map_blocks(|block| BlockId::new(block.get() % 2));
     assert_eq!(merged, of(2));
 }
+
+#[test]
+fn a_block_is_registered_only_once_the_program_says_so() {
+    let (mut blocks, chest) = (BlockRegistry::new(), Block::opaque("Chest", [1; 3]));
+    assert!(blocks.is_registered(BlockId::AIR));
+    assert!(!blocks.is_registered(BlockId::new(1)));
+    let id = blocks.remember(&chest).unwrap();
+    assert!(!blocks.is_registered(id));
+    blocks.register(chest).unwrap();
+    assert!(blocks.is_registered(id));
+}
