@@ -35,6 +35,7 @@
 #![forbid(unsafe_code)]
 
 mod attachment;
+mod base_world;
 mod block;
 mod chunk;
 mod face;
@@ -51,6 +52,7 @@ mod storage;
 mod sweep;
 
 pub use attachment::{Attachment, AttachmentTooLarge};
+pub use base_world::{BaseError, BaseWorld, BlockNames};
 pub use block::{Block, BlockId, Opacity};
 pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData, CompressedChunk};
 pub use face::{Face, FaceSet};

@@ -1,8 +1,13 @@
 //! What can go wrong in a world.
 
+use std::error::Error;
+use std::fmt;
+use std::ops::Deref;
+
 use voxweir_scheduler::StartError;
 use voxweir_voxel::{BlockId, COORDINATE_LIMIT, ChunkKey, RegistryError, StorageError};
 
+use crate::sync::Arc;
 use crate::{Edit, MAX_EDIT_CHUNKS};
 
 /// Why a world could not be made.
@@ -21,13 +26,16 @@ pub enum OpenError {
     /// The registry has no room for the blocks that only the storage knows.
     #[error("cannot add the stored kinds of block")]
     Blocks(#[source] RegistryError),
+    /// The streamer's thread could not start.
+    #[error("cannot start the streaming thread")]
+    Streamer(#[source] std::io::Error),
 }
 
 /// Work that failed on another thread. The rest of the world goes on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum StreamError {
-    /// The generator panicked. The chunk stays unknown.
+    /// The base world failed, or panicked. The chunk stays unknown.
     #[error("cannot generate {key}: {cause}")]
     #[non_exhaustive]
     Generate {
@@ -35,6 +43,8 @@ pub enum StreamError {
         key: ChunkKey,
         /// The message of the error or the panic.
         cause: String,
+        /// The error itself, unless it was a panic.
+        error: Option<SharedError>,
     },
     /// The storage failed. The chunk stays unknown, and is not generated in its place.
     #[error("cannot read {key}: {cause}")]
@@ -44,6 +54,8 @@ pub enum StreamError {
         key: ChunkKey,
         /// The message of the error or the panic.
         cause: String,
+        /// The error itself, unless it was a panic.
+        error: Option<SharedError>,
     },
     /// The storage failed to take a batch. Its chunks stay in memory, unsaved.
     #[error("cannot write {key}: {cause}")]
@@ -53,6 +65,8 @@ pub enum StreamError {
         key: ChunkKey,
         /// The message of the error or the panic.
         cause: String,
+        /// The error itself, unless it was a panic.
+        error: Option<SharedError>,
     },
     /// The mesher panicked. The chunk keeps the mesh that it had, if any.
     #[error("cannot mesh {key}: {cause}")]
@@ -63,7 +77,8 @@ pub enum StreamError {
         /// The message of the error or the panic.
         cause: String,
     },
-    /// The generator panicked when asked where its blocks are. The view no longer follows the viewers.
+    /// The base world panicked when asked where its blocks are, or the mesher when asked whether a chunk is
+    /// empty. The view no longer follows the viewers. Edits to the chunks that are loaded are still saved.
     #[error("cannot work out which chunks are in view: {cause}")]
     #[non_exhaustive]
     Plan {
@@ -77,6 +92,8 @@ pub enum StreamError {
     Undo {
         /// The message of the error or the panic.
         cause: String,
+        /// The error itself, unless it was a panic.
+        error: Option<SharedError>,
     },
     /// The new storage could not be opened or filled. The old one is still in use.
     #[error("cannot move the world to its new storage: {cause}")]
@@ -84,7 +101,93 @@ pub enum StreamError {
     Move {
         /// The message of the error or the panic.
         cause: String,
+        /// The error itself, unless it was a panic.
+        error: Option<SharedError>,
     },
+}
+
+impl StreamError {
+    /// The storage's or the base world's own error, if that is the cause and has this type.
+    ///
+    /// ```
+    /// # fn is_disk_full(error: &voxweir_world::StreamError) -> bool {
+    /// use std::io;
+    ///
+    /// error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::StorageFull)
+    /// # }
+    /// ```
+    pub fn downcast_ref<E: Error + 'static>(&self) -> Option<&E> {
+        match self {
+            Self::Generate { error, .. }
+            | Self::Read { error, .. }
+            | Self::Write { error, .. }
+            | Self::Undo { error, .. }
+            | Self::Move { error, .. } => error.as_deref()?.downcast_ref(),
+            Self::Mesh { .. } | Self::Plan { .. } => None,
+        }
+    }
+}
+
+/// An error as a storage or a base world returned it. Clones share it, and two are equal if they read the same.
+#[derive(Clone)]
+pub struct SharedError(Arc<dyn Error + Send + Sync>);
+
+impl Deref for SharedError {
+    type Target = dyn Error + Send + Sync;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl PartialEq for SharedError {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for SharedError {}
+
+// Nothing can change an error through a shared reference and leave it half done.
+impl std::panic::UnwindSafe for SharedError {}
+impl std::panic::RefUnwindSafe for SharedError {}
+
+impl fmt::Debug for SharedError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, formatter)
+    }
+}
+
+/// What went wrong in a job, before it is known which [`StreamError`] that is.
+#[derive(Clone)]
+pub(crate) struct Failure {
+    pub(crate) cause: String,
+    pub(crate) error: Option<SharedError>,
+}
+
+impl Failure {
+    pub(crate) fn of(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        let error = error.into();
+        Self {
+            cause: error.to_string(),
+            error: Some(SharedError(error.into())),
+        }
+    }
+
+    pub(crate) fn of_panic(cause: String) -> Self {
+        Self { cause, error: None }
+    }
+
+    pub(crate) fn of_generating(self, key: ChunkKey) -> StreamError {
+        let Self { cause, error } = self;
+        StreamError::Generate { key, cause, error }
+    }
+}
+
+impl From<StorageError> for Failure {
+    fn from(error: StorageError) -> Self {
+        Self::of(error.into_inner())
+    }
 }
 
 /// Why an edit was refused. The world is unchanged.

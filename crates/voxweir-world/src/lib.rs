@@ -63,30 +63,38 @@
 mod coarse;
 mod edits;
 mod error;
+mod exchange;
+mod following;
+mod haste;
 mod jobs;
-mod loading;
-mod meshing;
+mod link;
 mod no_mesher;
 mod notice;
 mod occupancy;
 mod octree_set;
 mod options;
 mod plan;
-mod planning;
+mod protocol;
 mod reader;
-mod regions;
-mod room;
+mod resident;
 mod saving;
+mod shared_blocks;
 mod stage;
 mod stats;
 mod storage_worker;
+mod streamer;
+mod sync;
+mod touched;
+mod turnstile;
 mod viewer;
+mod voxels;
 mod workers;
 mod world;
 
 pub use edits::{Edit, MAX_EDIT_CHUNKS};
 pub use error::{
-    AreaTooLargeError, BusyError, EditError, FlushError, OpenError, RefusedEditError, StreamError,
+    AreaTooLargeError, BusyError, EditError, FlushError, OpenError, RefusedEditError, SharedError,
+    StreamError,
 };
 pub use no_mesher::{NoMesh, NoMesher};
 pub use notice::Notice;

@@ -1,21 +1,20 @@
 //! Which chunks may hold blocks that can be seen.
 
-use std::sync::Arc;
-
-use voxweir_voxel::{BlockBox, ChunkKey, Face, Generator};
+use voxweir_voxel::{BaseWorld, BlockBox, ChunkKey, Face};
 
 use crate::octree_set::OctreeSet;
+use crate::sync::Arc;
 
-/// The generator's knowledge of where there is only air or rock, corrected by the edits.
+/// The base world's knowledge of where there is only air or rock, corrected by the edits.
 pub(crate) struct Occupancy<G> {
-    pub(crate) generator: Arc<G>,
+    pub(crate) base: Arc<G>,
     pub(crate) edited: OctreeSet,
 }
 
-impl<G: Generator> Occupancy<G> {
-    pub(crate) fn new(generator: Arc<G>) -> Self {
+impl<G: BaseWorld> Occupancy<G> {
+    pub(crate) fn new(base: Arc<G>) -> Self {
         Self {
-            generator,
+            base,
             edited: OctreeSet::default(),
         }
     }
@@ -33,33 +32,28 @@ impl<G: Generator> Occupancy<G> {
         news
     }
 
-    /// The chunks that the generator leaves out of a view, and that an edit to this one brings in.
-    pub(crate) fn left_out_around(&self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
-        let buried = with_face_neighbours(key).filter(|&key| self.generator.is_buried(key));
-        buried.chain(self.generator.is_air(key).then_some(key))
+    /// The chunks that the base world leaves out of a view, and that an edit to this one brings in.
+    fn left_out_around(&self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+        let buried = with_face_neighbours(key).filter(|&key| self.base.is_known_buried(key));
+        buried.chain(self.base.is_known_air(key).then_some(key))
     }
 
-    /// Whether the chunk shares a face with rock that the generator calls buried, at any level.
+    /// Whether the chunk shares a face with rock that the base world calls buried, at any level.
     pub(crate) fn touches_buried(&self, key: ChunkKey) -> bool {
         with_face_neighbours(key)
             .flat_map(|beside| beside.ancestors().chain([beside]))
-            .any(|key| self.generator.is_buried(key))
+            .any(|key| self.base.is_known_buried(key))
     }
 
     /// Whether the chunk is known to have no face to see, without being loaded.
     pub(crate) fn is_buried(&self, key: ChunkKey) -> bool {
-        self.generator.is_buried(key)
+        self.base.is_known_buried(key)
             && !with_face_neighbours(key).any(|key| self.edited.contains_at_or_below(key))
     }
 
     /// Whether the chunk is known to be air without being loaded.
     pub(crate) fn is_air(&self, key: ChunkKey) -> bool {
-        is_past_limit(key) || self.generator.is_air(key) && !self.edited.contains_at_or_below(key)
-    }
-
-    /// What [`is_air`](Self::is_air) answers for a chunk in which the generator makes only air.
-    pub(crate) fn is_air_if_generated_so(&self, key: ChunkKey) -> bool {
-        !self.edited.contains_at_or_below(key) || is_past_limit(key)
+        is_past_limit(key) || self.base.is_known_air(key) && !self.edited.contains_at_or_below(key)
     }
 }
 

@@ -8,7 +8,8 @@ use voxweir_scheduler::Threads;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WorldOptions {
-    /// Who generates and meshes. With [`Threads::Stepped`], call [`World::step`](crate::World::step).
+    /// Who generates and meshes. Besides these workers, a world has a thread each for streaming, planning
+    /// and storage, and up to four for the meshes of edits. With [`Threads::Stepped`], call [`World::step`](crate::World::step).
     pub threads: Threads,
     /// How much further a viewer must go to lose a chunk than it took to get it: 32 blocks by
     /// default, and 1,024 at most. Between levels of detail it grows with the voxels.
@@ -34,6 +35,9 @@ pub struct WorldOptions {
     pub max_commit_history_bytes: usize,
     /// How often edits are written without being asked: every 3 seconds by default.
     pub autosave: Option<Duration>,
+    /// How long a [flush](crate::World::flush) or a shutdown waits for an edit's chunk while the base world
+    /// says ["not yet"](voxweir_voxel::BaseError::NotYet): 10 seconds by default.
+    pub base_patience: Duration,
 }
 
 impl Default for WorldOptions {
@@ -48,6 +52,7 @@ impl Default for WorldOptions {
             max_undo_bytes: 64 << 20,
             max_commit_history_bytes: 16 << 20,
             autosave: Some(Duration::from_secs(3)),
+            base_patience: Duration::from_secs(10),
         }
     }
 }
@@ -59,7 +64,7 @@ pub struct Budget {
     /// The calling thread's time. The clock is read after every few chunks. The default is 1 ms.
     pub time: Duration,
     /// How many bytes of meshes the caller can take: 8 MiB by default. Only about this much is
-    /// being meshed at any time, so a caller that falls behind slows the meshing down.
+    /// meshed between one update and the next, so a caller that falls behind slows the meshing down.
     pub mesh_bytes: usize,
 }
 

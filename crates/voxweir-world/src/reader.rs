@@ -1,11 +1,12 @@
 //! Reading a world's commits on another thread.
 
 use std::fmt;
-use std::sync::Arc;
 
 use voxweir_chunks::Snapshot;
 use voxweir_rewind::Subscriber;
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey};
+
+use crate::sync::Arc;
 
 pub(crate) type AirTest = dyn Fn(ChunkKey) -> bool + Send + Sync;
 

@@ -16,15 +16,15 @@ pub enum ChunkStage {
     Air,
     /// It is known to have no face to see. See [`Generator::is_buried`](voxweir_voxel::Generator::is_buried).
     Buried,
-    /// It waits for an update to have time, or for the workers to have room, to ask for its voxels.
+    /// It waits for the workers to have room for the request for its voxels.
     Queued,
-    /// It waits for the generator to compute its region.
+    /// It waits for its region, which is being computed together with other chunks.
     AwaitingRegion,
     /// It is coarse, and waits for the edits in it to be carried up from full detail.
     AwaitingEdits,
     /// The IO thread has been asked for it.
     Reading,
-    /// The pool has been asked for its voxels.
+    /// A worker has been asked for its voxels, and for its region if that is not at hand.
     Generating,
     /// It is loaded, and its mesh needs this chunk too.
     AwaitingNeighbour(ChunkKey),
@@ -32,7 +32,7 @@ pub enum ChunkStage {
     AwaitingMesher,
     /// The pool has been asked for its mesh.
     Meshing,
-    /// Its mesh is built, and waits for the others that replace another level with it.
+    /// Its mesh is built, and waits for the next update, or for the others that replace another level with it.
     AwaitingSwap,
     /// Its mesh has been handed out.
     Drawn,
@@ -42,6 +42,8 @@ pub enum ChunkStage {
     Temporary,
     /// It could not be read, generated or meshed. See [`World::retry_failed`](crate::World::retry_failed).
     Failed,
+    /// The base world has said ["not yet"](voxweir_voxel::BaseError::NotYet), and will be asked again.
+    AwaitingBase,
 }
 
 impl fmt::Display for ChunkStage {
@@ -65,6 +67,7 @@ impl fmt::Display for ChunkStage {
             Self::Faceless => "has no face to draw",
             Self::Temporary => "is drawn until another level is ready",
             Self::Failed => "could not be loaded or meshed",
+            Self::AwaitingBase => "is waiting for the base world to have it",
         })
     }
 }

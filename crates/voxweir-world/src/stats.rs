@@ -10,7 +10,7 @@ pub struct WorldStats {
     pub meshed: u64,
     /// Chunks in memory: those in view, their neighbours, and those with unsaved edits.
     pub resident: usize,
-    /// The memory that their voxels take.
+    /// The memory that their voxels take. Coarse chunks are compressed once they have been meshed.
     pub resident_bytes: usize,
     /// An estimate of the other memory that follows the view: the generator's regions, the meshes
     /// that wait for a swap, what edits amount to at coarse levels, and the tables of keys.

@@ -1,34 +1,40 @@
 //! What runs on the IO thread: the storage, in its own block numbers, and the undo file.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use tracing::trace_span;
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Batch, IoWorker};
 use voxweir_voxel::{
-    BlockId, BlockRegistry, Chunk, ChunkKey, Generator, Renumbering, Storage, StorageError,
+    BaseWorld, BlockId, BlockRegistry, Chunk, ChunkKey, Renumbering, Storage, StorageError,
 };
 
-use crate::coarse::Stamps;
+use crate::coarse::{Recipe, Stamps};
 use crate::edits::UndoFile;
-use crate::jobs::Job;
+use crate::error::Failure;
+use crate::jobs::{Errand, Job};
 use crate::saving::Purpose;
+use crate::shared_blocks::SharedBlocks;
+use crate::sync::Arc;
 
 /// How many chunks are copied to a new storage in one batch.
 const CHUNKS_A_COPY: usize = 512;
 
-pub(crate) struct StorageWorker {
+pub(crate) struct StorageWorker<G> {
     storage: NamedStorage,
+    base: Arc<G>,
+    blocks: Arc<SharedBlocks>,
     /// Whether the storage has chunks that no commit has covered yet.
     has_staged: bool,
     undo_file: UndoFile,
 }
 
-impl StorageWorker {
-    pub(crate) fn new(storage: NamedStorage) -> Self {
+impl<G> StorageWorker<G> {
+    pub(crate) fn new(storage: NamedStorage, base: Arc<G>, blocks: Arc<SharedBlocks>) -> Self {
         Self {
             storage,
+            base,
+            blocks,
             has_staged: false,
             undo_file: UndoFile::default(),
         }
@@ -50,9 +56,39 @@ impl StorageWorker {
         self.storage = new;
         Ok(())
     }
+
+    fn run_errand(&mut self, errand: &mut Errand) {
+        match errand {
+            Errand::Write(job) => {
+                job.chunks.sort_unstable_by_key(|(key, _)| *key);
+                let chunks = job.chunks.iter().map(|(key, chunk)| (*key, &**chunk));
+                // A batch that fails may have been staged all the same.
+                self.has_staged |= job.purpose == Purpose::Stage;
+                let written = (self.storage.use_blocks(&self.blocks.current()))
+                    .and_then(|()| self.storage.put(chunks, job.purpose));
+                match written {
+                    Ok(()) => self.has_staged = job.purpose == Purpose::Stage,
+                    Err(error) => job.failure = Some(error.into()),
+                }
+            }
+            Errand::Move(job) => {
+                let moved = job.open.take().map(|open| self.move_to(open()?));
+                job.failure = moved.and_then(Result::err).map(Failure::from);
+                job.is_committed = !self.has_staged;
+            }
+            Errand::Park { lot, failure } => {
+                let parked = lot.iter_mut().try_for_each(|parking| {
+                    parking.parked = Some(self.undo_file.park(&parking.change)?);
+                    std::io::Result::Ok(())
+                });
+                *failure = parked.err().map(Failure::of);
+            }
+            Errand::Fetch(job) => job.change = Some(job.parked.fetch()),
+        }
+    }
 }
 
-impl<G: Generator, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker {
+impl<G: BaseWorld, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker<G> {
     /// Each job is whole in itself, so it goes back as soon as it has run.
     ///
     /// The order of the jobs does not matter. A chunk stays in memory until its write is done, so it is
@@ -63,47 +99,27 @@ impl<G: Generator, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker {
             |_| true,
             |job, _| {
                 match job {
-                    Job::Read { loan, error } => match self.storage.read(*loan.key()) {
-                        Ok(Some(chunk)) => loan.fill(chunk),
-                        Ok(None) => {}
-                        Err(cause) => *error = Some(cause.to_string()),
-                    },
-                    Job::Write(job) => {
-                        job.chunks.sort_unstable_by_key(|(key, _)| *key);
-                        let chunks = job.chunks.iter().map(|(key, chunk)| (*key, &**chunk));
-                        // A batch that fails may have been staged all the same.
-                        self.has_staged |= job.purpose == Purpose::Stage;
-                        let written = (self.storage.use_blocks(&job.blocks))
-                            .and_then(|()| self.storage.put(chunks, job.purpose));
-                        match written {
-                            Ok(()) => self.has_staged = job.purpose == Purpose::Stage,
-                            Err(cause) => job.error = Some(cause.to_string()),
-                        }
+                    Job::Read { key, result } => {
+                        *result = self.storage.read(*key).map_err(Failure::from)
                     }
-                    Job::Move(job) => {
-                        let moved = job.open.take().map(|open| self.move_to(open()?));
-                        job.error = moved.and_then(Result::err).map(|cause| cause.to_string());
-                        job.is_committed = !self.has_staged;
-                    }
-                    Job::Park { lot, error } => {
-                        let parked = lot.iter_mut().try_for_each(|parking| {
-                            parking.parked = Some(self.undo_file.park(&parking.change)?);
-                            std::io::Result::Ok(())
+                    Job::Errand(errand) => self.run_errand(errand),
+                    Job::Recall { key, view } => {
+                        let blocks = self.blocks.current();
+                        let recipe = Recipe::new(&*self.base, &blocks);
+                        *view = (self.storage.with_stamps()).and_then(|(it, storage)| {
+                            it.read(storage, *key, &recipe, &*self.blocks)
                         });
-                        *error = parked.err().map(|cause| cause.to_string());
                     }
-                    Job::Recall(job) => {
+                    Job::Cache {
+                        views,
+                        blocks,
+                        has_succeeded,
+                    } => {
+                        let recipe = Recipe::new(&*self.base, blocks);
                         let stamps = self.storage.with_stamps();
-                        job.view =
-                            stamps.and_then(|(it, storage)| it.read(storage, job.key, &job.blocks));
+                        let written = stamps.map(|(it, storage)| it.write(storage, views, &recipe));
+                        *has_succeeded = matches!(written, Some(Ok(())));
                     }
-                    Job::Cache(job) => {
-                        let stamps = self.storage.with_stamps();
-                        let written =
-                            stamps.map(|(it, storage)| it.write(storage, &job.views, &job.blocks));
-                        job.has_succeeded = matches!(written, Some(Ok(())));
-                    }
-                    Job::Fetch(job) => job.change = Some(job.parked.fetch()),
                     _ => unreachable!("the other jobs are the pool's"),
                 }
                 Ok(())

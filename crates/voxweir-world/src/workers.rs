@@ -1,23 +1,123 @@
-//! What runs on the pool.
+//! What runs on the pool, and on the lanes for plans, edits and the base world.
 
-use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tracing::trace_span;
 use voxweir_mesh::{Mesher, Neighbourhood};
 use voxweir_scheduler::{Cancelled, Context, Worker};
-use voxweir_voxel::{BlockId, Chunk, Generator};
+use voxweir_voxel::{BaseWorld, BlockRegistry, Chunk};
 
 use crate::coarse::{self, Base, Patch};
-use crate::jobs::{CoarseSource, Job, MeshInput};
+use crate::jobs::{BuildJob, CoarseJob, CoarseSource, Job, MeshJob, Refusal};
+use crate::shared_blocks::SharedBlocks;
+use crate::sync::Arc;
+use crate::voxels::{Scratch, Voxels};
 
-pub(crate) struct PoolWorker<G: Generator, M: Mesher> {
-    pub(crate) generator: Arc<G>,
-    pub(crate) mesher: Arc<M>,
-    pub(crate) scratch: M::Scratch,
-    pub(crate) base: Base<G>,
+/// A job hands back the chunks that it has after this long, so that a slow base shows them sooner, and
+/// urgent work gets the thread.
+const LONGEST_BUILD: Duration = Duration::from_millis(10);
+
+pub(crate) struct PoolWorker<G: BaseWorld, M: Mesher> {
+    base: Base<G>,
+    mesher: Arc<M>,
+    blocks: Arc<SharedBlocks>,
+    /// The order of a stepped world's work must not depend on the clock.
+    is_stepped: bool,
+    scratch: M::Scratch,
+    neighbourhood: [Scratch; 27],
 }
 
-impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> {
+impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
+    pub(crate) fn new(
+        base: &Arc<G>,
+        mesher: &Arc<M>,
+        blocks: &Arc<SharedBlocks>,
+        is_stepped: bool,
+    ) -> Self {
+        Self {
+            base: Base::new(Arc::clone(base)),
+            mesher: Arc::clone(mesher),
+            blocks: Arc::clone(blocks),
+            is_stepped,
+            scratch: M::Scratch::default(),
+            neighbourhood: Default::default(),
+        }
+    }
+
+    fn build(&self, job: &mut BuildJob<G::Region>, is_cancelled: impl Fn() -> bool) {
+        let (base, names, start) = (&*self.base.world, &*self.blocks, Instant::now());
+        let region = match &job.region {
+            Some(region) => region,
+            None => {
+                let _span = trace_span!("generate region").entered();
+                match base.load_region(job.region_key, names) {
+                    Ok(region) => job.region.insert(Arc::new(region)),
+                    Err(error) => return job.built.resize(job.chunks.len(), Err(error.into())),
+                }
+            }
+        };
+        for &key in &job.chunks {
+            let _span = trace_span!("generate").entered();
+            let chunk = base.load_chunk(key, region, names).map_err(Refusal::from);
+            job.built.push(chunk.map(|it| Voxels::new(it, key.level())));
+            if is_cancelled() || !self.is_stepped && start.elapsed() > LONGEST_BUILD {
+                return;
+            }
+        }
+    }
+
+    fn mesh(&mut self, job: &mut MeshJob<M::Output>, context: &Context<'_, M::Output>) {
+        // Letting go of the voxels here spares the streamer the work, and the next edit a copy.
+        let voxels = std::mem::take(&mut job.chunks);
+        for (&(key, seams), voxels) in job.leaves.iter().zip(voxels.as_chunks::<27>().0) {
+            let _span = trace_span!("mesh").entered();
+            let mut voxels = voxels.iter().zip(&mut self.neighbourhood);
+            let chunks = std::array::from_fn(|_| {
+                let (voxels, scratch) = voxels.next().expect("there are 27 of each");
+                voxels.read(scratch)
+            });
+            let chunks = Neighbourhood::new(key, chunks).with_seams(seams);
+            let mut mesh = context.take_buffer().unwrap_or_default();
+            self.mesher
+                .mesh(&chunks, &job.blocks, &mut self.scratch, &mut mesh);
+            job.meshes.push(mesh);
+            if context.is_cancelled() {
+                return;
+            }
+        }
+    }
+
+    fn coarsen(
+        &mut self,
+        job: &CoarseJob,
+        blocks: &BlockRegistry,
+    ) -> Result<(Patch, Option<Voxels>), Refusal> {
+        let base = self.base.chunk(job.key, &*self.blocks)?;
+        let chunk = match &job.source {
+            CoarseSource::FullDetail(chunk) => {
+                let chunk = chunk.as_deref().unwrap_or_else(|own| own);
+                return Ok((Patch::between(&base, chunk, blocks), None));
+            }
+            CoarseSource::Recalled(chunk) => chunk.clone(),
+            CoarseSource::Patches(inputs) => {
+                let mut refusal = None;
+                let finer = |key| {
+                    self.base.chunk(key, &*self.blocks).unwrap_or_else(|error| {
+                        refusal = Some(error);
+                        Chunk::AIR
+                    })
+                };
+                let chunk = coarse::build(job.key, &base, inputs, finer, blocks);
+                refusal.map_or(Ok(chunk), Err)?
+            }
+        };
+        let patch = Patch::between(&base, &chunk, blocks);
+        let chunk = chunk.with_attachment({ base }.take_attachment());
+        Ok((patch, Some(Voxels::new(chunk, job.key.level()))))
+    }
+}
+
+impl<G: BaseWorld, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> {
     fn run(
         &mut self,
         job: &mut Job<G, M>,
@@ -26,56 +126,21 @@ impl<G: Generator, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
         match job {
             Job::Plan(job) => {
                 let _span = trace_span!("plan").entered();
-                job.plan = job
-                    .planner
-                    .plan(&job.viewers, &job.newly_edited, &job.progress)
+                job.plan = (job.planner).plan(&job.viewers, &job.newly_edited, &job.progress);
             }
-            Job::Region { key, region } => {
-                let _span = trace_span!("generate region").entered();
-                *region = Some(Arc::new(self.generator.generate_region(*key)))
-            }
-            Job::Generate { loan, region } => {
-                let _span = trace_span!("generate").entered();
-                loan.fill(self.generator.generate(*loan.key(), region))
-            }
-            Job::Mesh(job) => {
-                let _span = trace_span!("mesh").entered();
-                let uniform = job.chunks.each_ref().map(|input| match input {
-                    MeshInput::Uniform(block) => Chunk::uniform(*block),
-                    MeshInput::Mixed(_) => Chunk::default(),
-                });
-                let chunks = std::array::from_fn(|index| match &job.chunks[index] {
-                    MeshInput::Uniform(_) => &uniform[index],
-                    MeshInput::Mixed(chunk) => &**chunk,
-                });
-                let chunks = Neighbourhood::new(job.key, chunks).with_seams(job.seams);
-                job.mesh = context.take_buffer().unwrap_or_default();
-                self.mesher
-                    .mesh(&chunks, &job.blocks, &mut self.scratch, &mut job.mesh);
-                // Letting go here spares the main thread the work, and its next edit a copy.
-                job.chunks.fill_with(|| MeshInput::Uniform(BlockId::AIR));
-            }
+            Job::Build(job) => self.build(job, || context.is_cancelled()),
+            Job::Mesh(job) => self.mesh(job, context),
             Job::Coarse(job) => {
                 let _span = trace_span!("coarsen").entered();
-                let mut generate = |key| self.base.chunk(&self.generator, key);
-                let (base, blocks) = (generate(job.key), &job.blocks);
-                // Letting go of the source here spares the next edit a copy.
-                match std::mem::replace(&mut job.source, CoarseSource::Recalled) {
-                    CoarseSource::Edited(chunk) => {
-                        job.patch = Some(Patch::between(&base, &chunk, blocks));
-                        return Ok(());
-                    }
-                    CoarseSource::Patches(inputs) => {
-                        job.chunk = Some(coarse::build(job.key, &base, &inputs, generate, blocks));
-                    }
-                    CoarseSource::Recalled => {}
+                let blocks = self.blocks.current();
+                job.made = Some(self.coarsen(job, &blocks));
+                // A patch depends on which blocks are opaque, and the base may have named some just now.
+                let now = self.blocks.current();
+                if !Arc::ptr_eq(&blocks, &now) {
+                    job.made = Some(self.coarsen(job, &now));
                 }
-                let chunk = job.chunk.as_ref();
-                job.patch = chunk.map(|chunk| Patch::between(&base, chunk, blocks));
             }
-            _ => {
-                unreachable!("storage is on the IO lane")
-            }
+            _ => unreachable!("storage is on the IO lane"),
         }
         Ok(())
     }

@@ -54,11 +54,13 @@ impl Why {
                 break;
             }
             let (mut key, stage) = world.stage_at(block);
-            let is_open = |chunk| !meets_a_block(key, chunk, point, direction);
+            let is_open = |chunk| !meets_a_block(key, &chunk, point, direction);
             if stage == ChunkStage::Air {
                 let is_air = |key: &ChunkKey| world.stage(*key) == ChunkStage::Air;
                 key = key.ancestors().take_while(is_air).last().unwrap_or(key);
-            } else if stage == ChunkStage::OutOfView || !world.chunk(key).is_some_and(is_open) {
+            } else if stage == ChunkStage::OutOfView
+                || !world.copy_of_chunk(key).is_some_and(is_open)
+            {
                 return Some(Self::at(stream, block));
             }
             point = just_past(key, point, direction);

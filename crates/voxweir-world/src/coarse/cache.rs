@@ -1,19 +1,20 @@
 //! Coarse chunks as a storage's views, so that the next world need not read every edit to draw them.
 //!
 //! Each is stamped with the checksums of the stored chunks that reach it, and with whatever else it
-//! depends on but the generator. One whose stamp is stale is ignored, so nothing ever has to delete one.
+//! depends on. One whose stamp is stale is ignored, so nothing ever has to delete one.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use hashbrown::HashMap;
 use voxweir_voxel::{
-    BlockRegistry, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey, Opacity, Storage, StorageError,
+    BaseWorld, Block, BlockId, BlockNames, BlockRegistry, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey,
+    Opacity, Storage, StorageError,
 };
 
 use super::reach::reaching;
 
 /// Raise this with any change to how coarse chunks are made, or to the bytes of a view.
-const RECIPE: u32 = 1;
+const RECIPE: u32 = 2;
 
 /// What edits make of a coarse chunk.
 #[derive(Clone)]
@@ -46,22 +47,24 @@ impl Stamps {
         Some(())
     }
 
-    fn stamp(&self, key: ChunkKey, recipe: u64) -> [u8; 8] {
+    fn stamp(&self, key: ChunkKey, recipe: &Recipe<'_, impl BaseWorld>) -> [u8; 8] {
         let sums = reaching(key).filter_map(|source| self.0.get(&source).copied());
-        sums.fold(recipe, u64::wrapping_add).to_le_bytes()
+        let rest = hash((recipe.opacities, recipe.base.stamp(key)));
+        sums.fold(rest, u64::wrapping_add).to_le_bytes()
     }
 
+    /// A block that the view has and the registry lacks is one that the base world named in another run.
     pub(crate) fn read(
         &self,
         storage: &mut dyn Storage,
         key: ChunkKey,
-        blocks: &BlockRegistry,
+        recipe: &Recipe<'_, impl BaseWorld>,
+        names: &dyn BlockNames,
     ) -> Option<View> {
         let bytes = storage.read_view(key)?;
-        decode(
-            bytes.strip_prefix(&self.stamp(key, recipe(blocks)))?,
-            blocks,
-        )
+        let id_of =
+            |block: Block| (recipe.blocks.find(block.name())).or_else(|| names.id_of(&block).ok());
+        decode(bytes.strip_prefix(&self.stamp(key, recipe))?, id_of)
     }
 
     /// The views must have been made from the chunks that the storage has now.
@@ -69,12 +72,11 @@ impl Stamps {
         &self,
         storage: &mut dyn Storage,
         views: &[(ChunkKey, View)],
-        blocks: &BlockRegistry,
+        recipe: &Recipe<'_, impl BaseWorld>,
     ) -> Result<(), StorageError> {
-        let recipe = recipe(blocks);
         let stamped = |(key, view): &(ChunkKey, View)| {
             let stamp = self.stamp(*key, recipe);
-            Some((*key, [&stamp[..], &encode(view, blocks)?].concat()))
+            Some((*key, [&stamp[..], &encode(view, recipe.blocks)?].concat()))
         };
         let views: Vec<_> = views.iter().filter_map(stamped).collect();
         let views: Vec<_> = views.iter().map(|(key, it)| (*key, &it[..])).collect();
@@ -87,16 +89,35 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
-/// Summaries depend on opacities. Opaque blocks are left out, so that a new colour changes nothing.
-fn recipe(blocks: &BlockRegistry) -> u64 {
-    let others = blocks.as_slice().iter();
-    let others = others.filter(|block| block.opacity() != Opacity::Opaque);
-    let hashes = others.map(|block| hash((block.name(), block.opacity())));
-    hashes.fold(hash(RECIPE), u64::wrapping_add)
+/// What a view depends on besides the stored chunks.
+pub(crate) struct Recipe<'a, G> {
+    base: &'a G,
+    blocks: &'a BlockRegistry,
+    opacities: u64,
 }
 
-/// The bits of a voxel, the packed voxels with LZ4 after their length, and each name of the palette
-/// after its length. `None` for a chunk of more than 256 kinds, which is not worth keeping.
+impl<'a, G: BaseWorld> Recipe<'a, G> {
+    /// Summaries depend on opacities. Opaque blocks are left out, so that a new colour changes nothing.
+    /// So are those that a base with no coarse form may have named: its stamps stand for them, and
+    /// which of them a world has met depends on where its viewers have been.
+    pub(crate) fn new(base: &'a G, blocks: &'a BlockRegistry) -> Self {
+        let counts = |(id, block): &(u16, &Block)| {
+            block.opacity() != Opacity::Opaque
+                && (base.has_coarse_form() || blocks.is_registered(BlockId::new(*id)))
+        };
+        let others = (0..=u16::MAX).zip(blocks.as_slice()).filter(counts);
+        let hashes = others.map(|(_, block)| hash((block.name(), block.opacity())));
+        Self {
+            base,
+            blocks,
+            opacities: hashes.fold(hash(RECIPE), u64::wrapping_add),
+        }
+    }
+}
+
+/// The bits of a voxel, and then fields that each follow their length: the packed voxels with LZ4, and
+/// for each block of the palette its opacity, colour and name. `None` for a chunk of more than 256
+/// kinds, which is not worth keeping.
 fn encode(view: &View, blocks: &BlockRegistry) -> Option<Vec<u8>> {
     let View::Edited(chunk) = view else {
         return Some(Vec::new());
@@ -117,13 +138,19 @@ fn encode(view: &View, blocks: &BlockRegistry) -> Option<Vec<u8>> {
     };
     append(&lz4_flex::block::compress(indices));
     for &block in palette {
-        append(blocks.get(block)?.name().as_bytes());
+        let block = blocks.get(block)?;
+        let opacity = match block.opacity() {
+            Opacity::Invisible => 0,
+            Opacity::Translucent => 1,
+            Opacity::Opaque => 2,
+        };
+        append(&[&[opacity], &block.colour()[..], block.name().as_bytes()].concat());
     }
     Some(bytes)
 }
 
 /// The bytes come from a file, so they may be anything.
-fn decode(bytes: &[u8], blocks: &BlockRegistry) -> Option<View> {
+fn decode(bytes: &[u8], id_of: impl Fn(Block) -> Option<BlockId>) -> Option<View> {
     let Some((&bits, mut rest)) = bytes.split_first() else {
         return Some(View::AsGenerated);
     };
@@ -135,7 +162,15 @@ fn decode(bytes: &[u8], blocks: &BlockRegistry) -> Option<View> {
         fields.push(field);
     }
     let (compressed, names) = fields.split_first()?;
-    let find = |name: &&[u8]| blocks.find(str::from_utf8(name).ok()?);
+    let find = |field: &&[u8]| {
+        let (&[opacity, r, g, b, alpha], name) = field.split_first_chunk()?;
+        let name = str::from_utf8(name).ok()?;
+        id_of(match opacity {
+            0 => Block::invisible(name),
+            1 => Block::translucent(name, [r, g, b, alpha]),
+            _ => Block::opaque(name, [r, g, b]),
+        })
+    };
     let palette: Vec<_> = names.iter().map(find).collect::<Option<_>>()?;
     let chunk = match (usize::from(bits), &palette[..]) {
         (0, &[block]) => Chunk::uniform(block),
@@ -149,8 +184,6 @@ fn decode(bytes: &[u8], blocks: &BlockRegistry) -> Option<View> {
 
 #[cfg(test)]
 mod tests {
-    use voxweir_voxel::{Block, BlockId};
-
     use super::*;
 
     #[test]
@@ -162,7 +195,7 @@ mod tests {
         for kinds in [1, 3, 256] {
             let chunk = Chunk::from_fn(|voxel| BlockId::new(255 - (voxel.index() % kinds) as u16));
             let bytes = encode(&View::Edited(chunk.clone()), &blocks).unwrap();
-            let read = |bytes| match decode(bytes, &reversed)? {
+            let read = |bytes| match decode(bytes, |block| reversed.find(block.name()))? {
                 View::Edited(chunk) => Some(chunk),
                 View::AsGenerated => None,
             };

@@ -1,6 +1,6 @@
-//! Coarse levels of detail, as a pure function of the generator and the edited blocks.
+//! Coarse levels of detail, as a pure function of the base world and the edited blocks.
 //!
-//! A coarse chunk is the generator's own, with the changes that the level below passes up. So it
+//! A coarse chunk is the base world's own, with the changes that the level below passes up. So it
 //! never depends on the order of edits, and no crash or undo can leave it wrong.
 
 mod base;
@@ -12,7 +12,7 @@ mod reach;
 
 pub(crate) use base::Base;
 pub(crate) use build::build;
-pub(crate) use cache::{Stamps, View};
+pub(crate) use cache::{Recipe, Stamps, View};
 pub(crate) use patch::Patch;
 pub(crate) use pyramid::{Input, Pyramid, Task};
-pub(crate) use reach::Reach;
+pub(crate) use reach::{Reach, sources_of};

@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use voxweir_voxel::{Chunk, ChunkKey, MAX_LEVEL};
 
-use super::reach::{reached_from, sources_of};
-use super::{Patch, Reach, View};
-use crate::jobs::Haste;
+use super::reach::reached_from;
+use super::{Patch, View};
+use crate::haste::Haste;
+use crate::sync::Arc;
 
 /// Past this the finest patches are forgotten first, as they are the most and the cheapest to make again.
 const MAX_KNOWN_BYTES: usize = 16 << 20;
@@ -33,16 +33,14 @@ pub(crate) struct Input {
 /// What a chunk needs next.
 pub(crate) enum Task {
     /// Load this full-detail chunk, and say when it is there.
-    Load(ChunkKey, Haste),
+    Load,
     /// Make the patch of a full-detail chunk that is loaded.
-    Compare(ChunkKey, Haste),
+    Compare,
     /// Look for a coarse chunk among the storage's views, and say what was found.
-    Recall(ChunkKey, Haste),
+    Recall,
     /// Make the patch of a coarse chunk that was found there.
-    Adopt(ChunkKey, Haste, Chunk),
+    Adopt(Chunk),
     Build {
-        key: ChunkKey,
-        haste: Haste,
         inputs: Vec<Input>,
         /// Equal for equal inputs, and zero for none.
         stamp: u64,
@@ -51,9 +49,8 @@ pub(crate) enum Task {
         /// Whether it has no inputs because the storage says that edits leave it as it is.
         is_recalled: bool,
     },
-    /// An edit may have changed these, so ask again for each that is in memory.
-    Refresh(Vec<ChunkKey>),
-    Nothing,
+    /// Its inputs have been asked for.
+    Wait,
 }
 
 struct Known {
@@ -82,6 +79,8 @@ pub(crate) struct Pyramid {
     ages: [VecDeque<ChunkKey>; MAX_LEVEL as usize + 1],
     known_bytes: usize,
     asked: HashMap<ChunkKey, Asked>,
+    /// The chunks that a view has asked for, which are begun in that order.
+    roots: VecDeque<ChunkKey>,
     /// A stack, so that one chunk's inputs are finished before the next one's are begun.
     unopened: Vec<ChunkKey>,
     ready: VecDeque<ChunkKey>,
@@ -92,20 +91,26 @@ pub(crate) struct Pyramid {
 }
 
 impl Pyramid {
-    pub(crate) fn ask(&mut self, key: ChunkKey, haste: Haste) {
-        self.asked.entry(key).or_insert_with(|| {
-            self.unopened.push(key);
-            Asked {
-                haste,
-                waiting: Vec::new(),
-                inputs: Vec::new(),
-                missing_inputs: 0,
-                is_stale: false,
-                is_loading: false,
-                is_looked_for: false,
-                found: None,
-            }
+    pub(crate) fn ask_for_view(&mut self, key: ChunkKey, haste: Haste) {
+        if self.ask(key, haste) {
+            self.roots.push_back(key);
+        }
+    }
+
+    /// Returns whether it is new.
+    fn ask(&mut self, key: ChunkKey, haste: Haste) -> bool {
+        let before = self.asked.len();
+        self.asked.entry(key).or_insert_with(|| Asked {
+            haste,
+            waiting: Vec::new(),
+            inputs: Vec::new(),
+            missing_inputs: 0,
+            is_stale: false,
+            is_loading: false,
+            is_looked_for: false,
+            found: None,
         });
+        self.asked.len() > before
     }
 
     pub(crate) fn note_changed(&mut self, key: ChunkKey) {
@@ -145,36 +150,45 @@ impl Pyramid {
             .extend(self.ready.iter().filter(|key| key.level() == 0));
     }
 
-    /// Takes one step. `None` if there is none to take. A task must end in [`finish`](Self::finish),
-    /// unless it is to load, to recall or to refresh.
+    /// Marks as stale what one changed chunk reaches, and returns those. Ask again for each that is in use.
+    pub(crate) fn pop_stale(&mut self) -> Option<Vec<ChunkKey>> {
+        let changed = self.changed.pop_first()?;
+        Some(self.mark_stale(changed))
+    }
+
+    /// Takes one step, once nothing is left to [mark as stale](Self::pop_stale). `None` if there is none
+    /// to take. A task must end in [`finish`](Self::finish), unless it is to load, to recall or to wait.
     pub(crate) fn next_task(
         &mut self,
-        reach: &Reach,
+        sources: impl FnOnce(ChunkKey) -> Vec<ChunkKey>,
         may_be_cached: impl FnOnce(ChunkKey) -> bool,
-    ) -> Option<Task> {
-        if let Some(key) = self.changed.pop_first() {
-            return Some(Task::Refresh(self.mark_stale(key)));
-        } else if let Some(key) = self.ready.pop_front() {
-            return Some(self.task_of(key));
+    ) -> Option<(ChunkKey, Haste, Task)> {
+        if let Some(key) = self.ready.pop_front() {
+            return Some((key, self.asked[&key].haste, self.task_of(key)));
         }
         let has_room = self.compared < MOST_COMPARED;
-        let key = self.unopened.pop_if(|key| key.level() > 0 || has_room)?;
+        let key = match self.unopened.is_empty() {
+            true => self.roots.pop_front()?,
+            false => self.unopened.pop_if(|key| key.level() > 0 || has_room)?,
+        };
         let asked = self.asked.get_mut(&key)?;
         let haste = asked.haste;
         asked.is_stale = false;
         if key.level() == 0 {
             asked.is_loading = true;
             self.compared += 1;
-            return Some(Task::Load(key, haste));
+            return Some((key, haste, Task::Load));
         } else if !std::mem::replace(&mut asked.is_looked_for, true) && may_be_cached(key) {
-            return Some(Task::Recall(key, haste));
+            return Some((key, haste, Task::Recall));
         }
         let (mut inputs, mut missing_inputs) = (Vec::new(), 0);
-        for source in sources_of(key).filter(|&source| reach.contains(source)) {
+        for source in sources(key) {
             if let Some(known) = self.known.get(&source).filter(|known| !known.is_stale) {
                 inputs.extend(input_of(key, source, &known.patch));
             } else {
-                self.ask(source, haste);
+                if self.ask(source, haste) {
+                    self.unopened.push(source);
+                }
                 let source = self.asked.entry(source);
                 source.and_modify(|source| source.waiting.push(key));
                 missing_inputs += 1;
@@ -183,7 +197,7 @@ impl Pyramid {
         let asked = self.asked.get_mut(&key)?;
         (asked.inputs, asked.missing_inputs) = (inputs, missing_inputs);
         self.ready.extend((missing_inputs == 0).then_some(key));
-        Some(Task::Nothing)
+        Some((key, haste, Task::Wait))
     }
 
     fn mark_stale(&mut self, changed: ChunkKey) -> Vec<ChunkKey> {
@@ -205,11 +219,11 @@ impl Pyramid {
             .get_mut(&key)
             .expect("a ready chunk is asked for");
         if key.level() == 0 {
-            return Task::Compare(key, asked.haste);
+            return Task::Compare;
         }
         let is_recalled = asked.found.is_some();
         if let Some(View::Edited(chunk)) = asked.found.take() {
-            return Task::Adopt(key, asked.haste, chunk);
+            return Task::Adopt(chunk);
         }
         let inputs = std::mem::take(&mut asked.inputs);
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
@@ -220,8 +234,6 @@ impl Pyramid {
         let known = self.known.get(&key).filter(|known| known.stamp == stamp);
         let patch = known.map(|known| Arc::clone(&known.patch));
         Task::Build {
-            key,
-            haste: asked.haste,
             patch: patch.or_else(|| inputs.is_empty().then(Arc::default)),
             inputs,
             stamp,

@@ -60,7 +60,7 @@ pub(super) fn reaching(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
 }
 
 /// The chunks of the level below that a coarse chunk is made from: its children and those around them.
-pub(super) fn sources_of(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+pub(crate) fn sources_of(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
     let first = key.children().map(|children| children[0]);
     first.into_iter().flat_map(|first| {
         // A column at a time, because its chunks share a region.

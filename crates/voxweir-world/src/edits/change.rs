@@ -1,11 +1,11 @@
 //! One edit's change to one chunk. Applying a change gives the change that reverses it.
 
 use std::mem;
-use std::sync::Arc;
 
 use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkKey, VoxelPos};
 
 use super::{Parked, Shape};
+use crate::sync::Arc;
 
 /// Past this many voxels, the old chunk is a smaller record than their list.
 const MOST_LISTED: usize = 4096;

@@ -1,11 +1,10 @@
 //! What users can do to a world.
 
-use std::sync::Arc;
-
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, Model};
 
 use super::Shape;
 use crate::EditError;
+use crate::sync::Arc;
 
 /// The most full-detail chunks that one edit may span, which is what a cube of 1,280 blocks can.
 pub const MAX_EDIT_CHUNKS: u64 = 41 * 41 * 41;

@@ -1,12 +1,12 @@
 //! An edit's shape, and its part in each chunk.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, Model, VoxelPos};
 
 use super::{Edit, MAX_EDIT_CHUNKS};
 use crate::EditError;
+use crate::sync::Arc;
 
 pub(crate) enum Shape {
     Box(BlockBox, BlockId),

@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::Arc;
 
 use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkData, VoxelPos};
 
 use super::Change;
+use crate::sync::Arc;
 
 /// A file is only appended to, and goes when its last change does. At this size the next is begun.
 pub(super) const FILE_BYTES: u32 = 64 << 20;

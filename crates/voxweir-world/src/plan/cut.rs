@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use hashbrown::HashMap;
-use voxweir_voxel::{BlockBox, BlockPos, ChunkKey, Face, FaceSet, Generator, MAX_LEVEL};
+use voxweir_voxel::{BaseWorld, BlockBox, BlockPos, ChunkKey, Face, FaceSet, MAX_LEVEL};
 
 use crate::Viewer;
 use crate::occupancy::Occupancy;
@@ -81,7 +81,7 @@ impl Cut {
     }
 
     /// Makes this the cut that follows `last`. Breaks as soon as it has too many leaves.
-    pub(super) fn rebuild<G: Generator>(
+    pub(super) fn rebuild<G: BaseWorld>(
         &mut self,
         last: &Self,
         viewers: &[Viewer],
@@ -158,7 +158,7 @@ struct Walk<'a, G> {
     viewers: Vec<Viewer>,
 }
 
-impl<G: Generator> Walk<'_, G> {
+impl<G: BaseWorld> Walk<'_, G> {
     fn visit(&mut self, key: ChunkKey, first_viewer: usize) -> ControlFlow<()> {
         let before = self.last.nodes.get(&key).copied();
         let margin_if = |kept: bool| if kept { self.limits.hysteresis } else { 0.0 };

@@ -1,8 +1,8 @@
 //! Works out which chunks the viewers want, and how to get there from what is drawn.
 //!
-//! This costs time in proportion to what is in view, so it runs on a worker. The main thread sees
-//! only the differences. The planner knows exactly what is drawn, because the main thread tells it
-//! what it has done, and draws no new leaf while a plan is being made.
+//! This costs time in proportion to what is in view, so it runs on a thread of its own, and the streamer
+//! goes on feeding the workers and showing edits. The planner knows exactly what is drawn, because the
+//! streamer tells it what it has done, and draws no new leaf while a plan is being made.
 
 mod cut;
 mod needs;
@@ -14,7 +14,7 @@ mod want;
 use std::mem;
 
 use voxweir_mesh::Neighbourhood;
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use self::needs::Needs;
 use self::stand_ins::StandIns;
@@ -22,7 +22,7 @@ use self::transition::{Entry, Goal, Transition};
 use self::view::View;
 pub(crate) use self::want::{Plan, Progress, Step, Swap, Want};
 use crate::Viewer;
-use crate::jobs::Haste;
+use crate::haste::Haste;
 use crate::occupancy::Occupancy;
 use crate::octree_set::OctreeSet;
 
@@ -38,7 +38,7 @@ pub(crate) struct Planner<G> {
     needs: Needs,
 }
 
-impl<G: Generator> Planner<G> {
+impl<G: BaseWorld> Planner<G> {
     pub(crate) fn new(occupancy: Occupancy<G>, hysteresis: f64, max_shown: usize) -> Self {
         Self {
             occupancy,
@@ -103,7 +103,8 @@ impl<G: Generator> Planner<G> {
             steps,
             swaps,
             has_stand_ins: !self.stand_ins.leaves().is_empty(),
-            chunks: self.needs.loaded(),
+            chunks: self.needs.loaded().iter().sum(),
+            full_detail_chunks: self.needs.loaded()[0],
             leaves: self.transition.entries().len(),
         }
     }
@@ -125,7 +126,9 @@ impl<G: Generator> Planner<G> {
 
     fn find_transition(&mut self, next: &mut Transition) -> Vec<Swap> {
         let view = self.view.meshed();
-        self.stand_ins = if self.view.has_levels() {
+        // Where coarse chunks are built from full detail, they are the last to be ready, not the first.
+        let is_coarse_quick = self.occupancy.base.has_coarse_form();
+        self.stand_ins = if self.view.has_levels() && is_coarse_quick {
             self.stand_ins
                 .next(view, &self.drawn, self.transition.put_off())
         } else {
@@ -134,6 +137,7 @@ impl<G: Generator> Planner<G> {
         let goal = Goal {
             view,
             stand_ins: &self.stand_ins,
+            is_coarse_quick,
         };
         for entry in self.transition.entries() {
             if !goal.fills(entry.key) {
@@ -143,7 +147,7 @@ impl<G: Generator> Planner<G> {
         next.rebuild(&self.transition, goal, &self.drawn)
     }
 
-    /// The steps for the leaves that the main thread has already.
+    /// The steps for the leaves that the streamer has already.
     fn change_leaves(&mut self, last: &Transition, next: &Transition, steps: &mut Vec<Step>) {
         let live = last
             .entries()

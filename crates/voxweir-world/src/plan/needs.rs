@@ -4,16 +4,17 @@ use std::mem;
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use super::Step;
-use crate::jobs::Haste;
+use crate::haste::Haste;
 use crate::occupancy::Occupancy;
 
 #[derive(Default)]
 pub(super) struct Needs {
     needs: HashMap<ChunkKey, Need>,
-    loaded: usize,
+    /// At full detail, and at the other levels.
+    loaded: [usize; 2],
 }
 
 struct Need {
@@ -25,12 +26,12 @@ struct Need {
 }
 
 impl Needs {
-    /// How many of the chunks are not known to be air.
-    pub(super) fn loaded(&self) -> usize {
+    /// How many of the chunks are not known to be air: at full detail, and at the other levels.
+    pub(super) fn loaded(&self) -> [usize; 2] {
         self.loaded
     }
 
-    pub(super) fn add<G: Generator>(
+    pub(super) fn add<G: BaseWorld>(
         &mut self,
         key: ChunkKey,
         haste: Haste,
@@ -39,7 +40,7 @@ impl Needs {
     ) {
         let need = self.needs.entry(key).or_insert_with(|| {
             let is_loaded = !occupancy.is_air(key);
-            self.loaded += usize::from(is_loaded);
+            self.loaded[usize::from(key.level() > 0)] += usize::from(is_loaded);
             steps.extend(is_loaded.then_some(Step::Load(key, haste)));
             Need {
                 leaves: 0,
@@ -67,8 +68,8 @@ impl Needs {
         if let Some(need) = self.needs.get_mut(&key)
             && !mem::replace(&mut need.is_loaded, true)
         {
-            self.loaded += 1;
-            steps.push(Step::Load(key, need.haste));
+            self.loaded[usize::from(key.level() > 0)] += 1;
+            steps.push(Step::Fill(key, need.haste));
         }
     }
 
@@ -76,7 +77,7 @@ impl Needs {
         if let Entry::Occupied(mut need) = self.needs.entry(key) {
             need.get_mut().leaves -= 1;
             if need.get().leaves == 0 && need.remove().is_loaded {
-                self.loaded -= 1;
+                self.loaded[usize::from(key.level() > 0)] -= 1;
                 steps.push(Step::Unload(key));
             }
         }

@@ -7,7 +7,7 @@ use voxweir_voxel::{ChunkKey, Face, FaceSet};
 use super::cut::{Cut, Leaf};
 use super::stand_ins::StandIns;
 use super::{Swap, Want};
-use crate::jobs::Haste;
+use crate::haste::Haste;
 use crate::octree_set::OctreeSet;
 
 /// Replacements are gathered into waves, each of which is one swap. Where two waves meet, there are
@@ -54,6 +54,8 @@ pub(super) struct Transition {
 pub(super) struct Goal<'a> {
     pub(super) view: &'a Cut,
     pub(super) stand_ins: &'a StandIns,
+    /// Whether a coarse chunk covers ground sooner than the finer ones would.
+    pub(super) is_coarse_quick: bool,
 }
 
 impl Goal<'_> {
@@ -134,7 +136,9 @@ impl Transition {
 
     /// Adds the leaves of the goal, and those of the view that wait behind its stand-ins.
     fn add_goal(&mut self, last: &Self, goal: Goal<'_>, drawn: &OctreeSet) -> Vec<Replacement> {
-        let Goal { view, stand_ins } = goal;
+        let Goal {
+            view, stand_ins, ..
+        } = goal;
         let mut replacements = Vec::new();
         let mut by_root = HashMap::new();
         for &Leaf { key, seams, .. } in stand_ins.leaves().iter().chain(view.leaves()) {
@@ -158,7 +162,7 @@ impl Transition {
                 continue;
             }
             let coarser = drawn.ancestor(key);
-            if !is_in_view || coarser.is_none() && key.level() > 0 {
+            if !is_in_view || coarser.is_none() && key.level() > 0 && goal.is_coarse_quick {
                 want.haste = Haste::Early;
             }
             want.is_free = coarser.is_none()

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use super::cut::{Cut, Limits};
 use crate::Viewer;
@@ -49,7 +49,7 @@ impl View {
         self.viewers == viewers
     }
 
-    /// Whether any viewer accepts less than full detail. If none does, the generator is never asked for it.
+    /// Whether any viewer accepts less than full detail. If none does, the base world is never asked for it.
     pub(super) fn has_levels(&self) -> bool {
         let has_levels = |viewer: &Viewer| viewer.detail_distance() < viewer.view_distance();
         self.viewers.iter().any(has_levels)
@@ -68,7 +68,7 @@ impl View {
         self.last.unmeshed.missing_from(&self.cuts.unmeshed)
     }
 
-    pub(super) fn follow<G: Generator>(&mut self, viewers: &[Viewer], occupancy: &Occupancy<G>) {
+    pub(super) fn follow<G: BaseWorld>(&mut self, viewers: &[Viewer], occupancy: &Occupancy<G>) {
         // A reduced reach stays until the distances change: growing it back would only thrash.
         let same_distances = viewers.len() == self.viewers.len()
             && viewers
@@ -85,7 +85,7 @@ impl View {
         }
     }
 
-    fn cut_within_limit<G: Generator>(&mut self, occupancy: &Occupancy<G>) -> bool {
+    fn cut_within_limit<G: BaseWorld>(&mut self, occupancy: &Occupancy<G>) -> bool {
         let scaled = || self.viewers.iter().map(|viewer| viewer.scaled(self.reach));
         // Every viewer gets the chunk that it is in, whatever the limit.
         let is_smallest = scaled().all(|viewer| viewer.view_distance() < 1.0);

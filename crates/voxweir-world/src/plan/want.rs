@@ -1,8 +1,8 @@
-//! What a plan tells the main thread.
+//! What a plan tells the streamer.
 
 use voxweir_voxel::{ChunkKey, FaceSet};
 
-use crate::jobs::Haste;
+use crate::haste::Haste;
 
 /// What is wanted of a leaf: a chunk that is drawn, or is to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,8 @@ impl Want {
 pub(crate) enum Step {
     /// The chunk's voxels are needed, for its own mesh or a neighbour's.
     Load(ChunkKey, Haste),
+    /// Likewise, of a chunk that was air for the leaves around it until an edit filled it.
+    Fill(ChunkKey, Haste),
     /// They were needed before, and are now needed early.
     Hasten(ChunkKey),
     /// The chunk becomes a leaf, or something else is wanted of it.
@@ -58,7 +60,7 @@ pub(crate) struct Swap {
     pub(crate) beside: Vec<ChunkKey>,
 }
 
-/// What the main thread has done since the last plan.
+/// What the streamer has done since the last plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Progress {
     Drawn(ChunkKey),
@@ -71,7 +73,8 @@ pub(crate) struct Plan {
     pub(crate) swaps: Vec<Swap>,
     /// Whether some of the view waits behind stand-ins, for a later plan to swap it in.
     pub(crate) has_stand_ins: bool,
-    /// How many chunks its steps leave in memory, and how many leaves.
+    /// How many chunks its steps leave in memory, how many of those at full detail, and how many leaves.
     pub(crate) chunks: usize,
+    pub(crate) full_detail_chunks: usize,
     pub(crate) leaves: usize,
 }

@@ -1,19 +1,18 @@
 //! Areas that are kept loaded on request, and the notice that one is ready.
 
 use voxweir_mesh::Mesher;
-use voxweir_voxel::{BlockBox, ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, BlockBox, ChunkKey};
 
 use super::World;
 use crate::edits::chunks_spanned;
-use crate::jobs::Haste;
-use crate::loading::Hold;
+use crate::haste::Haste;
 use crate::{AreaTooLargeError, MAX_EDIT_CHUNKS, Notice};
 
 /// Names an area from [`World::load_area`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AreaId(u64);
 
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Loads a box at full detail, whatever the viewers want, and keeps it until it is
     /// [released](Self::release_area). [`Notice::AreaReady`] says when [`block`](Self::block) knows all of it.
     ///
@@ -44,8 +43,8 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.awaited_areas.insert(id, area.chunks().collect());
         self.areas.insert(id, area);
         for key in area.chunks() {
-            self.loading
-                .hold(key, Hold::Area, Haste::Normal, &mut self.jobs);
+            self.resident
+                .hold(key, Haste::Normal, &mut self.link.orders);
         }
         Ok(id)
     }
@@ -61,15 +60,18 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.notices
             .retain(|notice| *notice != Notice::AreaReady(id));
         for key in self.areas.remove(&id).into_iter().flat_map(Area::chunks) {
-            self.loading.release(key, Hold::Area, &mut self.jobs);
+            self.resident.release(key, &mut self.link.orders);
         }
     }
 
     pub(super) fn notice_ready_areas(&mut self) {
-        let is_coarse_current = self.pending.is_idle() && self.pyramid.is_idle();
+        let is_coarse_current = self.pending.is_idle()
+            && self.resident.unsent_edits() == 0
+            && self.link.is_in_step()
+            && self.link.status.view.is_coarse_current;
         self.awaited_areas.retain(|&id, awaited| {
             let is_known = |key: &mut ChunkKey| {
-                self.loading.store.get(key).is_some()
+                self.resident.store.get(key).is_some()
                     && !self.pending.holds(*key)
                     && (key.level() == 0 || is_coarse_current)
             };

@@ -1,14 +1,13 @@
 //! Accepting edits, and applying them as their chunks load.
 
-use std::sync::Arc;
-
 use voxweir_mesh::Mesher;
-use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, BlockId, BlockPos, ChunkKey};
 
 use super::World;
 use crate::edits::{Change, Serial, Shape, Stack};
-use crate::jobs::Haste;
-use crate::loading::Hold;
+use crate::haste::Haste;
+use crate::sync::Arc;
+use crate::touched::Touched;
 use crate::{Edit, EditError, RefusedEditError};
 
 /// An edit of at most this many chunks is applied in the call, to those that are loaded.
@@ -16,7 +15,7 @@ const MOST_APPLIED_AT_ONCE: usize = 8;
 
 type Changes = Vec<(ChunkKey, Change)>;
 
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Accepts an edit, whatever state its chunks are in. Edits apply in the order of acceptance.
     ///
     /// An edit of up to eight chunks changes the loaded ones at once. The rest waits for the coming
@@ -90,7 +89,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         &self,
         mut chunks: impl Iterator<Item = ChunkKey>,
     ) -> Result<(), EditError> {
-        if let Some(key) = chunks.find(|&key| self.loading.has_failed(key)) {
+        if let Some(key) = chunks.find(|&key| self.resident.has_failed(key)) {
             return Err(EditError::Unloadable(key));
         }
         let cannot_save = self.saving.has_failed() && !self.has_room_for(self.next_serial);
@@ -126,7 +125,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let is_small = changes.len() <= MOST_APPLIED_AT_ONCE;
         for (key, change) in changes {
             let can_apply = is_small
-                && self.loading.store.get(&key).is_some()
+                && self.resident.store.get(&key).is_some()
                 && !self.pending.holds(key)
                 && !matches!(change, Change::Parked(_))
                 && !self.history.is_backed_up()
@@ -136,7 +135,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 self.apply(key, serial, change);
             } else {
                 self.pending.push(key, serial, change, shared_bytes);
-                self.loading.note_changed(key);
+                self.resident.note_changed(key);
             }
         }
     }
@@ -148,11 +147,11 @@ impl<G: Generator, M: Mesher> World<G, M> {
         let Some(key) = self.pending.admit(has_room) else {
             return false;
         };
-        self.loading
-            .hold(key, Hold::Edits, Haste::Urgent, &mut self.jobs);
-        if self.loading.store.get(&key).is_some() {
+        self.resident
+            .hold(key, Haste::Urgent, &mut self.link.orders);
+        if self.resident.store.get(&key).is_some() {
             self.pending.note_loaded(key);
-        } else if self.loading.has_failed(key) {
+        } else if self.resident.has_failed(key) {
             self.pending.note_failed(key);
         }
         true
@@ -167,7 +166,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
             };
             if self.saving.must_wait(key, serial, self.most_unsaved()) {
                 self.pending.put_back_ready();
-                self.loading.release(key, Hold::Edits, &mut self.jobs);
+                self.resident.release(key, &mut self.link.orders);
             } else if let Change::Parked(parked) = change {
                 if !self.fetch(key, parked.clone()) {
                     return done > 0;
@@ -176,7 +175,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 let is_cheap = matches!(change, Change::Voxel(..));
                 self.apply(key, serial, change);
                 if !self.pending.holds(key) {
-                    self.loading.release(key, Hold::Edits, &mut self.jobs);
+                    self.resident.release(key, &mut self.link.orders);
                 }
                 if !is_cheap {
                     break;
@@ -187,50 +186,20 @@ impl<G: Generator, M: Mesher> World<G, M> {
     }
 
     fn apply(&mut self, key: ChunkKey, serial: Serial, change: Change) {
-        self.loading.note_changed(key);
-        self.saving.prepare(key, serial, &mut self.loading.store);
-        let reverse = self.loading.edit(key, |chunk| change.apply(key, chunk));
+        self.resident.note_changed(key);
+        self.saving.prepare(key, serial, &mut self.resident.store);
+        let reverse = self.resident.edit(key, |chunk| change.apply(key, chunk));
         if let Some(reverse) = &reverse {
-            if !self.loading.occupancy.edited.contains(key) {
-                self.note_first_edit(key);
-            }
-            self.note_changed_for_coarse(key);
-            match reverse.listed() {
-                Some(voxels) => self
-                    .meshing
-                    .note_edited(key, voxels.map(|(voxel, _)| voxel)),
-                None => self.meshing.note_replaced(key),
-            }
+            let touched = reverse.listed().map_or(Touched::ALL, |voxels| {
+                let each = voxels.map(|(voxel, _)| Touched::by(voxel, self.mesher_reach));
+                each.fold(Touched::default(), Touched::union)
+            });
+            self.resident.note_edited(key, touched);
             if self.saving.note_edited(key, serial) {
-                self.loading
-                    .hold(key, Hold::Edits, Haste::Urgent, &mut self.jobs);
+                self.resident
+                    .hold(key, Haste::Urgent, &mut self.link.orders);
             }
         }
         self.history.capture(serial, key, reverse);
-    }
-
-    /// Tells the view of the air and the buried rock that an edit to this chunk brings into it.
-    fn note_first_edit(&mut self, key: ChunkKey) {
-        self.loading.reach.note_edited(key);
-        let occupancy = &mut self.loading.occupancy;
-        if self.planning.has_viewers() {
-            let uncovered = occupancy.left_out_around(key);
-            uncovered.for_each(|key| self.meshing.note_uncovered(key));
-        }
-        let news = occupancy.note_edited(key);
-        if !news.is_empty() {
-            // Meshes wait for the plan, unless it can add only coarse chunks.
-            let may_show = news[0] == key || occupancy.touches_buried(key);
-            self.planning.note_filled(key, may_show);
-        }
-        if self.loading.has_coarse() {
-            let is_drawn_as_air = |&at: &ChunkKey| {
-                at.level() > 0
-                    && self.loading.store.get(&at).is_none()
-                    && self.meshing.has_leaf_around(at)
-            };
-            self.drawn_as_air
-                .extend(news.into_iter().filter(is_drawn_as_air));
-        }
     }
 }

@@ -2,60 +2,56 @@
 
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::SchedulerStats;
-use voxweir_voxel::{BlockPos, Chunk, ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, BlockPos, Chunk, ChunkKey};
 
 use super::World;
 use crate::{ChunkStage, WorldStats};
 
-/// What the tables of the main thread and the planner take for a chunk in memory, with its share of
-/// their spare capacity.
-const TABLE_BYTES_A_CHUNK: usize = 1024;
-
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// The counts. They take no lock, and no time that grows with the world.
     pub fn stats(&self) -> WorldStats {
-        let is_planned = self.planning.is_current();
-        let leaves = self.meshing.counts();
+        let (link, view) = (&self.link, &self.link.status.view);
+        let is_in_step = link.is_in_step() && link.reports.groups.is_empty();
         WorldStats {
-            generated: self.generated,
-            meshed: self.meshed,
-            resident: self.loading.resident(),
-            resident_bytes: self.loading.resident_bytes(),
-            overhead_bytes: self.loading.resident() * TABLE_BYTES_A_CHUNK
-                + self.loading.region_bytes()
-                + self.pyramid.bytes()
-                + self.meshing.swaps.held_bytes(),
-            in_view: leaves.in_view,
-            missing: leaves.missing,
-            failed: self.loading.failed() + self.meshing.failed(),
+            generated: view.generated,
+            meshed: view.meshed,
+            resident: self.resident.count() + view.coarse_chunks,
+            resident_bytes: self.resident.bytes() + view.coarse_bytes,
+            overhead_bytes: view.overhead_bytes,
+            in_view: view.in_view,
+            missing: view.missing,
+            failed: view.failed,
             pending: self.pending.chunks(),
             unsaved: (self.saving.unsaved()).max(self.saving.staged().is_some().into()),
             is_save_failing: self.is_save_failing(),
             undo_bytes: self.history.bytes(),
-            requests: self.jobs.scheduler.outstanding(),
-            reach: self.planning.reach,
-            is_planned,
-            is_complete: is_planned
-                && self.planning.is_final()
-                && self.loading.is_idle()
-                && self.pending.is_idle()
-                && self.pyramid.is_idle()
-                && self.meshing.is_idle(),
+            requests: link.status.requests.max(link.errands()),
+            reach: 1.0 - view.shortfall,
+            is_planned: view.is_planned && link.has_taken_viewers(),
+            is_complete: view.is_complete
+                && is_in_step
+                && self.resident.unsent_edits() == 0
+                && self.pending.is_idle(),
         }
     }
 
-    /// Where the workers' requests are. It takes no lock.
+    /// Where the workers' requests were at the last update. It takes no lock.
     pub fn scheduler_stats(&self) -> SchedulerStats {
-        self.jobs.scheduler.stats()
+        self.link.status.scheduler
     }
 
     /// Why a chunk is, or is not yet, on the screen.
+    ///
+    /// This asks the streamer, and so may wait for it to end a round of its work, which is usually
+    /// well under a millisecond. The answer may be newer than the last update.
     pub fn stage(&self, key: ChunkKey) -> ChunkStage {
-        let occupancy = &self.loading.occupancy;
-        match self.meshing.stage(key) {
-            Some(stage) => self.loading.stage(key).unwrap_or(stage),
-            None if occupancy.is_air(key) => ChunkStage::Air,
-            None if occupancy.is_buried(key) => ChunkStage::Buried,
+        let streamer = self.link.visit();
+        let stage = (streamer.view()).and_then(|view| view.stage(key, self.groups_handed_out));
+        drop(streamer);
+        match stage {
+            Some(stage) => stage,
+            None if self.resident.occupancy.is_air(key) => ChunkStage::Air,
+            None if self.resident.occupancy.is_buried(key) => ChunkStage::Buried,
             None => ChunkStage::OutOfView,
         }
     }
@@ -65,25 +61,39 @@ impl<G: Generator, M: Mesher> World<G, M> {
     pub fn stage_at(&self, position: BlockPos) -> (ChunkKey, ChunkStage) {
         let finest = ChunkKey::containing(position, 0);
         let mut keys = [finest].into_iter().chain(finest.ancestors());
-        let key = keys.find(|&key| self.meshing.is_in_view(key));
+        let streamer = self.link.visit();
+        let key = (streamer.view()).and_then(|view| keys.find(|&key| view.is_in_view(key)));
+        drop(streamer);
         let key = key.unwrap_or(finest);
         (key, self.stage(key))
     }
 
-    /// A chunk of any level, if it is loaded or known to be air. Unlike [`block`](Self::block), it
-    /// answers while edits to the chunk are waiting, without them.
+    /// A chunk, if it is loaded or known to be air. Unlike [`block`](Self::block), it answers while
+    /// edits to the chunk are waiting, without them.
+    ///
+    /// The coarse chunks of a view are kept compressed, on another thread. To read one, load it with
+    /// [`load_area_at_level`](Self::load_area_at_level), or take a [copy](Self::copy_of_chunk).
     pub fn chunk(&self, key: ChunkKey) -> Option<&Chunk> {
-        self.loading.known(key)
+        self.resident.known(key)
     }
 
-    /// Every chunk in memory, in no particular order.
+    /// A copy of a chunk of any level, if it is in memory or known to be air. For a coarse chunk this
+    /// waits as [`stage`](Self::stage) does, and takes a few microseconds.
+    pub fn copy_of_chunk(&self, key: ChunkKey) -> Option<Chunk> {
+        let coarse = || self.link.visit().view()?.copy_of_chunk(key);
+        let own = self.chunk(key).cloned();
+        own.or_else(|| (key.level() > 0).then(coarse)?)
+    }
+
+    /// Every chunk in memory that [`chunk`](Self::chunk) gives, in no particular order.
     pub fn resident_chunks(&self) -> impl Iterator<Item = (ChunkKey, &Chunk)> {
-        self.loading.store.iter().map(|(&key, chunk)| (key, chunk))
+        self.resident.store.iter().map(|(&key, chunk)| (key, chunk))
     }
 
     /// The chunks that the viewers want drawn, other than those known to be air or buried, in no
-    /// particular order.
+    /// particular order. It waits as [`stage`](Self::stage) does.
     pub fn chunks_in_view(&self) -> impl Iterator<Item = ChunkKey> {
-        self.meshing.in_view()
+        let keys = (self.link.visit().view()).map(|view| Vec::from_iter(view.in_view()));
+        keys.into_iter().flatten()
     }
 }

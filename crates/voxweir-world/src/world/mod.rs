@@ -2,8 +2,6 @@
 
 mod area;
 mod blocks;
-mod cache;
-mod coarse;
 mod edit;
 mod inspect;
 mod publish;
@@ -13,33 +11,29 @@ mod update;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::sync::Arc;
 use std::time::Instant;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use voxweir_mesh::Mesher;
-use voxweir_scheduler::{Scheduler, SchedulerOptions};
 use voxweir_voxel::{
-    BlockId, BlockPos, BlockRegistry, ChunkKey, Generator, MemoryStorage, Ray, RayCast, Storage,
+    BaseWorld, BlockId, BlockPos, BlockRegistry, ChunkKey, MemoryStorage, Ray, RayCast, Storage,
     Sweep, SweepCast,
 };
 
 use self::area::Area;
 pub use self::area::AreaId;
-use self::cache::Caching;
 use self::publish::Publishing;
 pub use self::save::{SaveStatus, SaveTicket};
-use crate::coarse::{Base, Pyramid, Reach};
 use crate::edits::{History, Pending, Serial};
-use crate::jobs::{Jobs, SPARE_MESHES};
-use crate::loading::{Hold, Loading};
-use crate::meshing::Meshing;
+use crate::following::Following;
+use crate::link::Link;
 use crate::occupancy::Occupancy;
-use crate::plan::Planner;
-use crate::planning::{Planning, REPLAN_DISTANCE};
+use crate::resident::Resident;
 use crate::saving::Saving;
-use crate::storage_worker::{NamedStorage, StorageWorker};
-use crate::workers::PoolWorker;
+use crate::shared_blocks::SharedBlocks;
+use crate::storage_worker::NamedStorage;
+use crate::streamer::Streamer;
+use crate::sync::Arc;
 use crate::{Notice, OpenError, StreamError, WorldOptions};
 
 const MAX_HYSTERESIS: f64 = 1024.0;
@@ -47,16 +41,18 @@ const MAX_HYSTERESIS: f64 = 1024.0;
 /// A voxel world that loads and meshes itself around its viewers. See the [crate's page](crate).
 ///
 /// Dropping it blocks as [`shutdown`](Self::shutdown) does, and discards the error.
-pub struct World<G: Generator, M: Mesher> {
+pub struct World<G: BaseWorld, M: Mesher> {
     options: WorldOptions,
-    jobs: Jobs<G, M>,
-    planning: Planning<G>,
-    loading: Loading<G>,
-    meshing: Meshing<M>,
-    pyramid: Pyramid,
-    caching: Caching,
-    /// Coarse chunks that an edit has filled, and that the meshes beside them took to be air.
-    drawn_as_air: HashSet<ChunkKey>,
+    link: Link<G, M>,
+    following: Following,
+    resident: Resident<G>,
+    /// This thread's copy of the shared ones.
+    blocks: Arc<BlockRegistry>,
+    shared_blocks: Arc<SharedBlocks>,
+    /// How far past its chunk the mesher reads.
+    mesher_reach: usize,
+    /// Whether the streamer believes that the storage lacks an edit.
+    has_sent_unsaved_edits: bool,
     saving: Saving,
     pending: Pending,
     history: History,
@@ -76,29 +72,29 @@ pub struct World<G: Generator, M: Mesher> {
     next_area: u64,
     notices: VecDeque<Notice>,
     errors: VecDeque<StreamError>,
-    /// Whether the last update ran out of time, or had made its swaps before it collected more meshes.
+    /// Whether the last update ran out of time.
     has_work_left: bool,
     is_shut_down: bool,
-    generated: u64,
-    meshed: u64,
+    groups_handed_out: u64,
 }
 
-impl<G: Generator, M: Mesher> World<G, M> {
-    /// Starts a world whose edits are kept in memory. `blocks` must hold the generator's blocks.
+impl<G: BaseWorld, M: Mesher> World<G, M> {
+    /// Starts a world whose edits are kept in memory. `base` is a [generator](voxweir_voxel::Generator), whose
+    /// blocks `blocks` must hold, or any other [`BaseWorld`].
     ///
     /// # Errors
     /// If an option is out of range, or a thread cannot be started.
     pub fn new(
-        generator: G,
+        base: G,
         mesher: M,
         blocks: BlockRegistry,
         options: WorldOptions,
     ) -> Result<Self, OpenError> {
-        Self::with_storage(generator, mesher, blocks, MemoryStorage::default(), options)
+        Self::with_storage(base, mesher, blocks, MemoryStorage::default(), options)
     }
 
     /// Starts a world whose edited chunks are kept in `storage`, and come from there in place of
-    /// the generator's.
+    /// the base world's.
     ///
     /// The storage's [blocks](Storage::blocks) are matched to `blocks` by name, so a game may register
     /// its own in any order, add some and recolour them. A stored block that it does not register is
@@ -109,7 +105,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
     /// As [`new`](Self::new), if the storage cannot list its chunks, or if it and `blocks` have more
     /// than 65,536 names between them.
     pub fn with_storage(
-        generator: G,
+        base: G,
         mesher: M,
         mut blocks: BlockRegistry,
         storage: impl Storage,
@@ -121,40 +117,24 @@ impl<G: Generator, M: Mesher> World<G, M> {
         if let Some(stored) = storage.blocks() {
             blocks.remember_all(&stored).map_err(OpenError::Blocks)?;
         }
-        let blocks = Arc::new(blocks);
-        let mut storage = NamedStorage::new(Box::new(storage), Arc::clone(&blocks))
+        let (base, shared_blocks) = (Arc::new(base), Arc::new(SharedBlocks::new(blocks)));
+        let mut storage = NamedStorage::new(Box::new(storage), shared_blocks.current())
             .map_err(OpenError::Storage)?;
-        let mut stored = storage.keys().map_err(OpenError::Storage)?;
-        let mut reach = Reach::default();
-        stored.iter().for_each(|&key| reach.note_edited(key));
-        let (generator, mesher) = (Arc::new(generator), Arc::new(mesher));
-        let mut occupancy = Occupancy::new(Arc::clone(&generator));
-        stored.retain(|&key| !occupancy.note_edited(key).is_empty());
-        let planner = Planner::new(
-            Occupancy::new(Arc::clone(&generator)),
-            options.hysteresis,
-            options.max_chunks_in_view,
-        );
-
-        let mut scheduling = SchedulerOptions::new(options.threads);
-        scheduling.capacity = options.max_requests;
-        scheduling.max_spare_buffers = SPARE_MESHES;
-        scheduling.rerank_distance = REPLAN_DISTANCE;
-        let make_worker = || PoolWorker {
-            generator: Arc::clone(&generator),
-            mesher: Arc::clone(&mesher),
-            scratch: M::Scratch::default(),
-            base: Base::new(),
-        };
-        let storage_worker = StorageWorker::new(storage);
+        let stored = storage.keys().map_err(OpenError::Storage)?;
+        let mut occupancy = Occupancy::new(Arc::clone(&base));
+        stored
+            .iter()
+            .for_each(|&key| _ = occupancy.edited.insert(key));
+        let mesher_reach = mesher.reach();
+        let streamer = Streamer::start(&base, mesher, &shared_blocks, (storage, stored), &options)?;
         Ok(Self {
-            jobs: Jobs::new(Scheduler::with_io(scheduling, make_worker, storage_worker)?),
-            planning: Planning::new(planner, stored),
-            loading: Loading::new(occupancy, reach),
-            meshing: Meshing::new(mesher, blocks),
-            pyramid: Pyramid::default(),
-            caching: Caching::default(),
-            drawn_as_air: HashSet::new(),
+            link: Link::start(streamer)?,
+            following: Following::default(),
+            resident: Resident::new(occupancy),
+            blocks: shared_blocks.current(),
+            shared_blocks,
+            mesher_reach,
+            has_sent_unsaved_edits: false,
             saving: Saving::default(),
             pending: Pending::default(),
             history: History::new(options.max_undo_bytes),
@@ -171,19 +151,18 @@ impl<G: Generator, M: Mesher> World<G, M> {
             errors: VecDeque::new(),
             has_work_left: false,
             is_shut_down: false,
-            generated: 0,
-            meshed: 0,
+            groups_handed_out: 0,
             options,
         })
     }
 
     /// The block at a position. It is unknown, and `None`, while its chunk is not loaded at full
-    /// detail or has edits waiting. Viewers with meshes do not load [buried](Generator::is_buried) rock
+    /// detail or has edits waiting. Viewers with meshes do not load [buried](voxweir_voxel::Generator::is_buried) rock
     /// that is far from them and from any edit.
     pub fn block(&self, position: BlockPos) -> Option<BlockId> {
         let key = ChunkKey::containing(position, 0);
         let chunk = self
-            .loading
+            .resident
             .known(key)
             .filter(|_| !self.pending.holds(key))?;
         Some(chunk.get(position.in_chunk()))
@@ -216,30 +195,25 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     /// Tries again every chunk that could not be read, generated or meshed.
     pub fn retry_failed(&mut self) {
-        for key in self.loading.retry_failed() {
-            // It was drawn as air.
-            self.meshing.note_replaced(key);
-        }
+        self.resident.retry_failed(&mut self.link.orders);
         for key in self.pending.retry_stuck() {
-            self.loading.release(key, Hold::Edits, &mut self.jobs);
+            self.resident.release(key, &mut self.link.orders);
         }
-        self.pyramid.retry_failed();
-        self.meshing.retry_failed();
     }
 
     /// In debug builds, makes an update or an edit from any other thread panic, until
     /// [`hand_over`](Self::hand_over). Without this, a world works on whichever thread has it.
     pub fn pin_to_current_thread(&mut self) {
-        self.loading.store.pin_to_current_thread();
+        self.resident.store.pin_to_current_thread();
     }
 
     /// Ends a [pin](Self::pin_to_current_thread), so that another thread may use the world.
     pub fn hand_over(&mut self) {
-        self.loading.store.hand_over();
+        self.resident.store.hand_over();
     }
 }
 
-impl<G: Generator, M: Mesher> fmt::Debug for World<G, M> {
+impl<G: BaseWorld, M: Mesher> fmt::Debug for World<G, M> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("World")

@@ -1,13 +1,12 @@
 //! Committing the full-detail chunks to a rewindable map, for other threads to read.
 
-use std::sync::Arc;
-
 use voxweir_mesh::Mesher;
 use voxweir_rewind::{CommitError, HistoryOptions, Publisher, TimePoint};
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use super::World;
 use crate::reader::AirTest;
+use crate::sync::Arc;
 use crate::{CommittedChunk, WorldReader};
 
 pub(super) struct Publishing {
@@ -16,25 +15,25 @@ pub(super) struct Publishing {
     is_generated_air: Arc<AirTest>,
 }
 
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// A reader of what [`commit`](Self::commit) publishes, for any thread.
     ///
     /// A world with no readers publishes nothing. So the first one costs time in proportion to the
     /// chunks that are loaded or edited, and sees nothing from before the next commit.
     pub fn reader(&mut self) -> WorldReader {
         let publishing = self.publishing.get_or_insert_with(|| {
-            let loaded = self.loading.store.keys().copied();
-            let edited = self.loading.occupancy.edited.members();
+            let loaded = self.resident.store.keys().copied();
+            let edited = self.resident.occupancy.edited.members();
             let keys = loaded.chain(edited).chain(self.pending.keys());
-            self.loading.changed = Some(keys.filter(|key| key.level() == 0).collect());
+            self.resident.changed = Some(keys.filter(|key| key.level() == 0).collect());
 
             let history = HistoryOptions::new()
                 .with_max_bytes(self.options.max_commit_history_bytes)
                 .with_heap_size(|_, chunk: &CommittedChunk| chunk.heap_bytes());
-            let generator = Arc::clone(&self.loading.occupancy.generator);
+            let base = Arc::clone(&self.resident.occupancy.base);
             Publishing {
                 map: Publisher::with_options(history),
-                is_generated_air: Arc::new(move |key| generator.is_air(key)),
+                is_generated_air: Arc::new(move |key| base.is_known_air(key)),
             }
         });
         WorldReader::new(
@@ -56,17 +55,17 @@ impl<G: Generator, M: Mesher> World<G, M> {
         self.publishing
             .take_if(|publishing| Arc::strong_count(&publishing.is_generated_air) == 1);
         let (Some(Publishing { map, .. }), Some(changed)) =
-            (&mut self.publishing, &mut self.loading.changed)
+            (&mut self.publishing, &mut self.resident.changed)
         else {
-            self.loading.changed = None;
+            self.resident.changed = None;
             return Ok(0);
         };
-        let occupancy = &self.loading.occupancy;
+        let occupancy = &self.resident.occupancy;
         while let Some(key) = changed.pop_first() {
             let is_pending = self.pending.holds(key);
-            if !is_pending && let Some(chunk) = self.loading.store.snapshot(&key) {
+            if !is_pending && let Some(chunk) = self.resident.store.snapshot(&key) {
                 map.insert(key, CommittedChunk(Some(chunk)));
-            } else if occupancy.generator.is_air(key) && (is_pending || !occupancy.is_air(key)) {
+            } else if occupancy.base.is_known_air(key) && (is_pending || !occupancy.is_air(key)) {
                 map.insert(key, CommittedChunk(None));
             } else {
                 map.remove(&key);

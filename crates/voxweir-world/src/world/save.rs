@@ -1,18 +1,20 @@
 //! When edits are written, and knowing that they have been.
 
-use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use voxweir_mesh::Mesher;
-use voxweir_scheduler::{Kind, Request};
-use voxweir_voxel::{Generator, Storage, StorageError};
+use voxweir_voxel::{BaseWorld, Storage, StorageError};
 
 use super::World;
 use crate::edits::Serial;
-use crate::jobs::{Haste, Job, MoveJob, WriteJob};
-use crate::loading::Hold;
+use crate::error::Failure;
+use crate::jobs::{Errand, MoveJob, WriteJob, write_request};
+use crate::protocol::Order;
 use crate::saving::Purpose;
 use crate::{BusyError, FlushError, Notice, StreamError};
+
+/// How often a flush looks whether the base world is to be asked again, while other work goes on.
+const FLUSH_POLL: Duration = Duration::from_millis(16);
 
 /// Stands for every edit that a world had accepted when it was made by [`World::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,7 +32,7 @@ pub enum SaveStatus {
     Failed,
 }
 
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Has the coming updates write every edit accepted so far, and tries again what has failed.
     /// Without this, edits are written at the next autosave, or when one of their chunks leaves the view.
     ///
@@ -44,7 +46,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
         if self.pending.stuck().is_some() {
             self.retry_failed();
         }
-        self.caching.is_due = !self.caching.unwritten.is_empty();
+        self.link.orders.wants_views_cached |= self.link.status.view.has_views_to_cache;
         self.saving.forgive();
         self.saving.want(self.next_serial);
         self.move_commit_point();
@@ -77,25 +79,24 @@ impl<G: Generator, M: Mesher> World<G, M> {
         &mut self,
         open: impl FnOnce() -> Result<S, StorageError> + Send + 'static,
     ) -> Result<(), BusyError> {
-        if !self.jobs.has_room(Haste::Urgent) {
+        if self.link.errands() >= self.options.max_requests {
             return Err(BusyError);
         }
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));
         let job = MoveJob {
             open: Some(open),
             is_committed: false,
-            error: None,
+            failure: None,
         };
-        self.jobs
-            .submit(Request::new(Kind::WRITE), Job::Move(Box::new(job)));
+        self.link.run(write_request(), Errand::Move(Box::new(job)));
         self.moves += 1;
         Ok(())
     }
 
-    pub(super) fn finish_move(&mut self, job: MoveJob, panic: Option<String>) {
+    pub(super) fn finish_move(&mut self, job: MoveJob, panic: Option<Failure>) {
         self.moves -= 1;
-        match job.error.or(panic) {
-            Some(cause) => self.report(Some(StreamError::Move { cause })),
+        match job.failure.or(panic) {
+            Some(Failure { cause, error }) => self.report(Some(StreamError::Move { cause, error })),
             None if job.is_committed => self.notices.push_back(Notice::StorageMoved),
             None => {
                 self.uncommitted_moves += 1;
@@ -142,31 +143,26 @@ impl<G: Generator, M: Mesher> World<G, M> {
             self.saving.want(self.next_serial);
         }
         self.move_commit_point();
-        let is_busy = self.saving.writing().is_some() || self.caching.is_writing;
         let purpose = match self.has_reached_commit_point() {
-            _ if is_busy || !self.jobs.has_room(Haste::Urgent) => {
-                return false;
-            }
+            _ if self.saving.writing().is_some() => return false,
             true => Purpose::Commit,
             false if is_crowded => Purpose::Stage,
             false => return false,
         };
         let job = WriteJob {
-            chunks: self.saving.start_batch(purpose, &mut self.loading.store),
+            chunks: self.saving.start_batch(purpose, &mut self.resident.store),
             purpose,
-            blocks: Arc::clone(&self.meshing.blocks),
-            error: None,
+            failure: None,
         };
-        self.jobs
-            .submit(Request::new(Kind::WRITE), Job::Write(Box::new(job)));
+        self.link.run(write_request(), Errand::Write(Box::new(job)));
         true
     }
 
-    pub(super) fn finish_write(&mut self, job: WriteJob, panic: Option<String>) {
+    pub(super) fn finish_write(&mut self, job: WriteJob, panic: Option<Failure>) {
         let keys: Vec<_> = job.chunks.into_iter().map(|(key, _)| key).collect();
-        let (failure, key) = (job.error.or(panic), keys.first().copied());
+        let (failure, key) = (job.failure.or(panic), keys.first().copied());
         for key in self.saving.finish_batch(&keys, failure.is_none()) {
-            self.loading.release(key, Hold::Edits, &mut self.jobs);
+            self.resident.release(key, &mut self.link.orders);
         }
         if failure.is_none() && job.purpose == Purpose::Commit {
             let moves = std::mem::take(&mut self.uncommitted_moves);
@@ -174,27 +170,31 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 .extend(std::iter::repeat_n(Notice::StorageMoved, moves));
         }
         let failure = failure.zip(key.or(self.saving.staged()));
-        self.report(failure.map(|(cause, key)| StreamError::Write { key, cause }));
+        self.report(
+            failure.map(|(Failure { cause, error }, key)| StreamError::Write { key, cause, error }),
+        );
     }
 
     /// Blocks until every edit so far is in storage.
     ///
     /// # Errors
-    /// If a chunk could not be loaded or written. Its edits are still in memory, and another
+    /// If a chunk could not be loaded or written, or the base world has said "not yet" of one for longer than
+    /// [`base_patience`](crate::WorldOptions::base_patience). Its edits are still in memory, and another
     /// flush tries again.
     pub fn flush(&mut self) -> Result<(), FlushError> {
+        let start = Instant::now();
         // A write that is under way may yet fail, and must then be tried once more.
         while self.saving.writing().is_some() || self.moves > 0 {
-            self.work_or_wait();
+            self.work_or_wait(start);
         }
         // So may a load, and the edits may also reach a chunk that failed long ago.
-        match self.save_what_can_be() {
-            Err(_) if self.pending.stuck().is_some() => self.save_what_can_be(),
+        match self.save_what_can_be(start) {
+            Err(_) if self.pending.stuck().is_some() => self.save_what_can_be(start),
             result => result,
         }
     }
 
-    fn save_what_can_be(&mut self) -> Result<(), FlushError> {
+    fn save_what_can_be(&mut self, start: Instant) -> Result<(), FlushError> {
         let ticket = self.save();
         while self.save_status(ticket) != SaveStatus::Saved {
             // After a failed load it goes on, to find all the chunks that the next try must load.
@@ -205,15 +205,25 @@ impl<G: Generator, M: Mesher> World<G, M> {
                     cause: self.errors.back().cloned(),
                 });
             }
-            self.work_or_wait();
+            self.work_or_wait(start);
         }
         Ok(())
     }
 
-    fn work_or_wait(&mut self) {
-        if !self.work_one_round(true) {
-            self.jobs.scheduler.wait();
+    /// `start` is when the flush began.
+    fn work_or_wait(&mut self, start: Instant) {
+        if self.work_one_round(true) {
+            return;
         }
+        if self.link.status.view.has_unanswered {
+            // There are no updates meanwhile to have the base world asked again.
+            self.link.orders.frame = Some(0);
+            if start.elapsed() >= self.options.base_patience {
+                self.link.order(Order::GiveUp);
+            }
+        }
+        self.trade();
+        self.link.wait(FLUSH_POLL);
     }
 
     /// Flushes the edits, cancels all other work, and stops the threads. If a chunk cannot be loaded,
@@ -236,14 +246,13 @@ impl<G: Generator, M: Mesher> World<G, M> {
             self.pending.drop_stuck();
             error.chunks = lost + self.flush().err().map_or(0, |rest| rest.chunks);
         }
-        while self.cache_if_due() || self.caching.is_writing {
-            self.work_or_wait();
-        }
+        // The streamer caches its last views only if it knows that all is saved.
+        self.trade();
         flushed
     }
 }
 
-impl<G: Generator, M: Mesher> Drop for World<G, M> {
+impl<G: BaseWorld, M: Mesher> Drop for World<G, M> {
     fn drop(&mut self) {
         if !self.is_shut_down {
             self.hand_over();

@@ -2,17 +2,18 @@
 
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, Request};
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use super::World;
 use crate::edits::{Parked, Parking, Stack};
-use crate::jobs::{FetchJob, Haste, Job};
+use crate::error::Failure;
+use crate::jobs::{Errand, FetchJob};
 use crate::{EditError, StreamError};
 
 /// The most changes on their way back from the undo file. Each may be as large as a chunk.
 const MOST_FETCHES: usize = 64;
 
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Waits for the record to be whole, so that what can be undone does not depend on timing.
     pub(super) fn reverse(
         &mut self,
@@ -35,33 +36,32 @@ impl<G: Generator, M: Mesher> World<G, M> {
 
     /// Sends the history's large changes to the undo file, if it is time. Returns whether it was.
     pub(super) fn park_if_due(&mut self) -> bool {
-        let has_room = self.jobs.has_room(Haste::Urgent);
-        let Some(lot) = has_room.then(|| self.history.start_parking()).flatten() else {
+        let Some(lot) = self.history.start_parking() else {
             return false;
         };
-        let job = Job::Park { lot, error: None };
-        self.jobs.submit(Request::new(Kind::READ).urgent(), job);
+        let errand = Errand::Park { lot, failure: None };
+        self.link.run(Request::new(Kind::READ).urgent(), errand);
         true
     }
 
-    pub(super) fn finish_parking(&mut self, lot: Vec<Parking>, failure: Option<String>) {
+    pub(super) fn finish_parking(&mut self, lot: Vec<Parking>, failure: Option<Failure>) {
         self.history.finish_parking(lot);
-        self.report(failure.map(|cause| StreamError::Undo { cause }));
+        self.report(failure.map(|Failure { cause, error }| StreamError::Undo { cause, error }));
     }
 
     /// Asks for the first ready chunk's next change. Returns false if there is no room to.
     pub(super) fn fetch(&mut self, key: ChunkKey, parked: Parked) -> bool {
-        let has_room = self.fetches < MOST_FETCHES && self.jobs.has_room(Haste::Urgent);
+        let has_room = self.fetches < MOST_FETCHES;
         if has_room {
             self.fetches += 1;
             self.pending.suspend_ready();
             let change = None;
-            let job = Job::Fetch(Box::new(FetchJob {
+            let errand = Errand::Fetch(Box::new(FetchJob {
                 key,
                 parked,
                 change,
             }));
-            self.jobs.submit(Request::new(Kind::READ).urgent(), job);
+            self.link.run(Request::new(Kind::READ).urgent(), errand);
         }
         has_room
     }
@@ -77,6 +77,7 @@ impl<G: Generator, M: Mesher> World<G, M> {
                 self.report(cause.map(|cause| StreamError::Read {
                     key,
                     cause: format!("cannot read the undo file: {cause}"),
+                    error: Failure::of(cause).error,
                 }));
             }
         }

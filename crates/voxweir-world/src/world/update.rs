@@ -1,223 +1,143 @@
 //! The world's work in one frame.
 
+use std::mem;
 use std::time::{Duration, Instant};
 
 use tracing::trace_span;
-use voxweir_chunks::Loan;
-use voxweir_mesh::{MeshData, Mesher, SwapGroup};
-use voxweir_scheduler::{Finished, Outcome};
-use voxweir_voxel::{Chunk, ChunkKey, Generator};
+use voxweir_mesh::{Mesher, SwapGroup};
+use voxweir_voxel::BaseWorld;
 
 use super::World;
-use crate::jobs::{Haste, Job};
-use crate::loading::{Arrival, Hold};
-use crate::plan::Step;
+use crate::jobs::Errand;
+use crate::protocol::{ChunkNews, MOST_SPENT_MESHES, Order, Report};
+use crate::resident::Arrival;
 use crate::{Budget, StreamError, Viewer};
 
 /// How many items of each kind of work are done between two readings of the clock.
 const ITEMS_A_ROUND: usize = 16;
 
-const STEPS_A_ROUND_IN_A_PAUSE: usize = 256;
+/// Edits that wait stop being applied once about this many meshes are due, so that no group is too large
+/// for a frame.
+const MOST_IN_A_BATCH: usize = 256;
 
 const MAX_ERRORS: usize = 256;
 
-impl<G: Generator, M: Mesher> World<G, M> {
+impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Follows the viewers, exchanges work with the other threads under one lock, and returns the
     /// mesh changes that are ready, oldest first. Call it once a frame. It never blocks.
     ///
     /// No mesh that it returns is empty: a chunk that loses its last face is removed. A mesh is of
-    /// its chunk's voxels, so scale it by [`ChunkKey::voxel_width`] and move it to [`ChunkKey::origin`].
+    /// its chunk's voxels, so scale it by [`voxel_width`](voxweir_voxel::ChunkKey::voxel_width) and
+    /// move it to [`origin`](voxweir_voxel::ChunkKey::origin).
     #[must_use = "each mesh change is handed out only once"]
     pub fn update(&mut self, viewers: &[Viewer], budget: Budget) -> Vec<SwapGroup<M::Output>> {
         let _span = trace_span!("update world").entered();
         let start = Instant::now();
-        self.meshing.set_budget(budget.mesh_bytes);
-        // A swap can take most of a budget. If the last update had no time for one, it goes first.
-        let has_swapped = self.has_work_left && self.meshing.swap_ready();
-        self.planning
-            .follow(viewers, &mut self.meshing, &mut self.jobs);
-        if !self.planning.is_behind_edits() {
-            self.meshing
-                .start_edit_batch(&mut self.loading, &mut self.jobs);
+        if let Some(order) = self.following.follow(viewers) {
+            self.link.tell_of_viewers(order);
         }
         self.autosave_if_due(start);
-        self.write_if_due();
-        self.jobs.return_spent_meshes();
-        trace_span!("exchange").in_scope(|| self.jobs.scheduler.exchange());
+        // An edit that needs no chunk to load leaves with this exchange.
+        self.work_one_round(false);
+        self.send_edits();
+        if !self.link.is_in_step() || !self.link.status.view.is_complete {
+            self.link.orders.frame = Some(budget.mesh_bytes);
+        }
+        self.trade();
         loop {
             self.has_work_left = self.work_one_round(false);
             if !self.has_work_left || start.elapsed() >= budget.time {
                 break;
             }
         }
-        self.has_work_left |= has_swapped;
-        if !self.has_work_left {
-            self.meshing.swap_ready();
-        }
         self.notice_ready_areas();
-        self.meshing.hand_out(&mut self.jobs)
+        self.groups_handed_out += self.link.reports.groups.len() as u64;
+        mem::take(&mut self.link.reports.groups)
     }
 
     /// Gives back a mesh that is no longer needed, so that a later one can reuse its memory. A few
-    /// hundred are kept. The rest are dropped: within a few updates, or at once past a thousand.
+    /// hundred are kept. The rest are dropped: by another thread, or at once past a few thousand.
     pub fn recycle(&mut self, mesh: M::Output) {
-        self.jobs.recycle(mesh);
+        let spent = &mut self.link.orders.spent_meshes;
+        spent.extend((spent.len() < MOST_SPENT_MESHES).then_some(mesh));
     }
 
     /// Sleeps until a worker has something for the next update, or for `timeout`. It returns at once
     /// if there is nothing to wait for. This is for programs that have no frames to pace them.
     pub fn wait(&mut self, timeout: Duration) {
         if !self.has_work_left {
-            self.jobs.scheduler.wait_timeout(timeout);
+            self.trade();
+            if !self.link.reports.has_work() {
+                self.link.wait(timeout);
+            }
         }
     }
 
-    /// With [`Threads::Stepped`](crate::Threads::Stepped), runs on this thread one job and one batch
-    /// of storage work, from those that updates have handed over. Returns whether anything ran.
+    /// With [`Threads::Stepped`](crate::Threads::Stepped), does on this thread a little of the work of
+    /// each thread that there would be, from what updates have handed over: one job of each kind, and
+    /// the streaming around them. Returns whether there was any.
     pub fn step(&mut self) -> bool {
-        self.jobs.scheduler.step()
+        self.link.step()
+    }
+
+    /// The streamer must have an edit no later than the write that saves it.
+    pub(super) fn trade(&mut self) {
+        self.send_edits();
+        self.link.trade();
+    }
+
+    fn send_edits(&mut self) {
+        self.has_sent_unsaved_edits |= self.resident.unsent_edits() > 0;
+        self.resident.send_edits(&mut self.link.orders);
+        if self.saving.unsaved() == 0 && mem::take(&mut self.has_sent_unsaved_edits) {
+            self.link.order(Order::Saved);
+        }
     }
 
     /// Does a little of every kind of work, so that a short budget starves none. Returns whether
-    /// there was any. A flush starts no mesh batch, so it cannot wait for room in one.
+    /// there was any. A flush hands out no meshes, so it cannot wait for room among them.
     pub(super) fn work_one_round(&mut self, is_flushing: bool) -> bool {
-        let has_edited =
-            (is_flushing || !self.meshing.is_next_batch_full()) && self.apply_some(ITEMS_A_ROUND);
-        // Nothing new is drawn during a pause, so the steps that end it go ahead. They are cheap.
-        let steps = (0..STEPS_A_ROUND_IN_A_PAUSE)
-            .take_while(|_| self.meshing.swaps.is_paused() && self.apply_one_step())
-            .count();
+        self.renew_blocks();
         let items = (0..ITEMS_A_ROUND).take_while(|_| {
-            self.collect_one()
-                | self.admit_one()
-                | self.write_if_due()
-                | self.park_if_due()
-                | self.coarsen_one()
-                | self.cache_if_due()
-                | self.apply_one_step()
-                | self.meshing.request_one(&mut self.loading, &mut self.jobs)
-                | self.loading.request_one(&mut self.jobs)
+            self.read_one_report() | self.admit_one() | self.write_if_due() | self.park_if_due()
         });
-        items.count() + steps > 0 || has_edited
+        let has_worked = items.count() > 0;
+        let due = self.resident.unsent_edits() + self.link.status.view.edited_leaves;
+        let is_batch_full = self.following.has_meshed_viewers() && due >= MOST_IN_A_BATCH;
+        (is_flushing || !is_batch_full) && self.apply_some(ITEMS_A_ROUND) || has_worked
     }
 
-    fn apply_one_step(&mut self) -> bool {
-        if !self.jobs.has_room(Haste::Normal) {
-            return false;
-        }
-        let jobs = &mut self.jobs;
-        match self.planning.next_step() {
+    fn read_one_report(&mut self) -> bool {
+        match self.link.pop_report() {
             None => return false,
-            Some(Step::Load(key, haste)) => self.loading.hold(key, Hold::View, haste, jobs),
-            Some(Step::Hasten(key)) => self.loading.hasten(key, Haste::Early, jobs),
-            Some(Step::Show(key, want)) => self.meshing.show(key, want),
-            Some(Step::Hide(key)) => self.meshing.hide(key),
-            Some(Step::Unload(key)) => {
-                if self.saving.is_unsaved(key) {
-                    self.saving.want(self.next_serial);
+            Some(Report::Chunk(news)) => self.receive(news),
+            Some(Report::Expect(chunks)) => self.resident.make_room_for(chunks),
+            Some(Report::Error(error)) => self.report(Some(error)),
+            Some(Report::Ran(errand, panic)) => match errand {
+                Errand::Write(job) => self.finish_write(*job, panic),
+                Errand::Park { lot, failure } => self.finish_parking(lot, failure.or(panic)),
+                Errand::Fetch(job) => self.finish_fetch(*job),
+                Errand::Move(job) => self.finish_move(*job, panic),
+            },
+            Some(Report::Halted) => {
+                for key in self.resident.cut_off() {
+                    self.pending.note_failed(key);
                 }
-                self.loading.release(key, Hold::View, jobs);
-            }
-            Some(Step::Resume) => self.meshing.swaps.resume(),
-            Some(Step::BeginSwaps) => self.meshing.swaps.expect(self.planning.take_swaps()),
-        }
-        true
-    }
-
-    fn collect_one(&mut self) -> bool {
-        let Some(Finished {
-            id, outcome, job, ..
-        }) = self.jobs.scheduler.pop_finished()
-        else {
-            return false;
-        };
-        let is_done = outcome == Outcome::Done;
-        let panic = if let Outcome::Failed(message) = outcome {
-            Some(message)
-        } else {
-            None
-        };
-        match job {
-            Job::Plan(job) if is_done => {
-                self.loading.make_room_for(job.plan.chunks);
-                self.meshing.make_room_for(job.plan.leaves);
-                self.planning.finish(*job);
-            }
-            Job::Plan(_) => {
-                self.meshing.swaps.resume();
-                self.report(panic.map(|cause| StreamError::Plan { cause }));
-            }
-            Job::Region { key, region } => {
-                for chunk in self.loading.finish_region(key, id, region) {
-                    self.note_failed(chunk);
-                    self.report(
-                        panic
-                            .clone()
-                            .map(|cause| StreamError::Generate { key: chunk, cause }),
-                    );
-                }
-            }
-            Job::Generate { loan, .. } => {
-                self.generated += u64::from(is_done);
-                self.take_back(loan, panic, |key, cause| StreamError::Generate {
-                    key,
-                    cause,
-                });
-            }
-            Job::Read { loan, error } => self.take_back(loan, error.or(panic), |key, cause| {
-                StreamError::Read { key, cause }
-            }),
-            Job::Write(job) => self.finish_write(*job, panic),
-            Job::Park { lot, error } => self.finish_parking(lot, error.or(panic)),
-            Job::Fetch(job) => self.finish_fetch(*job),
-            Job::Coarse(job) => self.finish_coarse(*job, panic),
-            Job::Recall(job) => self.pyramid.note_recalled(job.key, job.view),
-            Job::Cache(job) => self.caching.finish_writing(job.has_succeeded),
-            Job::Move(job) => self.finish_move(*job, panic),
-            Job::Mesh(mut job) => {
-                self.meshed += u64::from(is_done);
-                if is_done && job.mesh.is_empty() {
-                    // An empty mesh is never handed out, so the caller cannot recycle its buffer.
-                    self.recycle(std::mem::take(&mut job.mesh));
-                }
-                self.report(panic.map(|cause| StreamError::Mesh {
-                    key: job.key,
-                    cause,
-                }));
-                self.meshing.finish(id, *job, is_done);
             }
         }
         true
     }
 
-    fn take_back(
-        &mut self,
-        loan: Loan<ChunkKey, Chunk>,
-        failure: Option<String>,
-        as_error: fn(ChunkKey, String) -> StreamError,
-    ) {
-        let key = *loan.key();
-        match self.loading.finish_chunk(loan, failure.is_some()) {
-            Arrival::Loaded => {
-                self.pending.note_loaded(key);
-                self.pyramid.note_loaded(key);
-                self.meshing.note_loaded(key);
-                if key.level() > 0 && self.drawn_as_air.remove(&key) {
-                    self.meshing.note_replaced(key);
-                }
-            }
-            Arrival::Failed => {
-                self.note_failed(key);
-                self.report(failure.map(|cause| as_error(key, cause)));
-            }
+    fn receive(&mut self, news: ChunkNews) {
+        let key = news.key;
+        if self.resident.leaves_view(&news) && self.saving.is_unsaved(key) {
+            self.saving.want(self.next_serial);
+        }
+        match self.resident.receive(news, &mut self.link.orders) {
+            Arrival::Loaded => self.pending.note_loaded(key),
+            Arrival::Failed => self.pending.note_failed(key),
             Arrival::Nothing => {}
         }
-    }
-
-    fn note_failed(&mut self, key: ChunkKey) {
-        self.pending.note_failed(key);
-        self.pyramid.note_arrived(key);
-        self.meshing.note_loaded(key);
     }
 
     pub(super) fn report(&mut self, error: Option<StreamError>) {

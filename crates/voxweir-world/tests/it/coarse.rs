@@ -71,7 +71,7 @@ fn voxels(land: &mut Land, level: u8) -> Voxels {
     let middle = ChunkKey::containing(near_middle([0, 0, 0]), level);
     let around = (0..27).map(|i| middle.offset([i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1]));
     let known: Voxels = around
-        .filter_map(|key| Some((key, land.chunk(key)?.clone())))
+        .filter_map(|key| Some((key, land.copy_of_chunk(key)?)))
         .collect();
     assert!(
         known.contains_key(&middle) && known.len() >= 18,

@@ -39,5 +39,5 @@ fn a_block_far_away_is_answered_for_at_the_level_that_holds_it() {
     scene.complete(&[viewer(0.0, 0.0, 1500.0).with_detail_distance(64.0).unwrap()]);
     let (key, stage) = scene.world.stage_at(BlockPos::new(1000, -1, 0));
     assert_eq!((key.level(), stage), (4, ChunkStage::Drawn));
-    assert!(scene.screen.contains_key(&key) && scene.world.chunk(key).is_some());
+    assert!(scene.screen.contains_key(&key) && scene.world.copy_of_chunk(key).is_some());
 }

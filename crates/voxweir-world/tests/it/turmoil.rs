@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use voxweir_mesh::Neighbourhood;
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey};
 use voxweir_world::{Budget, Edit, Viewer};
 
@@ -80,7 +81,7 @@ fn fresh_samples(scene: &Scene, key: ChunkKey) -> Vec<BlockId> {
     sample(|voxel| {
         let chunk = scene
             .world
-            .chunk(key.offset(voxel.map(|c| c.div_euclid(32))));
+            .copy_of_chunk(key.offset(voxel.map(|c| c.div_euclid(32))));
         chunk
             .expect("the chunks around a leaf are loaded")
             .get(BlockPos::from(voxel).in_chunk())
@@ -177,8 +178,12 @@ proptest! {
         for _ in 0..2 {
             let mut reopened = Scene::with_probe(stepped(), probe.clone());
             reopened.complete(&viewers);
-            for (key, chunk) in scene.world.resident_chunks() {
-                prop_assert!(reopened.world.chunk(key).is_none_or(|fresh| fresh == chunk), "{} is stale", key);
+            let around = |key: ChunkKey| Neighbourhood::OFFSETS.map(|offset| key.offset(offset));
+            let mut keys = scene.resident();
+            keys.extend(scene.world.chunks_in_view().flat_map(around));
+            for key in keys {
+                let chunk = scene.world.copy_of_chunk(key).unwrap();
+                prop_assert!(reopened.world.copy_of_chunk(key).is_none_or(|fresh| fresh == chunk), "{} is stale", key);
             }
             drop(reopened);
             probe.views.lock().unwrap().clear();

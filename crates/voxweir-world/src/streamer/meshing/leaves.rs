@@ -7,11 +7,11 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use voxweir_mesh::Neighbourhood;
 use voxweir_scheduler::RequestId;
-use voxweir_voxel::{ChunkKey, FaceSet};
+use voxweir_voxel::{BlockBox, ChunkKey, FaceSet, MAX_LEVEL};
 
-use crate::jobs::Haste;
+use crate::edits::chunks_spanned;
+use crate::haste::Haste;
 use crate::plan::Want;
-use crate::room::room_to_add;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
@@ -41,6 +41,10 @@ pub(super) struct Leaf {
     pub(super) built: Option<Built>,
     /// Whether its meshes go out as they are built. An empty one counts.
     pub(super) is_drawn: bool,
+    /// The number of the group that first drew it.
+    pub(super) group: u64,
+    /// Whether its latest mesh, or the one on its way, must be made again though no seam has changed.
+    pub(super) is_stale: bool,
 }
 
 impl Leaf {
@@ -64,8 +68,9 @@ impl Leaf {
         let has_spare_wall = self
             .built
             .is_some_and(|built| built.seams != self.want.seams);
-        let is_outdated =
-            !self.closes_its_seams() || has_spare_wall && self.is_drawn && self.want.is_in_view;
+        let is_outdated = self.is_stale
+            || !self.closes_its_seams()
+            || has_spare_wall && self.is_drawn && self.want.is_in_view;
         is_outdated && !self.want.is_deferred
     }
 
@@ -81,7 +86,7 @@ impl Leaf {
 
 /// How many leaves there are of the sorts that are asked about in every frame.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Counts {
+pub(in crate::streamer) struct Counts {
     pub(crate) in_view: usize,
     /// In view, and not drawn.
     pub(crate) missing: usize,
@@ -140,8 +145,33 @@ impl Leaves {
     }
 
     pub(super) fn make_room_for(&mut self, leaves: usize) {
-        let more = room_to_add(&self.leaves, leaves);
-        self.leaves.reserve(more.unwrap_or(0));
+        (self.leaves).reserve(leaves.saturating_sub(self.leaves.len()));
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.leaves.len()
+    }
+
+    /// The leaves of every level that hold any block of a box, finest first.
+    pub(super) fn meeting(&self, blocks: BlockBox) -> Vec<ChunkKey> {
+        let meets = |key: &ChunkKey| blocks.intersection(key.bounds()).is_some();
+        let mut keys: Vec<_> = if chunks_spanned(blocks, 0) < self.leaves.len() as u128 {
+            let keys = (0..=MAX_LEVEL).flat_map(|level| ChunkKey::covering(blocks, level));
+            keys.filter(|key| self.leaves.contains_key(key)).collect()
+        } else {
+            self.leaves.keys().copied().filter(meets).collect()
+        };
+        keys.sort_unstable();
+        keys
+    }
+
+    pub(super) fn make_stale(&mut self, key: ChunkKey) {
+        self.change(key, |leaf| {
+            leaf.is_stale = true;
+            if leaf.state == State::Failed {
+                leaf.state = State::Queued;
+            }
+        });
     }
 
     /// Adds a leaf, or changes what is wanted of it.
@@ -156,6 +186,8 @@ impl Leaves {
                 },
                 built: None,
                 is_drawn: false,
+                group: 0,
+                is_stale: false,
             });
             self.counts.count(leaf, 1);
             self.queues[want.haste as usize].extend((!want.is_deferred).then_some(key));
@@ -230,6 +262,18 @@ impl Leaves {
             self.set_state(loaded.offset(offset.map(|c| -c)), State::Queued);
             waiters &= waiters - 1;
         }
+    }
+
+    /// Puts a leaf back in its queue, if it was taken out and given no other state.
+    pub(super) fn requeue(&mut self, key: ChunkKey) {
+        if let Some(leaf) = self.get(key).filter(|leaf| leaf.state == State::Queued) {
+            self.queues[leaf.haste() as usize].push_back(key);
+        }
+    }
+
+    /// At least as many as are queued with this haste.
+    pub(super) fn queued(&self, haste: Haste) -> usize {
+        self.queues[haste as usize].len()
     }
 
     /// The next leaf that was queued with this haste. The caller gives it another state.

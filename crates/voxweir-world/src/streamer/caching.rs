@@ -1,15 +1,14 @@
 //! When coarse chunks are read from the storage's views, and when they are written there.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
 use voxweir_mesh::Mesher;
-use voxweir_scheduler::{Kind, Request};
-use voxweir_voxel::{ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, ChunkKey};
 
-use super::World;
-use crate::coarse::{Reach, View};
-use crate::jobs::{CacheJob, Haste, Job, RecallJob, request};
+use super::{Requests, View};
+use crate::coarse::{self, Reach};
+use crate::haste::Haste;
+use crate::jobs::{Job, write_request};
+use crate::sync::Arc;
 
 /// The most views that wait to be written. Each is at most 32 KiB, and a tenth of that as a rule.
 const MOST_UNWRITTEN: usize = 512;
@@ -20,10 +19,11 @@ pub(super) struct Caching {
     /// chunks are not read.
     pub(super) touched: Reach,
     /// Views that no edit has changed since they were made.
-    pub(super) unwritten: HashMap<ChunkKey, View>,
+    pub(super) unwritten: HashMap<ChunkKey, coarse::View>,
     pub(super) is_due: bool,
-    /// No chunk is written meanwhile, or the views would be stamped with it.
-    pub(super) is_writing: bool,
+    /// No view is written meanwhile, since it would be stamped without them.
+    pub(super) has_unsaved_edits: bool,
+    is_writing: bool,
     /// Whether the storage has turned out to keep no views, or has failed to.
     is_off: bool,
 }
@@ -33,7 +33,7 @@ impl Caching {
         !self.is_off && !self.touched.contains(key)
     }
 
-    pub(super) fn keep(&mut self, key: ChunkKey, view: impl FnOnce() -> View) {
+    pub(super) fn keep(&mut self, key: ChunkKey, view: impl FnOnce() -> coarse::View) {
         if !self.is_off && self.unwritten.len() < MOST_UNWRITTEN {
             self.unwritten.insert(key, view());
         }
@@ -44,39 +44,36 @@ impl Caching {
     }
 }
 
-impl<G: Generator, M: Mesher> World<G, M> {
-    pub(super) fn recall(&mut self, key: ChunkKey, haste: Haste) {
-        let job = RecallJob {
-            key,
-            blocks: Arc::clone(&self.meshing.blocks),
-            view: None,
-        };
-        let request = request(Kind::READ, key, haste);
-        self.jobs.submit(request, Job::Recall(Box::new(job)));
-    }
-
+impl<G: BaseWorld, M: Mesher> View<G, M> {
     /// Writes the views after a save, or when there are many, if the storage has just the edits that
-    /// they were made from. Returns whether it did.
-    pub(super) fn cache_if_due(&mut self) -> bool {
+    /// they were made from. A later edit's write waits behind them. Returns whether it did.
+    pub(super) fn cache_if_due(&mut self, requests: &mut Requests<G, M>) -> bool {
         let caching = &mut self.caching;
         let is_due = caching.is_due || caching.unwritten.len() >= MOST_UNWRITTEN / 2;
         let starts = is_due
             && !caching.unwritten.is_empty()
             && !caching.is_writing
-            && self.saving.unsaved() == 0
-            && self.saving.writing().is_none()
+            && !caching.has_unsaved_edits
             && self.pyramid.is_trustworthy()
-            && self.jobs.has_room(Haste::Normal);
+            && requests.has_room(Haste::Normal);
         if starts {
             (caching.is_due, caching.is_writing) = (false, true);
-            let job = CacheJob {
+            let job = Job::Cache {
                 views: caching.unwritten.drain().collect(),
                 blocks: Arc::clone(&self.meshing.blocks),
                 has_succeeded: false,
             };
-            let job = Job::Cache(Box::new(job));
-            self.jobs.submit(Request::new(Kind::WRITE), job);
+            requests.submit(write_request(), job);
         }
         starts
+    }
+
+    pub(super) fn cache_for_the_last_time(&mut self, requests: &mut Requests<G, M>) {
+        while let Some(keys) = self.pyramid.pop_stale() {
+            keys.iter()
+                .for_each(|key| _ = self.caching.unwritten.remove(key));
+        }
+        (self.caching.is_due, self.caching.is_writing) = (true, false);
+        self.cache_if_due(requests);
     }
 }

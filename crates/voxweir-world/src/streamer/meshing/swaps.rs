@@ -11,6 +11,9 @@ use voxweir_voxel::{ChunkKey, FaceSet};
 use super::leaves::{Built, Leaf, Leaves, State};
 use crate::plan::{Progress, Swap};
 
+/// They could go one by one, but each group costs the main thread a little.
+const FREE_LEAVES_A_GROUP: usize = 16;
+
 /// A mesh, and the seams that it was built with.
 pub(super) struct Finished<M> {
     pub(super) key: ChunkKey,
@@ -19,7 +22,7 @@ pub(super) struct Finished<M> {
 }
 
 #[derive(Default)]
-pub(crate) struct Swaps<M> {
+pub(in crate::streamer) struct Swaps<M> {
     /// The meshes of leaves that are not drawn yet, other than empty ones.
     held: HashMap<ChunkKey, M>,
     held_bytes: usize,
@@ -33,8 +36,11 @@ pub(crate) struct Swaps<M> {
     /// Removals, which go out together before the next group.
     removed: Vec<MeshChange<M>>,
     groups: Vec<SwapGroup<M>>,
-    /// Requests for leaves that have gone.
-    pub(super) to_cancel: Vec<RequestId>,
+    groups_sent: u64,
+    /// The series that have had a swap since the last update.
+    swapped_series: Vec<u64>,
+    /// The request of each leaf that has gone while it was being meshed.
+    pub(super) to_abandon: Vec<RequestId>,
 }
 
 impl<M: MeshData> Swaps<M> {
@@ -57,7 +63,7 @@ impl<M: MeshData> Swaps<M> {
         self.is_paused
     }
 
-    /// Has a leaf drawn at the end of the update, if it is free to be then.
+    /// Has a leaf drawn later in the round, if it is free to be then.
     pub(super) fn note_changed(&mut self, key: ChunkKey, leaf: &Leaf) {
         if is_due(leaf) {
             self.stalled.push(key);
@@ -107,17 +113,25 @@ impl<M: MeshData> Swaps<M> {
         self.send(changes, is_urgent);
     }
 
-    /// Draws the leaves that have become free to, unless a pause holds them up.
-    pub(super) fn draw_free(&mut self, leaves: &mut Leaves) {
-        if self.is_paused {
-            return;
+    /// Draws the leaves that have become free to, unless a pause holds them up. Returns whether there were any.
+    pub(super) fn draw_free(&mut self, leaves: &mut Leaves) -> bool {
+        if self.is_paused || self.stalled.is_empty() {
+            return false;
         }
-        for key in mem::take(&mut self.stalled) {
-            if leaves.get(key).is_some_and(|leaf| is_due(&leaf)) {
-                let change = self.draw(key, leaves);
-                self.send(change.into_iter().collect(), false);
+        for keys in mem::take(&mut self.stalled).chunks(FREE_LEAVES_A_GROUP) {
+            let mut changes = Vec::new();
+            for &key in keys {
+                if leaves.get(key).is_some_and(|leaf| is_due(&leaf)) {
+                    changes.extend(self.draw(key, leaves));
+                }
             }
+            self.send(changes, false);
         }
+        true
+    }
+
+    pub(super) fn begin_frame(&mut self) {
+        self.swapped_series.clear();
     }
 
     /// Makes the swaps that are ready, and returns whether there were any. None is pending during a pause.
@@ -126,8 +140,10 @@ impl<M: MeshData> Swaps<M> {
         let count = pending.len();
         let mut last_series = None;
         pending.retain_mut(|(swap, seen)| {
-            // One of a series in an update, so that no frame has too many meshes to swap.
-            if last_series.replace(swap.series) == Some(swap.series) {
+            // One of a series for each update, so that no frame has too many meshes to swap.
+            if last_series.replace(swap.series) == Some(swap.series)
+                || self.swapped_series.contains(&swap.series)
+            {
                 return true;
             }
             // Within a plan, a leaf that is ready stays so.
@@ -136,6 +152,7 @@ impl<M: MeshData> Swaps<M> {
             *seen += awaited.skip(*seen).take_while(is_ready).count();
             let is_whole = *seen == swap.new.len() + swap.beside.len();
             if is_whole {
+                self.swapped_series.push(swap.series);
                 self.swap(swap, leaves);
             }
             !is_whole
@@ -164,7 +181,7 @@ impl<M: MeshData> Swaps<M> {
 
     fn mark_drawn(&mut self, key: ChunkKey, leaves: &mut Leaves) {
         leaves.change(key, |leaf| {
-            leaf.is_drawn = true;
+            (leaf.is_drawn, leaf.group) = (true, self.groups_sent);
             leaf.want = leaf.want.once_drawn();
         });
         self.progress.push(Progress::Drawn(key));
@@ -173,7 +190,7 @@ impl<M: MeshData> Swaps<M> {
     fn remove(&mut self, key: ChunkKey, leaves: &mut Leaves) -> Option<MeshChange<M>> {
         let leaf = leaves.remove(key)?;
         if let State::Running { id, .. } = leaf.state {
-            self.to_cancel.push(id);
+            self.to_abandon.push(id);
         }
         leaf.built.filter(|built| built.has_faces)?;
         self.take_held(key);
@@ -191,18 +208,20 @@ impl<M: MeshData> Swaps<M> {
             self.send_removals();
             self.groups
                 .push(SwapGroup::new(changes).with_urgency(is_urgent));
+            self.groups_sent += 1;
         }
     }
 
     fn send_removals(&mut self) {
         if !self.removed.is_empty() {
             self.groups.push(self.removed.drain(..).collect());
+            self.groups_sent += 1;
         }
     }
 
-    pub(super) fn take_groups(&mut self) -> Vec<SwapGroup<M>> {
+    pub(super) fn hand_out(&mut self, groups: &mut Vec<SwapGroup<M>>) {
         self.send_removals();
-        mem::take(&mut self.groups)
+        groups.append(&mut self.groups);
     }
 
     pub(crate) fn has_pending(&self) -> bool {

@@ -1,0 +1,241 @@
+//! The chunks that the main thread has: the full-detail ones in view, and those that it holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+use hashbrown::HashMap;
+use voxweir_chunks::ChunkStore;
+use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
+
+use crate::haste::Haste;
+use crate::occupancy::Occupancy;
+use crate::protocol::{ChunkNews, Content, Order, Orders};
+use crate::touched::Touched;
+use crate::voxels::Voxels;
+
+pub(crate) struct Resident<G> {
+    pub(crate) store: ChunkStore<ChunkKey, Chunk>,
+    pub(crate) occupancy: Occupancy<G>,
+    /// The full-detail chunks that have changed since the last commit, if the world has readers.
+    pub(crate) changed: Option<BTreeSet<ChunkKey>>,
+    claims: HashMap<ChunkKey, Claim>,
+    /// Chunks with edits that the streamer has not been sent.
+    edited: BTreeMap<ChunkKey, Touched>,
+    failed: BTreeSet<ChunkKey>,
+    retries: u64,
+    /// Whether the streamer has halted, so that no chunk will come.
+    is_cut_off: bool,
+    /// The full-detail chunks, and their bytes. The streamer counts the coarse ones.
+    count: usize,
+    bytes: usize,
+}
+
+/// The reasons to keep a chunk. It stays until it has none.
+struct Claim {
+    /// One for each area that it is in, one while edits wait for it, and one while it is unsaved.
+    holds: u32,
+    haste: Haste,
+    is_in_view: bool,
+}
+
+impl Claim {
+    const NONE: Self = Self {
+        holds: 0,
+        haste: Haste::Normal,
+        is_in_view: false,
+    };
+}
+
+/// What a report has done to a chunk.
+pub(crate) enum Arrival {
+    Loaded,
+    Failed,
+    Nothing,
+}
+
+impl<G: BaseWorld> Resident<G> {
+    pub(crate) fn new(occupancy: Occupancy<G>) -> Self {
+        Self {
+            store: ChunkStore::new(),
+            occupancy,
+            changed: None,
+            claims: HashMap::new(),
+            edited: BTreeMap::new(),
+            failed: BTreeSet::new(),
+            retries: 0,
+            is_cut_off: false,
+            count: 0,
+            bytes: 0,
+        }
+    }
+
+    /// Sizes the tables before they fill. Doubling one that holds a whole view takes milliseconds, and
+    /// enlarging an empty one next to nothing.
+    pub(crate) fn make_room_for(&mut self, chunks: usize) {
+        if chunks > self.claims.capacity() {
+            let more = chunks + chunks / 2 - self.claims.len();
+            self.claims.reserve(more);
+            self.store.reserve(more);
+        }
+    }
+
+    /// Keeps a chunk until it is released. One that is known to be air is there at once.
+    pub(crate) fn hold<O>(&mut self, key: ChunkKey, haste: Haste, orders: &mut Orders<O>) {
+        let claim = self.claims.entry(key).or_insert(Claim::NONE);
+        claim.holds += 1;
+        let is_loaded = self.store.contains_key(&key);
+        if claim.holds == 1 || haste > claim.haste && !is_loaded {
+            claim.haste = haste;
+            orders.list.push(Order::Hold(key, haste));
+        }
+        if !is_loaded && key.level() == 0 && self.occupancy.is_air(key) {
+            self.insert(key, Voxels::AIR);
+        } else if !is_loaded && self.is_cut_off {
+            self.failed.insert(key);
+        }
+    }
+
+    pub(crate) fn release<O>(&mut self, key: ChunkKey, orders: &mut Orders<O>) {
+        let claim = self.claims.get_mut(&key).expect("the chunk is held");
+        claim.holds -= 1;
+        if claim.holds == 0 {
+            orders.list.push(Order::Release(key));
+            if !claim.is_in_view {
+                self.remove(key, orders);
+            }
+        }
+    }
+
+    pub(crate) fn leaves_view(&self, news: &ChunkNews) -> bool {
+        !news.is_in_view && self.claims.get(&news.key).is_some_and(|it| it.is_in_view)
+    }
+
+    pub(crate) fn receive<O>(&mut self, news: ChunkNews, orders: &mut Orders<O>) -> Arrival {
+        let key = news.key;
+        let claim = self.claims.entry(key).or_insert(Claim::NONE);
+        claim.is_in_view = news.is_in_view;
+        if claim.holds == 0 && !claim.is_in_view {
+            self.remove(key, orders);
+            return Arrival::Nothing;
+        }
+        let is_loaded = self.store.contains_key(&key);
+        match news.content {
+            Content::Loaded(voxels) if !is_loaded || key.level() > 0 => {
+                self.insert(key, voxels);
+                Arrival::Loaded
+            }
+            Content::Failed(retries) if !is_loaded && retries == self.retries => {
+                self.failed.insert(key);
+                Arrival::Failed
+            }
+            _ => Arrival::Nothing,
+        }
+    }
+
+    fn insert(&mut self, key: ChunkKey, voxels: Voxels) {
+        match voxels.into_shared() {
+            Ok(shared) => self.store.insert_shared(key, shared),
+            Err(chunk) => self.store.insert(key, chunk),
+        };
+        self.failed.remove(&key);
+        if key.level() == 0 {
+            self.count += 1;
+            self.bytes += self.store.get(&key).map_or(0, Chunk::heap_bytes);
+            self.note_changed(key);
+        }
+    }
+
+    fn remove<O>(&mut self, key: ChunkKey, orders: &mut Orders<O>) {
+        self.claims.remove(&key);
+        self.failed.remove(&key);
+        let Some(bytes) = self.store.get(&key).map(Chunk::heap_bytes) else {
+            return;
+        };
+        if bytes > 0 {
+            orders.spent_chunks.extend(self.store.snapshot(&key));
+        }
+        self.store.remove(&key);
+        if key.level() == 0 {
+            self.count -= 1;
+            self.bytes -= bytes;
+            self.note_changed(key);
+        }
+    }
+
+    /// Changes the blocks of a full-detail chunk that is loaded. Its attachment stays as it is.
+    pub(crate) fn edit<R>(&mut self, key: ChunkKey, change: impl FnOnce(&mut Chunk) -> R) -> R {
+        // This comes first, because a copy that the edit makes may be smaller than its original.
+        self.bytes -= self.store.get(&key).map_or(0, Chunk::heap_bytes);
+        let chunk = self.store.edit(&key).expect("the chunk is loaded");
+        let attachment = chunk.take_attachment();
+        let result = change(chunk);
+        if attachment.is_some() {
+            *chunk = mem::take(chunk).with_attachment(attachment);
+        }
+        self.bytes += chunk.heap_bytes();
+        result
+    }
+
+    /// Notes that an edit has changed a chunk, which must be held until the storage has it.
+    pub(crate) fn note_edited(&mut self, key: ChunkKey, touched: Touched) {
+        let unsent = self.edited.entry(key).or_insert_with(|| {
+            self.occupancy.edited.insert(key);
+            touched
+        });
+        *unsent = unsent.union(touched);
+    }
+
+    pub(crate) fn unsent_edits(&self) -> usize {
+        self.edited.len()
+    }
+
+    pub(crate) fn send_edits<O>(&mut self, orders: &mut Orders<O>) {
+        for (key, touched) in mem::take(&mut self.edited) {
+            let chunk = self.store.snapshot(&key).expect("it is unsaved");
+            orders.list.push(Order::Edited(key, chunk, touched));
+        }
+    }
+
+    /// Has the next commit look at a chunk again.
+    pub(crate) fn note_changed(&mut self, key: ChunkKey) {
+        if let Some(changed) = &mut self.changed {
+            changed.insert(key);
+        }
+    }
+
+    pub(crate) fn retry_failed<O>(&mut self, orders: &mut Orders<O>) {
+        if !self.is_cut_off {
+            self.failed.clear();
+            self.retries += 1;
+            orders.list.push(Order::RetryFailed);
+        }
+    }
+
+    /// Fails every chunk that is awaited, now and from now on, and returns those that are now.
+    pub(crate) fn cut_off(&mut self) -> Vec<ChunkKey> {
+        self.is_cut_off = true;
+        let keys = self.claims.keys().copied();
+        self.failed
+            .extend(keys.filter(|key| !self.store.contains_key(key)));
+        self.failed.iter().copied().collect()
+    }
+
+    pub(crate) fn has_failed(&self, key: ChunkKey) -> bool {
+        self.failed.contains(&key)
+    }
+
+    /// The chunk, if it is loaded or known to be air.
+    pub(crate) fn known(&self, key: ChunkKey) -> Option<&Chunk> {
+        self.store
+            .get(&key)
+            .or_else(|| self.occupancy.is_air(key).then_some(&Chunk::AIR))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+}

@@ -1,0 +1,173 @@
+//! Runs the pyramid's tasks, and puts the coarse chunks that they make in memory.
+
+use voxweir_mesh::Mesher;
+use voxweir_scheduler::{Kind, Lane};
+use voxweir_voxel::{BaseWorld, ChunkKey};
+
+use super::loading::{Hold, Need};
+use super::{Requests, View};
+use crate::coarse::{self, Task};
+use crate::error::Failure;
+use crate::haste::Haste;
+use crate::jobs::{CoarseJob, CoarseSource, Job, Refusal};
+use crate::sync::Arc;
+use crate::voxels::Scratch;
+
+/// Stands for the inputs of a chunk that came from the storage, which are not known.
+const RECALLED_STAMP: u64 = u64::MAX;
+
+impl<G: BaseWorld, M: Mesher> View<G, M> {
+    /// Notes that a full-detail chunk has changed.
+    pub(super) fn note_changed_for_coarse(&mut self, key: ChunkKey) {
+        self.caching.touched.note_edited(key);
+        self.caching.has_unsaved_edits = true;
+        if self.loading.has_coarse() || !self.pyramid.is_empty() {
+            self.pyramid.note_changed(key);
+        }
+    }
+
+    /// Takes one coarse chunk a step nearer to having its edits. Returns false if none can be.
+    pub(super) fn coarsen_one(&mut self, requests: &mut Requests<G, M>) -> bool {
+        if let Some(keys) = self.pyramid.pop_stale() {
+            for key in keys {
+                self.caching.unwritten.remove(&key);
+                self.refresh(key);
+            }
+            return true;
+        } else if !requests.has_room(Haste::Normal) {
+            return false;
+        } else if let Some(job) = self.to_ask_again.pop() {
+            self.submit_coarse(job, requests);
+            return true;
+        }
+        let sources = |key| self.loading.sources(key);
+        let may_be_cached = |key| self.caching.may_have(key);
+        let Some((key, haste, task)) = self.pyramid.next_task(sources, may_be_cached) else {
+            if !self.loading.has_coarse() && self.pyramid.bytes() > 0 && self.pyramid.is_idle() {
+                self.forget_coarse();
+            }
+            return false;
+        };
+        if let Some((stamp, source)) = self.run_task(key, haste, task, requests) {
+            let job = CoarseJob {
+                key,
+                haste,
+                stamp,
+                source,
+                made: None,
+            };
+            self.submit_coarse(job, requests);
+        }
+        true
+    }
+
+    /// Returns the stamp and the source of a job, if the task needs one.
+    fn run_task(
+        &mut self,
+        key: ChunkKey,
+        haste: Haste,
+        task: Task,
+        requests: &mut Requests<G, M>,
+    ) -> Option<(u64, CoarseSource)> {
+        match task {
+            Task::Wait => {}
+            Task::Recall => {
+                let job = Job::Recall { key, view: None };
+                requests.submit(haste.request(Kind::READ, key), job);
+            }
+            Task::Adopt(chunk) => return Some((RECALLED_STAMP, CoarseSource::Recalled(chunk))),
+            Task::Load => {
+                self.loading.hold(key, Hold::Pyramid, haste, requests);
+                if self.loading.voxels(key).is_some() || self.loading.has_failed(key) {
+                    self.pyramid.note_arrived(key);
+                }
+            }
+            Task::Compare => {
+                let chunk = self.loading.voxels(key).cloned();
+                self.loading.release(key, Hold::Pyramid, requests);
+                match chunk {
+                    Some(chunk) => return Some((0, CoarseSource::FullDetail(chunk.into_shared()))),
+                    // Its failure has been reported. It must not hide the edits around it.
+                    None => _ = self.pyramid.finish(key, 0, None),
+                }
+            }
+            Task::Build {
+                inputs,
+                stamp,
+                patch,
+                is_recalled,
+            } => {
+                if inputs.is_empty() {
+                    self.loading.ask_base_if_awaited(key, requests);
+                }
+                let is_needed = match self.loading.need(key) {
+                    Need::Nothing => false,
+                    Need::Edits => true,
+                    Need::NewerThan(loaded) => loaded != stamp,
+                };
+                if is_needed || patch.is_none() {
+                    return Some((stamp, CoarseSource::Patches(inputs)));
+                } else if self.pyramid.finish(key, stamp, patch) {
+                    self.refresh(key);
+                } else if stamp == 0 && !is_recalled {
+                    self.caching.keep(key, || coarse::View::AsGenerated);
+                }
+            }
+        }
+        None
+    }
+
+    pub(super) fn forget_coarse(&mut self) {
+        self.pyramid.forget();
+        self.caching.unwritten.clear();
+    }
+
+    /// Has a coarse chunk made again, if it is in use.
+    pub(super) fn refresh(&mut self, key: ChunkKey) {
+        if key.level() > 0 && self.loading.need(key) != Need::Nothing {
+            self.pyramid.ask_for_view(key, Haste::Normal);
+        }
+    }
+
+    fn submit_coarse(&mut self, job: CoarseJob, requests: &mut Requests<G, M>) {
+        let calls_base = self.loading.occupancy.base.has_coarse_form();
+        let lane = if calls_base {
+            self.loading.base_lane()
+        } else {
+            Lane::Pool
+        };
+        let kind = Kind::new(lane, Kind::GENERATE.priority());
+        requests.submit(job.haste.request(kind, job.key), Job::Coarse(Box::new(job)));
+    }
+
+    pub(super) fn finish_coarse(
+        &mut self,
+        mut job: CoarseJob,
+        panic: Option<Failure>,
+        requests: &mut Requests<G, M>,
+    ) {
+        let CoarseJob { key, stamp, .. } = job;
+        let made = panic.map(Refusal::Failed).map(Err).or(job.made.take());
+        let is_stale = match made.unwrap_or(Err(Refusal::NotYet)) {
+            Err(Refusal::NotYet) => return self.unanswered.push(job),
+            Err(Refusal::Failed(failure)) => {
+                self.loading.fail_coarse(key, failure.of_generating(key));
+                self.pyramid.finish(key, stamp, None)
+            }
+            Ok((patch, voxels)) => {
+                let is_stale = self.pyramid.finish(key, stamp, Some(Arc::new(patch)));
+                if let Some(voxels) = voxels {
+                    if stamp != RECALLED_STAMP && !is_stale {
+                        let chunk = || voxels.read(&mut Scratch::default()).clone();
+                        self.caching.keep(key, || coarse::View::Edited(chunk()));
+                    }
+                    self.loading.install_coarse(key, voxels, stamp, requests);
+                }
+                is_stale
+            }
+        };
+        if is_stale {
+            self.refresh(key);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Carries out the main thread's orders.
+
+use voxweir_mesh::Mesher;
+use voxweir_voxel::{BaseWorld, BlockId, BlockRegistry, ChunkKey};
+
+use super::loading::Hold;
+use super::{Requests, View};
+use crate::Viewer;
+use crate::haste::Haste;
+use crate::occupancy::with_face_neighbours;
+use crate::protocol::Order;
+use crate::voxels::Voxels;
+
+impl<G: BaseWorld, M: Mesher> View<G, M> {
+    pub(super) fn obey(&mut self, order: Order, requests: &mut Requests<G, M>) {
+        match order {
+            Order::Follow {
+                viewers,
+                keeps_moving,
+            } => {
+                let positions = viewers.iter().map(Viewer::position);
+                requests.scheduler.set_viewers(positions);
+                self.planning.follow(viewers, keeps_moving);
+            }
+            Order::Hold(key, haste) => self.loading.hold(key, Hold::Main, haste, requests),
+            Order::Release(key) => self.loading.release(key, Hold::Main, requests),
+            Order::Edited(key, chunk, touched) => {
+                self.loading
+                    .set_loaded(key, Voxels::shared(chunk), requests);
+                if !self.loading.occupancy.edited.contains(key) {
+                    self.note_first_edit(key, requests);
+                }
+                self.note_changed_for_coarse(key);
+                self.meshing.note_touched(key, touched);
+            }
+            Order::Saved => self.caching.has_unsaved_edits = false,
+            Order::Remesh(blocks) => self.meshing.remesh(blocks),
+            Order::RetryFailed => {
+                self.loading.retry_failed(requests);
+                self.pyramid.retry_failed();
+                self.meshing.retry_failed();
+            }
+            Order::GiveUp => self.loading.give_up(),
+            // Every round looks at the registry, and errands are not the view's.
+            Order::Restyled | Order::Run(..) => {}
+        }
+    }
+
+    pub(super) fn begin_frame(&mut self, mesh_bytes: usize, requests: &mut Requests<G, M>) {
+        self.meshing.begin_frame(mesh_bytes);
+        self.loading.begin_frame(requests);
+        self.to_ask_again.append(&mut self.unanswered);
+    }
+
+    /// Tells the plan of the air and the buried rock that an edit to this chunk brings into view.
+    fn note_first_edit(&mut self, key: ChunkKey, requests: &mut Requests<G, M>) {
+        self.loading.reach.note_edited(key);
+        let occupancy = &mut self.loading.occupancy;
+        let Some(&finest) = occupancy.note_edited(key).first() else {
+            return;
+        };
+        let may_show = (finest == key || occupancy.touches_buried(key))
+            && (self.planning.has_meshed_viewers() || self.meshing.has_leaves());
+        self.planning.note_filled(key, may_show);
+        if may_show {
+            with_face_neighbours(key).for_each(|key| self.meshing.note_unplanned(key));
+            // Until the plan holds it, the leaves around it would take it for air if it were dropped.
+            self.loading
+                .hold(key, Hold::Unplanned, Haste::Urgent, requests);
+            self.unplanned.push(key);
+        }
+    }
+
+    /// Meshes again what holds a block whose look has changed.
+    pub(super) fn restyle(&mut self, old: &BlockRegistry, new: &BlockRegistry) {
+        let pairs = (0..=u16::MAX).zip(old.as_slice().iter().zip(new.as_slice()));
+        let changed = pairs.filter(|(_, (old, new))| old != new);
+        let changed: Vec<_> = changed.map(|(id, _)| BlockId::new(id)).collect();
+        self.forget_coarse();
+        let holds = |voxels: &Voxels| changed.iter().any(|&block| voxels.may_hold(block));
+        let mut chunks: Vec<_> =
+            (self.loading.loaded().map(|(key, it)| (key, holds(it)))).collect();
+        chunks.sort_unstable();
+        for (key, holds) in chunks {
+            if holds {
+                self.meshing.note_replaced(key);
+            }
+            // A cell's summary depends on which of its blocks are opaque.
+            if self.loading.is_made_by_pyramid(key) {
+                self.refresh(key);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The only way to threads and locks, so that loom can stand in for them.
+
+use std::time::Duration;
+
+#[cfg(all(loom, feature = "loom"))]
+pub(crate) use loom::sync::{Condvar, Mutex, MutexGuard};
+/// What this crate shares through one is either unchanging or behind a lock, so no model needs loom's.
+pub(crate) use std::sync::Arc;
+#[cfg(not(all(loom, feature = "loom")))]
+pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
+pub(crate) use std::thread;
+
+/// Locks `mutex`. The streamer contains the panics of users' code, so poison means nothing.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    let guard = mutex.lock();
+    // This always fails, and lets loom run another thread while the lock is held.
+    #[cfg(all(loom, feature = "loom"))]
+    drop(mutex.try_lock());
+    guard.unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// Sleeps on `condvar`, for `timeout` at most if there is one. It may wake for no reason.
+pub(crate) fn sleep<'a, T>(
+    condvar: &Condvar,
+    guard: MutexGuard<'a, T>,
+    timeout: Option<Duration>,
+) -> MutexGuard<'a, T> {
+    use std::sync::PoisonError;
+    match timeout {
+        None => condvar.wait(guard).unwrap_or_else(PoisonError::into_inner),
+        Some(timeout) => {
+            let woken = condvar.wait_timeout(guard, timeout);
+            woken.unwrap_or_else(PoisonError::into_inner).0
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! A chunk's voxels in the form that threads share.
+
+use voxweir_chunks::Snapshot;
+use voxweir_voxel::{BlockId, Chunk, CompressedChunk};
+
+use crate::sync::Arc;
+
+/// Half of a view is chunks of one block. They have neither form, which spares each thread a cache miss.
+#[derive(Clone)]
+pub(crate) struct Voxels {
+    uniform: Option<BlockId>,
+    plain: Option<Snapshot<Chunk>>,
+    compressed: Option<Arc<CompressedChunk>>,
+}
+
+impl Voxels {
+    pub(crate) const AIR: Self = Self {
+        uniform: Some(BlockId::AIR),
+        plain: None,
+        compressed: None,
+    };
+
+    /// A coarse chunk is also compressed, while it is still in the worker's cache.
+    pub(crate) fn new(chunk: Chunk, level: u8) -> Self {
+        match chunk.as_uniform() {
+            uniform @ Some(_) if chunk.attachment().is_none() => Self {
+                uniform,
+                ..Self::AIR
+            },
+            uniform => Self {
+                uniform,
+                compressed: (level > 0).then(|| Arc::new(chunk.compress())),
+                plain: Some(Snapshot::detached(chunk)),
+            },
+        }
+    }
+
+    pub(crate) fn shared(chunk: Snapshot<Chunk>) -> Self {
+        Self {
+            uniform: chunk.as_uniform(),
+            plain: Some(chunk),
+            compressed: None,
+        }
+    }
+
+    pub(crate) fn as_uniform(&self) -> Option<BlockId> {
+        self.uniform
+    }
+
+    /// A copy with only the form that is quickest to read.
+    pub(crate) fn for_reading(&self) -> Self {
+        let compressed = self.compressed.as_ref().filter(|_| self.plain.is_none());
+        Self {
+            uniform: self.uniform,
+            plain: self.plain.clone(),
+            compressed: compressed.cloned(),
+        }
+    }
+
+    /// `scratch` is overwritten unless there is a plain form.
+    pub(crate) fn read<'a>(&'a self, scratch: &'a mut Scratch) -> &'a Chunk {
+        match (&self.plain, &self.compressed) {
+            (Some(plain), _) => plain,
+            (None, Some(compressed)) => {
+                compressed.decompress_into(&mut scratch.decompressed);
+                &scratch.decompressed
+            }
+            (None, None) => {
+                scratch.uniform = Chunk::uniform(self.uniform.unwrap_or_default());
+                &scratch.uniform
+            }
+        }
+    }
+
+    /// The plain form, or else a chunk of the caller's own.
+    pub(crate) fn into_shared(self) -> Result<Snapshot<Chunk>, Chunk> {
+        match self.plain {
+            Some(plain) => Ok(plain),
+            None => Err(self.read(&mut Scratch::default()).clone()),
+        }
+    }
+
+    /// The bytes that [`drop_plain`](Self::drop_plain) would free.
+    pub(crate) fn spare_bytes(&self) -> usize {
+        let plain = self.plain.as_ref().filter(|_| self.compressed.is_some());
+        plain.map_or(0, |plain| plain.heap_bytes())
+    }
+
+    /// Keeps only the compressed form, if there is one.
+    pub(crate) fn drop_plain(&mut self) {
+        self.plain.take_if(|_| self.compressed.is_some());
+    }
+
+    pub(crate) fn compressed_bytes(&self) -> usize {
+        self.compressed.as_ref().map_or(0, |it| it.heap_bytes())
+    }
+
+    pub(crate) fn may_hold(&self, block: BlockId) -> bool {
+        match (&self.plain, &self.compressed) {
+            (Some(plain), _) => plain.may_hold(block),
+            (None, Some(compressed)) => compressed.may_hold(block),
+            (None, None) => self.uniform == Some(block),
+        }
+    }
+}
+
+/// Room to read voxels in. It has two chunks, so that a uniform one does not free the other's memory.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    uniform: Chunk,
+    decompressed: Chunk,
+}
