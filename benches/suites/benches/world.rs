@@ -1,11 +1,13 @@
-//! Streaming real terrain. The world is stepped, so that the main thread's share can be timed alone.
+//! Streaming real terrain. Most of these worlds are stepped, so that the main thread's share can be timed alone.
 
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use criterion::{BatchSize, Criterion};
-use voxweir_mesh::{GreedyMesher, MeshChange};
+use voxweir_benches::free_terrain::{FreeMesher, FreeTerrain, Recorder};
+use voxweir_mesh::{GreedyMesher, MeshChange, Mesher};
 use voxweir_terrain::Terrain;
-use voxweir_voxel::{BlockBox, BlockRegistry};
+use voxweir_voxel::{BlockBox, BlockRegistry, Generator};
 use voxweir_world::{Budget, Edit, Threads, Viewer, World, WorldOptions};
 
 type TerrainWorld = World<Terrain, GreedyMesher>;
@@ -41,13 +43,61 @@ fn complete_world() -> TerrainWorld {
     world
 }
 
-/// Fills a 512³ box that is half under the ground, and saves it at every level.
+/// Fills a 512³ box that is half under the ground, and saves it.
 fn fill_box(world: &mut TerrainWorld, offset: i32) {
     let min = [0, -256, 0].map(|c| c + offset);
     let blocks = BlockBox::new(min.into(), min.map(|c| c + 511).into());
     let block = world.blocks().find("amber").unwrap();
     world.edit(Edit::Box { blocks, block }).unwrap();
     world.flush().unwrap();
+}
+
+/// The time from cold to the app's default view on a GPU, with one worker and updates that do not wait for frames.
+fn time_wide_view<G: Generator, M: Mesher>(
+    generator: impl FnOnce(Terrain) -> G,
+    mesher: M,
+) -> Duration {
+    let mut blocks = BlockRegistry::new();
+    let terrain = Terrain::new(0, &mut blocks).unwrap();
+    let viewer = Viewer::new(terrain.viewpoint().position, 8192.0).unwrap();
+    let viewers = [viewer.with_detail_distance(384.0).unwrap()];
+    let mut options = WorldOptions::default();
+    options.threads = Threads::Workers(1);
+    let mut world = World::new(generator(terrain), mesher, blocks, options).unwrap();
+    let start = Instant::now();
+    while !world.stats().is_complete {
+        world.wait(Duration::from_secs(1));
+        let changes = world
+            .update(&viewers, Budget::UNLIMITED)
+            .into_iter()
+            .flatten();
+        changes
+            .filter_map(MeshChange::into_mesh)
+            .for_each(|mesh| world.recycle(mesh));
+    }
+    start.elapsed()
+}
+
+/// The first time over the second is how many workers the planner and the streamer can keep busy.
+fn feed_workers(criterion: &mut Criterion) {
+    criterion.bench_function("world/feed/real generator and mesher", |bencher| {
+        let once = |_| time_wide_view(|terrain| terrain, GreedyMesher::new());
+        bencher.iter_custom(|views| (0..views).map(once).sum());
+    });
+    let mut recording = None;
+    criterion.bench_function("world/feed/free generator and mesher", |bencher| {
+        let recording = recording.get_or_insert_with(|| {
+            let notes = Arc::new(Mutex::default());
+            time_wide_view(
+                |terrain| Recorder(terrain, notes.clone()),
+                GreedyMesher::new(),
+            );
+            Arc::new(std::mem::take(&mut *notes.lock().unwrap()))
+        });
+        let free = |terrain| FreeTerrain::new(terrain, Arc::clone(recording));
+        let once = |_| time_wide_view(free, FreeMesher(GreedyMesher::new()));
+        bencher.iter_custom(|views| (0..views).map(once).sum());
+    });
 }
 
 fn main() {
@@ -80,5 +130,6 @@ fn main() {
             bencher.iter_batched_ref(new_world, fill, BatchSize::PerIteration);
         });
     }
+    feed_workers(&mut criterion);
     criterion.final_summary();
 }

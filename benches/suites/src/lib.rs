@@ -7,7 +7,8 @@
 #[cfg(feature = "mesh")]
 pub mod mesh;
 
-// world
+#[cfg(feature = "world")]
+pub mod free_terrain;
 
 // render
 

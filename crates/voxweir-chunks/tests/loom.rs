@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use loom::cell::Cell;
 use loom::thread;
-use voxweir_chunks::{ChunkStore, Removed};
+use voxweir_chunks::{ChunkStore, Removed, Snapshot};
 
 /// Loom reports any two accesses to this payload that race.
 struct Watched(Cell<u8>);
@@ -44,6 +44,20 @@ fn an_edit_races_the_last_snapshot_being_read_and_dropped() {
         store.edit(&0).unwrap().0.set(2);
         reader.join().unwrap();
         assert_eq!(store.get(&0).unwrap().0.get(), 2);
+        in_place
+    });
+}
+
+#[test]
+fn an_edit_of_a_chunk_that_came_shared_races_its_other_holder() {
+    model_both_ways(|mut store| {
+        let snapshot = Snapshot::detached(Watched(Cell::new(3)));
+        let revision = store.insert_shared(0, snapshot.clone());
+        assert!(snapshot.revision() < revision);
+        let reader = thread::spawn(move || assert_eq!(snapshot.0.get(), 3));
+        let in_place = store.edit_in_place(&0).is_some();
+        assert_eq!(store.edit(&0).unwrap().0.replace(2), 3);
+        reader.join().unwrap();
         in_place
     });
 }

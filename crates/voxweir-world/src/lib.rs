@@ -1,14 +1,15 @@
 //! Keeps the chunks of a voxel world loaded and meshed around any number of viewers.
 //!
-//! A [`World`] has no GPU and no file format. You give it a generator, a mesher and, if edits are to
-//! outlast it, a storage. Once a frame you tell it where the viewers are, and it hands back mesh
-//! changes as plain data, in groups that must reach the screen together.
+//! A [`World`] has no GPU and no file format. You give it a generator or another
+//! [base world](voxel::BaseWorld), a mesher and, if edits are to outlast it, a storage. Once a frame you
+//! tell it where the viewers are, and it hands back mesh changes as plain data, in groups that must reach
+//! the screen together.
 //!
 //! # Trade-offs
 //!
-//! - The calling thread takes one lock in an update, and never waits for a worker or the storage.
-//!   The price is latency: each stage (region, chunk, mesh) passes through two updates, so a new
-//!   chunk takes several frames to appear even on an idle machine.
+//! - Streaming has a thread of its own. The calling thread takes one lock in an update, pays only for
+//!   edits and full-detail chunks, and never waits for a worker or the storage. In return, coarse chunks
+//!   are not at hand there, and what an update asks for comes back in the next one at the soonest.
 //! - Unlike the voxel plug-ins of game engines, it is tied to no engine and no graphics API, and
 //!   draws nothing itself. `voxweir-render` can draw it, and so can a page of wgpu.
 //! - Chunks are always 32³ blocks of 16 bits, and each level of detail doubles a voxel's width. It
@@ -16,14 +17,14 @@
 //!
 //! # How it works
 //!
-//! A worker plans which chunks are wanted, at which levels of detail, and the calling thread applies
-//! only the differences, within a [`Budget`]. Coarse ground comes first, and then the rest, nearest
+//! Other threads plan which chunks are wanted, at which levels of detail, load them a region at a time,
+//! and mesh as many as the caller's [`Budget`] can take. Coarse ground comes first, and then the rest, nearest
 //! first. Apply the [groups](mesh::SwapGroup) in order, each whole, and no frame has a hole, an
 //! overlap or a crack between levels. [`World::stage_at`] says why a place is not on screen yet.
 //!
 //! An [`Edit`] is accepted whatever state its chunks are in, can be undone, and shows at every level.
 //! The storage is given whole edits in their order, so a crash never keeps half of one. Workers make
-//! the coarse levels from the generator and the edited blocks as views need them, and a storage may cache them.
+//! the coarse levels from the base world and the edited blocks as views need them, and a storage may cache them.
 //! Other threads read the world as of a
 //! time point, without a lock, through a [`WorldReader`]. A server takes [`NoMesher`].
 //!

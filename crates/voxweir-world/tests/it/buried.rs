@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
+use voxweir_mesh::MeshChange;
 use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Face};
 use voxweir_world::{Budget, ChunkStage, Viewer};
 
@@ -63,20 +64,26 @@ fn a_hollow_in_buried_rock_is_drawn_with_its_walls_also_after_a_restart() {
 }
 
 #[test]
-fn an_edit_waits_for_a_plan_only_if_it_may_uncover_buried_rock() {
-    let frames_to_show = |finest_buried_level, y| {
-        let mut scene = deep_scene();
-        (scene.probe.finest_buried_level).store(finest_buried_level, SeqCst);
-        let viewers = [viewer(0.0, 0.0, 160.0)];
-        scene.complete(&viewers);
-        let position = BlockPos::new(5, y, 5);
-        scene.world.set_block(position, BlockId::AIR).unwrap();
-        (1..20).find(|_| {
-            let groups = scene.frame(&viewers, Budget::UNLIMITED, usize::MAX);
-            groups.iter().any(|group| group.is_urgent())
-        })
-    };
-    assert_eq!(frames_to_show(2, -1), Some(2));
-    assert!(frames_to_show(0, -1) > Some(2));
-    assert!(frames_to_show(2, -128) > Some(2));
+fn an_edit_shows_with_the_rock_that_it_uncovers_though_nothing_beyond_can_load() {
+    let (mut scene, viewers) = (deep_scene(), [viewer(0.0, 0.0, 300.0)]);
+    scene.complete(&viewers);
+    let top = ChunkKey::new(0, [5, -1, 0]);
+    let beneath = top.neighbour(Face::NegY);
+    assert!(!scene.screen.contains_key(&beneath));
+
+    // One job a frame, so that the edit's meshes would come long before the chunks beyond.
+    scene
+        .world
+        .set_block(top.origin().offset([16, 0, 16]), BlockId::AIR)
+        .unwrap();
+    let mut groups = (0..20).flat_map(|_| scene.frame(&viewers, Budget::UNLIMITED, 1));
+    let first = groups.next().unwrap();
+    assert!(first.is_urgent());
+    assert_eq!(
+        Vec::from_iter(first.iter().map(MeshChange::key)),
+        [beneath, top]
+    );
+    assert_eq!(scene.world.chunk(beneath.offset([1, -1, 1])), None);
+    let dug = first.iter().next().unwrap().mesh().unwrap().blocks.iter();
+    assert_eq!(dug.filter(|block| block.is_air()).count(), 1);
 }

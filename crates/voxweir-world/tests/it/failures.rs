@@ -1,5 +1,6 @@
 //! A generator, a mesher or a storage that fails.
 
+use std::io;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
@@ -52,9 +53,10 @@ fn a_chunk_that_cannot_be_written_stays_in_memory_until_it_can() {
     scene.world.set_block(EDITED, BRICK).unwrap();
     let error = scene.world.flush().unwrap_err();
     assert!(error.chunks > 0 && scene.world.stats().is_save_failing);
-    assert!(
-        matches!(error.cause, Some(StreamError::Write { cause, .. }) if cause == "the disk is full")
-    );
+    let cause = error.cause.unwrap();
+    assert!(matches!(&cause, StreamError::Write { cause, .. } if cause == "the disk is full"));
+    let typed = cause.downcast_ref::<io::Error>().map(io::Error::kind);
+    assert_eq!(typed, Some(io::ErrorKind::StorageFull));
     scene.run_down(&[]);
     assert_eq!(scene.world.block(EDITED), Some(BRICK));
 

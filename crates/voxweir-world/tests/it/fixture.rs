@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -41,6 +42,8 @@ pub(crate) struct Probe {
     pub(crate) finest_buried_level: AtomicUsize,
     /// Whether a chunk that samples only air has an empty mesh.
     pub(crate) skips_air: AtomicBool,
+    /// How much further than one voxel the mesher says that it reads.
+    pub(crate) extra_reach: AtomicUsize,
     pub(crate) break_regions: AtomicBool,
     pub(crate) break_chunks: AtomicBool,
     pub(crate) break_meshes: AtomicBool,
@@ -155,6 +158,10 @@ impl Mesher for Sampler {
         }
     }
 
+    fn reach(&self) -> usize {
+        1 + self.0.extra_reach.load(Ordering::SeqCst)
+    }
+
     fn is_certainly_empty(
         &self,
         centre: BlockId,
@@ -191,7 +198,8 @@ impl Storage for ProbedStorage {
             "no write today"
         );
         if self.0.break_writes.load(Ordering::SeqCst) {
-            return Err(StorageError::new("the disk is full"));
+            let error = io::Error::new(io::ErrorKind::StorageFull, "the disk is full");
+            return Err(StorageError::new(error));
         }
         self.0.writes.fetch_add(chunks.len(), Ordering::SeqCst);
         self.0.stored.lock().unwrap().write(chunks, blocks)

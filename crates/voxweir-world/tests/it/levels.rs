@@ -88,7 +88,7 @@ fn a_flight_that_outruns_the_workers_loses_detail_and_not_ground() {
     screen.apply(scene.complete(&at(0)));
     let at_rest = scene.world.stats();
     for frame in 1..200 {
-        screen.apply(scene.frame(&at(40 * frame), Budget::UNLIMITED, 100));
+        screen.apply(scene.frame(&at(40 * frame), Budget::UNLIMITED, 40));
         let stats = scene.world.stats();
         assert!(
             is_covered_once(&scene.drawn(), 40 * frame, 1200),

@@ -1,6 +1,8 @@
 //! The world, checked against brute force and plain reference models.
 
+mod archive;
 mod areas;
+mod base_worlds;
 mod blocks;
 mod buried;
 mod coarse;
@@ -11,6 +13,7 @@ mod gaps;
 mod levels;
 mod mishaps;
 mod readers;
+mod remeshing;
 mod saving;
 mod screen;
 mod stages;

@@ -24,10 +24,10 @@ fn a_chunk_passes_through_every_stage_in_order() {
     stages.dedup();
     insta::assert_snapshot!(stages.join("\n"), @r"
     is not in view
-    is waiting for its region to be generated
     is being generated
     a neighbour
     is being meshed
+    is meshed, and waiting for the rest of its level
     has been handed out to be drawn
     ");
     assert_eq!(scene.world.stage(ChunkKey::new(0, [0; 3])), ChunkStage::Air);

@@ -129,7 +129,7 @@ fn memory_levels_off_in_a_flight_that_outruns_the_generator() {
         scene.frame(
             &[viewer(f64::from(frame) * 20.0, 0.0, 200.0)],
             Budget::UNLIMITED,
-            15,
+            5,
         );
         let stats = scene.world.stats();
         let regions = Arc::strong_count(&scene.probe);
@@ -155,20 +155,21 @@ fn memory_levels_off_in_a_flight_that_outruns_the_generator() {
 
 #[test]
 fn work_that_is_no_longer_wanted_is_cancelled() {
-    // The viewer leaves with regions, then chunks, then meshes waiting for a worker.
-    for frames_of_work in [1, 3, 5] {
+    // The viewer leaves with chunks, and then also with meshes, waiting for a worker.
+    for jobs in [1, 30] {
         let mut scene = Scene::new(stepped());
-        let home = [viewer(0.0, 0.0, 100.0)];
-        (0..frames_of_work).for_each(|_| _ = scene.frame(&home, Budget::UNLIMITED, usize::MAX));
+        let home = [viewer(0.0, 0.0, 200.0)];
+        scene.frame(&home, Budget::UNLIMITED, jobs);
         scene.frame(&home, Budget::UNLIMITED, 0);
         assert!(scene.world.stats().requests > 30);
+        // The plan that takes them away runs beside one more job.
+        scene.frame(&[], Budget::UNLIMITED, 1);
+        scene.frame(&[], Budget::UNLIMITED, 0);
         let work = |scene: &Scene| {
             let stats = scene.world.stats();
             scene.probe.regions_made.load(SeqCst) as u64 + stats.generated + stats.meshed
         };
         let before = work(&scene);
-        scene.frame(&[], Budget::UNLIMITED, 1);
-        scene.frame(&[], Budget::UNLIMITED, 0);
         scene.complete(&[]);
         assert_eq!(work(&scene), before);
     }
@@ -179,17 +180,12 @@ fn a_caller_that_takes_few_bytes_holds_meshing_back_but_never_stops_it() {
     let mut scene = Scene::new(stepped());
     let viewers = [viewer(0.0, 0.0, 100.0)];
     for (bytes, most) in [(0, 1), (48 << 10, 3)] {
-        let frames = (0..20).map(|_| {
-            scene
-                .frame(&viewers, Budget::new(Duration::MAX, bytes), usize::MAX)
-                .len()
+        let frames = (0..8).map(|_| {
+            let groups = scene.frame(&viewers, Budget::new(Duration::MAX, bytes), usize::MAX);
+            groups.iter().flatten().count()
         });
-        // A mesh is handed over in one update, and collected in the next.
         let frames: Vec<_> = frames.collect();
-        assert_eq!(
-            frames.windows(2).map(|two| two[0] + two[1]).max(),
-            Some(most)
-        );
+        assert_eq!(frames[1..], [most; 7]);
     }
 }
 
