@@ -18,6 +18,7 @@ mod index_set;
 mod masks;
 mod merge;
 mod occlusion;
+mod own_quads;
 mod packed;
 mod padded;
 mod shell;
@@ -58,7 +59,11 @@ pub struct GreedyMesher {
 }
 
 /// The working memory of a [`GreedyMesher`]: one allocation of about 270 KiB, most of it rarely touched.
-pub struct GreedyScratch(Box<Buffers>);
+pub struct GreedyScratch {
+    buffers: Box<Buffers>,
+    /// The mesh that [`GreedyMesher::trace_passages`] compares another with.
+    reference: QuadMesh,
+}
 
 #[derive(Zeroable)]
 struct Buffers {
@@ -124,8 +129,8 @@ impl GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.read(Padded::new(voxels), blocks, &mut scratch.0);
-        self.cover(seams, &mut scratch.0, out);
+        self.read(Padded::new(voxels), blocks, &mut scratch.buffers);
+        self.cover(seams, &mut scratch.buffers, out);
     }
 
     fn level(&self) -> Level {
@@ -219,11 +224,11 @@ impl Mesher for GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.read(*chunks, blocks, &mut scratch.0);
-        self.cover(chunks.seams(), &mut scratch.0, out);
+        self.read(*chunks, blocks, &mut scratch.buffers);
+        self.cover(chunks.seams(), &mut scratch.buffers, out);
         if self.passages && chunks.key().level() == 0 && !out.layer_range(Layer::Opaque).is_empty()
         {
-            let Buffers { hollows, masks, .. } = &mut *scratch.0;
+            let Buffers { hollows, masks, .. } = &mut *scratch.buffers;
             out.passages =
                 Some(dispatch!(self.level(), _simd => hollows.trace(masks, chunks.seams())));
         }
@@ -250,7 +255,10 @@ impl Mesher for GreedyMesher {
 
 impl Default for GreedyScratch {
     fn default() -> Self {
-        Self(bytemuck::zeroed_box())
+        Self {
+            buffers: bytemuck::zeroed_box(),
+            reference: QuadMesh::default(),
+        }
     }
 }
 

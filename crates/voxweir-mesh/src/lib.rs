@@ -6,6 +6,9 @@
 //! [`SwapGroup`] carries the meshes that must appear in the same frame. [`CaveCuller`] finds the
 //! chunks that are closed off from the eye. The blocks and chunks are those of [`voxel`].
 //!
+//! A mesher of your own keeps cave culling if it changes these quads with [`QuadMesh::edit`], or
+//! makes its own and calls [`GreedyMesher::trace_passages`].
+//!
 //! # Trade-offs
 //!
 //! `block-mesh` takes any voxel type and chunk shape, and builds vertex arrays for you.
@@ -53,6 +56,7 @@ mod quad;
 mod quad_mesh;
 mod simd_level;
 mod swap_group;
+mod walls;
 
 pub use cave_culler::CaveCuller;
 pub use greedy::{GreedyMesher, GreedyScratch, PADDED_SIZE, PADDED_VOLUME};

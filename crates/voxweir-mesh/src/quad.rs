@@ -72,6 +72,15 @@ impl Quad {
         ])
     }
 
+    /// The same quad, as the faces of another block.
+    #[must_use]
+    pub fn with_block(self, block: BlockId) -> Self {
+        Self([
+            self.0[0],
+            self.0[1] & !u32::from(u16::MAX) | u32::from(block.get()),
+        ])
+    }
+
     /// The axes u and v of quads with this facing: 0, 1 or 2 for x, y or z.
     #[inline]
     pub const fn axes(face: Face) -> [usize; 2] {

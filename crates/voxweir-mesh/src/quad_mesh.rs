@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use voxweir_voxel::{BlockRegistry, Face, Opacity};
 
+use crate::walls::Walls;
 use crate::{MeshData, Passages, Quad};
 
 const GROUPS: usize = Layer::ALL.len() * Face::ALL.len();
@@ -40,6 +41,8 @@ pub struct QuadMesh {
 
 impl QuadMesh {
     /// Sorts quads into their groups. A quad is translucent if its block is.
+    ///
+    /// The mesh has no passages until [`trace_passages`](crate::GreedyMesher::trace_passages) adds them.
     pub fn from_quads(quads: impl IntoIterator<Item = Quad>, blocks: &BlockRegistry) -> Self {
         let group_of = |quad: &Quad| match blocks.opacity(quad.block()) {
             Opacity::Translucent => group(Layer::Translucent, quad.face()),
@@ -58,6 +61,61 @@ impl QuadMesh {
             bounds: boxes.reduce(union),
             quads,
             passages: None,
+        }
+    }
+
+    /// Lets a function change, remove and add quads in any order, and sorts them into groups again.
+    ///
+    /// The [passages](Self::passages) stay as long as an opaque quad covers every voxel face that one
+    /// covered before. Otherwise the eye could see into the rock, so the mesh loses them, and this
+    /// chunk hides no other. To draw a kind of block yourself and keep them, register it as invisible.
+    ///
+    /// ```
+    /// use voxweir_mesh::voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey, Face};
+    /// use voxweir_mesh::{GreedyMesher, GreedyScratch, Mesher, Neighbourhood, QuadMesh};
+    ///
+    /// /// Puts snow on all that faces up.
+    /// struct Winter(BlockId);
+    ///
+    /// impl Mesher for Winter {
+    ///     type Output = QuadMesh;
+    ///     type Scratch = GreedyScratch;
+    ///
+    ///     fn mesh(
+    ///         &self,
+    ///         chunks: &Neighbourhood<'_>,
+    ///         blocks: &BlockRegistry,
+    ///         scratch: &mut GreedyScratch,
+    ///         out: &mut QuadMesh,
+    ///     ) {
+    ///         GreedyMesher::new().mesh(chunks, blocks, scratch, out);
+    ///         out.edit(blocks, |quads| {
+    ///             for quad in quads.iter_mut().filter(|quad| quad.face() == Face::PosY) {
+    ///                 *quad = quad.with_block(self.0);
+    ///             }
+    ///         });
+    ///     }
+    /// }
+    ///
+    /// let mut blocks = BlockRegistry::new();
+    /// let rock = Chunk::uniform(blocks.register(Block::opaque("stone", [128; 3]))?);
+    /// let winter = Winter(blocks.register(Block::opaque("snow", [255; 3]))?);
+    /// let chunks = Neighbourhood::isolated(ChunkKey::new(0, [0; 3]), &rock);
+    /// let mut mesh = QuadMesh::default();
+    /// winter.mesh(&chunks, &blocks, &mut GreedyScratch::default(), &mut mesh);
+    /// assert!(mesh.passages().is_some());
+    ///
+    /// mesh.edit(&blocks, |quads| quads.retain(|quad| quad.face() != Face::PosY));
+    /// assert!(mesh.passages().is_none());
+    /// # Ok::<(), voxweir_voxel::RegistryError>(())
+    /// ```
+    pub fn edit(&mut self, blocks: &BlockRegistry, change: impl FnOnce(&mut Vec<Quad>)) {
+        let mut old = std::mem::take(self);
+        let traced = (old.passages.take()).map(|passages| (passages, Walls::of(&old, blocks)));
+        change(&mut old.quads);
+        *self = Self::from_quads(old.quads, blocks);
+        if let Some((passages, walls)) = traced {
+            self.passages = walls.all_stand_in(self, blocks).then_some(passages);
         }
     }
 
@@ -120,6 +178,7 @@ impl QuadMesh {
 
     /// What a [`CaveCuller`](crate::CaveCuller) needs to know of the chunk. A mesh has them if
     /// [`GreedyMesher`](crate::GreedyMesher) made it from a full-detail chunk, and it has an opaque quad.
+    /// [`edit`](Self::edit) keeps them, and [`trace_passages`](crate::GreedyMesher::trace_passages) adds them.
     pub fn passages(&self) -> Option<&Passages> {
         self.passages.as_ref()
     }

@@ -16,6 +16,8 @@ struct Mine {
     chunks: HashMap<ChunkKey, Chunk>,
     /// The chunks whose meshes the culler has not been given.
     missing: HashSet<ChunkKey>,
+    /// The chunks whose meshes have been edited to lose their quads of one facing.
+    stripped: HashMap<ChunkKey, Face>,
     culler: CaveCuller,
 }
 
@@ -25,6 +27,7 @@ impl Mine {
         Self {
             chunks: keys.map(|key| (key, Chunk::uniform(STONE))).collect(),
             missing: HashSet::new(),
+            stripped: HashMap::new(),
             culler: CaveCuller::new(),
         }
     }
@@ -48,6 +51,10 @@ impl Mine {
                 self.chunks.get(&key.offset(step)).unwrap_or(&air)
             });
             GreedyMesher::new().mesh(&chunks, &BLOCKS, &mut scratch, &mut mesh);
+            let lost = self.stripped.get(&key).copied();
+            mesh.edit(&BLOCKS, |quads| {
+                quads.retain(|quad| Some(quad.face()) != lost)
+            });
             let passages = mesh.passages().filter(|_| !self.missing.contains(&key));
             self.culler.set(key, passages.cloned());
         }
@@ -60,6 +67,7 @@ impl Mine {
     /// The chunks that a ray crosses before it meets the front of a quad.
     fn crossed(&self, eye: [f64; 3], direction: [f64; 3]) -> Vec<ChunkKey> {
         let (mut crossed, mut was_rock) = (Vec::new(), true);
+        let mut last = [0; 3];
         let look = |at: BlockPos| {
             let key = ChunkKey::containing(at, 0);
             let is_rock = self
@@ -67,7 +75,13 @@ impl Mine {
                 .get(&key)
                 .is_some_and(|it| it.get(at.in_chunk()) == STONE);
             crossed.push(key);
-            let has_quad = is_rock && !was_rock && !self.missing.contains(&key);
+            let back = [0, 1, 2].map(|axis| last[axis] - at.to_array()[axis]);
+            last = at.to_array();
+            let is_stripped = self
+                .stripped
+                .get(&key)
+                .is_some_and(|it| it.normal() == back);
+            let has_quad = is_rock && !was_rock && !self.missing.contains(&key) && !is_stripped;
             was_rock = is_rock;
             Some(if has_quad { STONE } else { AIR })
         };
@@ -106,6 +120,19 @@ fn a_cave_shows_from_within_rock_through_a_missing_chunk_and_through_the_near_pl
     mine.missing.insert(ChunkKey::new(0, [0, -1, 0]));
     mine.mesh();
     assert!(!mine.hides([10.5, 20.0, 10.5], cave));
+}
+
+#[test]
+fn a_cave_shows_once_an_edit_removes_the_quads_over_it() {
+    let (sky, cave) = ([10.5, 20.0, 10.5], [0, -3, 0]);
+    let mut mine = Mine::new([-32, -128, -32], [63, -1, 63]);
+    mine.fill([5, -90, 5], [20; 3], AIR);
+    // The chunk over the cave has only upward quads.
+    for (lost, is_hidden) in [(Face::NegX, true), (Face::PosY, false)] {
+        mine.stripped.insert(ChunkKey::new(0, [0, -1, 0]), lost);
+        mine.mesh();
+        assert_eq!(mine.hides(sky, cave), is_hidden, "{lost:?}");
+    }
 }
 
 #[test]
@@ -164,10 +191,12 @@ proptest! {
     fn no_ray_reaches_a_hidden_chunk(
         rounds in [digs(), digs()],
         missing in prop::collection::vec(prop::array::uniform3(-2..2), 0..3),
+        stripped in prop::collection::vec((prop::array::uniform3(-2..2), 0..6_usize), 0..4),
         outside in prop::array::uniform3(-90.0..90.0),
     ) {
         let mut mine = Mine::new([-64; 3], [63; 3]);
         mine.missing.extend(missing.into_iter().map(|coords| ChunkKey::new(0, coords)));
+        mine.stripped.extend(stripped.into_iter().map(|(at, face)| (ChunkKey::new(0, at), Face::ALL[face])));
         let middle = |(low, size, _): &([i32; 3], [i32; 3], bool)| {
             [0, 1, 2].map(|axis| f64::from(low[axis]) + f64::from(size[axis]) * 0.49)
         };

@@ -3,6 +3,7 @@
 mod against_naive;
 mod caves;
 mod naive;
+mod own_quads;
 mod quads;
 mod small_meshes;
 mod swap_groups;
