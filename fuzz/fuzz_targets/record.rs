@@ -31,6 +31,8 @@ enum Input<'a> {
     Fields {
         bits: u8,
         palette: Palette,
+        /// A length, and what to add to it in the record.
+        attachment: Option<(u32, i8)>,
         excess_bytes: Option<i8>,
         /// Repeated to fill the chunk.
         voxels: &'a [u8],
@@ -58,6 +60,7 @@ impl Input<'_> {
             Self::Fields {
                 bits,
                 palette,
+                attachment,
                 excess_bytes,
                 voxels,
             } => {
@@ -73,6 +76,14 @@ impl Input<'_> {
                 let mut body = vec![bits];
                 body.extend((palette.len() as u16).to_le_bytes());
                 body.extend(palette.iter().flat_map(|block| block.to_le_bytes()));
+                if let Some((length, excess)) = attachment {
+                    let length = length % 70_000;
+                    let block = lz4_flex::block::compress(&vec![bits; length as usize]);
+                    body[0] += 128;
+                    body.extend(length.wrapping_add_signed(excess.into()).to_le_bytes());
+                    body.extend((block.len() as u32).to_le_bytes());
+                    body.extend(block);
+                }
                 if length > 0 && !voxels.is_empty() {
                     let filled = voxels.repeat(length.div_ceil(voxels.len()));
                     body.extend(lz4_flex::block::compress(&filled[..length]));
@@ -83,8 +94,8 @@ impl Input<'_> {
     }
 }
 
-/// Each voxel's block, read as the specification says. `None` if the record breaks a rule.
-fn specified(record: &[u8], block_count: usize) -> Option<Vec<u16>> {
+/// Each voxel's block and the attachment, read as the specification says. `None` if the record breaks a rule.
+fn specified(record: &[u8], block_count: usize) -> Option<(Vec<u16>, Option<Vec<u8>>)> {
     let numbers = |bytes: &[u8]| -> Vec<u16> {
         let pairs = bytes.as_chunks().0.iter();
         pairs.map(|&pair| u16::from_le_bytes(pair)).collect()
@@ -92,9 +103,17 @@ fn specified(record: &[u8], block_count: usize) -> Option<Vec<u16>> {
     let (sealed, checksum) = record.split_last_chunk()?;
     (crc32fast::hash(sealed).to_le_bytes() == *checksum).then_some(())?;
     let body = sealed.strip_prefix(&record::encode_key(KEY))?;
-    let bits = usize::from(*body.first()?);
+    let bits = usize::from(*body.first()? % 128);
     let entries = usize::from(numbers(body.get(1..3)?)[0]);
-    let (palette, compressed) = body[3..].split_at_checked(2 * entries)?;
+    let (palette, mut compressed) = body[3..].split_at_checked(2 * entries)?;
+    let mut attachment = None;
+    if body[0] >= 128 {
+        let lengths = compressed.split_off(..8)?.as_chunks().0;
+        let [length, stored] = [0, 1].map(|at| u32::from_le_bytes(lengths[at]) as usize);
+        let block = compressed.split_off(..stored)?;
+        let bytes = lz4_flex::block::decompress(block, length.min(65_536)).ok()?;
+        attachment = Some((bytes.len() == length).then_some(bytes)?);
+    }
     let palette = numbers(palette);
     let voxels = || {
         let voxels = lz4_flex::block::decompress(compressed, 4096 * bits).ok()?;
@@ -114,7 +133,7 @@ fn specified(record: &[u8], block_count: usize) -> Option<Vec<u16>> {
         _ => return None,
     };
     let highest = palette.iter().chain(&blocks).max()?;
-    (usize::from(*highest) < block_count).then_some(blocks)
+    (usize::from(*highest) < block_count).then_some((blocks, attachment))
 }
 
 libfuzzer_sys::fuzz_target!(|input: (u16, Input)| {
@@ -124,9 +143,10 @@ libfuzzer_sys::fuzz_target!(|input: (u16, Input)| {
 
     let expected = specified(&record, block_count);
     assert_eq!(decoded.is_ok(), expected.is_some(), "{decoded:?}");
-    if let (Ok(chunk), Some(expected)) = (decoded, expected) {
+    if let (Ok(chunk), Some((expected, attachment))) = (decoded, expected) {
         let blocks = VoxelPos::all().map(|voxel| chunk.get(voxel).get());
         assert!(blocks.eq(expected));
+        assert_eq!(chunk.attachment(), attachment.as_deref());
         let mut again = Vec::new();
         record::encode(KEY, &chunk, &mut again);
         assert_eq!(record::decode(KEY, &again, block_count), Ok(chunk));

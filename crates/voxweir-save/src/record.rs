@@ -1,12 +1,14 @@
-//! A chunk as bytes. The decoder's buffers have fixed sizes, whatever a record claims.
+//! A chunk as bytes. The decoder's buffers are 64 KiB at most, whatever a record claims.
 
 use lz4_flex::block::{compress_into, decompress_into, get_maximum_output_size};
-use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey, MAX_LEVEL};
+use voxweir_voxel::{Attachment, BlockId, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey, MAX_LEVEL};
 
 use crate::Fault;
 
 const KEY_BYTES: usize = 13;
 const DIRECT_BITS: u8 = 16;
+/// Set in the byte that gives the bits a voxel.
+const HAS_ATTACHMENT: u8 = 0x80;
 
 /// The level, and then x, y and z.
 pub(crate) fn encode_key(key: ChunkKey) -> [u8; KEY_BYTES] {
@@ -41,14 +43,18 @@ pub(crate) fn encode(key: ChunkKey, chunk: &Chunk, record: &mut Vec<u8>) {
     let mut append = |bits: u8, palette: &[BlockId], voxels: &[u8]| {
         record.clear();
         record.extend(encode_key(key));
-        record.push(bits);
+        record.push(bits | chunk.attachment().map_or(0, |_| HAS_ATTACHMENT));
         record.extend((palette.len() as u16).to_le_bytes());
         record.extend(bytes_of(palette));
-        if !voxels.is_empty() {
+        if let Some(attachment) = chunk.attachment() {
             let start = record.len();
-            record.resize(start + get_maximum_output_size(voxels.len()), 0);
-            let length = compress_into(voxels, &mut record[start..]).expect("there is room");
-            record.truncate(start + length);
+            record.resize(start + 8, 0);
+            let lengths = [attachment.len(), append_compressed(attachment, record)];
+            let lengths = lengths.map(|length| (length as u32).to_le_bytes());
+            record[start..start + 8].copy_from_slice(lengths.as_flattened());
+        }
+        if !voxels.is_empty() {
+            append_compressed(voxels, record);
         }
         record.extend(crc32fast::hash(record).to_le_bytes());
     };
@@ -61,6 +67,33 @@ pub(crate) fn encode(key: ChunkKey, chunk: &Chunk, record: &mut Vec<u8>) {
         } => append(bits as u8, palette, indices),
         ChunkData::Direct(blocks) => append(DIRECT_BITS, &[], &bytes_of(blocks)),
     }
+}
+
+/// Appends one LZ4 block, and returns its length.
+fn append_compressed(bytes: &[u8], record: &mut Vec<u8>) -> usize {
+    let start = record.len();
+    record.resize(start + get_maximum_output_size(bytes.len()), 0);
+    let length = compress_into(bytes, &mut record[start..]).expect("there is room");
+    record.truncate(start + length);
+    length
+}
+
+/// `None` unless the block holds exactly this many bytes.
+fn decompress(block: &[u8], length: usize) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; length];
+    (decompress_into(block, &mut bytes).ok()? == length).then_some(bytes)
+}
+
+/// The attachment at the start of some bytes, and those after it.
+fn split_attachment(bytes: &[u8]) -> Option<(Attachment, &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    let (stored, rest) = rest.split_first_chunk()?;
+    let [length, stored] = [length, stored].map(|&number| u32::from_le_bytes(number) as usize);
+    if length > Attachment::MAX_BYTES {
+        return None;
+    }
+    let (block, rest) = rest.split_at_checked(stored)?;
+    Some((Attachment::new(decompress(block, length)?).ok()?, rest))
 }
 
 /// Decodes the record of `key`, in a save that names `block_count` blocks.
@@ -83,94 +116,26 @@ fn decode_body(body: &[u8]) -> Option<Chunk> {
             .map(|&pair| BlockId::new(u16::from_le_bytes(pair)))
             .collect()
     };
-    let (&[bits, low, high], rest) = body.split_first_chunk()?;
+    let (&[form, low, high], rest) = body.split_first_chunk()?;
     let entries = usize::from(u16::from_le_bytes([low, high]));
-    let (palette, compressed) = rest.split_at_checked(2 * entries)?;
-    let voxels = || {
-        let mut voxels = vec![0; CHUNK_VOLUME / 8 * usize::from(bits)];
-        (decompress_into(compressed, &mut voxels).ok()? == voxels.len()).then_some(voxels)
+    let (palette, rest) = rest.split_at_checked(2 * entries)?;
+    let (attachment, compressed) = match form & HAS_ATTACHMENT {
+        0 => (None, rest),
+        _ => split_attachment(rest).map(|(attachment, rest)| (Some(attachment), rest))?,
     };
-    match (bits, entries) {
+    let bits = form & !HAS_ATTACHMENT;
+    let voxels = || decompress(compressed, CHUNK_VOLUME / 8 * usize::from(bits));
+    let chunk = match (bits, entries) {
         (0, 1) if compressed.is_empty() => Some(Chunk::uniform(blocks_of(palette)[0])),
         (1 | 2 | 4 | 8, ..=256) => {
             Chunk::from_packed(blocks_of(palette), bits.into(), voxels()?.into())
         }
         (DIRECT_BITS, 0) => Some(Chunk::from_blocks(blocks_of(&voxels()?).first_chunk()?)),
         _ => None,
-    }
+    };
+    Some(chunk?.with_attachment(attachment))
 }
 
 #[cfg(test)]
-mod tests {
-    use voxweir_voxel::VoxelPos;
-
-    use super::*;
-
-    const KEY: ChunkKey = ChunkKey::new(3, [-1, 2, 1 << 20]);
-
-    /// One of each width, with short records.
-    fn samples() -> impl Iterator<Item = (Chunk, Vec<u8>)> {
-        [1, 2, 3, 11, 17, 300].into_iter().map(|kinds| {
-            let chunk = Chunk::from_fn(|voxel| BlockId::new(voxel.index().min(kinds - 1) as u16));
-            let mut record = vec![1, 2, 3];
-            encode(KEY, &chunk, &mut record);
-            (chunk, record)
-        })
-    }
-
-    fn sealed(bytes: &[u8]) -> Vec<u8> {
-        [bytes, &crc32fast::hash(bytes).to_le_bytes()].concat()
-    }
-
-    #[test]
-    fn a_record_is_its_chunk_under_its_own_key_and_blocks_only() {
-        for (chunk, record) in samples() {
-            let needed = usize::from(chunk.highest_block().get()) + 1;
-            assert_eq!(decode(KEY, &record, needed), Ok(chunk));
-            assert_eq!(decode(KEY, &record, needed - 1), Err(Fault::UnknownBlock));
-            assert_eq!(
-                decode(KEY.offset([0, 1, 0]), &record, needed),
-                Err(Fault::Key)
-            );
-        }
-    }
-
-    #[test]
-    fn the_bytes_are_as_specified() {
-        let mut record = Vec::new();
-        encode(KEY, &Chunk::uniform(BlockId::new(0x0102)), &mut record);
-        let expected = [
-            3, 255, 255, 255, 255, 2, 0, 0, 0, 0, 0, 16, 0, 0, 1, 0, 2, 1,
-        ];
-        assert_eq!(record, sealed(&expected));
-    }
-
-    #[test]
-    fn every_prefix_is_refused_even_with_a_matching_checksum() {
-        for (_, record) in samples() {
-            for length in 0..record.len() {
-                assert!(decode(KEY, &record[..length], 300).is_err());
-                if length < record.len() - 4 {
-                    assert_eq!(
-                        decode(KEY, &sealed(&record[..length]), 300),
-                        Err(Fault::Malformed)
-                    );
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn every_changed_byte_is_noticed_and_cannot_make_an_unsound_chunk() {
-        for (_, record) in samples() {
-            for at in 0..record.len() {
-                let mut changed = record.clone();
-                changed[at] ^= 1 << (at % 8);
-                assert_eq!(decode(KEY, &changed, 300), Err(Fault::Checksum));
-                if let Ok(chunk) = decode(KEY, &sealed(&changed[..record.len() - 4]), 300) {
-                    assert!(VoxelPos::all().all(|voxel| chunk.get(voxel).get() < 300));
-                }
-            }
-        }
-    }
-}
+#[path = "record/tests.rs"]
+mod tests;

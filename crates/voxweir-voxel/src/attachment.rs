@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// Bytes that travel with a [`Chunk`](crate::Chunk), such as its biomes. A clone shares them.
 ///
 /// They mean nothing to these crates. Edits to the chunk's blocks leave them as they are, a mesher
-/// can read them, and a save keeps them with the chunk.
+/// can read them, and a save keeps them with the chunk. Nothing renumbers a block id inside them.
 ///
 /// ```
 /// use voxweir_voxel::{Attachment, BlockId, Chunk, VoxelPos};

@@ -1,5 +1,6 @@
 //! Saves, through real files.
 
+mod attachments;
 mod blocks;
 mod copies;
 mod damage;
