@@ -27,6 +27,8 @@
 //! # Ok::<(), voxweir_terrain::voxel::RegistryError>(())
 //! ```
 //!
+//! To add structures of your own, give it a [`Decorator`](voxweir_voxel::Decorator).
+//!
 //! For real land there is [`Heightmap`], a bounded world over a [`HeightField`]. A field comes from
 //! your own numbers, from an SRTM tile, or from an image. Its voids, which [`NoData`] chooses, are air.
 //!

@@ -13,6 +13,17 @@ pub enum Extent {
     Unbounded,
 }
 
+impl Extent {
+    /// Whether any block of a box is inside.
+    pub(crate) fn overlaps(self, blocks: BlockBox) -> bool {
+        match self {
+            Self::Empty => false,
+            Self::Bounded(own) => own.intersection(blocks).is_some(),
+            Self::Unbounded => true,
+        }
+    }
+}
+
 /// Makes the chunks of a world, at any level of detail, on any thread.
 ///
 /// Every method must be a pure function of its arguments, so that a world is the same at any
@@ -21,6 +32,8 @@ pub enum Extent {
 /// A voxel of a coarse chunk stands for a cube of blocks, [`ChunkKey::voxel_width`] wide, whose
 /// lowest is [`ChunkKey::block_at`]. The block in the middle of that cube will do. Levels need not
 /// agree, but the closer they are, the less a change of level shows.
+///
+/// For structures that cross the borders of chunks, add a [`Decorator`](crate::Decorator).
 ///
 /// [`is_air`](Self::is_air) and [`is_buried`](Self::is_buried) are optional, and worth writing:
 /// without them, a world generates all the sky and all the rock within its viewers' distances.
@@ -71,11 +84,7 @@ pub trait Generator: Send + Sync + 'static {
     /// Whether this chunk, and every finer chunk inside it, is certainly all air. Such chunks are
     /// never loaded. This is asked often and must be quick; `false` is always a safe answer.
     fn is_air(&self, key: ChunkKey) -> bool {
-        match self.extent() {
-            Extent::Empty => true,
-            Extent::Bounded(blocks) => blocks.intersection(key.bounds()).is_none(),
-            Extent::Unbounded => false,
-        }
+        !self.extent().overlaps(key.bounds())
     }
 
     /// Whether this chunk, and every finer chunk inside it, certainly has no face to see: all its

@@ -6,7 +6,7 @@
 //!
 //! This crate knows nothing of threads, meshes or files. A [`Generator`] makes chunks and a
 //! [`Storage`] keeps the edited ones. A [`Ray`] or a [`Sweep`] finds blocks through any lookup, and
-//! a [`Model`] is a sparse set of them.
+//! a [`Model`] is a sparse set of them. A [`Decorator`] adds structures to a generator's chunks.
 //!
 //! ```
 //! use voxweir_voxel::{Block, BlockPos, BlockRegistry, Chunk, ChunkKey};
@@ -38,6 +38,7 @@ mod attachment;
 mod base_world;
 mod block;
 mod chunk;
+mod decoration;
 mod face;
 mod generator;
 mod key;
@@ -55,6 +56,7 @@ pub use attachment::{Attachment, AttachmentTooLarge};
 pub use base_world::{BaseError, BaseWorld, BlockNames};
 pub use block::{Block, BlockId, Opacity};
 pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData, CompressedChunk};
+pub use decoration::{Decorated, DecoratedRegion, Decorator, Reach, Site};
 pub use face::{Face, FaceSet};
 pub use generator::{EmptyGenerator, Extent, Generator};
 pub use key::{ChunkKey, MAX_LEVEL};

@@ -5,7 +5,7 @@ fn blocks_of(chunk: &Chunk) -> Vec<BlockId> {
     VoxelPos::all().map(|voxel| chunk.get(voxel)).collect()
 }
 
-pub fn striped(kinds: usize) -> Chunk {
+pub(crate) fn striped(kinds: usize) -> Chunk {
     Chunk::from_fn(|voxel| BlockId::new((voxel.index() * 7 / 8 % kinds) as u16))
 }
 

@@ -3,6 +3,7 @@
 mod attachment;
 mod chunk;
 mod compressed;
+mod decoration;
 mod key;
 mod model;
 mod ray;
