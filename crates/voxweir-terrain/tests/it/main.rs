@@ -1,6 +1,7 @@
 //! The terrain, checked through the chunks that it makes.
 
 mod caves;
+mod decorated;
 mod determinism;
 mod heightmap;
 mod landscape;
