@@ -3,15 +3,18 @@
 
 mod limit;
 mod naive;
+mod naive_plan;
 mod ours;
 mod scene;
 mod wanted;
 
 use std::time::{Duration, Instant};
 
+use hashbrown::HashMap;
 use voxweir_benches::blocking_upload::BlockingUploader;
 use voxweir_benches::uploads::Gpu;
 use voxweir_compare::Suite;
+use voxweir_mesh::MeshChange;
 use voxweir_world::scheduler::default_worker_count;
 
 use crate::limit::Work;
@@ -24,19 +27,13 @@ fn main() {
     let wanted = Wanted::around(scene.start, &scene.terrain);
     let new_naive = || naive::Stream::new(&scene, BlockingUploader::new(&gpu), workers);
 
-    let quads = Work::measure(&scene, &wanted).quads;
-    let (mut ours, mut naive) = (ours::Stream::new(&scene), new_naive());
-    ours.complete(scene.start);
-    assert_eq!(ours.renderer.stats().resident_quads, quads as u64);
-    assert_eq!(naive.complete(scene.start), quads);
-    naive.shutdown();
-    drop(ours);
+    check_meshes(&scene, &wanted, new_naive());
 
     suite.row("frame-p99", "naive").fewest_pairs(7).measure(
         "ms",
         || {
             let mut stream = ours::Stream::new(&scene);
-            scene.fly(|position| stream.frame(position))
+            scene.fly(|position| stream.frame(position, |_| {}))
         },
         || {
             let mut stream = new_naive();
@@ -51,7 +48,7 @@ fn main() {
         "ms",
         || {
             let (mut stream, start) = (ours::Stream::new(&scene), Instant::now());
-            stream.complete(scene.start);
+            stream.complete(scene.start, |_| {});
             milliseconds(start.elapsed())
         },
         || {
@@ -62,6 +59,30 @@ fn main() {
 
     report_rates(&mut suite, &scene, &wanted);
     suite.finish();
+}
+
+/// Every side must end with the same meshes. The naive one comes from elsewhere, so that it has
+/// had to apply the difference between two plans.
+fn check_meshes(scene: &Scene, wanted: &Wanted, mut naive: naive::Stream<'_>) {
+    let [x, y, z] = scene.start;
+    naive.complete([x - 100.0, y, z]);
+    let expected = naive.complete(scene.start);
+    naive.shutdown();
+
+    let (mut ours, mut meshes) = (ours::Stream::new(scene), HashMap::new());
+    ours.complete(scene.start, |group| {
+        for change in group.changes() {
+            match change {
+                MeshChange::Set { key, mesh } => meshes.insert(*key, mesh.quads().len()),
+                MeshChange::Remove { key } => meshes.remove(key),
+            };
+        }
+    });
+    meshes.retain(|_, quads| *quads > 0);
+    assert!(meshes == expected, "the two sides have different meshes");
+    let quads = Work::measure(scene, wanted).quads;
+    assert_eq!(meshes.values().sum::<usize>(), quads);
+    assert_eq!(ours.renderer.stats().resident_quads, quads as u64);
 }
 
 /// What one worker does in a second, from the median of five views.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use voxweir_mesh::GreedyMesher;
+use voxweir_mesh::{GreedyMesher, QuadMesh, SwapGroup};
 use voxweir_render::{Camera, Renderer, RendererOptions, View};
 use voxweir_terrain::Terrain;
 use voxweir_world::{Budget, Viewer, World, WorldOptions};
@@ -34,13 +34,18 @@ impl Stream {
     }
 
     /// Returns the frame's time, less any wait for an earlier frame's graphics work.
-    pub(crate) fn frame(&mut self, position: [f64; 3]) -> Duration {
+    pub(crate) fn frame(
+        &mut self,
+        position: [f64; 3],
+        mut watch: impl FnMut(&SwapGroup<QuadMesh>),
+    ) -> Duration {
         let start = Instant::now();
         let viewer = Viewer::new(position, VIEW_DISTANCE)
             .and_then(|viewer| viewer.with_detail_distance(DETAIL_DISTANCE));
         let mut budget = Budget::default();
         budget.mesh_bytes = self.renderer.upload_room();
         for group in self.world.update(&[viewer.expect("a viewer")], budget) {
+            watch(&group);
             self.renderer.enqueue(group);
         }
         let view = View::new(Camera::new(position, 90.0, -10.0));
@@ -52,9 +57,13 @@ impl Stream {
     }
 
     /// Runs frames, at most a thousand a second, until the view is complete.
-    pub(crate) fn complete(&mut self, position: [f64; 3]) {
+    pub(crate) fn complete(
+        &mut self,
+        position: [f64; 3],
+        mut watch: impl FnMut(&SwapGroup<QuadMesh>),
+    ) {
         loop {
-            let time = self.frame(position);
+            let time = self.frame(position, &mut watch);
             if self.world.stats().is_complete && self.renderer.stats().pending_groups == 0 {
                 return;
             }
