@@ -174,6 +174,16 @@ fn a_buried_chunk_has_no_air_in_it_or_beside_it() {
 }
 
 #[test]
+fn a_chunk_is_not_buried_under_a_site_that_carves_its_floor() {
+    let cellars = Pass(Reach::new(0, 0, 0), |site| {
+        site.set(site.bounds().min(), BlockId::AIR)
+    });
+    let decorated = Decorated::new(Plain::default(), cellars);
+    let is_buried = |y| decorated.is_buried(ChunkKey::new(0, [0, y, 0]));
+    assert_eq!([-1, -2, -3].map(is_buried), [false, false, true]);
+}
+
+#[test]
 fn the_sky_is_still_air_beyond_the_reach() {
     let decorated = Decorated::new(Plain::default(), POSTS);
     for level in [0, 2, 9] {
