@@ -56,6 +56,7 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
                 }
             }
         };
+        job.built.reserve_exact(job.chunks.len());
         for &key in &job.chunks {
             let _span = trace_span!("generate").entered();
             let chunk = base.load_chunk(key, region, names).map_err(Refusal::from);

@@ -79,9 +79,10 @@ impl<G: BaseWorld> Planner<G> {
         let mut next = mem::take(&mut self.spare);
         let swaps = self.find_transition(&mut next);
         let last = mem::take(&mut self.transition);
-        self.change_leaves(&last, &next, &mut steps);
+        let fates = Vec::from_iter(last.entries().iter().zip(next.successors(&last)));
+        self.change_leaves(&fates, &mut steps);
         steps.push(Step::Resume);
-        self.add_leaves(&last, &next, &mut steps);
+        self.add_leaves(&next, &mut steps);
         steps.push(Step::BeginSwaps);
         if has_new_view {
             for key in self.view.newly_unmeshed() {
@@ -93,8 +94,7 @@ impl<G: BaseWorld> Planner<G> {
             }
         }
         // This comes last, so that a chunk that one leaf lets go and another takes up stays loaded.
-        let has_gone = |entry: &&Entry| last.get(entry.key).and(next.get(entry.key)).is_none();
-        for entry in last.entries().iter().filter(has_gone) {
+        for (entry, _) in fates.into_iter().filter(|(_, new)| new.is_none()) {
             around(entry.key).for_each(|key| self.needs.release(key, &mut steps));
         }
 
@@ -147,17 +147,13 @@ impl<G: BaseWorld> Planner<G> {
         next.rebuild(&self.transition, goal, &self.drawn)
     }
 
-    /// The steps for the leaves that the streamer has already.
-    fn change_leaves(&mut self, last: &Transition, next: &Transition, steps: &mut Vec<Step>) {
-        let live = last
-            .entries()
-            .iter()
-            .filter(|old| last.get(old.key).is_some());
+    /// The steps for the leaves that the streamer has already, each given with what it becomes.
+    fn change_leaves(&mut self, fates: &[(&Entry, Option<&Entry>)], steps: &mut Vec<Step>) {
         // Leaves go first: their neighbours lose walls, and may be remeshed between two steps.
-        let gone = live.clone().filter(|old| next.get(old.key).is_none());
-        steps.extend(gone.map(|old| Step::Hide(old.key)));
-        for old in live {
-            if let Some(new) = next.get(old.key).filter(|new| new.want != old.want) {
+        let gone = (fates.iter()).filter(|(old, new)| new.is_none() && !old.is_replaced());
+        steps.extend(gone.map(|(old, _)| Step::Hide(old.key)));
+        for (old, new) in fates {
+            if let Some(new) = new.filter(|new| new.want != old.want) {
                 if new.want.haste > old.want.haste {
                     around(new.key).for_each(|key| self.needs.hasten(key, steps));
                 }
@@ -166,9 +162,9 @@ impl<G: BaseWorld> Planner<G> {
         }
     }
 
-    fn add_leaves(&mut self, last: &Transition, next: &Transition, steps: &mut Vec<Step>) {
-        let is_new = |entry: &&Entry| last.get(entry.key).is_none();
-        let mut new: Vec<_> = next.entries().iter().filter(is_new).collect();
+    fn add_leaves(&mut self, next: &Transition, steps: &mut Vec<Step>) {
+        let mut new: Vec<_> = next.entries().iter().filter(|it| it.is_new()).collect();
+        self.needs.make_room_for(next.entries().len());
         new.sort_by_key(|entry| entry.want.haste == Haste::Normal);
         for &Entry { key, want, .. } in new {
             around(key).for_each(|key| self.needs.add(key, want.haste, &self.occupancy, steps));

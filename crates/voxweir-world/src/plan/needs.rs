@@ -31,6 +31,11 @@ impl Needs {
         self.loaded
     }
 
+    /// Terrain needs about two chunks for each leaf, air included.
+    pub(super) fn make_room_for(&mut self, leaves: usize) {
+        (self.needs).reserve((2 * leaves).saturating_sub(self.needs.len()));
+    }
+
     pub(super) fn add<G: BaseWorld>(
         &mut self,
         key: ChunkKey,

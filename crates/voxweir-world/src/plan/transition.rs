@@ -21,7 +21,7 @@ const LARGEST_WAVE: usize = 768;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Wave {
     /// The waves that one plan forms with one haste go in order, so only the earlier of two needs walls.
-    series: u64,
+    series: u32,
     number: u32,
 }
 
@@ -36,6 +36,9 @@ pub(super) struct Entry {
     pub(super) want: Want,
     /// The wave that draws it or replaces it.
     wave: Option<Wave>,
+    /// Its place in the last transition, if it was a leaf there.
+    before: Option<u32>,
+    is_replaced: bool,
 }
 
 /// Every leaf: those of the view, their stand-ins, and those that are drawn until replaced.
@@ -43,10 +46,11 @@ pub(super) struct Entry {
 pub(super) struct Transition {
     /// The stand-ins come first, and then the view, nearest first.
     entries: Vec<Entry>,
-    index: HashMap<ChunkKey, usize>,
+    index: HashMap<ChunkKey, u32>,
     /// The roots of the replacements that lost their waves, by taking in a newcomer.
     put_off: HashSet<ChunkKey>,
-    next_series: u64,
+    /// It wraps after years of flight, when no wave of the same series is left.
+    next_series: u32,
 }
 
 /// What a plan aims to have drawn.
@@ -56,6 +60,17 @@ pub(super) struct Goal<'a> {
     pub(super) stand_ins: &'a StandIns,
     /// Whether a coarse chunk covers ground sooner than the finer ones would.
     pub(super) is_coarse_quick: bool,
+}
+
+impl Entry {
+    pub(super) fn is_new(&self) -> bool {
+        self.before.is_none()
+    }
+
+    /// Whether a swap has taken it away since its plan was made.
+    pub(super) fn is_replaced(&self) -> bool {
+        self.is_replaced
+    }
 }
 
 impl Goal<'_> {
@@ -80,8 +95,23 @@ impl Transition {
         &self.entries
     }
 
-    pub(super) fn get(&self, key: ChunkKey) -> Option<&Entry> {
-        self.index.get(&key).map(|&index| &self.entries[index])
+    fn get(&self, key: ChunkKey) -> Option<&Entry> {
+        (self.index.get(&key)).map(|&index| &self.entries[index as usize])
+    }
+
+    fn place_of(&self, key: ChunkKey) -> usize {
+        self.index[&key] as usize
+    }
+
+    /// What each entry of the last transition has become in this one, if it is still a leaf.
+    pub(super) fn successors(&self, last: &Self) -> Vec<Option<&Entry>> {
+        let mut successors = vec![None; last.entries.len()];
+        for entry in &self.entries {
+            if let Some(before) = entry.before {
+                successors[before as usize] = Some(entry);
+            }
+        }
+        successors
     }
 
     pub(super) fn put_off(&self) -> &HashSet<ChunkKey> {
@@ -89,13 +119,16 @@ impl Transition {
     }
 
     pub(super) fn note_drawn(&mut self, key: ChunkKey) {
-        let entry = &mut self.entries[self.index[&key]];
+        let place = self.place_of(key);
+        let entry = &mut self.entries[place];
         (entry.want, entry.wave) = (entry.want.once_drawn(), None);
     }
 
     /// The entry stays in the list, so that the next plan can release what it needed.
     pub(super) fn note_replaced(&mut self, key: ChunkKey) {
-        self.index.remove(&key);
+        if let Some(place) = self.index.remove(&key) {
+            self.entries[place as usize].is_replaced = true;
+        }
     }
 
     /// Makes this the transition that follows `last`. The goal must fill every drawn chunk.
@@ -104,10 +137,11 @@ impl Transition {
         self.index.clear();
         self.put_off.clear();
         self.next_series = last.next_series;
+        self.index.reserve(goal.view.leaves().len());
         let mut replacements = self.add_goal(last, goal, drawn);
         for entry in &last.entries {
-            if drawn.contains(entry.key) && !self.index.contains_key(&entry.key) {
-                self.push(entry.key, entry.want.seams, false);
+            if !self.index.contains_key(&entry.key) && drawn.contains(entry.key) {
+                self.push(last, entry.key, entry.want.seams, false);
             }
         }
         let mut swaps = self.form_waves(&mut replacements, drawn);
@@ -117,7 +151,7 @@ impl Transition {
         swaps
     }
 
-    fn push(&mut self, key: ChunkKey, seams: FaceSet, is_in_view: bool) -> usize {
+    fn push(&mut self, last: &Self, key: ChunkKey, seams: FaceSet, is_in_view: bool) -> usize {
         let want = Want {
             seams,
             is_in_view,
@@ -125,11 +159,13 @@ impl Transition {
             is_deferred: false,
             haste: Haste::Normal,
         };
-        self.index.insert(key, self.entries.len());
+        self.index.insert(key, self.entries.len() as u32);
         self.entries.push(Entry {
             key,
             want,
             wave: None,
+            before: last.index.get(&key).copied(),
+            is_replaced: false,
         });
         self.entries.len() - 1
     }
@@ -144,17 +180,16 @@ impl Transition {
         for &Leaf { key, seams, .. } in stand_ins.leaves().iter().chain(view.leaves()) {
             let is_in_view = !stand_ins.contains(key);
             if stand_ins.covers(key) {
-                let index = self.push(key, seams, is_in_view);
+                let index = self.push(last, key, seams, is_in_view);
                 self.entries[index].want.is_deferred = true;
                 continue;
             }
-            let index = self.push(key, seams.union(stand_ins.seams_of(key)), is_in_view);
-            let want = &mut self.entries[index].want;
+            let index = self.push(last, key, seams.union(stand_ins.seams_of(key)), is_in_view);
+            let Entry { want, before, .. } = &mut self.entries[index];
+            let before = before.map(|place| &last.entries[place as usize]);
             let meets_another_level = |face| !drawn.across_seam(key, face).is_empty();
             if drawn.contains(key) {
-                let had = last
-                    .get(key)
-                    .map_or(FaceSet::EMPTY, |entry| entry.want.seams);
+                let had = before.map_or(FaceSet::EMPTY, |entry| entry.want.seams);
                 let faces = Face::ALL.into_iter();
                 let dropped = faces.filter(|&face| had.contains(face) && !seams.contains(face));
                 let kept = dropped.filter(|&face| meets_another_level(face));
@@ -169,7 +204,7 @@ impl Transition {
                 && !drawn.contains_at_or_below(key)
                 && !Face::ALL.into_iter().any(meets_another_level);
             if !want.is_free {
-                let (root, wave) = (coarser.unwrap_or(key), last.get(key).and_then(|it| it.wave));
+                let (root, wave) = (coarser.unwrap_or(key), before.and_then(|it| it.wave));
                 let number = *by_root.entry(root).or_insert_with(|| {
                     let new = Vec::new();
                     replacements.push(Replacement { root, new, wave });
@@ -196,7 +231,7 @@ impl Transition {
                 series: self.next_series,
                 number: 0,
             };
-            self.next_series += 1;
+            self.next_series = self.next_series.wrapping_add(1);
             for Replacement { new, wave, .. } in &mut *replacements {
                 // A stand-in comes before any leaf of the view, and lends the rest its haste.
                 if self.entries[new[0]].want.haste != haste {
@@ -226,7 +261,8 @@ impl Transition {
         for Replacement { root, new, wave } in members {
             swap.series = wave.map_or(0, |wave| wave.series);
             for key in drawn.at_or_below(*root) {
-                self.entries[self.index[&key]].wave = *wave;
+                let place = self.place_of(key);
+                self.entries[place].wave = *wave;
                 swap.old.push(key);
             }
             for &index in new {
@@ -240,10 +276,10 @@ impl Transition {
     /// Walls both sides wherever a new leaf meets a drawn one of another level that may outlast the swap.
     fn close_seams(&mut self, swap: &mut Swap, drawn: &OctreeSet) {
         for &key in &swap.new {
-            let index = self.index[&key];
+            let index = self.place_of(key);
             for face in Face::ALL {
                 for beside in drawn.across_seam(key, face) {
-                    let other = self.index[&beside];
+                    let other = self.place_of(beside);
                     let waves = self.entries[other].wave.zip(self.entries[index].wave);
                     if !waves.is_some_and(|(theirs, ours)| theirs.is_no_later_than(ours)) {
                         for (index, face) in [(index, face), (other, face.opposite())] {

@@ -53,7 +53,7 @@ pub(crate) enum Step {
 #[derive(Debug, Default)]
 pub(crate) struct Swap {
     /// The swaps of a series are listed together, and must happen in that order.
-    pub(crate) series: u64,
+    pub(crate) series: u32,
     pub(crate) old: Vec<ChunkKey>,
     pub(crate) new: Vec<ChunkKey>,
     /// Drawn leaves that a new one meets at another level. They must close those seams first.

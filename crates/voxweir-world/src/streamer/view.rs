@@ -135,11 +135,11 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 Event::AwaitsEdits(haste) => self.pyramid.ask_for_view(key, haste),
                 Event::Loaded => {
                     self.pyramid.note_loaded(key);
-                    self.meshing.note_loaded(key);
+                    self.meshing.note_loaded(key, &self.loading);
                 }
                 Event::Failed => {
                     self.pyramid.note_arrived(key);
-                    self.meshing.note_loaded(key);
+                    self.meshing.note_loaded(key, &self.loading);
                 }
                 Event::Replaced => self.meshing.note_replaced(key),
             }

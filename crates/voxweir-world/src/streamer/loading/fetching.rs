@@ -6,6 +6,7 @@ use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, Lane, RequestId};
 use voxweir_voxel::{BaseError, BaseWorld, Chunk, ChunkKey};
 
+use super::regions::MOST_CHUNKS_A_JOB;
 use super::{Event, Hold, Loading, Requests, State};
 use crate::StreamError;
 use crate::error::Failure;
@@ -121,11 +122,13 @@ impl<G: BaseWorld> Loading<G> {
         };
         // Chunks are asked for nearest first, so the first one ranks the job.
         let request = haste.request(Kind::new(self.base_lane(), kind.priority()), job.chunks[0]);
-        let (region, chunks) = (job.region_key, job.chunks.clone());
-        let id = requests.submit_for(chunks.len(), request, Job::Build(job));
+        let (region, count) = (job.region_key, job.chunks.len());
+        let mut chunks = [region; MOST_CHUNKS_A_JOB];
+        chunks[..count].copy_from_slice(&job.chunks);
+        let id = requests.submit_for(count, request, Job::Build(job));
         self.regions.note_requested(region, id);
-        for key in chunks {
-            self.slots.get_mut(&key).expect("it waits").state = State::Building(id);
+        for key in &chunks[..count] {
+            self.slots.get_mut(key).expect("it waits").state = State::Building(id);
         }
         true
     }

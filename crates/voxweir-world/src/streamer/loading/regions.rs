@@ -12,7 +12,7 @@ use crate::jobs::BuildJob;
 use crate::sync::Arc;
 
 /// A region with more chunks than this is shared among several jobs.
-const MOST_CHUNKS_A_JOB: usize = 16;
+pub(super) const MOST_CHUNKS_A_JOB: usize = 16;
 
 /// A region is kept in case more of its chunks are asked for, as they are at the rim of a moving view.
 /// Past either limit the oldest goes, but for the newest few, however large.
@@ -34,7 +34,8 @@ struct Region<R> {
     /// How many of its chunks are held.
     users: usize,
     /// For each [`Haste`]. A chunk that no longer waits with it is skipped.
-    waiting: [VecDeque<ChunkKey>; 3],
+    /// Most regions have none, and a wide view has tens of thousands of regions.
+    waiting: Option<Box<[VecDeque<ChunkKey>; 3]>>,
     state: State<R>,
 }
 
@@ -65,7 +66,7 @@ impl<G: BaseWorld> Regions<G> {
         let region = self.regions.entry(self.base.region_key(chunk));
         let new = || Region {
             users: 0,
-            waiting: Default::default(),
+            waiting: None,
             state: State::Absent,
         };
         region.or_insert_with(new).users += 1;
@@ -86,7 +87,7 @@ impl<G: BaseWorld> Regions<G> {
     pub(super) fn wait(&mut self, chunk: ChunkKey, haste: Haste) -> Option<RequestId> {
         let key = self.base.region_key(chunk);
         let region = self.regions.get_mut(&key).expect("the chunk has joined");
-        let waiting = &mut region.waiting[haste as usize];
+        let waiting = &mut region.waiting.get_or_insert_default()[haste as usize];
         self.due[haste as usize].extend(waiting.is_empty().then_some(key));
         waiting.push_back(chunk);
         region.request()
@@ -106,10 +107,18 @@ impl<G: BaseWorld> Regions<G> {
         loop {
             let key = self.due[haste as usize].pop_front()?;
             let region = self.regions.get_mut(&key);
-            let Some(region) = region.filter(|region| region.request().is_none()) else {
+            let Some(Region {
+                waiting: lists,
+                state,
+                ..
+            }) = region.filter(|it| it.request().is_none())
+            else {
                 continue;
             };
-            let (waiting, mut chunks) = (&mut region.waiting[haste as usize], Vec::new());
+            let Some(all) = lists else {
+                continue;
+            };
+            let (waiting, mut chunks) = (&mut all[haste as usize], Vec::new());
             while chunks.len() < MOST_CHUNKS_A_JOB
                 && let Some(chunk) = waiting.pop_front()
             {
@@ -117,19 +126,19 @@ impl<G: BaseWorld> Regions<G> {
                     chunks.push(chunk);
                 }
             }
-            if waiting.is_empty() {
-                *waiting = VecDeque::new();
-            } else {
+            if !waiting.is_empty() {
                 self.due[haste as usize].push_front(key);
+            } else if all.iter().all(VecDeque::is_empty) {
+                *lists = None;
             }
             if !chunks.is_empty() {
                 return Some(BuildJob {
                     region_key: key,
-                    region: match &region.state {
+                    region: match state {
                         State::Loaded(region) => Some(Arc::clone(region)),
                         State::Absent | State::Loading(_) => None,
                     },
-                    built: Vec::with_capacity(chunks.len()),
+                    built: Vec::new(),
                     chunks,
                 });
             }
@@ -152,7 +161,11 @@ impl<G: BaseWorld> Regions<G> {
             }
             return;
         };
-        for (due, waiting) in self.due.iter_mut().zip(&region.waiting) {
+        for (due, waiting) in self
+            .due
+            .iter_mut()
+            .zip(region.waiting.iter().flat_map(|it| &**it))
+        {
             if !waiting.is_empty() {
                 due.push_front(key);
             }
@@ -166,7 +179,7 @@ impl<G: BaseWorld> Regions<G> {
     }
 
     fn trim(&mut self) {
-        let is_wanted = |region: &Region<_>| region.waiting.iter().any(|it| !it.is_empty());
+        let is_wanted = |region: &Region<_>| region.waiting.is_some();
         while self.kept.len() > MOST_KEPT
             || self.bytes > MOST_KEPT_BYTES && self.kept.len() > ALWAYS_KEPT
         {

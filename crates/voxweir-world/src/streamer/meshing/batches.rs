@@ -158,7 +158,7 @@ impl<M: Mesher> Meshing<M> {
         let exact = neighbourhood(key, loading, None);
         // What an edit uncovers must show with it. The chunks beyond may take long to load, so rock stands
         // in for those around buried rock, and air for the rest. At worst that leaves faces that are hidden.
-        let provisional = |index| match loading.peek(key, true) {
+        let provisional = |awaited| match loading.peek(key, true) {
             Ok(own) if was_uncovered || leaf.built.is_some() => {
                 let is_buried = loading.occupancy.base.is_known_buried(key);
                 neighbourhood(
@@ -167,7 +167,7 @@ impl<M: Mesher> Meshing<M> {
                     Some(if is_buried { own } else { &Voxels::AIR }),
                 )
             }
-            _ => Err(index),
+            _ => Err(awaited),
         };
         let Ok(chunks) = exact.or_else(provisional) else {
             self.leaves.make_stale(key);

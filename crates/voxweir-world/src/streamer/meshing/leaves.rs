@@ -16,8 +16,7 @@ use crate::plan::Want;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
     Queued,
-    /// It waits for the neighbour with this index in [`Neighbourhood::OFFSETS`] to load.
-    Blocked(u8),
+    Blocked(Awaited),
     Running {
         id: RequestId,
         seams: FaceSet,
@@ -25,6 +24,15 @@ pub(super) enum State {
     /// It needs no mesh now.
     Done,
     Failed,
+}
+
+/// The chunks that a leaf lacks, by their indices in [`Neighbourhood::OFFSETS`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Awaited {
+    /// The one whose arrival wakes it.
+    pub(super) watched: u8,
+    /// A bit for each that had not come when it was last looked at.
+    pub(super) all: u32,
 }
 
 /// What is known of a leaf's latest mesh.
@@ -228,7 +236,7 @@ impl Leaves {
             State::Queued if old.state != State::Queued || new.haste() > old.haste() => {
                 self.queues[new.haste() as usize].push_back(key)
             }
-            State::Blocked(index) => {
+            State::Blocked(Awaited { watched: index, .. }) => {
                 *self.awaited.entry(neighbour(key, index)).or_default() |= 1 << index
             }
             State::Failed => _ = self.failed.insert(key),
@@ -244,7 +252,7 @@ impl Leaves {
     fn leave_state(&mut self, key: ChunkKey, state: State) {
         if state == State::Failed {
             self.failed.remove(&key);
-        } else if let State::Blocked(index) = state
+        } else if let State::Blocked(Awaited { watched: index, .. }) = state
             && let Entry::Occupied(mut waiters) = self.awaited.entry(neighbour(key, index))
         {
             *waiters.get_mut() &= !(1 << index);
@@ -254,13 +262,27 @@ impl Leaves {
         }
     }
 
-    /// Queues the leaves that were waiting for this chunk.
-    pub(super) fn wake(&mut self, loaded: ChunkKey) {
+    /// Counts down the leaves that were watching this chunk. Each is queued, or watches another that it lacks.
+    pub(super) fn wake(&mut self, loaded: ChunkKey, is_awaited: impl Fn(ChunkKey) -> bool) {
         let mut waiters = self.awaited.remove(&loaded).unwrap_or_default();
         while waiters != 0 {
-            let offset = Neighbourhood::OFFSETS[waiters.trailing_zeros() as usize];
-            self.set_state(loaded.offset(offset.map(|c| -c)), State::Queued);
+            let index = waiters.trailing_zeros();
             waiters &= waiters - 1;
+            let key = loaded.offset(Neighbourhood::OFFSETS[index as usize].map(|c| -c));
+            self.change(key, |leaf| {
+                let State::Blocked(Awaited { all, .. }) = leaf.state else {
+                    return;
+                };
+                let mut all = all & !(1 << index);
+                while all != 0 && !is_awaited(neighbour(key, all.trailing_zeros() as u8)) {
+                    all &= all - 1;
+                }
+                let watched = all.trailing_zeros() as u8;
+                leaf.state = match all {
+                    0 => State::Queued,
+                    _ => State::Blocked(Awaited { watched, all }),
+                };
+            });
         }
     }
 

@@ -17,6 +17,7 @@ use self::requesting::Allowance;
 use self::swaps::Finished;
 pub(super) use self::swaps::Swaps;
 use super::Requests;
+use super::loading::Loading;
 use crate::ChunkStage;
 use crate::jobs::{MeshJob, MeshPurpose};
 use crate::plan::Want;
@@ -61,8 +62,8 @@ impl<M: Mesher> Meshing<M> {
         self.swaps.hide(key, &mut self.leaves);
     }
 
-    pub(super) fn note_loaded(&mut self, key: ChunkKey) {
-        self.leaves.wake(key);
+    pub(super) fn note_loaded<G: BaseWorld>(&mut self, key: ChunkKey, loading: &Loading<G>) {
+        (self.leaves).wake(key, |key| loading.peek(key, false).is_err());
     }
 
     /// Ends a request. Returns the leaf that it panicked on, if it did.
@@ -180,7 +181,7 @@ impl<M: Mesher> Meshing<M> {
             _ if leaf.is_drawn && has_faces => ChunkStage::Drawn,
             _ if leaf.is_drawn => ChunkStage::Faceless,
             State::Queued => ChunkStage::AwaitingMesher,
-            State::Blocked(index) => ChunkStage::AwaitingNeighbour(neighbour(key, index)),
+            State::Blocked(it) => ChunkStage::AwaitingNeighbour(neighbour(key, it.watched)),
             State::Running { .. } => ChunkStage::Meshing,
             State::Done if leaf.built.is_some() => ChunkStage::AwaitingSwap,
             State::Done => ChunkStage::AwaitingMesher,

@@ -4,7 +4,7 @@ use voxweir_mesh::{MeshData, Mesher};
 use voxweir_scheduler::{Kind, Request};
 use voxweir_voxel::{BaseWorld, ChunkKey, FaceSet};
 
-use super::leaves::{State, neighbour};
+use super::leaves::{Awaited, State, neighbour};
 use super::{Finished, Meshing, Requests};
 use crate::haste::Haste;
 use crate::jobs::{Job, MeshJob, MeshPurpose};
@@ -18,7 +18,7 @@ const MAX_RUNNING: usize = 4096;
 const MOST_LEAVES_A_JOB: usize = 8;
 
 /// A leaf's own index in its neighbourhood.
-pub(super) const CENTRE: u8 = 13;
+const CENTRE: u8 = 13;
 
 /// Keeps the meshes that are made between two updates to about the bytes that the caller can take.
 pub(super) struct Allowance {
@@ -79,8 +79,9 @@ impl<M: Mesher> Meshing<M> {
         };
         // A short queue is shared among the workers.
         let share = self.leaves.queued(haste).div_ceil(requests.workers);
+        let count = share.min(self.allowance.room(haste)).min(MOST_LEAVES_A_JOB);
         let mut job = self.new_job(MeshPurpose::Streaming(haste));
-        for _ in 0..share.min(self.allowance.room(haste)).min(MOST_LEAVES_A_JOB) {
+        for left in (1..=count).rev() {
             let Some((key, leaf)) = self.leaves.pop_queued(haste) else {
                 break;
             };
@@ -94,8 +95,11 @@ impl<M: Mesher> Meshing<M> {
                     .finish([Finished { key, seams, mesh }], false, &mut self.leaves);
             } else {
                 match neighbourhood(key, loading, None) {
-                    Ok(chunks) => job.add(key, seams, chunks),
-                    Err(index) => self.leaves.set_state(key, State::Blocked(index)),
+                    Ok(chunks) => {
+                        job.chunks.reserve_exact(left * chunks.len());
+                        job.add(key, seams, chunks);
+                    }
+                    Err(awaited) => self.leaves.set_state(key, State::Blocked(awaited)),
                 }
             }
         }
@@ -156,21 +160,24 @@ impl<O> MeshJob<O> {
 }
 
 /// A leaf and the chunks around it, with `substitute` for those that are awaited. With none, or if the
-/// leaf itself is awaited, the error is the index of a chunk to wait for.
+/// leaf itself is awaited, the error is what to wait for.
 pub(super) fn neighbourhood<'a, G: BaseWorld>(
     key: ChunkKey,
     loading: &'a Loading<G>,
     substitute: Option<&'a Voxels>,
-) -> Result<[&'a Voxels; 27], u8> {
+) -> Result<[&'a Voxels; 27], Awaited> {
     // A leaf that is all air needs no other chunk, so it waits for itself first.
-    let mut chunks = [loading.peek(key, true).map_err(|_| CENTRE)?; 27];
-    let mut awaited = None;
+    let mut chunks = [loading.peek(key, true).map_err(|_| Awaited {
+        watched: CENTRE,
+        all: 0,
+    })?; 27];
+    let (mut last, mut all) = (None, 0);
     for index in (0..27).filter(|&index| index != CENTRE) {
         match (loading.peek(neighbour(key, index), false), substitute) {
             (Ok(voxels), _) | (Err(_), Some(voxels)) => chunks[usize::from(index)] = voxels,
-            // The chunk that was asked for last is likely to come last, so the leaf is woken only once.
-            (Err(turn), None) => awaited = awaited.max(Some((turn, index))),
+            // The chunk that was asked for last is likely to come last, which spares the leaf a wake-up.
+            (Err(turn), None) => (last, all) = (last.max(Some((turn, index))), all | 1 << index),
         }
     }
-    awaited.map_or(Ok(chunks), |(_, index)| Err(index))
+    last.map_or(Ok(chunks), |(_, watched)| Err(Awaited { watched, all }))
 }

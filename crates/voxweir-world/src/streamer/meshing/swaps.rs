@@ -38,7 +38,7 @@ pub(in crate::streamer) struct Swaps<M> {
     groups: Vec<SwapGroup<M>>,
     groups_sent: u64,
     /// The series that have had a swap since the last update.
-    swapped_series: Vec<u64>,
+    swapped_series: Vec<u32>,
     /// The request of each leaf that has gone while it was being meshed.
     pub(super) to_abandon: Vec<RequestId>,
 }
