@@ -1,10 +1,9 @@
 //! How far the app sees: what the user asked for, and what suits the world and the device.
 
 use anyhow::Result;
+use voxweir_runtime::Sight;
 use voxweir_voxel::{BlockBox, Extent};
 use voxweir_world::{MAX_VIEW_DISTANCE, Viewer};
-
-use crate::sight::{LEAST_DETAIL, Sight};
 
 /// What a device can draw at a comfortable rate.
 #[derive(Clone, Copy)]
@@ -119,10 +118,7 @@ impl Distances {
         if let (Self::Whole(bounds), true) = (self, limit == Sight::UNLIMITED) {
             return Ok(Viewer::new(centre(bounds), MAX_VIEW_DISTANCE)?);
         }
-        let sight = self.at(camera).within(limit);
-        Ok(Viewer::new(camera, sight.view_distance)?
-            .with_detail_distance(sight.detail_distance)?
-            .with_far_detail(sight.far_detail)?)
+        Ok(self.at(camera).within(limit).viewer(camera)?)
     }
 
     /// Where the view ends, if it does.
@@ -160,7 +156,7 @@ impl Distances {
 }
 
 fn scaled(distance: f64, factor: f64) -> f64 {
-    let least = LEAST_DETAIL.min(distance.max(1.0));
+    let least = Sight::LEAST_DETAIL.min(distance.max(1.0));
     (distance * factor).round().clamp(least, MAX_VIEW_DISTANCE)
 }
 

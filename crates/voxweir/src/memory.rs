@@ -1,35 +1,32 @@
-//! Shares `--ram-mib` out among the things that grow with use, and measures the process.
+//! Turns `--ram-mib` and `--threads` into limits, and measures the process.
 
+use voxweir_runtime::RamCap;
 use voxweir_world::WorldOptions;
 
 use crate::cli;
+use crate::simulation::Limits;
 
-/// What a chunk with up to 256 kinds of block takes.
-const CHUNK_BYTES: u64 = 33 << 10;
+pub(crate) fn ram_cap(arguments: &cli::WorldOptions) -> Option<RamCap> {
+    arguments.ram_mib.map(|mib| RamCap::new(mib << 20))
+}
 
 /// The world's settings for a command line.
 pub(crate) fn world_options(arguments: &cli::WorldOptions) -> WorldOptions {
     let mut options = WorldOptions::default();
     options.threads = arguments.threads();
-    if let Some(mib) = arguments.ram_mib {
-        let share = |divisor: u64| usize::try_from((mib << 20) / divisor).unwrap_or(usize::MAX);
-        options.max_pending_edit_bytes = share(4);
-        options.max_undo_bytes = share(16);
-        options.max_commit_history_bytes = options.max_commit_history_bytes.min(share(16));
-        options.max_unsaved_chunks = share(4 * CHUNK_BYTES);
+    if let Some(cap) = ram_cap(arguments) {
+        cap.limit(&mut options);
     }
     options
 }
 
-/// The bytes that a view may settle at. It takes more while it is being lowered.
-pub(crate) fn view_allowance(arguments: &cli::WorldOptions) -> Option<u64> {
-    arguments.ram_mib.map(|mib| (mib << 20) / 2)
-}
-
-/// For each of the bodies' two maps. A body's move takes about 80 bytes.
-pub(crate) fn body_history_bytes(arguments: &cli::WorldOptions) -> usize {
+/// The simulation's. A body's move takes about 80 bytes of history.
+pub(crate) fn simulation_limits(arguments: &cli::WorldOptions) -> Limits {
     let share = arguments.ram_mib.map_or(u64::MAX, |mib| (mib << 20) / 32);
-    share.min(96 << 20) as usize
+    Limits {
+        history_bytes: share.min(96 << 20) as usize,
+        threads: arguments.threads,
+    }
 }
 
 pub(crate) fn mib(bytes: u64) -> f64 {

@@ -5,11 +5,11 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 use voxweir_render::{Camera, FrameReport};
+use voxweir_runtime::Sight;
 
 use crate::digger::Edits;
 use crate::memory::{self, mib};
 use crate::output;
-use crate::sight::Sight;
 use crate::stream::Stream;
 use crate::timing::{FrameTimes, Percentiles};
 use crate::why::Why;

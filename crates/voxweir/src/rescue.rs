@@ -1,27 +1,30 @@
 //! Keeps a world's edits in a new save, when they cannot go to their own or there is none.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, fs};
 
 use anyhow::{Result, anyhow};
+use voxweir_rewind::AtomicQueue;
+use voxweir_runtime::{Base, SAVE_EXTENSION};
 use voxweir_save::{Save, SaveError};
 use voxweir_voxel::{BlockRegistry, StorageError};
 use voxweir_world::{Budget, BusyError, Notice, StreamError};
 
-use crate::source::{AppWorld, BaseWorld, SAVE_EXTENSION, SharedSave};
+use crate::source::{AppWorld, SharedSave};
 
 /// As a folder, which leaves a save's name bare.
 const WORKING_DIRECTORY: &str = "";
 
 /// What a world was opened from, and so what a new save of it starts as.
 pub(crate) struct Origin {
-    base: BaseWorld,
+    base: Base,
     /// The save that the world writes to, which changes with each move.
     save: Option<SharedSave>,
     /// While a move is under way, the IO thread sends its new save here.
-    moving: Option<Receiver<(SharedSave, NewSave)>>,
+    moving: Option<Arc<AtomicQueue<(SharedSave, NewSave)>>>,
 }
 
 /// A save that a world has moved to. It displays as its path, and what it lacks.
@@ -45,7 +48,7 @@ impl fmt::Display for NewSave {
 }
 
 impl Origin {
-    pub(crate) fn new(base: BaseWorld, save: Option<SharedSave>) -> Self {
+    pub(crate) fn new(base: Base, save: Option<SharedSave>) -> Self {
         Self {
             base,
             save,
@@ -106,14 +109,15 @@ impl Origin {
     }
 
     fn start_move_into(&mut self, world: &mut AppWorld, folder: &Path) -> Result<(), BusyError> {
-        let (sender, made) = mpsc::channel();
+        let made = Arc::new(AtomicQueue::new(1));
+        let sender = Arc::clone(&made);
         let (base, old) = (self.base.clone(), self.save.clone());
         let (folder, blocks) = (folder.to_owned(), world.blocks().clone());
         world.move_storage(move || {
             let made = make_save(&folder, old.as_ref(), &base, &blocks);
             let (save, new) = made.map_err(StorageError::new)?;
             let save = SharedSave::new(save);
-            let _ = sender.send((save.clone(), new));
+            sender.push_evicting((save.clone(), new));
             Ok(save)
         })?;
         self.moving = Some(made);
@@ -143,13 +147,13 @@ impl Origin {
     }
 
     fn adopt_new_save(&mut self) -> Option<NewSave> {
-        let (save, new) = self.moving.take()?.try_recv().ok()?;
+        let (save, new) = self.moving.take()?.pop()?;
         self.save = Some(save);
         Some(new)
     }
 
     fn discard_new_save(&mut self) {
-        if let Some(Ok((save, new))) = self.moving.take().map(|made| made.try_recv()) {
+        if let Some((save, new)) = self.moving.take().and_then(|made| made.pop()) {
             drop(save);
             // It holds nothing that the world does not, so one that stays does no harm.
             let _ = fs::remove_file(new.path);
@@ -172,18 +176,18 @@ fn move_failure(errors: &[StreamError]) -> Option<&str> {
 fn make_save(
     folder: &Path,
     old: Option<&SharedSave>,
-    base: &BaseWorld,
+    base: &Base,
     blocks: &BlockRegistry,
 ) -> Result<(Save, NewSave), SaveError> {
     let stem = if old.is_some() { "rescued" } else { "world" };
     let numbered = (2..=u16::MAX).map(|number| format!("{stem}-{number}"));
     for name in [stem.to_owned()].into_iter().chain(numbered) {
         let (path, mut left_out) = (folder.join(name).with_extension(SAVE_EXTENSION), 0);
-        let made = match old.map(|old| (old, old.copy_to(&path))) {
+        let made = match old.map(|old| (old, old.with(|old| old.copy_to(&path)))) {
             None => base.create_save(&path, blocks),
             // The move itself copies what can be read of a damaged or vanished disk.
             Some((old, Err(error))) if !is_name_taken(&error) => {
-                left_out = old.leave_out_unreadable();
+                left_out = leave_out_unreadable(old);
                 base.create_save(&path, blocks)
             }
             Some((_, copied)) => copied,
@@ -193,6 +197,18 @@ fn make_save(
         }
     }
     Err(SaveError::Exists)
+}
+
+/// Has a move of the storage skip the records that cannot be read now, and returns their number.
+fn leave_out_unreadable(shared: &SharedSave) -> usize {
+    let (unreadable, unclaimed) = shared.with(|save| {
+        let mut keys: HashSet<_> = save.chunk_keys().collect();
+        keys.retain(|&key| save.read_chunk(key).is_err());
+        (keys, save.unclaimed_records().len())
+    });
+    let count = unreadable.len() + unclaimed;
+    shared.unlist(unreadable);
+    count
 }
 
 /// Another program may be making the same name just now, as when a log-off ends two at once.

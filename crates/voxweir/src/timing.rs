@@ -1,12 +1,8 @@
-//! Paces and measures the main thread's frames.
+//! Paces frames, and sums up how long they took.
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use cpu_time::ThreadTime;
 use serde::Serialize;
-
-use crate::stream::Frame;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Percentiles {
@@ -57,27 +53,6 @@ pub(crate) struct FrameTime {
     pub(crate) wall: Duration,
     /// Since the start of the frame before, if there was one.
     pub(crate) interval: Option<Duration>,
-}
-
-#[derive(Default)]
-pub(crate) struct Stopwatch {
-    last_start: Option<Instant>,
-}
-
-impl Stopwatch {
-    pub(crate) fn measure(
-        &mut self,
-        frame: impl FnOnce() -> Result<Frame>,
-    ) -> Result<(Frame, FrameTime)> {
-        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
-        let frame = frame()?;
-        let time = FrameTime {
-            cpu: cpu_start.elapsed(),
-            wall: start.elapsed().saturating_sub(frame.report.graphics_wait),
-            interval: self.last_start.replace(start).map(|last| start - last),
-        };
-        Ok((frame, time))
-    }
 }
 
 #[derive(Default)]

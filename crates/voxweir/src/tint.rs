@@ -5,9 +5,6 @@ use std::collections::HashSet;
 use clap::ValueEnum;
 use voxweir_render::{DrawHooks, Renderer, level_colour};
 use voxweir_voxel::ChunkKey;
-use voxweir_world::ChunkStage;
-
-use crate::source::AppWorld;
 
 type Swatch = (&'static str, [u8; 3]);
 
@@ -32,15 +29,22 @@ impl Tint {
     }
 
     /// The hook cannot ask the renderer that calls it, so this asks about every drawable chunk first.
-    pub(crate) fn hooks<'a>(self, world: &'a AppWorld, renderer: &Renderer) -> DrawHooks<'a> {
+    /// `in_view` gives the chunks that the world wants drawn.
+    pub(crate) fn hooks<'a>(
+        self,
+        in_view: impl FnOnce() -> HashSet<ChunkKey>,
+        renderer: &Renderer,
+    ) -> DrawHooks<'a> {
         match self {
             Self::None => DrawHooks::new(),
             Self::Level => DrawHooks::new().with_level_tint(),
             Self::State => {
                 let is_changing = |key: &ChunkKey| renderer.is_changing(*key);
                 let changing: HashSet<_> = renderer.drawable_keys().filter(is_changing).collect();
-                DrawHooks::new()
-                    .with_tint(move |key| Some(swatch(world.stage(key), changing.contains(&key)).1))
+                let in_view = in_view();
+                DrawHooks::new().with_tint(move |key| {
+                    Some(swatch(in_view.contains(&key), changing.contains(&key)).1)
+                })
             }
         }
     }
@@ -60,10 +64,10 @@ impl Tint {
 }
 
 /// For a chunk that is on screen.
-fn swatch(stage: ChunkStage, is_changing: bool) -> Swatch {
-    match stage {
-        ChunkStage::Drawn | ChunkStage::Faceless if is_changing => UPLOADING,
-        ChunkStage::Drawn => CURRENT,
-        _ => STAND_IN,
+fn swatch(is_in_view: bool, is_changing: bool) -> Swatch {
+    match (is_in_view, is_changing) {
+        (true, true) => UPLOADING,
+        (true, false) => CURRENT,
+        (false, _) => STAND_IN,
     }
 }

@@ -5,6 +5,7 @@ mod export;
 mod heightmap;
 mod saves;
 mod values;
+mod window;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -20,9 +21,9 @@ pub(crate) use self::bodies::SimulateArguments;
 pub(crate) use self::export::{Column, ExportArguments};
 pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
+pub(crate) use self::window::OverlayMode;
 use crate::flight::FlightPath;
 use crate::output;
-use crate::overlay::OverlayMode;
 use crate::tint::Tint;
 
 /// Streams large voxel worlds to a Vulkan GPU.
@@ -36,7 +37,7 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Fly through a world in a window
-    #[command(after_help = crate::commands::view::CONTROLS)]
+    #[command(after_help = window::CONTROLS)]
     View(ViewArguments),
     /// Stream until the view is complete, and write one picture
     Render(RenderArguments),

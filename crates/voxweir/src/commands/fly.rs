@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use voxweir_render::Renderer;
+use voxweir_runtime::Access;
 
 use super::headless::Headless;
 use crate::cli::FlyArguments;
@@ -12,7 +13,7 @@ use crate::flight::{FRAMES_A_SECOND, FlightPath};
 use crate::output::{self, OutputFile};
 use crate::plot::Plot;
 use crate::progress;
-use crate::source::{self, Access};
+use crate::source;
 use crate::stream::Stream;
 use crate::timing::Pacer;
 
@@ -27,7 +28,7 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
         .transpose()?;
     let opened = source::open(&arguments.world, Access::Read)?;
     ensure!(
-        !arguments.dig || opened.save.is_none(),
+        !arguments.dig || opened.save().is_none(),
         "a flight does not change a save; leave out --dig"
     );
     let mut stream = Stream::new(

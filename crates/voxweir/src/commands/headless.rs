@@ -4,12 +4,12 @@ use anyhow::Result;
 use voxweir_render::{Camera, FrameReport};
 use voxweir_voxel::BlockPos;
 
-use crate::cli::GraphicsOptions;
+use crate::cli::{GraphicsOptions, OverlayMode};
 use crate::output::OutputFile;
-use crate::overlay::{Caption, Overlay, OverlayMode};
+use crate::overlay::{Caption, Overlay};
 use crate::report::Report;
-use crate::stream::{Drawing, Stream};
-use crate::timing::{FrameTime, FrameTimes, Stopwatch};
+use crate::stream::{Drawing, Stopwatch, Stream};
+use crate::timing::{FrameTime, FrameTimes};
 use crate::why::Why;
 
 pub(super) struct Headless {

@@ -1,10 +1,11 @@
 //! `voxweir new`: makes a save.
 
 use anyhow::{Context, Result, ensure};
+use voxweir_runtime::{Access, SAVE_EXTENSION};
 
 use crate::cli::NewArguments;
 use crate::output::{self, has_extension};
-use crate::source::{self, Access, SAVE_EXTENSION};
+use crate::source;
 
 pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
     let (path, name) = (&arguments.save, arguments.save.display());
@@ -17,15 +18,15 @@ pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
         folder.is_none_or(|folder| folder.is_dir()),
         "cannot make {name}: its folder does not exist; make that first"
     );
-    let from = source::open_named(
+    let mut from = source::open_named(
         &arguments.from,
         arguments.seed,
         &arguments.heightmap,
         Access::Read,
     )?;
-    let save = match from.save {
+    let save = match from.take_save() {
         Some(mut original) => original.compact_to(path),
-        None => from.base.create_save(path, &from.blocks),
+        None => from.base().create_save(path, from.blocks()),
     };
     save.and_then(|save| save.close())
         .with_context(|| format!("cannot make {name}"))?;

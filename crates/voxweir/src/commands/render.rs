@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use voxweir_render::Renderer;
+use voxweir_runtime::Access;
 
 use super::headless::Headless;
 use crate::cli::RenderArguments;
 use crate::output::OutputFile;
 use crate::progress;
-use crate::source::{self, Access};
+use crate::source;
 use crate::stream::{Drawing, Stream};
 use crate::timing::Pacer;
 

@@ -1,26 +1,28 @@
 //! `voxweir simulate`: bodies in fixed steps, with the same result however the threads run.
 
 use anyhow::Result;
+use voxweir_mesh::GreedyMesher;
+use voxweir_runtime::Access;
 
 use crate::cli::SimulateArguments;
 use crate::distances::DeviceDefaults;
-use crate::editing::Editor;
-use crate::simulation::{Scene, Simulator, Summary, run_in_lockstep};
-use crate::source::{self, Access};
+use crate::simulation::{Impacts, Scene, Simulator, Summary, run_in_lockstep};
+use crate::source;
 use crate::{memory, output};
 
 pub(crate) fn run(arguments: &SimulateArguments) -> Result<()> {
     let mut opened = source::open(&arguments.world, Access::Read)?;
     let whole = opened.extent();
     let extent = opened.main_part(whole);
-    let camera = (opened.source).starting_camera(extent, DeviceDefaults::GPU.size);
-    let scene = Scene::new(arguments.bodies, extent, camera, &opened.blocks);
-    let mut world = opened.into_world(memory::world_options(&arguments.world))?;
-    let mut editor = Editor::new();
-    let history_bytes = memory::body_history_bytes(&arguments.world);
-    let (mut simulator, mut link) = Simulator::new(scene, history_bytes, &mut world, &editor);
+    let camera = source::starting_camera(opened.source(), extent, DeviceDefaults::GPU.size);
+    let scene = Scene::new(arguments.bodies, extent, camera, opened.blocks());
+    let mut world =
+        opened.into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?;
+    let mut impacts = Impacts::new();
+    let limits = memory::simulation_limits(&arguments.world);
+    let (mut simulator, mut link) = Simulator::new(scene, limits, &mut world, &impacts);
     let ends = (&mut simulator, &mut link);
-    run_in_lockstep(ends, &mut world, &mut editor, arguments.steps)?;
+    run_in_lockstep(ends, &mut world, &mut impacts, arguments.steps)?;
 
     let summary = simulator.summary();
     if arguments.json {

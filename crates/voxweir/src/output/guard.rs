@@ -5,8 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-
-pub(crate) const SAVE_EXTENSION: &str = "voxweir";
+use voxweir_runtime::SAVE_EXTENSION;
 
 const SQLITE_SIGNATURE: &[u8] = b"SQLite format 3\0";
 

@@ -1,12 +1,10 @@
 //! What streaming is doing, drawn over the picture with egui. It takes no input of its own.
 
 mod graph;
-mod painter;
 mod panel;
 
 use std::sync::Arc;
 
-use clap::ValueEnum;
 use egui::epaint::ImageDelta;
 use egui::{
     Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Pos2, RawInput, Rect,
@@ -15,7 +13,8 @@ use egui::{
 use voxweir_render::Camera;
 
 use self::graph::FrameGraph;
-pub(crate) use self::painter::Painter;
+use crate::cli::OverlayMode;
+use crate::painter::Painter;
 use crate::stream::{Drawing, Stream};
 use crate::timing::FrameTime;
 
@@ -23,23 +22,6 @@ const FONT: FontId = FontId::monospace(11.0);
 
 /// The picture, in points, that the full overlay is laid out to leave most of.
 const ROOMY_SIZE: Vec2 = Vec2::new(640.0, 360.0);
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub(crate) enum OverlayMode {
-    None,
-    Status,
-    Full,
-}
-
-impl OverlayMode {
-    pub(crate) fn next(self) -> Self {
-        match self {
-            Self::Full => Self::Status,
-            Self::Status => Self::None,
-            Self::None => Self::Full,
-        }
-    }
-}
 
 /// What the overlay shows that a [`Stream`] does not know.
 pub(crate) struct Caption<'a> {

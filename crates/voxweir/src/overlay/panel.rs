@@ -83,7 +83,7 @@ fn queues_and_memory(ui: &mut Ui, stream: &Stream) {
         ui,
         "view in RAM",
         gauges.ram_bytes(),
-        stream.caps.ram_allowance,
+        stream.caps.ram_allowance(),
     );
 }
 

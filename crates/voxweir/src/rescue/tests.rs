@@ -1,15 +1,18 @@
+use voxweir_mesh::GreedyMesher;
+use voxweir_runtime::OpenOptions;
 use voxweir_voxel::{Block, BlockPos};
 use voxweir_world::WorldOptions;
 
 use super::*;
-use crate::cli::HeightmapArguments;
-use crate::source::{self, Access};
 
 fn open(name: &Path) -> (AppWorld, Origin) {
-    let heightmap = HeightmapArguments::default();
-    let opened = source::open_named(name, 0, &heightmap, Access::Write).unwrap();
-    let base = opened.base.clone();
-    let (world, save) = (opened.into_world_and_save(WorldOptions::default())).unwrap();
+    open_with(name, WorldOptions::default())
+}
+
+fn open_with(name: &Path, options: WorldOptions) -> (AppWorld, Origin) {
+    let opened = voxweir_runtime::open(name, &OpenOptions::default()).unwrap();
+    let base = opened.base().clone();
+    let (world, save) = (opened.into_world_and_save(GreedyMesher::new(), options)).unwrap();
     (world, Origin::new(base, save))
 }
 
@@ -34,7 +37,7 @@ fn placed(path: &Path) -> Vec<i32> {
 /// Makes `old.voxweir`, with a block at each x.
 fn old_save(folder: &Path, xs: &[i32]) -> PathBuf {
     let path = folder.join("old.voxweir");
-    drop((BaseWorld::Empty.create_save(&path, &BlockRegistry::new())).unwrap());
+    drop((Base::Empty.create_save(&path, &BlockRegistry::new())).unwrap());
     let (mut world, _) = open(&path);
     xs.iter().for_each(|&x| place(&mut world, x));
     world.shutdown().unwrap();

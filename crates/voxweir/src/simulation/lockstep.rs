@@ -7,8 +7,7 @@ use voxweir_mesh::Mesher;
 use voxweir_voxel::Generator;
 use voxweir_world::{Budget, World};
 
-use super::{Link, Simulator};
-use crate::editing::Editor;
+use super::{Impacts, Link, Simulator};
 use crate::progress;
 
 /// Takes turns with the world, which must have no viewers. Each step waits for its chunks, and sees
@@ -16,13 +15,13 @@ use crate::progress;
 pub(crate) fn run_in_lockstep<G: Generator, M: Mesher>(
     (simulator, link): (&mut Simulator, &mut Link),
     world: &mut World<G, M>,
-    editor: &mut Editor,
+    impacts: &mut Impacts,
     steps: u32,
 ) -> Result<()> {
     let bar = progress::bar("simulating", "steps", steps.into());
     for step in 0..=steps {
         loop {
-            let is_flushed = editor.flush_impacts(world, usize::MAX);
+            let is_flushed = impacts.flush(world, usize::MAX);
             let _no_meshes = world.update(&[], Budget::UNLIMITED);
             if let Some(error) = world.pop_error() {
                 return Err(error.into());

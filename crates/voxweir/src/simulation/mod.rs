@@ -9,9 +9,10 @@
 //! | Debris and the rewind key | the main thread | an atomic queue and an atomic map |
 //! | Bodies' shapes and motions | the simulator, once a step | two rewindable maps with a clock of their own |
 //! | The chunks to keep loaded | the simulator | a third map, which is never rewound |
-//! | Impacts | the simulator | the editor's deferred queue, by step and body |
+//! | Impacts | the simulator | an edit queue, by step and body |
 
 mod ground;
+mod impacts;
 mod input;
 mod link;
 mod lockstep;
@@ -23,10 +24,11 @@ mod tests;
 mod thread;
 mod timeline;
 
+pub(crate) use self::impacts::Impacts;
 pub(crate) use self::link::Link;
 pub(crate) use self::lockstep::run_in_lockstep;
 pub(crate) use self::scene::Scene;
-pub(crate) use self::simulator::{Simulator, Summary};
+pub(crate) use self::simulator::{Limits, Simulator, Summary};
 pub(crate) use self::thread::SimulationThread;
 
 /// The most bodies at a time. Past it, `--bodies` is refused and digging leaves no debris.

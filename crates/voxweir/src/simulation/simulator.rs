@@ -11,11 +11,11 @@ use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
 use voxweir_world::{World, WorldReader};
 
 use super::ground::WantedGround;
+use super::impacts::{ImpactSender, Impacts};
 use super::input::{Dig, Input, Switch};
 use super::physics::{self, Body, BodyId, Footing, Physics, Surroundings};
 use super::timeline::Timeline;
 use super::{Link, MAX_BODIES, Scene};
-use crate::editing::{Editor, ImpactSender};
 
 /// Debris from one dig: this many pieces for a block, and as many more for each block of radius.
 const PIECES: u32 = 6;
@@ -23,6 +23,24 @@ const MOST_PIECES: u32 = 64;
 
 /// Much of a step runs on one thread, so more than this gain little.
 const MOST_THREADS: usize = 8;
+
+/// What a simulation may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    /// For each of the bodies' two maps.
+    pub(crate) history_bytes: usize,
+    /// The most threads for a step, if the user has said.
+    pub(crate) threads: Option<NonZeroUsize>,
+}
+
+impl Limits {
+    /// Up to half of the machine's, which leaves the rest to the frame and to streaming.
+    pub(super) fn threads_on(self, machine: Option<NonZeroUsize>) -> NonZeroUsize {
+        let half = machine.map_or(0, |all| all.get() / 2).min(MOST_THREADS);
+        let allowed = self.threads.map_or(half, |most| half.min(most.get()));
+        NonZeroUsize::new(allowed).unwrap_or(NonZeroUsize::MIN)
+    }
+}
 
 pub(crate) struct Simulator {
     /// In order of id.
@@ -60,11 +78,11 @@ pub(crate) struct Summary {
 impl Simulator {
     pub(crate) fn new<G: Generator, M: Mesher>(
         scene: Scene,
-        history_bytes: usize,
+        limits: Limits,
         world: &mut World<G, M>,
-        editor: &Editor,
+        impacts: &Impacts,
     ) -> (Self, Link) {
-        let (timeline, bodies) = Timeline::new(&scene.bodies, history_bytes);
+        let (timeline, bodies) = Timeline::new(&scene.bodies, limits.history_bytes);
         let (mut ground, held) = WantedGround::new();
         ground.follow(&scene.bodies);
         let link = Link {
@@ -82,12 +100,12 @@ impl Simulator {
             next_id: scene.bodies.last().map_or(0, |body| body.id + 1),
             bodies: scene.bodies,
             surroundings: scene.surroundings,
-            physics: Physics::new(default_threads()),
+            physics: Physics::new(limits.threads_on(available_parallelism().ok())),
             frames: link.frames.reader(),
             terrain: world.reader(),
             timeline,
             ground,
-            impacts: editor.impact_sender(),
+            impacts: impacts.sender(),
             input: Arc::clone(&link.input),
         };
         (simulator, link)
@@ -167,12 +185,6 @@ impl Simulator {
             ..self.summary.clone()
         }
     }
-}
-
-/// Half of the machine, which leaves the rest to the frame and to streaming.
-fn default_threads() -> NonZeroUsize {
-    let half = available_parallelism().map_or(0, |all| all.get() / 2);
-    NonZeroUsize::new(half.min(MOST_THREADS)).unwrap_or(NonZeroUsize::MIN)
 }
 
 /// Remembers a chunk for each parity of the three coordinates, so a body on a corner finds all eight.

@@ -18,7 +18,7 @@ impl Stream {
     pub(crate) fn pose_bodies(&mut self, count: u32, steps: u32) -> Result<()> {
         let (mut simulator, mut link) = self.drop_bodies(count);
         let ends = (&mut simulator, &mut link);
-        run_in_lockstep(ends, &mut self.world, &mut self.editor, steps)?;
+        run_in_lockstep(ends, &mut self.world, &mut self.impacts, steps)?;
         self.bodies = Some(link);
         Ok(())
     }
@@ -28,19 +28,9 @@ impl Stream {
         let scene = Scene::new(count, self.main_part, self.starting_camera, blocks);
         Simulator::new(
             scene,
-            self.body_history_bytes,
+            self.simulation_limits,
             &mut self.world,
-            &self.editor,
+            &self.impacts,
         )
-    }
-
-    pub(super) fn exchange_with_simulation(&mut self) -> Result<()> {
-        if let Some(link) = &mut self.bodies {
-            link.commit(&mut self.world);
-            if let Some(boxes) = link.pull_boxes() {
-                self.renderer.set_boxes(boxes);
-            }
-        }
-        self.simulation.iter().try_for_each(SimulationThread::check)
     }
 }

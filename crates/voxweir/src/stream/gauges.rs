@@ -1,6 +1,7 @@
 //! The world's and the renderer's counts, read together.
 
 use voxweir_render::RenderStats;
+use voxweir_runtime::{MeshMemory, RamCap};
 use voxweir_scheduler::SchedulerStats;
 use voxweir_world::WorldStats;
 
@@ -9,7 +10,7 @@ pub(crate) struct Gauges {
     pub(crate) world: WorldStats,
     pub(crate) depths: SchedulerStats,
     pub(crate) renderer: RenderStats,
-    pub(crate) upload_room: usize,
+    pub(super) meshes: MeshMemory,
 }
 
 impl Gauges {
@@ -28,7 +29,6 @@ impl Gauges {
 
     /// The memory that grows with the view.
     pub(crate) fn ram_bytes(&self) -> u64 {
-        (self.world.resident_bytes + self.world.overhead_bytes) as u64
-            + self.renderer.unstaged_bytes
+        RamCap::view_bytes(&self.world, self.meshes)
     }
 }

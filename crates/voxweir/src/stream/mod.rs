@@ -4,30 +4,32 @@ mod bodies;
 mod caps;
 mod gauges;
 mod options;
+mod shot;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use tracing::trace_span;
-use voxweir_render::{Backdrop, Camera, FrameReport, RenderError, Renderer, RendererOptions, View};
-use voxweir_voxel::{BlockId, ChunkKey, Extent};
-use voxweir_world::{Budget, EditError, StreamError};
+use voxweir_mesh::{GreedyMesher, QuadMesh, SwapGroup};
+use voxweir_render::{Camera, FrameReport, RenderError, Renderer, RendererOptions};
+use voxweir_runtime::{EditQueue, Frame, MeshSink, Opened, Sight, Source};
+use voxweir_voxel::{ChunkKey, Extent};
+use voxweir_world::{EditError, StreamError};
 
 use self::caps::Caps;
 pub(crate) use self::gauges::Gauges;
-use self::options::renderer_options;
+use self::options::{MessageCount, renderer_options};
+pub(crate) use self::shot::Drawing;
+use self::shot::Shot;
+pub(crate) use self::stopwatch::Stopwatch;
 use crate::cli::{self, GraphicsOptions};
 use crate::distances::{self, DeviceDefaults, Distances};
-use crate::editing::Editor;
-use crate::overlay::Painter;
 use crate::rescue::Origin;
-use crate::sight::Sight;
-use crate::simulation::{Link, SimulationThread};
-use crate::source::{AppWorld, Opened, Source};
+use crate::simulation::{Impacts, Limits, Link, SimulationThread};
+use crate::source::{self, AppWorld};
 use crate::tint::Tint;
 use crate::{memory, output, profiling};
 
@@ -38,15 +40,8 @@ const WORLD_TIME: Duration = Duration::from_millis(3);
 /// Each may cost a chunk's copy and several meshes.
 const IMPACTS_A_FRAME: usize = 16;
 
-pub(crate) enum Drawing<'a> {
-    Rasterise,
-    Overlaid(&'a mut Painter),
-    /// Everything but rasterising.
-    Skip,
-}
-
 /// What happened in one frame.
-pub(crate) struct Frame {
+pub(crate) struct FrameOutcome {
     pub(crate) report: FrameReport,
     /// Why an edit was not made.
     pub(crate) rejection: Option<EditError>,
@@ -61,7 +56,8 @@ pub(crate) struct Stream {
     pub(crate) origin: Origin,
     pub(crate) renderer: Renderer,
     pub(crate) starting_camera: Camera,
-    pub(crate) editor: Editor,
+    pub(crate) editor: EditQueue,
+    pub(crate) impacts: Impacts,
     /// An edited chunk to watch for. It is cleared when its new mesh goes to the renderer.
     pub(crate) awaited_edit: Option<ChunkKey>,
     /// This end of the simulation, if there is one.
@@ -73,12 +69,12 @@ pub(crate) struct Stream {
     distances: Distances,
     pub(crate) caps: Caps,
     pub(crate) tint: Tint,
-    body_history_bytes: usize,
+    simulation_limits: Limits,
     /// The last failure of storage that was logged. Autosaves would repeat it every few seconds.
     last_warning: String,
     background: Option<[u8; 3]>,
     cull_caves: bool,
-    validation_messages: Arc<AtomicUsize>,
+    validation_messages: MessageCount,
     started: Instant,
     pub(crate) time_to_full_view: Option<Duration>,
 }
@@ -90,9 +86,8 @@ impl Stream {
         graphics: &GraphicsOptions,
         make_renderer: impl FnOnce(RendererOptions) -> Result<Renderer, RenderError>,
     ) -> Result<Self> {
-        let validation_messages = Arc::default();
-        let mut renderer =
-            make_renderer(renderer_options(graphics, Arc::clone(&validation_messages)))?;
+        let validation_messages = MessageCount::new();
+        let mut renderer = make_renderer(renderer_options(graphics, validation_messages.clone()))?;
         for failure in renderer.devices_passed_over() {
             let name = renderer.device_name();
             output::log(format_args!("warning: {failure}; using {name}"));
@@ -103,27 +98,29 @@ impl Stream {
 
         let extent = opened.extent();
         let (view, detail) = (graphics.view_distance, graphics.detail_distance);
-        let distances = match (&opened.source, extent) {
+        let distances = match (opened.source(), extent) {
             (Source::Heightmap(_), Extent::Bounded(bounds)) => {
                 Distances::for_landscape(view, detail, bounds, defaults)
             }
             _ => Distances::choose(view, detail, extent, defaults),
         };
         let main_part = opened.main_part(extent);
-        let starting_camera =
-            (graphics.camera).unwrap_or_else(|| opened.source.starting_camera(main_part, size));
-        let base = opened.base.clone();
-        let (streamed, save) = opened.into_world_and_save(memory::world_options(world))?;
+        let starting_camera = (graphics.camera)
+            .unwrap_or_else(|| source::starting_camera(opened.source(), main_part, size));
+        let base = opened.base().clone();
+        let (streamed, save) =
+            opened.into_world_and_save(GreedyMesher::new(), memory::world_options(world))?;
         Ok(Self {
             distances,
-            caps: Caps::new(memory::view_allowance(world)),
+            caps: Caps::new(memory::ram_cap(world)),
             tint: graphics.tint,
-            body_history_bytes: memory::body_history_bytes(world),
+            simulation_limits: memory::simulation_limits(world),
             starting_camera,
             world: streamed,
             origin: Origin::new(base, save),
             renderer,
-            editor: Editor::new(),
+            editor: EditQueue::default(),
+            impacts: Impacts::new(),
             awaited_edit: None,
             bodies: None,
             simulation: None,
@@ -144,7 +141,7 @@ impl Stream {
         camera: Camera,
         seconds: f64,
         drawing: Drawing<'_>,
-    ) -> Result<Frame> {
+    ) -> Result<FrameOutcome> {
         self.frame_with(camera, seconds, drawing, || {})
     }
 
@@ -155,23 +152,38 @@ impl Stream {
         seconds: f64,
         drawing: Drawing<'_>,
         before_present: impl FnOnce(),
-    ) -> Result<Frame> {
+    ) -> Result<FrameOutcome> {
         let span = trace_span!("frame").entered();
         let rejection = trace_span!("flush edits").in_scope(|| self.flush_edits());
-        trace_span!("update the world").in_scope(|| self.update_world(camera))?;
+        let shot = self.shot(camera, seconds);
+        let viewers = [self.distances.viewer(camera.position, self.caps.limit())?];
+        let mut watch_for_edit = |group: &SwapGroup<QuadMesh>| {
+            self.awaited_edit.take_if(|key| {
+                group.is_urgent() && group.iter().any(|change| change.key() == *key)
+            });
+        };
+        let frame = (Frame::new(&viewers).with_time(WORLD_TIME)).with_watcher(&mut watch_for_edit);
+        let report = frame.run(&mut self.world, &mut self.renderer, |world, renderer| {
+            if let Some(link) = &mut self.bodies {
+                let _span = trace_span!("trade with the simulation").entered();
+                link.commit(world);
+                if let Some(boxes) = link.pull_boxes() {
+                    renderer.set_boxes(boxes);
+                }
+            }
+            trace_span!("render").in_scope(|| shot.draw(world, renderer, drawing, before_present))
+        })?;
         let storage_errors = self.take_storage_errors()?;
-        trace_span!("trade with the simulation").in_scope(|| self.exchange_with_simulation())?;
-        let report = trace_span!("render")
-            .in_scope(|| self.draw(camera, seconds, drawing, before_present))?;
+        (self.simulation.iter()).try_for_each(SimulationThread::check)?;
 
-        let (gauges, allowed) = (self.gauges(), self.sight_in_use(camera));
-        let warning = self.caps.follow(&gauges, allowed)?;
+        let in_use = self.sight_in_use(camera);
+        let warning = (self.caps).follow(&self.world.stats(), &self.renderer, in_use)?;
         if self.time_to_full_view.is_none() && self.is_complete() {
             self.time_to_full_view = Some(self.started.elapsed());
         }
         drop(span);
         profiling::end_frame();
-        Ok(Frame {
+        Ok(FrameOutcome {
             report,
             rejection,
             storage_errors,
@@ -181,23 +193,11 @@ impl Stream {
 
     fn flush_edits(&mut self) -> Option<EditError> {
         let flushed = self.editor.flush(&mut self.world, EDIT_TIME);
-        self.editor.flush_impacts(&mut self.world, IMPACTS_A_FRAME);
+        self.impacts.flush(&mut self.world, IMPACTS_A_FRAME);
         flushed.err().map(|rejection| rejection.reason)
     }
 
-    fn update_world(&mut self, camera: Camera) -> Result<()> {
-        let viewer = self.distances.viewer(camera.position, self.caps.limit())?;
-        let budget = Budget::new(WORLD_TIME, self.renderer.upload_room());
-        for group in self.world.update(&[viewer], budget) {
-            self.awaited_edit.take_if(|key| {
-                group.is_urgent() && group.iter().any(|change| change.key() == *key)
-            });
-            self.renderer.enqueue(group);
-        }
-        Ok(())
-    }
-
-    /// The renderer's part of a frame.
+    /// Draws the world as the last frame left it.
     pub(crate) fn draw(
         &mut self,
         camera: Camera,
@@ -206,23 +206,8 @@ impl Stream {
         before_present: impl FnOnce(),
     ) -> Result<FrameReport> {
         self.renderer.set_blocks(self.world.blocks());
-        let view = self.view(camera, seconds);
-        let mut painted = Ok(());
-        let report = match drawing {
-            Drawing::Skip => self.renderer.frame_without_drawing(&view)?,
-            Drawing::Rasterise | Drawing::Overlaid(_) => {
-                let tinted = self.tint.hooks(&self.world, &self.renderer);
-                let mut hooks = tinted.with_before_present(before_present);
-                if let Drawing::Overlaid(painter) = drawing {
-                    hooks = hooks.with_overlay(|pass| painted = painter.paint(pass));
-                }
-                self.renderer.draw_with(&view, hooks)?
-            }
-        };
-        for mesh in self.renderer.drain_spent_meshes() {
-            self.world.recycle(mesh);
-        }
-        painted.map(|()| report)
+        let shot = self.shot(camera, seconds);
+        shot.draw(&self.world, &mut self.renderer, drawing, before_present)
     }
 
     /// Any other failure is a bug in the generator or the mesher, and ends the run.
@@ -243,20 +228,15 @@ impl Stream {
         Ok(errors)
     }
 
-    fn view(&self, camera: Camera, seconds: f64) -> View {
-        let distance = self.distances.view(self.caps.limit());
-        let fog_distance = distance.map(|distance| distance * self.world.stats().reach);
-        let mut view = View::new(camera);
-        view.backdrop = self
-            .background
-            .map_or(Backdrop::Sky { fog_distance }, Backdrop::Flat);
-        view.seconds = seconds;
-        view.cull_caves = self.cull_caves;
-        view.eye_block = self
-            .world
-            .block(camera.position.map(|c| c.floor() as i32).into())
-            .unwrap_or(BlockId::AIR);
-        view
+    fn shot(&self, camera: Camera, seconds: f64) -> Shot {
+        Shot {
+            camera,
+            seconds,
+            view_distance: self.distances.view(self.caps.limit()),
+            background: self.background,
+            cull_caves: self.cull_caves,
+            tint: self.tint,
+        }
     }
 
     /// What is asked for, as far as it fits in memory and reaches any of the world.
@@ -274,7 +254,7 @@ impl Stream {
         let wanted = self.distances.at(camera.position);
         let in_use = distances::in_use(wanted, camera.position, self.extent);
         self.distances = change(self.distances, in_use);
-        self.caps.note_new_distances();
+        self.caps.governor.forget_failures();
         self.distances.at(camera.position)
     }
 
@@ -295,7 +275,7 @@ impl Stream {
     pub(crate) fn is_complete(&self) -> bool {
         self.world.stats().is_complete
             && self.renderer.stats().pending_groups == 0
-            && self.caps.is_at_rest()
+            && self.caps.governor.is_at_rest()
     }
 
     pub(crate) fn gauges(&self) -> Gauges {
@@ -303,7 +283,7 @@ impl Stream {
             world: self.world.stats(),
             depths: self.world.scheduler_stats(),
             renderer: self.renderer.stats(),
-            upload_room: self.renderer.upload_room(),
+            meshes: self.renderer.memory(),
         }
     }
 
@@ -324,7 +304,7 @@ impl Stream {
         self.world.shutdown()?;
         drop(self.origin);
         self.renderer.shutdown()?;
-        let messages = self.validation_messages.load(Ordering::Relaxed);
+        let messages = self.validation_messages.get();
         ensure!(
             messages == 0,
             "Vulkan's validation layer reported {messages} problems, shown above; please report them"

@@ -9,6 +9,8 @@ mod session;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use voxweir_mesh::GreedyMesher;
+use voxweir_runtime::Access;
 
 use self::input::{Arrival, Input};
 use self::records::Records;
@@ -16,20 +18,20 @@ use self::session::Session;
 use crate::cli::EditArguments;
 use crate::rescue::Origin;
 use crate::script::Lines;
-use crate::source::{self, Access};
+use crate::source;
 use crate::{memory, output};
 
 pub(crate) fn run(arguments: &EditArguments) -> Result<()> {
     let opened = source::open_save(&arguments.save, Access::Write)?;
-    let base = opened.base.clone();
+    let base = opened.base().clone();
     let options = memory::world_options(&arguments.world_options());
-    let (world, save) = opened.into_world_and_save(options)?;
+    let (world, save) = opened.into_world_and_save(GreedyMesher::new(), options)?;
     let records = Records::of(save.clone().expect("it was opened as a save"))?;
     let origin = Origin::new(base, save);
-    let input = Input::open(&arguments.script)?;
+    let mut input = Input::open(&arguments.script)?;
     let mut session = Session::new(world, origin, records, arguments, input.bar.clone());
 
-    let ran = run_script(&input, &mut session);
+    let ran = run_script(&mut input, &mut session);
     // Whatever stopped the script, the lines that ran are kept.
     let saved = session.finish(ran.is_ok());
     match (ran, saved) {
@@ -46,7 +48,7 @@ enum Stop {
     SaveFailed(anyhow::Error),
 }
 
-fn run_script(input: &Input, session: &mut Session) -> Result<(), Stop> {
+fn run_script(input: &mut Input, session: &mut Session) -> Result<(), Stop> {
     let mut lines = Lines::default();
     let interrupted = |session: &Session| {
         let line = session.line();

@@ -29,7 +29,7 @@ impl Records {
         }
         for key in edit.chunks()? {
             if self.unread.remove(&key) {
-                self.save.read_chunk(key)?;
+                self.save.with(|save| save.read_chunk(key))?;
             }
         }
         Ok(())

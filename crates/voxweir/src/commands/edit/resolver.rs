@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
+use voxweir_runtime::read_vox_file;
 use voxweir_terrain::Terrain;
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Model};
 
 use crate::script::{BlockName, quoted};
-use crate::source::{AppWorld, read_vox_file};
+use crate::source::AppWorld;
 
 /// Beside the last model used, earlier ones are kept up to these.
 const MAX_CACHED_MODELS: usize = 64;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
+use voxweir_runtime::EditQueue;
 use voxweir_world::{Budget, Edit, StreamError};
 
 use super::Stop;
@@ -11,7 +12,6 @@ use super::backlog::Backlog;
 use super::records::Records;
 use super::resolver::Resolver;
 use crate::cli::EditArguments;
-use crate::editing::Editor;
 use crate::output;
 use crate::rescue::Origin;
 use crate::script::Command;
@@ -24,7 +24,7 @@ pub(super) struct Session {
     origin: Origin,
     records: Records,
     backlog: Backlog,
-    editor: Editor,
+    editor: EditQueue,
     resolver: Resolver,
     save_name: String,
     json: bool,
@@ -51,7 +51,7 @@ impl Session {
             origin,
             records,
             backlog: Backlog::default(),
-            editor: Editor::new(),
+            editor: EditQueue::default(),
             resolver: Resolver::new(),
             save_name: arguments.save.display().to_string(),
             json: arguments.json,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use voxweir_runtime::Source;
 use voxweir_scheduler::{Cancelled, Context, Worker};
 use voxweir_voxel::{
     Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, VoxelPos,
@@ -10,7 +11,6 @@ use voxweir_voxel::{
 use super::Format;
 use super::columns::Rows;
 use crate::cli::ExportArguments;
-use crate::source::Source;
 
 #[derive(Default)]
 pub(super) struct Listing {

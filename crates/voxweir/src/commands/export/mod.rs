@@ -9,6 +9,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use voxweir_mesh::GreedyMesher;
+use voxweir_runtime::{Access, Opened};
 use voxweir_save::SaveError;
 use voxweir_scheduler::{Kind, Outcome, Request, Scheduler, SchedulerOptions};
 use voxweir_vox::Writer;
@@ -19,7 +21,7 @@ use self::selection::chunks_to_export;
 use crate::cli::ExportArguments;
 use crate::interrupt::Interrupt;
 use crate::output::{self, OutputFile, has_extension};
-use crate::source::{self, Access, Opened};
+use crate::source;
 use crate::{memory, progress};
 
 const CHUNKS_A_JOB: usize = 4;
@@ -96,25 +98,28 @@ fn write_vox(arguments: &ExportArguments, opened: Opened, mut file: OutputFile) 
 /// Hands every block to `take`, a few chunks at a time, and returns how many there were.
 fn list_blocks(
     arguments: &ExportArguments,
-    opened: Opened,
+    mut opened: Opened,
     format: Format,
     mut take: impl FnMut(&Listing) -> Result<()>,
 ) -> Result<u64> {
     let failure = || format!("cannot export {}", arguments.world.world.display());
-    let save = opened.save.as_ref();
+    let save = opened.save();
     if let Some(&damage) = save.and_then(|save| save.unclaimed_records().first()) {
         return Err(SaveError::DamagedRecord(damage)).with_context(failure);
     }
-    let chunks = chunks_to_export(&opened.source, save, arguments)?;
-    let mut worker = Lister::new(&opened.blocks, arguments, format);
+    let chunks = chunks_to_export(opened.source(), save, arguments)?;
+    let mut worker = Lister::new(opened.blocks(), arguments, format);
     let mut edited = if save.is_some() && arguments.level > 0 {
         Edited::Coarse {
-            world: Box::new(opened.into_world(memory::world_options(&arguments.world))?),
+            world: Box::new(
+                opened.into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?,
+            ),
             areas: VecDeque::new(),
         }
     } else {
-        worker.source = Some(Arc::new(opened.source));
-        (opened.save).map_or(Edited::Nowhere, |save| Edited::Records(Box::new(save)))
+        let save = opened.take_save();
+        worker.source = Some(Arc::new(opened.into_source()));
+        save.map_or(Edited::Nowhere, |save| Edited::Records(Box::new(save)))
     };
     let mut scheduler = Scheduler::new(SchedulerOptions::new(arguments.world.threads()), || {
         worker.clone()

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
+use voxweir_runtime::Source;
 use voxweir_save::Save;
 use voxweir_voxel::{BlockBox, ChunkKey, Generator};
 
 use crate::cli::ExportArguments;
-use crate::source::Source;
 
 /// The limits on a box that is read whole. The first is some 25 GB of CSV; the second bounds a thin box.
 const MAX_VOXELS: u128 = 1 << 30;
@@ -29,12 +29,6 @@ pub(super) fn chunks_to_export(
         .map(at_level)
         .collect();
     match source {
-        Source::Terrain(_) => {
-            let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
-            let mut chunks = chunks_in(within, level)?;
-            chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
-            return Ok(chunks);
-        }
         Source::Model(generator) => filled.extend(generator.model().chunk_keys().map(at_level)),
         Source::Heightmap(heightmap) => {
             let bounds = heightmap.bounds();
@@ -42,6 +36,13 @@ pub(super) fn chunks_to_export(
                 let chunks = chunks_in(part, level)?.into_iter();
                 filled.extend(chunks.filter(|&key| !source.is_air(key)));
             }
+        }
+        // Terrain, or any other source that cannot list its chunks.
+        _ => {
+            let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
+            let mut chunks = chunks_in(within, level)?;
+            chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
+            return Ok(chunks);
         }
     }
     filled.retain(|key| within.is_none_or(|within| within.intersection(key.bounds()).is_some()));

@@ -25,7 +25,7 @@ impl Keeping {
 
     fn guard_against_impacts(&self, stream: &mut Stream) {
         let is_save = stream.origin.has_save() || stream.origin.is_moving();
-        stream.editor.drops_impacts = is_save && !self.allows_impacts;
+        stream.impacts.are_dropped = is_save && !self.allows_impacts;
     }
 
     /// Saves now. A world that is not a save becomes one, in the working directory.
@@ -70,7 +70,7 @@ impl Keeping {
                 let why = format!("{:#}", anyhow::Error::from(error));
                 let new = (stream.origin.rescue(&mut stream.world)).context(why.clone())?;
                 output::log(format_args!("warning: {why}; they are kept in {new}"));
-            } else if !stream.origin.has_save() && stream.editor.has_edits() {
+            } else if !stream.origin.has_save() && stream.editor.accepted() > 0 {
                 let new = stream.origin.rescue(&mut stream.world)?;
                 output::log(format_args!("the edits are kept in {new}"));
             }

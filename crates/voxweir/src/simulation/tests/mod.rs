@@ -10,8 +10,12 @@ use voxweir_voxel::{Block, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Ge
 use voxweir_world::{Budget, Threads, World, WorldOptions};
 
 use super::physics::{BLOCK, Body, BodyId, Shape, Surroundings};
-use super::{Link, Scene, Simulator, run_in_lockstep};
-use crate::editing::Editor;
+use super::{Impacts, Limits, Link, Scene, Simulator, run_in_lockstep};
+
+const UNLIMITED: Limits = Limits {
+    history_bytes: usize::MAX,
+    threads: None,
+};
 
 const STONE: BlockId = BlockId::new(1);
 const WATER: BlockId = BlockId::new(2);
@@ -40,7 +44,7 @@ impl Generator for Floor {
 /// The main thread's side.
 struct Main {
     world: World<Floor, GreedyMesher>,
-    editor: Editor,
+    impacts: Impacts,
     link: Link,
 }
 
@@ -56,19 +60,19 @@ fn start(bodies: Vec<Body>, threads: Threads) -> (Simulator, Main) {
         water: Some(WATER),
         abyss: Some(-64),
     };
-    let (scene, editor) = (
+    let (scene, impacts) = (
         Scene {
             bodies,
             surroundings,
         },
-        Editor::new(),
+        Impacts::new(),
     );
-    let (simulator, link) = Simulator::new(scene, usize::MAX, &mut world, &editor);
+    let (simulator, link) = Simulator::new(scene, UNLIMITED, &mut world, &impacts);
     (
         simulator,
         Main {
             world,
-            editor,
+            impacts,
             link,
         },
     )
@@ -77,7 +81,7 @@ fn start(bodies: Vec<Body>, threads: Threads) -> (Simulator, Main) {
 impl Main {
     /// A frame of a stepped world, with all the jobs that it leads to.
     fn frame(&mut self) {
-        self.editor.flush_impacts(&mut self.world, usize::MAX);
+        self.impacts.flush(&mut self.world, usize::MAX);
         for _ in 0..6 {
             let _ = self.world.update(&[], Budget::UNLIMITED);
             while self.world.step() {}
@@ -88,7 +92,7 @@ impl Main {
 
     fn run(&mut self, simulator: &mut Simulator, steps: u32) {
         let ends = (simulator, &mut self.link);
-        run_in_lockstep(ends, &mut self.world, &mut self.editor, steps).unwrap();
+        run_in_lockstep(ends, &mut self.world, &mut self.impacts, steps).unwrap();
     }
 
     fn ids_in_each_map(&self) -> [BTreeSet<BodyId>; 2] {
@@ -115,4 +119,20 @@ fn length(blocks: [i32; 3]) -> [i64; 3] {
 
 fn under(x: i32) -> BlockPos {
     BlockPos::new(x, -1, 0)
+}
+
+#[test]
+fn a_step_takes_no_more_threads_than_the_user_allows_or_half_of_the_machine() {
+    let threads = |allowed, machine| {
+        let threads = std::num::NonZeroUsize::new(allowed);
+        let limits = Limits {
+            threads,
+            ..UNLIMITED
+        };
+        limits
+            .threads_on(std::num::NonZeroUsize::new(machine))
+            .get()
+    };
+    assert_eq!([1, 12, 64].map(|machine| threads(0, machine)), [1, 6, 8]);
+    assert_eq!([1, 3, 200].map(|allowed| threads(allowed, 12)), [1, 3, 6]);
 }

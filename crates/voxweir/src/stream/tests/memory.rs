@@ -1,9 +1,10 @@
 //! Memory under a cap, and over a long run.
 
+use voxweir_runtime::Loss;
+
 use super::holes::Flight;
 use super::{complete, open, step};
 use crate::flight::moved;
-use crate::sight::Loss;
 
 #[test]
 fn a_cap_lowers_far_detail_without_a_hole_and_gives_it_back() {

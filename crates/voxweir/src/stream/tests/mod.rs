@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use clap::Parser;
 use voxweir_render::{Camera, Renderer};
+use voxweir_runtime::Access;
 
 use super::{Drawing, Stream};
 use crate::cli::{Cli, Command};
-use crate::source::{self, Access};
+use crate::source;
 
 /// A stream for `fly` with these options, which uploads no more than so many bytes a frame.
 fn open(options: &str, max_upload_bytes_per_frame: u64) -> Stream {

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
+use voxweir_runtime::Sight;
 use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, PhysicalKey};
@@ -11,7 +12,6 @@ use super::{FlightWindow, Sink};
 use crate::commands::view::status::MESSAGE_TIME;
 use crate::distances::Distances;
 use crate::output;
-use crate::sight::Sight;
 
 /// What a key does to the view distance, and to the detail distance.
 const VIEW_FACTOR: f64 = 2.0;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use voxweir_render::{Camera, Renderer};
+use voxweir_runtime::Opened;
 use winit::dpi::{PhysicalSize, Size};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Window;
@@ -17,11 +18,9 @@ use super::keeping::Keeping;
 use super::pointer::Pointer;
 use super::size;
 use super::status::{KEYS, Status};
-use crate::cli::ViewArguments;
-use crate::overlay::{Caption, Overlay, OverlayMode};
-use crate::source::Opened;
-use crate::stream::{Drawing, Stream};
-use crate::timing::Stopwatch;
+use crate::cli::{OverlayMode, ViewArguments};
+use crate::overlay::{Caption, Overlay};
+use crate::stream::{Drawing, Stopwatch, Stream};
 
 /// How often streaming goes on while the window cannot be seen.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(33);

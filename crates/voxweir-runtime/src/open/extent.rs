@@ -1,35 +1,77 @@
-//! The part of a world to look at first, when some of its blocks lie far from the rest.
+//! Where a world's blocks are, and which of them to look at first.
 
-use voxweir_voxel::{BlockBox, Extent, Generator};
+use voxweir_voxel::{BlockBox, Chunk, ChunkKey, Extent, Generator};
 
-use super::{Opened, filled_part};
+use super::Opened;
 
 /// Blocks this near to each other always belong together.
 const NEAR: u64 = 1024;
 
 impl Opened {
-    /// All of `whole`, which is the world's [extent](Self::extent), but for outlying edits. A view
-    /// that took those in would be too wide to show anything.
-    pub(crate) fn main_part(&mut self, whole: Extent) -> Extent {
-        let (Some(save), Extent::Bounded(bounds)) = (&mut self.save, whole) else {
-            return whole;
+    /// Where the blocks are, edits included. It reads the stored chunks that might widen it.
+    pub fn extent(&mut self) -> Extent {
+        let mut bounds = match self.source.extent() {
+            Extent::Bounded(bounds) => Some(bounds),
+            Extent::Empty => None,
+            Extent::Unbounded => return Extent::Unbounded,
         };
-        if width(bounds) <= NEAR {
+        for key in self.stored_keys() {
+            let whole = key.bounds();
+            if bounds.is_none_or(|bounds| bounds.union(whole) != bounds) {
+                let filled = (self.read(key)).map_or(Some(whole), |it| filled_part(key, &it));
+                bounds = bounds.into_iter().chain(filled).reduce(BlockBox::union);
+            }
+        }
+        bounds.map_or(Extent::Empty, Extent::Bounded)
+    }
+
+    /// All of `whole`, which is the world's [extent](Self::extent), but for outlying edits. Aim a
+    /// first view at this, since one that took those in would be too wide to show anything.
+    pub fn main_part(&mut self, whole: Extent) -> Extent {
+        if !matches!(whole, Extent::Bounded(bounds) if width(bounds) > NEAR) {
             return whole;
         }
         let base = match self.source.extent() {
             Extent::Bounded(base) => Some(base),
             _ => None,
         };
-        let mut keys: Vec<_> = save.chunk_keys().filter(|key| key.level() == 0).collect();
+        let mut keys = self.stored_keys();
         keys.retain(|key| base.is_none_or(|base| base.union(key.bounds()) != base));
         keys.sort_unstable();
-        // A damaged record is reported when it is streamed.
-        let filled = |key| filled_part(key, &save.read_chunk(key).ok()??);
+        let filled = |key| filled_part(key, &self.read(key)?);
         let pieces: Vec<_> = keys.into_iter().filter_map(filled).collect();
         (base.or_else(|| most_central(&pieces)))
             .map_or(whole, |seed| Extent::Bounded(grow(seed, pieces)))
     }
+
+    /// The edited chunks.
+    fn stored_keys(&self) -> Vec<ChunkKey> {
+        #[cfg(feature = "save")]
+        if let Some(save) = self.save() {
+            return save.chunk_keys().filter(|key| key.level() == 0).collect();
+        }
+        Vec::new()
+    }
+
+    /// One of those, unless its record is damaged. A world reports that when it streams the chunk.
+    #[allow(unused_variables, reason = "only a save has chunks")]
+    fn read(&mut self, key: ChunkKey) -> Option<Chunk> {
+        #[cfg(feature = "save")]
+        if let Some((save, _)) = &mut self.save {
+            return save.read_chunk(key).ok()?;
+        }
+        None
+    }
+}
+
+fn filled_part(key: ChunkKey, chunk: &Chunk) -> Option<BlockBox> {
+    if let Some(block) = chunk.as_uniform() {
+        return (!block.is_air()).then(|| key.bounds());
+    }
+    let positions = chunk.non_air().map(|(voxel, _)| key.block_at(voxel));
+    positions
+        .map(|at| BlockBox::new(at, at))
+        .reduce(BlockBox::union)
 }
 
 /// The piece that is nearest to the median of them all. Of two medians, that nearer to zero counts.

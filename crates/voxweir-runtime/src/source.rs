@@ -1,35 +1,30 @@
 //! One generator for every kind of world.
 
-use voxweir_render::Camera;
 use voxweir_terrain::{Heightmap, HeightmapRegion, Terrain, TerrainRegion};
 use voxweir_voxel::{Chunk, ChunkKey, Extent, Generator, ModelGenerator};
 
-/// Where a world's blocks come from.
-pub(crate) enum Source {
+/// The generator of any [`Base`](crate::Base).
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Source {
+    /// An endless landscape.
     Terrain(Box<Terrain>),
+    /// A MagicaVoxel scene, or the empty world.
     Model(ModelGenerator),
+    /// A landscape from a heightmap.
     Heightmap(Box<Heightmap>),
 }
 
-/// What a column of a [`Source`]'s chunks shares.
-pub(crate) enum SourceRegion {
+/// What a column of a [`Source`]'s chunks shares. Only the source that made it can use it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum SourceRegion {
+    /// That of [`Source::Terrain`].
     Terrain(TerrainRegion),
+    /// A model's chunks share nothing.
     Model,
+    /// That of [`Source::Heightmap`].
     Heightmap(HeightmapRegion),
-}
-
-impl Source {
-    /// Where to look from when the user does not say. `extent` includes the edits.
-    pub(crate) fn starting_camera(&self, extent: Extent, size: [u32; 2]) -> Camera {
-        match (self, extent) {
-            (Self::Terrain(terrain), _) => {
-                let viewpoint = terrain.viewpoint();
-                Camera::new(viewpoint.position, viewpoint.yaw, viewpoint.pitch)
-            }
-            (_, Extent::Bounded(bounds)) => Camera::framing(bounds, size),
-            _ => Camera::new([0.0; 3], 0.0, 0.0),
-        }
-    }
 }
 
 impl Generator for Source {

@@ -28,7 +28,7 @@ fn render_mode(format: vk::Format) -> RenderMode {
 }
 
 impl Painter {
-    pub(super) fn new(vulkan: VulkanHandles) -> Self {
+    pub(crate) fn new(vulkan: VulkanHandles) -> Self {
         Self {
             primitives: Vec::new(),
             pixels_per_point: 1.0,
@@ -38,7 +38,7 @@ impl Painter {
         }
     }
 
-    pub(super) fn prepare(
+    pub(crate) fn prepare(
         &mut self,
         primitives: Vec<ClippedPrimitive>,
         new_atlas: Option<ImageDelta>,

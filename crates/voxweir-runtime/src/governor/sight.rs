@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use voxweir_world::{Viewer, ViewerError};
 
 /// What is left of the far detail or of the detail distance after one step. Memory goes with its square.
 const STEP: f64 = 0.85;
@@ -10,22 +10,29 @@ const STEP: f64 = 0.85;
 const VIEW_STEP: f64 = 0.7;
 
 const LEAST_FAR_DETAIL: f64 = 0.25;
-pub(crate) const LEAST_DETAIL: f64 = 32.0;
 
-/// The field names are JSON keys.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Sight {
-    pub(crate) view_distance: f64,
-    pub(crate) detail_distance: f64,
+/// How far a viewer sees, in blocks, and in what detail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Sight {
+    /// Nothing further than this is drawn.
+    pub view_distance: f64,
+    /// Everything nearer than this is at full detail.
+    pub detail_distance: f64,
     /// The share of their detail that the far levels keep.
-    pub(crate) far_detail: f64,
+    pub far_detail: f64,
 }
 
 /// What a limit takes from a view, from the least loss to the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Loss {
+#[non_exhaustive]
+pub enum Loss {
+    /// The far levels are coarser.
     FarDetail,
+    /// Full detail ends sooner.
     DetailDistance,
+    /// The view ends sooner.
     ViewDistance,
 }
 
@@ -51,9 +58,14 @@ impl fmt::Display for Sight {
 }
 
 impl Sight {
-    pub(crate) const UNLIMITED: Self = Self::new(f64::INFINITY, f64::INFINITY);
+    /// A governor lowers no detail distance below this.
+    pub const LEAST_DETAIL: f64 = 32.0;
 
-    pub(crate) const fn new(view_distance: f64, detail_distance: f64) -> Self {
+    /// As a limit, it takes nothing away.
+    pub const UNLIMITED: Self = Self::new(f64::INFINITY, f64::INFINITY);
+
+    /// With all the far detail. A detail distance past the view distance is cut to it.
+    pub const fn new(view_distance: f64, detail_distance: f64) -> Self {
         Self {
             view_distance,
             detail_distance: detail_distance.min(view_distance),
@@ -61,7 +73,8 @@ impl Sight {
         }
     }
 
-    pub(crate) fn within(self, limit: Self) -> Self {
+    /// With each of the three numbers no greater than the limit's.
+    pub fn within(self, limit: Self) -> Self {
         let view = self.view_distance.min(limit.view_distance);
         Self {
             far_detail: self.far_detail.min(limit.far_detail),
@@ -69,14 +82,26 @@ impl Sight {
         }
     }
 
+    /// A viewer that sees this much from a position.
+    ///
+    /// # Errors
+    /// If the position or a number is out of a viewer's range.
+    pub fn viewer(self, position: [f64; 3]) -> Result<Viewer, ViewerError> {
+        Viewer::new(position, self.view_distance)?
+            .with_detail_distance(self.detail_distance)?
+            .with_far_detail(self.far_detail)
+    }
+
     /// This limit, a step tighter than the view that it now allows, unless nothing is left of that.
-    pub(crate) fn tightened(mut self, allowed: Self) -> Option<(Self, Loss)> {
+    pub(super) fn tightened(mut self, allowed: Self) -> Option<(Self, Loss)> {
         let has_far_levels = allowed.detail_distance < allowed.view_distance;
         let loss = if has_far_levels && allowed.far_detail > LEAST_FAR_DETAIL {
             self.far_detail = (allowed.far_detail * STEP).max(LEAST_FAR_DETAIL);
             Loss::FarDetail
-        } else if allowed.detail_distance > LEAST_DETAIL {
-            self.detail_distance = (allowed.detail_distance * STEP).floor().max(LEAST_DETAIL);
+        } else if allowed.detail_distance > Self::LEAST_DETAIL {
+            self.detail_distance = (allowed.detail_distance * STEP)
+                .floor()
+                .max(Self::LEAST_DETAIL);
             Loss::DetailDistance
         } else if allowed.view_distance > 0.0 {
             self.view_distance = (allowed.view_distance * VIEW_STEP).floor();

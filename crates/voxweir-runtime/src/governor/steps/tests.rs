@@ -13,7 +13,7 @@ fn cost(sight: Sight) -> f64 {
 
 #[derive(Default)]
 struct Model {
-    governor: Governor,
+    governor: Steps,
     load: f64,
 }
 
@@ -74,7 +74,7 @@ fn a_step_up_that_does_not_fit_is_tried_once() {
 
 #[test]
 fn a_step_is_not_repeated_before_the_workers_have_carried_it_out() {
-    let mut governor = Governor::default();
+    let mut governor = Steps::default();
     let mut steps_in = |frames, progress| {
         let pressure = Pressure {
             load: 1.2,
@@ -91,7 +91,7 @@ fn a_step_is_not_repeated_before_the_workers_have_carried_it_out() {
 
 #[test]
 fn it_gives_up_only_when_nothing_is_left_and_meshes_still_wait() {
-    let mut governor = Governor::default();
+    let mut governor = Steps::default();
     let mut follow = |is_stuck| {
         let pressure = Pressure {
             load: 1.05,

@@ -1,9 +1,9 @@
-//! Keeps the view within the memory caps: it lowers it a step at a time, and raises it when there is room.
+//! When to lower the view by a step, and when to take a step back.
 
 #[cfg(test)]
 mod tests;
 
-use crate::sight::{Loss, Sight};
+use super::{Loss, Sight};
 
 /// A step changes the load by a quarter or so. The view grows only from further down than that.
 const ROOM_TO_GROW: f64 = 0.65;
@@ -17,16 +17,16 @@ const CALM_FRAMES: u32 = 30;
 
 /// How memory stands after a frame.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pressure {
+pub(super) struct Pressure {
     /// What the view needs, as a share of what it is allowed. That stops short of the cap.
-    pub(crate) load: f64,
+    pub(super) load: f64,
     /// Whether meshes wait for room that will not come, whatever the load.
-    pub(crate) is_stuck: bool,
+    pub(super) is_stuck: bool,
     /// Whether the load is that of the whole view, with next to nothing still to come or go.
-    pub(crate) is_settled: bool,
+    pub(super) is_settled: bool,
     /// How much of a step's work this frame did. A view that never catches up with its camera never
     /// settles, and there a step has had its effect once these add up to 1.
-    pub(crate) progress: f64,
+    pub(super) progress: f64,
 }
 
 impl Pressure {
@@ -37,10 +37,10 @@ impl Pressure {
 
 /// Not even the chunks at the camera fit.
 #[derive(Debug, PartialEq)]
-pub(crate) struct NothingLeft;
+pub(super) struct NothingLeft;
 
-#[derive(Default)]
-pub(crate) struct Governor {
+#[derive(Debug, Default)]
+pub(super) struct Steps {
     /// The steps down that are in force. Each is tighter than the last, so there are a hundred or so at most.
     steps: Vec<(Sight, Loss)>,
     /// For each number of steps, the load under which one can be taken back.
@@ -54,28 +54,28 @@ pub(crate) struct Governor {
     has_step_to_take: bool,
 }
 
-impl Governor {
-    pub(crate) fn limit(&self) -> Sight {
+impl Steps {
+    pub(super) fn limit(&self) -> Sight {
         self.steps.last().map_or(Sight::UNLIMITED, |step| step.0)
     }
 
     /// The greatest loss that is in force.
-    pub(crate) fn loss(&self) -> Option<Loss> {
+    pub(super) fn loss(&self) -> Option<Loss> {
         self.steps.iter().map(|step| step.1).max()
     }
 
     /// Whether the limit will stay as it is while the load does.
-    pub(crate) fn is_at_rest(&self) -> bool {
+    pub(super) fn is_at_rest(&self) -> bool {
         !self.has_step_to_take
     }
 
     /// Forgets which steps up did not fit, for when the user asks for another view.
-    pub(crate) fn forget_failures(&mut self) {
+    pub(super) fn forget_failures(&mut self) {
         self.room_to_grow.fill(ROOM_TO_GROW);
     }
 
     /// Takes at most one step. `allowed` is the view under the present limit. Returns what a step down cost.
-    pub(crate) fn follow(
+    pub(super) fn follow(
         &mut self,
         pressure: Pressure,
         allowed: Sight,

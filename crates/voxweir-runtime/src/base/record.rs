@@ -1,14 +1,13 @@
 //! The fields of the bytes in which a save records its base world.
 
-use anyhow::{Context, Result};
+use crate::OpenError;
 
-pub(super) const UNKNOWN: &str =
-    "its base world is of a kind that this version does not know; use a newer Voxweir";
-
-pub(super) fn unknown_version(kind: &str, version: u32, latest: u32) -> String {
-    format!(
-        "its {kind} is of version {version}, and this program makes version {latest}; use the Voxweir that made it"
-    )
+pub(super) fn unknown_version(kind: &'static str, version: u32, latest: u32) -> OpenError {
+    OpenError::UnknownVersion {
+        kind,
+        version,
+        latest,
+    }
 }
 
 /// Reads a record from the front.
@@ -26,8 +25,8 @@ impl Fields {
         &self.bytes[self.taken..]
     }
 
-    pub(super) fn take<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let field = *self.rest().first_chunk().context(UNKNOWN)?;
+    pub(super) fn take<const N: usize>(&mut self) -> Result<[u8; N], OpenError> {
+        let field = *self.rest().first_chunk().ok_or(OpenError::UnknownBase)?;
         self.taken += N;
         Ok(field)
     }

@@ -1,0 +1,156 @@
+//! Opening a world by its name.
+
+mod extent;
+#[cfg(feature = "save")]
+mod saves;
+#[cfg(feature = "save")]
+mod scratch;
+
+use std::path::Path;
+
+use voxweir_mesh::Mesher;
+use voxweir_terrain::{HeightmapOptions, ReadOptions};
+use voxweir_voxel::{BlockRegistry, MemoryStorage, Storage};
+use voxweir_world::{self as world, World, WorldOptions};
+
+use crate::{Base, HeightmapFile, OpenError, Source, WorldKind};
+
+/// What a program does to a save.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    /// The file is never changed, and another program may be writing it. Edits stay in memory.
+    Read,
+    /// Edits go to the file, which has one writer at a time.
+    #[default]
+    Write,
+}
+
+/// How to [`open`] a world. Each kind of world ignores the others' options, and a save has recorded its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct OpenOptions {
+    /// Whether a save is written to, as it is by default.
+    pub access: Access,
+    /// Which terrain.
+    pub seed: u64,
+    /// How a heightmap's pixels give heights, and which are voids.
+    pub reading: ReadOptions,
+    /// How high and how wide a heightmap is in blocks.
+    pub heightmap: HeightmapOptions,
+}
+
+/// Opens a world of any [kind](WorldKind). It blocks while it reads the file.
+///
+/// # Errors
+/// If the name is of no kind, its format's feature is off, or its file is missing, damaged or in use.
+pub fn open(name: impl AsRef<Path>, options: &OpenOptions) -> Result<Opened, OpenError> {
+    let name = name.as_ref();
+    Opened::new(match WorldKind::of(name).ok_or(OpenError::UnknownName)? {
+        WorldKind::Empty => Base::Empty,
+        WorldKind::Terrain => Base::Terrain { seed: options.seed },
+        WorldKind::Heightmap => Base::Heightmap(HeightmapFile::read(name, options)?),
+        #[cfg(feature = "vox")]
+        WorldKind::Vox => Base::Vox(crate::VoxFile::new(crate::read_vox_file(name)?)),
+        #[cfg(feature = "save")]
+        WorldKind::Save => return Opened::from_save(name, options.access),
+        #[allow(unreachable_patterns, reason = "the features may be on")]
+        kind @ (WorldKind::Vox | WorldKind::Save) => {
+            let is_vox = kind == WorldKind::Vox;
+            return Err(OpenError::FeatureOff(if is_vox { "vox" } else { "save" }));
+        }
+    })
+}
+
+/// A world that is ready to start. Register your own blocks, and then call [`into_world`](Self::into_world).
+#[derive(Debug)]
+pub struct Opened {
+    base: Base,
+    source: Source,
+    blocks: BlockRegistry,
+    outlier_count: usize,
+    #[cfg(feature = "save")]
+    save: Option<(voxweir_save::Save, Access)>,
+}
+
+impl Opened {
+    /// A world with no edits and no save.
+    ///
+    /// # Errors
+    /// If the base is a file that is damaged, or whose format's feature is off.
+    pub fn new(base: Base) -> Result<Self, OpenError> {
+        Self::with_blocks(base, BlockRegistry::new())
+    }
+
+    /// The base world's blocks are added to `blocks`.
+    fn with_blocks(base: Base, mut blocks: BlockRegistry) -> Result<Self, OpenError> {
+        let (source, outlier_count) = base.source(&mut blocks)?;
+        Ok(Self {
+            base,
+            source,
+            blocks,
+            outlier_count,
+            #[cfg(feature = "save")]
+            save: None,
+        })
+    }
+
+    /// What the generator was made from. Keep a clone to make a save of the world later.
+    pub fn base(&self) -> &Base {
+        &self.base
+    }
+
+    /// The generator.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The generator alone, for a program that needs no [`World`].
+    pub fn into_source(self) -> Source {
+        self.source
+    }
+
+    /// The save's blocks, and then those of the base world.
+    pub fn blocks(&self) -> &BlockRegistry {
+        &self.blocks
+    }
+
+    /// For registering blocks of your own. One that the save already names keeps its number.
+    pub fn blocks_mut(&mut self) -> &mut BlockRegistry {
+        &mut self.blocks
+    }
+
+    /// How many of a heightmap's pixels became voids for lying so far from the rest as to flatten it.
+    /// Tell the user of a new world. [`NoData::None`](voxweir_terrain::NoData::None) keeps them.
+    pub fn outlier_count(&self) -> usize {
+        self.outlier_count
+    }
+
+    /// Starts the world. Unless it is a save that is open for writing, its edits are kept in memory.
+    ///
+    /// # Errors
+    /// As [`World::with_storage`].
+    #[allow(unused_mut, reason = "only a save is taken out")]
+    pub fn into_world<M: Mesher>(
+        mut self,
+        mesher: M,
+        options: WorldOptions,
+    ) -> Result<World<Source, M>, world::OpenError> {
+        #[cfg(feature = "save")]
+        if let Some((save, access)) = self.save.take() {
+            return match access {
+                Access::Read => self.start(mesher, scratch::Scratch::over(save), options),
+                Access::Write => self.start(mesher, save, options),
+            };
+        }
+        self.start(mesher, MemoryStorage::default(), options)
+    }
+
+    fn start<M: Mesher>(
+        self,
+        mesher: M,
+        storage: impl Storage,
+        options: WorldOptions,
+    ) -> Result<World<Source, M>, world::OpenError> {
+        World::with_storage(self.source, mesher, self.blocks, storage, options)
+    }
+}

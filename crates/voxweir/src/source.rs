@@ -1,0 +1,108 @@
+//! The worlds that the command line can name, with errors that name its options.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, ensure};
+use voxweir_mesh::GreedyMesher;
+use voxweir_render::Camera;
+use voxweir_runtime::{Access, OpenError, OpenOptions, Opened, SharedStorage, Source, WorldKind};
+use voxweir_save::Save;
+use voxweir_terrain::HeightmapError;
+use voxweir_voxel::Extent;
+use voxweir_world::World;
+
+use crate::{cli, output};
+
+pub(crate) type AppWorld = World<Source, GreedyMesher>;
+
+/// An open save that its world and a command both hold. Its path may since have come to mean another file, or none.
+pub(crate) type SharedSave = SharedStorage<Save>;
+
+pub(crate) fn open(options: &cli::WorldOptions, access: Access) -> Result<Opened> {
+    open_named(&options.world, options.seed, &options.heightmap, access)
+}
+
+pub(crate) fn open_named(
+    world: &Path,
+    seed: u64,
+    heightmap: &cli::HeightmapArguments,
+    access: Access,
+) -> Result<Opened> {
+    let (kind, name) = (WorldKind::of(world), world.display());
+    // Any other world would ignore them.
+    ensure!(
+        kind == Some(WorldKind::Heightmap) || !heightmap.are_given(),
+        "--height, --scale, --terrain-rgb and --no-data are for a heightmap, and `{name}` is not one; leave them out"
+    );
+    if kind == Some(WorldKind::Save) {
+        return open_save(world, access);
+    }
+    let mut options = OpenOptions::default();
+    (options.heightmap, options.reading) = (heightmap.options(), heightmap.reading());
+    options.seed = seed;
+    let opened = voxweir_runtime::open(world, &options).map_err(|error| match error {
+        OpenError::UnknownName => anyhow!(
+            "`{name}` is not a world: give `terrain`, `empty` or a file that ends in .vox, .png, .tif, .hgt or .voxweir"
+        ),
+        _ => with_way_out(error).context(format!("cannot read {name}")),
+    })?;
+    // A save's voids were settled when it was made, so only here are they news.
+    if let outliers @ 1.. = opened.outlier_count() {
+        let pixels = if outliers == 1 { "pixel" } else { "pixels" };
+        output::log(format_args!(
+            "warning: left out {outliers} {pixels} so far from the rest as to flatten it; `--no-data none` keeps every pixel"
+        ));
+    }
+    Ok(opened)
+}
+
+pub(crate) fn open_save(path: &Path, access: Access) -> Result<Opened> {
+    let opened = Opened::from_save(path, access).map_err(|error| cannot_open(path, error))?;
+    for damage in opened.save().into_iter().flat_map(Save::unclaimed_records) {
+        output::log(format_args!(
+            "warning: {damage}, so some edits may be missing; run `voxweir verify`"
+        ));
+    }
+    Ok(opened)
+}
+
+pub(crate) fn check_is_there(save: &Path) -> Result<()> {
+    let is_there = save.try_exists().unwrap_or(true);
+    ensure!(is_there, cannot_open(save, OpenError::NoSuchSave));
+    Ok(())
+}
+
+fn cannot_open(save: &Path, error: OpenError) -> anyhow::Error {
+    with_way_out(error).context(format!("cannot open {}", save.display()))
+}
+
+fn with_way_out(error: OpenError) -> anyhow::Error {
+    match error {
+        OpenError::NoSuchSave => anyhow!("{error}; `voxweir new` makes a save"),
+        // `main` suggests a repair for some of these.
+        OpenError::Save(error) => error.into(),
+        OpenError::Heightmap(HeightmapError::Colour) => anyhow!(
+            "it is a colour image; give --terrain-rgb if it is Terrain-RGB, or else convert it to grey"
+        ),
+        OpenError::Heightmap(HeightmapError::Scale { .. }) => anyhow!("{error}; lower --scale"),
+        OpenError::Heightmap(HeightmapError::AllVoid) => {
+            anyhow!("{error}; `--no-data none` keeps all that have a number")
+        }
+        OpenError::Heightmap(HeightmapError::SeparateMask) => {
+            anyhow!("{error}; give --no-data with the value that they have, or `none`")
+        }
+        _ => error.into(),
+    }
+}
+
+/// Where to look from when the user does not say. `extent` includes the edits.
+pub(crate) fn starting_camera(source: &Source, extent: Extent, size: [u32; 2]) -> Camera {
+    match (source, extent) {
+        (Source::Terrain(terrain), _) => {
+            let viewpoint = terrain.viewpoint();
+            Camera::new(viewpoint.position, viewpoint.yaw, viewpoint.pitch)
+        }
+        (_, Extent::Bounded(bounds)) => Camera::framing(bounds, size),
+        _ => Camera::new([0.0; 3], 0.0, 0.0),
+    }
+}
