@@ -66,7 +66,7 @@ impl Origin {
 
     /// Moves the world to a new save in the working directory, or failing that in the system's
     /// temporary one, and blocks until every edit that it has accepted is there. The caller tells
-    /// the user. It takes the world's errors and notices, and no move may be under way.
+    /// the user. It takes the world's errors and notices, and first finishes any move that is under way.
     ///
     /// After an error the edits are still in memory.
     pub(crate) fn rescue(&mut self, world: &mut AppWorld) -> Result<NewSave> {
@@ -74,32 +74,37 @@ impl Origin {
     }
 
     fn rescue_into(&mut self, world: &mut AppWorld, folders: &[PathBuf]) -> Result<NewSave> {
-        let (mut first_failure, mut incomplete) = (None, None::<NewSave>);
-        for folder in folders {
-            while self.start_move_into(world, folder).is_err() {
+        // The saves that the world has moved to, and that no later one is known to hold all of.
+        let mut made = Vec::<NewSave>::new();
+        let mut first_failure = None;
+        let under_way = self.is_moving().then_some(None);
+        for folder in under_way.into_iter().chain(folders.iter().map(Some)) {
+            while folder.is_some_and(|folder| self.start_move_into(world, folder).is_err()) {
                 world.wait(Duration::from_millis(10));
                 drop(world.update(&[], Budget::UNLIMITED));
             }
             let flushed = world.flush();
             let errors: Vec<_> = std::iter::from_fn(|| world.pop_error()).collect();
-            let failure = match self.end_move(world) {
-                Some(mut new) => {
-                    if let Some(superseded) = incomplete.take() {
-                        new.left_out += superseded.left_out;
-                        let _ = fs::remove_file(superseded.path);
-                    }
-                    let Err(error) = flushed else { return Ok(new) };
-                    incomplete = Some(new);
-                    format!("{:#}", anyhow!(error))
-                }
-                None => move_failure(&errors).unwrap_or_default().to_owned(),
+            let moved = self.end_move();
+            let failure = match (&moved, &flushed) {
+                (Some(_), Err(error)) => format!("{:#}", anyhow!(error.clone())),
+                _ => move_failure(&errors).unwrap_or_default().to_owned(),
             };
             first_failure.get_or_insert(failure);
+            made.extend(moved);
+            if take_news_of_move(world) {
+                remove_all_but_the_last(&mut made);
+            }
+            if let Some(new) = made.pop_if(|_| flushed.is_ok()) {
+                return Ok(new);
+            }
         }
         let cause = first_failure.unwrap_or_default();
-        Err(match incomplete {
-            Some(new) => anyhow!("a new save failed ({cause}), so {new} lacks some edits"),
-            None => anyhow!("cannot make a new save: {cause}"),
+        let names = Vec::from_iter(made.iter().map(NewSave::to_string)).join(" and ");
+        Err(match made.len() {
+            0 => anyhow!("cannot make a new save: {cause}"),
+            1 => anyhow!("a new save failed ({cause}), so {names} lacks some edits"),
+            _ => anyhow!("a new save failed ({cause}), so {names} each lack some edits"),
         })
     }
 
@@ -131,38 +136,39 @@ impl Origin {
         world: &mut AppWorld,
         errors: &[StreamError],
     ) -> Option<NewSave> {
-        if take_news_of_move(world) {
-            self.adopt_new_save()
-        } else {
-            move_failure(errors).inspect(|_| self.discard_new_save());
-            None
-        }
+        let is_over = take_news_of_move(world) || move_failure(errors).is_some();
+        is_over.then(|| self.end_move())?
     }
 
-    /// As [`follow_move`](Self::follow_move), for a move that is known to be over.
-    fn end_move(&mut self, world: &mut AppWorld) -> Option<NewSave> {
-        let new = self.follow_move(world, &[]);
-        self.discard_new_save();
-        new
-    }
-
-    fn adopt_new_save(&mut self) -> Option<NewSave> {
+    /// Returns the new save of a move that is over, if the world now writes to it. The world's notice
+    /// cannot tell: after a move in the middle of a staged edit, that waits for a commit, which may fail.
+    fn end_move(&mut self) -> Option<NewSave> {
         let (save, new) = self.moving.take()?.pop()?;
-        self.save = Some(save);
-        Some(new)
-    }
-
-    fn discard_new_save(&mut self) {
-        if let Some((save, new)) = self.moving.take().and_then(|made| made.pop()) {
-            drop(save);
-            // It holds nothing that the world does not, so one that stays does no harm.
-            let _ = fs::remove_file(new.path);
+        if save.is_shared() {
+            self.save = Some(save);
+            return Some(new);
         }
+        drop(save);
+        // It holds nothing that the world's storage does not, so one that stays does no harm.
+        let _ = fs::remove_file(new.path);
+        None
     }
 }
 
+/// Whether the world's storage has committed all that it got in a move.
 fn take_news_of_move(world: &mut AppWorld) -> bool {
-    std::iter::from_fn(|| world.pop_notice()).any(|notice| notice == Notice::StorageMoved)
+    let notices = std::iter::from_fn(|| world.pop_notice());
+    notices.filter(|it| *it == Notice::StorageMoved).count() > 0
+}
+
+fn remove_all_but_the_last(saves: &mut Vec<NewSave>) {
+    if let Some(mut last) = saves.pop() {
+        for superseded in saves.drain(..) {
+            last.left_out += superseded.left_out;
+            let _ = fs::remove_file(superseded.path);
+        }
+        saves.push(last);
+    }
 }
 
 fn move_failure(errors: &[StreamError]) -> Option<&str> {

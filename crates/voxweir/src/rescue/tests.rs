@@ -1,7 +1,7 @@
 use voxweir_mesh::GreedyMesher;
 use voxweir_runtime::OpenOptions;
-use voxweir_voxel::{Block, BlockPos};
-use voxweir_world::WorldOptions;
+use voxweir_voxel::{Block, BlockBox, BlockPos};
+use voxweir_world::{Edit, Threads, WorldOptions};
 
 use super::*;
 
@@ -95,5 +95,71 @@ fn an_edit_to_a_damaged_record_is_kept_with_all_that_can_be_read() {
     assert!(
         new.to_string()
             .ends_with("less 1 of the old save's records that cannot be read")
+    );
+}
+
+/// Moves a world whose save has been deleted, while half of an edit is staged. Returns the new save's path.
+#[cfg(unix)]
+fn move_in_a_staged_edit(folder: &Path) -> (AppWorld, Origin, PathBuf) {
+    let mut options = WorldOptions::default();
+    (options.threads, options.max_unsaved_chunks) = (Threads::Stepped, 8);
+    let old = old_save(folder, &[-500, -1]);
+    let (mut world, mut origin) = open_with(&old, options);
+    let block = world.register_block(Block::of_colour([9; 3])).unwrap();
+    let blocks = BlockBox::new(BlockPos::default(), BlockPos::new(LONG_EDIT - 1, 0, 0));
+    world.edit(Edit::Box { blocks, block }).unwrap();
+    let turn = |world: &mut AppWorld| {
+        drop(world.update(&[], Budget::UNLIMITED));
+        world.step();
+    };
+    while world.stats().pending > LONG_EDIT as usize / 32 * 3 / 4 {
+        turn(&mut world);
+    }
+
+    let new = folder.join("rescued.voxweir");
+    origin.start_move_into(&mut world, folder).unwrap();
+    while !new.exists() {
+        turn(&mut world);
+    }
+    fs::remove_file(old).unwrap();
+    (world, origin, new)
+}
+
+#[cfg(unix)]
+const LONG_EDIT: i32 = 128 * 32;
+
+#[cfg(unix)]
+#[test]
+fn a_new_save_that_cannot_commit_a_staged_edit_is_kept_with_the_earlier_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut world, mut origin, new) = move_in_a_staged_edit(folder.path());
+    // A save refuses to write once its file has been replaced, here by a copy.
+    let aside = folder.path().join("aside");
+    fs::copy(&new, &aside).unwrap();
+    fs::rename(&aside, &new).unwrap();
+
+    let missing = [folder.path().join("missing")];
+    let refusal = origin.rescue_into(&mut world, &missing).err().unwrap();
+    let lack = format!("so {} lacks some edits", new.display());
+    assert!(refusal.to_string().ends_with(&lack), "{refusal}");
+    assert_eq!(placed(&new), [-500, -1]);
+
+    let whole = (origin.rescue_into(&mut world, &[folder.path().to_owned()])).unwrap();
+    assert!(
+        placed(&whole.path)
+            .into_iter()
+            .eq([-500, -1].into_iter().chain(0..LONG_EDIT))
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_move_that_is_under_way_is_the_rescue_if_it_succeeds() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut world, mut origin, new) = move_in_a_staged_edit(folder.path());
+    let whole = (origin.rescue_into(&mut world, &[folder.path().to_owned()])).unwrap();
+    assert_eq!(
+        (&whole.path, placed(&new).len()),
+        (&new, LONG_EDIT as usize + 2)
     );
 }
