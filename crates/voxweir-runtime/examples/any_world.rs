@@ -20,7 +20,7 @@ use voxweir_runtime::{
 
 const WANTED: Sight = Sight::new(1024.0, 96.0);
 const RAM: RamCap = RamCap::new(256 << 20);
-const DEVICE_BYTES: u64 = 2 << 20;
+const DEVICE_BYTES: u64 = 1 << 20;
 
 /// Keeps the size of each mesh, where a real renderer would keep a buffer.
 #[derive(Default)]

@@ -7,6 +7,8 @@
 use std::fs;
 use std::path::Path;
 
+use voxweir_runtime::{Access, Opened};
+
 use crate::sandbox::Sandbox;
 
 /// The number of rows, and the CRC-32 of the sorted rows as little-endian 32-bit numbers.
@@ -49,5 +51,21 @@ fn every_kind_keeps_its_ground_when_it_is_read_copied_and_edited() {
         assert_eq!(digest("copy.voxweir"), before, "a copy of {kind}");
         assert_eq!(sandbox.edit(LATER_EDITS), (0, "saved 2\n".to_owned()));
         assert_eq!(digest("w.voxweir"), after, "{kind}, edited");
+    }
+}
+
+/// Their blocks are numbered as the release numbered them.
+#[test]
+fn every_kind_of_base_registers_the_same_blocks_in_the_same_order() {
+    let released = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/released");
+    let sandbox = Sandbox::new();
+    for (kind, ..) in SAVES {
+        let name = format!("{kind}.voxweir");
+        fs::copy(released.join(&name), sandbox.path(&name)).unwrap();
+        let saved = Opened::from_save(sandbox.path(&name), Access::Read).unwrap();
+        let fresh = Opened::new(saved.base().clone()).unwrap();
+        let stored = saved.save().unwrap().blocks().as_slice();
+        let (_edited, registered) = stored.split_last().unwrap();
+        assert_eq!(fresh.blocks().as_slice(), registered, "{kind}");
     }
 }

@@ -1,0 +1,17 @@
+//! The crate, through its public interface.
+
+mod base_bytes;
+mod edit_queue;
+mod frames;
+mod opening;
+#[cfg(feature = "save")]
+mod saves;
+
+use voxweir_runtime::world::{Threads, WorldOptions};
+
+/// For a world that works only when it is flushed or stepped.
+fn stepped() -> WorldOptions {
+    let mut options = WorldOptions::default();
+    options.threads = Threads::Stepped;
+    options
+}
