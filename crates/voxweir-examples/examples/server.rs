@@ -5,7 +5,8 @@
 //! ```
 //!
 //! Three players, far apart, each add to a tower. The server then stops, starts again from its
-//! save, and checks that the towers still stand. Given a SAVE, it keeps them from run to run.
+//! save, and checks that the towers still stand. Given a SAVE, it keeps them from run to run,
+//! and `voxweir view SAVE` shows them.
 
 use std::collections::VecDeque;
 use std::error::Error;
@@ -13,10 +14,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use voxweir_save::Save;
-use voxweir_terrain::Terrain;
-use voxweir_world::voxel::{Block, BlockId, BlockPos, BlockRegistry};
-use voxweir_world::{Budget, Edit, NoMesher, SaveStatus, SaveTicket, Viewer, World, WorldOptions};
+use voxweir_runtime::voxel::{Block, BlockId, BlockPos};
+use voxweir_runtime::world::{
+    Budget, Edit, NoMesher, SaveStatus, SaveTicket, Viewer, World, WorldOptions,
+};
+use voxweir_runtime::{Base, EditQueue, EditQueueOptions, Opened, Source};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -34,42 +36,35 @@ struct Player {
 }
 
 struct Server {
-    world: World<Terrain, NoMesher>,
+    world: World<Source, NoMesher>,
     brick: BlockId,
     players: Vec<Player>,
-    /// Edits from players that the world has not accepted yet.
-    inbox: VecDeque<Edit>,
+    /// Edits from players that the world has not accepted yet. A network thread would take a `sender`.
+    inbox: EditQueue,
     /// A player is told that an edit is safe only once its ticket resolves.
     unconfirmed: VecDeque<SaveTicket>,
 }
 
 impl Server {
     fn start(path: &Path) -> Result<Self> {
-        // A save holds only the edited chunks, so it must say what generates the rest.
-        let base_world = format!("terrain {}, seed {SEED}", Terrain::VERSION).into_bytes();
-        let save = if path.exists() {
-            Save::open(path)?
-        } else {
-            Save::create(path, &base_world, &BlockRegistry::new())?
+        let mut opened = Opened::from_save_or_new(path, Base::Terrain { seed: SEED })?;
+        // A save knows its blocks by name, so this finds the bricks of earlier runs.
+        let brick = (opened.blocks_mut()).register(Block::opaque("brick", [150, 60, 50]))?;
+        let Source::Terrain(terrain) = opened.source() else {
+            return Err("the save is not of terrain".into());
         };
-        if save.base_world()? != base_world {
-            return Err("the save was made over other terrain".into());
-        }
-
-        // The world matches these to the save's blocks by name.
-        let mut blocks = BlockRegistry::new();
-        let terrain = Terrain::new(SEED, &mut blocks)?;
-        let brick = blocks.register(Block::opaque("brick", [150, 60, 50]))?;
         let players = HOMES.map(|[x, z]| {
             let home = BlockPos::new(x, terrain.surface_height(x, z), z);
             Player { home, feet: home }
         });
-        let options = WorldOptions::default();
+        // A world has one undo history, which is of no use to several players.
+        let mut inbox = EditQueueOptions::default();
+        inbox.is_undoable = false;
         Ok(Self {
-            world: World::with_storage(terrain, NoMesher, blocks, save, options)?,
+            world: opened.into_world(NoMesher, WorldOptions::default())?,
             brick,
             players: players.into(),
-            inbox: VecDeque::new(),
+            inbox: EditQueue::new(inbox),
             unconfirmed: VecDeque::new(),
         })
     }
@@ -94,19 +89,9 @@ impl Server {
     }
 
     fn accept_edits(&mut self) -> Result<()> {
-        let waiting = self.inbox.len();
-        while let Some(edit) = self.inbox.pop_front() {
-            // A world has one undo history, which is of no use to several players.
-            match self.world.edit_unrecorded(edit) {
-                Ok(()) => {}
-                Err(refused) if refused.reason.is_temporary() => {
-                    self.inbox.push_front(refused.edit);
-                    break;
-                }
-                Err(refused) => return Err(refused.into()),
-            }
-        }
-        if self.inbox.len() < waiting {
+        let before = self.inbox.accepted();
+        self.inbox.flush(&mut self.world, TICK / 4)?;
+        if self.inbox.accepted() > before {
             self.unconfirmed.push_back(self.world.save());
         }
         Ok(())
@@ -136,24 +121,25 @@ impl Server {
         is_everyone_up
     }
 
-    fn lay_bricks(&mut self) {
-        for player in &mut self.players {
+    fn lay_bricks(&mut self) -> Result<()> {
+        for (number, player) in (0..).zip(&mut self.players) {
             let (position, block) = (player.feet, self.brick);
-            self.inbox.push_back(Edit::Set { position, block });
+            self.inbox.push(number, Edit::Set { position, block })?;
             player.feet.y += 1;
         }
+        Ok(())
     }
 }
 
 /// Runs the server from start to shutdown, and returns the heights that the towers had at first.
-fn visit(path: &Path) -> Result<Vec<i32>> {
+pub(crate) fn visit(path: &Path) -> Result<Vec<i32>> {
     let mut server = Server::start(path)?;
     server.run_until(Server::climb)?;
     let height = |player: &Player| player.feet.y - player.home.y;
     let heights: Vec<i32> = server.players.iter().map(height).collect();
 
     for _ in 0..BRICKS_PER_VISIT {
-        server.lay_bricks();
+        server.lay_bricks()?;
         server.tick()?;
     }
     server.run_until(|server| server.inbox.is_empty() && server.unconfirmed.is_empty())?;

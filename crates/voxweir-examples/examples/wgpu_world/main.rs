@@ -20,13 +20,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use glam::{DVec3, Vec3};
+use voxweir_runtime::{EditQueue, Frame};
+use voxweir_world::mesh::SwapGroup;
 use voxweir_world::voxel::{Block, BlockId, BlockRegistry, Ray, RayCast};
-use voxweir_world::{Budget, Edit, Viewer, World, WorldOptions};
+use voxweir_world::{Edit, Viewer, World, WorldOptions};
 
 use crate::camera::{Camera, PICTURE_SIZE};
 use crate::gpu::{Gpu, Picture};
 use crate::mesas::Mesas;
-use crate::mesher::FaceMesher;
+use crate::mesher::{FaceMesher, Triangles};
 use crate::scene::Scene;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -34,12 +36,14 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const VIEW_DISTANCE: f64 = 480.0;
 /// Beyond this, voxels double in width each time that the distance doubles.
 const DETAIL_DISTANCE: f64 = 80.0;
-/// What a frame gives to streaming: the world's time, and the bytes to upload.
-const BUDGET: Budget = Budget::new(Duration::from_millis(2), 8 << 20);
+/// What a frame gives to taking edits, and to the world's update.
+const EDIT_TIME: Duration = Duration::from_micros(500);
+const WORLD_TIME: Duration = Duration::from_millis(2);
 const FRAME: Duration = Duration::from_millis(16);
 
 struct Game {
     world: World<Mesas, FaceMesher>,
+    edits: EditQueue,
     camera: Camera,
     scene: Scene,
     gpu: Gpu,
@@ -47,17 +51,23 @@ struct Game {
 }
 
 impl Game {
-    /// What a game does in each frame, before it draws.
+    /// What a game does in each frame.
     fn frame(&mut self) -> Result<()> {
-        let viewer = Viewer::new(self.camera.eye.into(), VIEW_DISTANCE)?
-            .with_detail_distance(DETAIL_DISTANCE)?;
-        for group in self.world.update(&[viewer], BUDGET) {
-            self.scene.swap(&self.gpu.device, group, |mesh| {
-                self.recycled_meshes += usize::from(mesh.is_recycled);
-                self.world.recycle(mesh);
-            });
-            checks::assert_no_overlap(&self.scene);
-        }
+        self.edits.flush(&mut self.world, EDIT_TIME)?;
+        let viewers = [Viewer::new(self.camera.eye.into(), VIEW_DISTANCE)?
+            .with_detail_distance(DETAIL_DISTANCE)?];
+        let mut count_recycled = |group: &SwapGroup<Triangles>| {
+            let meshes = group.iter().filter_map(|change| change.mesh());
+            self.recycled_meshes += meshes.filter(|mesh| mesh.is_recycled).count();
+        };
+        Frame::new(&viewers)
+            .with_time(WORLD_TIME)
+            .with_watcher(&mut count_recycled)
+            .run(
+                &mut self.world,
+                &mut self.scene,
+                |_, _| { /* A window is drawn here. */ },
+            );
         match self.world.pop_error() {
             Some(error) => Err(error.into()),
             None => Ok(()),
@@ -68,7 +78,7 @@ impl Game {
     /// software one. With a window, every frame would draw and none would wait.
     fn settle_and_draw(&mut self) -> Result<Picture> {
         self.frame()?;
-        while !self.world.stats().is_complete {
+        while !self.edits.is_empty() || !self.world.stats().is_complete {
             self.world.wait(FRAME);
             self.frame()?;
         }
@@ -89,14 +99,16 @@ fn main() -> Result<()> {
     let mut blocks = BlockRegistry::new();
     let mesas = Mesas::new(&mut blocks)?;
     let jade = blocks.register(Block::opaque("jade", [60, 170, 140]))?;
+    let gpu = Gpu::open()?;
     let mut game = Game {
         world: World::new(mesas, FaceMesher, blocks, WorldOptions::default())?,
+        edits: EditQueue::default(),
         camera: Camera {
             eye: DVec3::new(500_000_000.3, 40.4, 0.2),
             forward: Vec3::new(1.0, -0.25, -0.3),
         },
-        scene: Scene::default(),
-        gpu: Gpu::open()?,
+        scene: Scene::new(gpu.device.clone()),
+        gpu,
         recycled_meshes: 0,
     };
     game.settle_and_draw()?;
@@ -114,18 +126,19 @@ fn main() -> Result<()> {
     let RayCast::Hit(hit) = game.pick([width / 2, height * 3 / 4]) else {
         return Err("there is no ground to build on".into());
     };
-    game.world.edit(Edit::Sphere {
+    let ball = Edit::Sphere {
         centre: hit.position,
         radius: 9,
         block: jade,
-    })?;
+    };
+    game.edits.push(0, ball)?;
     let built = game.settle_and_draw()?;
     if let Some(path) = std::env::args_os().nth(1) {
         write_png(path.as_ref(), &built)?;
     }
     assert!(checks::assert_matches_the_world(&built, &game).contains(&jade));
 
-    game.world.edit(Edit::Undo)?;
+    game.edits.push(0, Edit::Undo)?;
     assert!(game.settle_and_draw()? == untouched, "undo left a trace");
 
     let levels = checks::levels_drawn(&game.scene);
