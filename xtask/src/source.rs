@@ -1,4 +1,4 @@
-//! The parsed source of a library, without its test-only code.
+//! The parsed source of a crate, without its test-only code.
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,8 @@ use syn::{Attribute, Expr, Item, Lit, Meta, Token};
 
 pub(crate) struct SourceFile {
     pub(crate) path: PathBuf,
+    /// The names that lead to its module from the crate root.
+    pub(crate) module: Vec<String>,
     pub(crate) text: String,
     /// Whatever is under `#[cfg(test)]` has been removed. Spans still point into `text`.
     pub(crate) syntax: syn::File,
@@ -23,56 +25,92 @@ impl SourceFile {
             anyhow!("{}:{}: {error}", path.display(), error.span().start().line)
         })?;
         RemoveTestCode.visit_file_mut(&mut syntax);
-        Ok(Self { path, text, syntax })
+        Ok(Self {
+            path,
+            module: Vec::new(),
+            text,
+            syntax,
+        })
     }
 }
 
 /// The crate root `root`, and every module that it declares outside test-only code.
 pub(crate) fn read_module_tree(root: &Path) -> Result<Vec<SourceFile>> {
     let mut files = Vec::new();
-    let mut pending = vec![(root.to_owned(), root.with_file_name(""))];
-    while let Some((path, child_directory)) = pending.pop() {
-        let text = std::fs::read_to_string(&path)
-            .with_context(|| format!("cannot read {}", path.display()))?;
-        let file = SourceFile::parse(path, text)?;
+    let mut pending = vec![Module {
+        names: Vec::new(),
+        file: root.to_owned(),
+        directory: root.with_file_name(""),
+    }];
+    while let Some(module) = pending.pop() {
+        let text = std::fs::read_to_string(&module.file)
+            .with_context(|| format!("cannot read {}", module.file.display()))?;
+        let mut file = SourceFile::parse(module.file.clone(), text)?;
         let own_directory = file.path.with_file_name("");
-        find_modules(
-            &file.syntax.items,
-            &own_directory,
-            &child_directory,
-            &mut pending,
-        );
+        find_modules(&file.syntax.items, &own_directory, &module, &mut pending);
+        file.module = module.names;
         files.push(file);
     }
     files.sort_by(|left, right| left.path.cmp(&right.path));
     Ok(files)
 }
 
-/// Adds the file of each `mod name;`, with the directory that holds that file's own modules.
+struct Module {
+    names: Vec<String>,
+    file: PathBuf,
+    /// Where its own modules are.
+    directory: PathBuf,
+}
+
+/// Adds each `mod name;` in `parent`, once for each file that it may be on some platform.
 fn find_modules(
     items: &[Item],
     path_attribute_base: &Path,
-    directory: &Path,
-    found: &mut Vec<(PathBuf, PathBuf)>,
+    parent: &Module,
+    found: &mut Vec<Module>,
 ) {
     for item in items {
         let Item::Mod(module) = item else { continue };
-        let nested = directory.join(module.ident.to_string().trim_start_matches("r#"));
+        let name = module.ident.to_string();
+        let nested = parent.directory.join(name.trim_start_matches("r#"));
+        let child = |file: PathBuf, directory: PathBuf| Module {
+            names: [&parent.names[..], std::slice::from_ref(&name)].concat(),
+            file,
+            directory,
+        };
+        let paths = Vec::from_iter(
+            module
+                .attrs
+                .iter()
+                .filter_map(|it| path_attribute(&it.meta)),
+        );
         if let Some((_, items)) = &module.content {
-            find_modules(items, &nested, &nested, found);
-        } else if let Some(path) = module.attrs.iter().find_map(path_attribute) {
-            let path = path_attribute_base.join(path);
-            found.push((path.clone(), path.with_file_name("")));
+            find_modules(
+                items,
+                &nested,
+                &child(parent.file.clone(), nested.clone()),
+                found,
+            );
+        } else if !paths.is_empty() {
+            let files = paths.iter().map(|path| path_attribute_base.join(path));
+            found.extend(files.map(|file| child(file.clone(), file.with_file_name(""))));
         } else if nested.join("mod.rs").is_file() {
-            found.push((nested.join("mod.rs"), nested));
+            found.push(child(nested.join("mod.rs"), nested));
         } else {
-            found.push((nested.with_extension("rs"), nested));
+            found.push(child(nested.with_extension("rs"), nested));
         }
     }
 }
 
-fn path_attribute(attribute: &Attribute) -> Option<String> {
-    let Meta::NameValue(pair) = &attribute.meta else {
+/// The value of `path = ".."`, which may be inside a `cfg_attr`.
+fn path_attribute(attribute: &Meta) -> Option<String> {
+    if let Meta::List(list) = attribute
+        && list.path.is_ident("cfg_attr")
+    {
+        let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+        return parts.ok()?.iter().skip(1).find_map(path_attribute);
+    }
+    let Meta::NameValue(pair) = attribute else {
         return None;
     };
     let Expr::Lit(value) = &pair.value else {
@@ -164,7 +202,8 @@ mod tests {
     fn the_tree_follows_every_kind_of_module_but_test_only_ones() {
         let root = "mod flat; mod folder; mod inline { mod inner; } #[path = \"x.rs\"] mod moved;
             #[cfg(test)] mod tests; #[cfg(all(unix, test))] mod unix_tests;
-            #[cfg(not(test))] mod real; #[cfg(any(test, unix))] mod either;";
+            #[cfg(not(test))] mod real; #[cfg(any(test, unix))] mod either;
+            #[cfg_attr(unix, path = \"u.rs\")] #[cfg_attr(windows, path = \"w.rs\")] mod system;";
         let tree = temporary_tree(&[
             ("either.rs", ""),
             ("flat/child.rs", ""),
@@ -174,11 +213,13 @@ mod tests {
             ("inline/inner.rs", ""),
             ("lib.rs", root),
             ("real.rs", ""),
+            ("u.rs", ""),
+            ("w.rs", ""),
             ("x.rs", ""),
         ]);
         assert_eq!(
             read_module_tree(&tree.path().join("lib.rs")).unwrap().len(),
-            9
+            11
         );
     }
 

@@ -7,6 +7,8 @@ enum Allowance {
     /// Knows nothing of voxels: no sibling, and only the few small crates below.
     General,
     Siblings(&'static [&'static str]),
+    /// Any published sibling, but one that needs Vulkan only behind a feature.
+    WithoutGpu,
     AnyPublishedSibling,
 }
 
@@ -32,6 +34,7 @@ const TABLE: &[(&str, Allowance)] = &[
         "render",
         Allowance::Siblings(&["transfer", "bvh", "mesh", "voxel"]),
     ),
+    ("runtime", Allowance::WithoutGpu),
     ("split-queue", Allowance::Siblings(&[])),
     ("vulkan-fixture", Allowance::Siblings(&[])),
     (
@@ -98,7 +101,12 @@ fn objection(
         (_, None) => None,
         (_, Some(sibling)) if !sibling.is_published => Some("it is not published"),
         (Allowance::Siblings(allowed), _) if allowed.contains(&short_name(name)) => None,
-        (Allowance::AnyPublishedSibling, _) => None,
+        (Allowance::WithoutGpu, Some(sibling))
+            if !is_optional && workspace.reaches(sibling, "ash") =>
+        {
+            Some("it needs a GPU, so it must be optional")
+        }
+        (Allowance::WithoutGpu | Allowance::AnyPublishedSibling, _) => None,
         _ => Some(SEE_TABLE),
     }
 }
@@ -124,6 +132,15 @@ mod tests {
                 optional_dependencies: vec!["loom".to_owned()],
                 ..package("voxweir-ring", &["thiserror", "loom", "serde"])
             },
+            package("voxweir-render", &["voxweir-transfer"]),
+            Package {
+                optional_dependencies: vec!["voxweir-render".to_owned()],
+                ..package(
+                    "voxweir-runtime",
+                    &["voxweir-mesh", "voxweir-render", "voxweir-transfer"],
+                )
+            },
+            package("voxweir-transfer", &["ash"]),
             package("voxweir-voxel", &[]),
             package("voxweir-vox", &["voxweir-voxel", "voxweir-mesh"]),
             package("voxweir-vulkan-fixture", &["ash"]),
@@ -137,6 +154,7 @@ mod tests {
         voxweir may not depend on voxweir-vulkan-fixture: it is not published
         voxweir-novel has no row yet: see the table in xtask/src/rules/dependencies.rs
         voxweir-ring may not depend on serde: a general crate takes only the small crates listed in xtask/src/rules/dependencies.rs
+        voxweir-runtime may not depend on voxweir-transfer: it needs a GPU, so it must be optional
         voxweir-vox may not depend on voxweir-mesh: see the table in xtask/src/rules/dependencies.rs
         ");
     }

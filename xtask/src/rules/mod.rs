@@ -1,17 +1,23 @@
 //! The house rules: what the compiler cannot check about the architecture.
 
 mod additive_features;
+mod cycles;
 mod dependencies;
 mod global_state;
+mod paths;
 mod primitives;
 mod publishing;
 
 use anyhow::{Result, ensure};
 
-use self::primitives::SharedPointers;
+use self::primitives::Leeway;
 use crate::process::announce;
-use crate::source::read_module_tree;
-use crate::workspace::{Package, Workspace};
+use crate::source::{SourceFile, read_module_tree};
+use crate::workspace::{APP, Package, Workspace};
+
+/// The app's files with an atomic flag of their own. A signal handler and Xlib's error handler are given no
+/// state and may take no lock. Each flag is only ever set, and orders no other memory.
+const APP_FLAGS: [&str; 2] = ["interrupt/mod.rs", "commands/view/connection.rs"];
 
 /// A broken rule, within some file.
 #[derive(Debug)]
@@ -49,23 +55,50 @@ fn find_violations(workspace: &Workspace) -> Result<Vec<String>> {
     for package in workspace.libraries() {
         violations.extend(require_models(package).err().map(|error| error.to_string()));
         let shim = package.shim();
-        let pointers = if shim.is_some() {
-            SharedPointers::ViaShim
+        let leeway = if shim.is_some() {
+            Leeway::None
         } else {
-            SharedPointers::Plain
+            Leeway::SharedPointers
         };
         for file in read_module_tree(&package.library_root())? {
             let mut findings = global_state::check(&file.syntax);
             findings.extend(additive_features::check(&file.syntax));
             if shim.as_ref() != Some(&file.path) {
-                findings.extend(primitives::check(&file.syntax, pointers));
+                findings.extend(primitives::check(&file.syntax, leeway));
             }
-            let path = workspace.relative(&file.path).display();
-            let locate = |Finding { line, message }| format!("{path}:{line}: {message}");
-            violations.extend(findings.into_iter().map(locate));
+            violations.extend(locate(workspace, &file, findings));
         }
     }
+    if let Some(app) = workspace.package(APP) {
+        violations.extend(find_violations_in_app(workspace, app)?);
+    }
     Ok(violations)
+}
+
+fn find_violations_in_app(workspace: &Workspace, app: &Package) -> Result<Vec<String>> {
+    let source = app.directory.join("src");
+    let files = read_module_tree(&source.join("main.rs"))?;
+    let mut violations = cycles::check(&files);
+    for file in &files {
+        let has_flag = APP_FLAGS.iter().any(|name| file.path == source.join(name));
+        let leeway = if has_flag {
+            Leeway::Flag
+        } else {
+            Leeway::Threads
+        };
+        violations.extend(locate(
+            workspace,
+            file,
+            primitives::check(&file.syntax, leeway),
+        ));
+    }
+    Ok(violations)
+}
+
+fn locate(workspace: &Workspace, file: &SourceFile, findings: Vec<Finding>) -> Vec<String> {
+    let path = workspace.relative(&file.path).display();
+    let locate = |Finding { line, message }| format!("{path}:{line}: {message}");
+    findings.into_iter().map(locate).collect()
 }
 
 /// The line of each finding that `check` makes in `text`.
@@ -92,6 +125,7 @@ mod tests {
             description = 'Voxels'\nkeywords = ['voxel']\ncategories = ['graphics']
             license = 'MIT'\nrust-version = '1.95'
             [dependencies]\nglam = '*'\n[dev-dependencies]\nvoxweir-ring.path = '../ring'";
+        let app = "[package]\nname = 'voxweir'\nedition = '2024'\npublish = false";
         let layer = "[package]\nname = 'voxweir-split-queue'\nedition = '2024'\npublish = false";
         let tree = temporary_tree(&[
             (
@@ -113,6 +147,17 @@ mod tests {
             ("crates/voxel/LICENSE-APACHE", ""),
             ("crates/voxel/LICENSE-MIT", ""),
             ("crates/voxel/examples/use.rs", ""),
+            ("crates/app/Cargo.toml", app),
+            ("crates/app/src/main.rs", "mod cli; mod interrupt;"),
+            (
+                "crates/app/src/cli.rs",
+                "use crate::interrupt::unix;\nuse std::sync::atomic::AtomicBool;",
+            ),
+            (
+                "crates/app/src/interrupt/mod.rs",
+                "mod unix; use std::sync::atomic::AtomicBool;",
+            ),
+            ("crates/app/src/interrupt/unix.rs", "use crate::cli;"),
             ("crates/layer/Cargo.toml", layer),
             (
                 "crates/layer/src/lib.rs",
@@ -137,6 +182,8 @@ mod tests {
         crates/ring/src/sync.rs:2: `COUNT` may hold global state; keep it in a value, or use a `const`
         crates/voxel/src/lib.rs:2: a feature takes this away; features may only add
         crates/voxel/src/lib.rs:1: `std::sync::Mutex` bypasses loom; reach it through src/sync.rs
+        the app's modules form a cycle, cli -> interrupt -> cli; move what they share into one that uses neither
+        crates/app/src/cli.rs:2: `std::sync::atomic::AtomicBool` bypasses loom; use a queue or a map of voxweir-rewind or voxweir-defer
         ");
         assert!(enforce(&workspace).is_err());
         let error = crate::loom::run_models(&workspace, None).unwrap_err();

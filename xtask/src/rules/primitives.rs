@@ -1,13 +1,13 @@
-//! Libraries reach threads, locks, channels and atomics only through their loom shim.
+//! Libraries reach threads, locks, channels and atomics only through their loom shim. The app has no
+//! shim, and shares state only through the libraries.
 //!
 //! Whatever could bring such a name into scope is refused at its import, so that later uses need
 //! no name resolution.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use syn::UseTree;
-use syn::visit::{self, Visit};
+use syn::visit::Visit;
 
 use super::Finding;
+use super::paths::{Finder, Form, Mention};
 
 /// The crates whose primitives loom cannot see, and the modules that hold them.
 const ROOTS: [&str; 4] = ["std", "core", "alloc", "crossbeam_utils"];
@@ -24,142 +24,58 @@ const INERT: [&[&str]; 7] = [
     &["thread", "panicking"],
 ];
 
+/// What a file may take from those modules, besides what is inert.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum SharedPointers {
-    ViaShim,
+pub(super) enum Leeway {
+    /// The crate has a shim.
+    None,
     /// A crate with no shim has nothing mutable to share, so `Arc` is harmless there.
-    Plain,
+    SharedPointers,
+    /// The app also starts threads and lets them sleep, which shares nothing.
+    Threads,
+    /// A file of the app that has a reason to keep a flag of its own.
+    Flag,
 }
 
-pub(super) fn check(file: &syn::File, pointers: SharedPointers) -> Vec<Finding> {
-    let mut finder = Finder {
-        pointers,
-        findings: Vec::new(),
-    };
+impl Leeway {
+    fn allows(self, item: &[&str]) -> bool {
+        let is_app = matches!(self, Self::Threads | Self::Flag);
+        match item {
+            ["sync", "Arc", ..] => self != Self::None,
+            ["thread", ..] => is_app,
+            ["sync", "atomic", "AtomicBool", ..] => self == Self::Flag,
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn check(file: &syn::File, leeway: Leeway) -> Vec<Finding> {
+    let mut finder = Finder::default();
     finder.visit_file(file);
-    finder.findings
+    let finding = |mention: &Mention| {
+        let message = objection(mention, leeway)?;
+        let line = mention.path.last()?.span().start().line;
+        Some(Finding { line, message })
+    };
+    finder.mentions.iter().filter_map(finding).collect()
 }
 
-struct Finder {
-    pointers: SharedPointers,
-    findings: Vec<Finding>,
-}
-
-impl Finder {
-    fn report(&mut self, at: &Ident, message: String) {
-        self.findings.push(Finding {
-            line: at.span().start().line,
-            message,
-        });
-    }
-
-    fn check_path(&mut self, path: &[Ident]) {
-        let names: Vec<String> = path.iter().map(Ident::to_string).collect();
-        let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let [root, module, ..] = names[..] else {
-            return;
-        };
-        let within = &names[1..];
-        let is_harmless = INERT.iter().any(|item| within.starts_with(item))
-            || (self.pointers == SharedPointers::Plain && within.starts_with(&["sync", "Arc"]));
-        if ROOTS.contains(&root) && MODULES.contains(&module) && !is_harmless {
-            let message = format!(
-                "`{}` bypasses loom; reach it through src/sync.rs",
-                names.join("::")
-            );
-            self.report(&path[path.len() - 1], message);
-        }
-    }
-
-    /// Checks a path that is renamed or glob-imported.
-    fn check_disguised_path(&mut self, path: &[Ident]) {
-        match path {
-            [root] if ROOTS.iter().any(|name| root == name) => {
-                self.report(
-                    root,
-                    format!("this hides what is taken from `{root}`; name each item"),
-                );
-            }
-            _ => self.check_path(path),
-        }
-    }
-
-    fn check_import(&mut self, prefix: &[Ident], tree: &UseTree) {
-        let extended = |name: &Ident| -> Vec<Ident> {
-            prefix
-                .iter()
-                .chain((name != "self").then_some(name))
-                .cloned()
-                .collect()
-        };
-        match tree {
-            UseTree::Path(path) => self.check_import(&extended(&path.ident), &path.tree),
-            UseTree::Name(name) => self.check_path(&extended(&name.ident)),
-            UseTree::Rename(rename) => self.check_disguised_path(&extended(&rename.ident)),
-            UseTree::Glob(_) => self.check_disguised_path(prefix),
-            UseTree::Group(group) => {
-                group
-                    .items
-                    .iter()
-                    .for_each(|item| self.check_import(prefix, item));
-            }
-        }
-    }
-
-    /// Checks the paths among a macro's unparsed tokens.
-    fn scan(&mut self, tokens: TokenStream) {
-        let (mut path, mut colons) = (Vec::new(), 0);
-        for token in tokens {
-            match token {
-                TokenTree::Punct(mark) if mark.as_char() == ':' && colons < 2 => {
-                    colons += 1;
-                    continue;
-                }
-                TokenTree::Ident(name) if colons == 2 && !path.is_empty() => path.push(name),
-                TokenTree::Group(_) if colons == 2 => {
-                    if let Ok(group) = syn::parse2(token.into()) {
-                        self.check_import(&std::mem::take(&mut path), &group);
-                    }
-                }
-                _ => {
-                    self.check_path(&std::mem::take(&mut path));
-                    match token {
-                        TokenTree::Ident(name) => path.push(name),
-                        TokenTree::Group(group) => self.scan(group.stream()),
-                        _ => {}
-                    }
-                }
-            }
-            colons = 0;
-        }
-        self.check_path(&path);
-    }
-}
-
-impl<'ast> Visit<'ast> for Finder {
-    fn visit_item_use(&mut self, item: &'ast syn::ItemUse) {
-        self.check_import(&[], &item.tree);
-    }
-
-    fn visit_item_extern_crate(&mut self, item: &'ast syn::ItemExternCrate) {
-        if item.rename.is_some() {
-            self.check_disguised_path(std::slice::from_ref(&item.ident));
-        }
-    }
-
-    fn visit_path(&mut self, path: &'ast syn::Path) {
-        let names: Vec<Ident> = path
-            .segments
-            .iter()
-            .map(|segment| segment.ident.clone())
-            .collect();
-        self.check_path(&names);
-        visit::visit_path(self, path);
-    }
-
-    fn visit_macro(&mut self, call: &'ast syn::Macro) {
-        self.scan(call.tokens.clone());
-    }
+fn objection(mention: &Mention, leeway: Leeway) -> Option<String> {
+    let names = mention.names();
+    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let (root, within) = names.split_first().filter(|it| ROOTS.contains(it.0))?;
+    let Some(module) = within.first() else {
+        let is_disguised = matches!(mention.form, Form::Renamed(_) | Form::Glob);
+        return is_disguised
+            .then(|| format!("this hides what is taken from `{root}`; name each item"));
+    };
+    let is_harmless = INERT.iter().any(|item| within.starts_with(item)) || leeway.allows(within);
+    let way_out = match leeway {
+        Leeway::None | Leeway::SharedPointers => "reach it through src/sync.rs",
+        Leeway::Threads | Leeway::Flag => "use a queue or a map of voxweir-rewind or voxweir-defer",
+    };
+    (MODULES.contains(module) && !is_harmless)
+        .then(|| format!("`{}` bypasses loom; {way_out}", names.join("::")))
 }
 
 #[cfg(test)]
@@ -167,8 +83,8 @@ mod tests {
     use super::*;
     use crate::rules::lines_found;
 
-    fn count(text: &str, pointers: SharedPointers) -> usize {
-        lines_found(text, |file| check(file, pointers)).len()
+    fn count(text: &str, leeway: Leeway) -> usize {
+        lines_found(text, |file| check(file, leeway)).len()
     }
 
     #[test]
@@ -191,7 +107,7 @@ mod tests {
             "#[cfg(not(test))] use std::thread;",
             "#[cfg(any(test, unix))] use std::thread;",
         ] {
-            assert_eq!(count(text, SharedPointers::Plain), 1, "{text}");
+            assert_eq!(count(text, Leeway::SharedPointers), 1, "{text}");
         }
     }
 
@@ -206,13 +122,24 @@ mod tests {
             "struct S { #[cfg(test)] locks: std::sync::Mutex<u8> }",
             "impl S { #[cfg(all(test, unix))] fn f() { std::thread::yield_now() } }",
         ] {
-            assert_eq!(count(text, SharedPointers::ViaShim), 0, "{text}");
+            assert_eq!(count(text, Leeway::None), 0, "{text}");
         }
     }
 
     #[test]
     fn arc_is_free_only_where_there_is_no_shim() {
-        assert_eq!(count("use std::sync::Arc;", SharedPointers::Plain), 0);
-        assert_eq!(count("use std::sync::Arc;", SharedPointers::ViaShim), 1);
+        assert_eq!(count("use std::sync::Arc;", Leeway::SharedPointers), 0);
+        assert_eq!(count("use std::sync::Arc;", Leeway::None), 1);
+    }
+
+    #[test]
+    fn the_app_may_start_threads_and_share_nothing_of_its_own() {
+        let counts = |text| [Leeway::Threads, Leeway::Flag].map(|leeway| count(text, leeway));
+        assert_eq!(counts("use std::{sync::Arc, thread};"), [0, 0]);
+        assert_eq!(counts("use std::sync::atomic::AtomicBool;"), [1, 0]);
+        assert_eq!(
+            counts("use std::sync::{Mutex, atomic::AtomicU8, mpsc};"),
+            [3, 3]
+        );
     }
 }
