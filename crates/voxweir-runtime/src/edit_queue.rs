@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use voxweir_defer::{Appender, Budget, ContextId, ContextOptions, HandBack, Stage};
 use voxweir_mesh::Mesher;
-use voxweir_voxel::Generator;
+use voxweir_voxel::BaseWorld;
 use voxweir_world::{Edit, World};
 
 use crate::{QueueFullError, RejectedEditError};
@@ -95,7 +95,7 @@ impl EditQueue {
     ///
     /// # Errors
     /// If the world will never accept an edit. That one is dropped, and the rest wait for the next flush.
-    pub fn flush<G: Generator, M: Mesher>(
+    pub fn flush<G: BaseWorld, M: Mesher>(
         &mut self,
         world: &mut World<G, M>,
         time: Duration,
@@ -107,7 +107,7 @@ impl EditQueue {
     ///
     /// # Errors
     /// As [`flush`](Self::flush).
-    pub fn flush_at_most<G: Generator, M: Mesher>(
+    pub fn flush_at_most<G: BaseWorld, M: Mesher>(
         &mut self,
         world: &mut World<G, M>,
         edits: usize,
@@ -115,7 +115,7 @@ impl EditQueue {
         self.offer(world, Budget::commands(edits))
     }
 
-    fn offer<G: Generator, M: Mesher>(
+    fn offer<G: BaseWorld, M: Mesher>(
         &mut self,
         world: &mut World<G, M>,
         budget: Budget,

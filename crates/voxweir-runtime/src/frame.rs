@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tracing::trace_span;
 use voxweir_mesh::{MeshData, Mesher, SwapGroup};
-use voxweir_voxel::{BlockRegistry, Generator};
+use voxweir_voxel::{BaseWorld, BlockRegistry};
 use voxweir_world::{Budget, Viewer, World};
 
 /// The part of a renderer that takes a world's meshes.
@@ -93,7 +93,7 @@ impl<'a, Mesh> Frame<'a, Mesh> {
         draw: impl FnOnce(&mut World<G, M>, &mut S) -> R,
     ) -> R
     where
-        G: Generator,
+        G: BaseWorld,
         M: Mesher<Output = Mesh>,
         S: MeshSink<Mesh = Mesh>,
     {
