@@ -115,6 +115,8 @@ pub(crate) struct CoarseJob {
     pub(crate) haste: Haste,
     pub(crate) stamp: u64,
     pub(crate) source: CoarseSource,
+    /// How often the base world has said "not yet" to it.
+    pub(crate) refusals: u8,
     pub(crate) made: Option<Result<(Patch, Option<Voxels>), Refusal>>,
 }
 

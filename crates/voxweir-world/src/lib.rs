@@ -75,6 +75,7 @@ mod occupancy;
 mod octree_set;
 mod options;
 mod plan;
+mod progress;
 mod protocol;
 mod reader;
 mod resident;

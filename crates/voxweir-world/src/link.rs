@@ -30,8 +30,6 @@ pub(crate) struct Link<G: BaseWorld, M: Mesher> {
     /// `None` if the world is stepped.
     thread: Option<thread::JoinHandle<()>>,
     orders_sent: u64,
-    /// How many had been sent with the last that told of the viewers.
-    viewers_sent_in: u64,
     /// Those that have not been read back.
     errands: usize,
 }
@@ -47,7 +45,6 @@ impl<G: BaseWorld, M: Mesher> Link<G, M> {
             streamer: Arc::new(Turnstile::new(streamer)),
             thread: None,
             orders_sent: 0,
-            viewers_sent_in: 0,
             errands: 0,
         };
         if !is_stepped {
@@ -73,14 +70,9 @@ impl<G: BaseWorld, M: Mesher> Link<G, M> {
         self.orders.list.push(order);
     }
 
-    pub(crate) fn tell_of_viewers(&mut self, order: Order) {
-        self.order(order);
-        self.viewers_sent_in = self.orders_sent + self.orders.list.len() as u64;
-    }
-
-    /// Whether the status is of the latest viewers, and all that they no longer see has been read of.
-    pub(crate) fn has_taken_viewers(&self) -> bool {
-        self.status.orders >= self.viewers_sent_in && !self.reports.has_work()
+    /// How many orders have been given, to compare with [`Status::orders`].
+    pub(crate) fn orders_given(&self) -> u64 {
+        self.orders_sent + self.orders.list.len() as u64
     }
 
     pub(crate) fn run(&mut self, request: Request, errand: Errand) {

@@ -18,7 +18,8 @@ pub struct WorldOptions {
     /// proportion; see [`WorldStats::reach`](crate::WorldStats::reach).
     pub max_chunks_in_view: usize,
     /// The most requests that the workers hold: 262,144 by default. The rest wait their turn, in the
-    /// order in which they were planned. A quarter is kept for edits, and an edit whose meshes do not
+    /// order in which they were planned. A quarter is kept for edits, so with fewer than four
+    /// an edit may wait for the base world. An edit whose meshes do not
     /// all fit is shown in parts, between which there may be gaps.
     pub max_requests: usize,
     /// Edits are refused while those that wait for their chunks take more than this: 64 MiB by default.
@@ -36,7 +37,8 @@ pub struct WorldOptions {
     /// How often edits are written without being asked: every 3 seconds by default.
     pub autosave: Option<Duration>,
     /// How long a [flush](crate::World::flush) or a shutdown waits for an edit's chunk while the base world
-    /// says ["not yet"](voxweir_voxel::BaseError::NotYet): 10 seconds by default.
+    /// says ["not yet"](voxweir_voxel::BaseError::NotYet): 10 seconds by default. The clock starts again whenever
+    /// the base gives another, and a flush tries twice.
     pub base_patience: Duration,
 }
 

@@ -41,7 +41,9 @@ pub(crate) enum Order {
     /// A block has taken another look.
     Restyled,
     RetryFailed,
-    /// Fail the held chunks for which the base world has said "not yet".
+    /// A flush has waited for as long as a frame, so the base world may be due to be asked again.
+    AskAgain,
+    /// Fail the chunks that edits wait for, and to which the base world has said "not yet".
     GiveUp,
 }
 

@@ -6,6 +6,7 @@
 mod base;
 mod build;
 mod cache;
+mod known;
 mod patch;
 mod pyramid;
 mod reach;

@@ -6,23 +6,20 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
-use voxweir_voxel::{Chunk, ChunkKey, MAX_LEVEL};
+use hashbrown::{HashMap, HashSet};
+use voxweir_voxel::{Chunk, ChunkKey};
 
+use super::known::{Known, KnownPatches};
 use super::reach::reached_from;
 use super::{Patch, View};
 use crate::haste::Haste;
 use crate::sync::Arc;
 
-/// Past this the finest patches are forgotten first, as they are the most and the cheapest to make again.
-const MAX_KNOWN_BYTES: usize = 16 << 20;
-
-/// What the tables take for a patch, with its share of their spare capacity.
-const TABLE_BYTES_A_PATCH: usize = 160;
-
 /// The most full-detail chunks in memory at once only to be compared.
 const MOST_COMPARED: usize = 256;
+
+/// Chunks to which the base world says "not yet" take no memory, so this many more may be asked for.
+const MOST_UNANSWERED: usize = 2048;
 
 /// A patch that a coarse chunk is made from, and whose it is.
 pub(crate) struct Input {
@@ -53,35 +50,41 @@ pub(crate) enum Task {
     Wait,
 }
 
-struct Known {
-    patch: Arc<Patch>,
-    stamp: u64,
-    is_stale: bool,
-}
-
 struct Asked {
+    state: State,
     haste: Haste,
+    /// Whether a view wants the chunk itself. It is dropped once none does, and nothing waits for it.
+    is_for_view: bool,
     /// The chunks that it is an input of.
     waiting: Vec<ChunkKey>,
     inputs: Vec<Input>,
-    missing_inputs: usize,
+    /// The chunks that it waits for.
+    missing: Vec<ChunkKey>,
     /// Whether an edit has come since its inputs were asked for.
     is_stale: bool,
-    is_loading: bool,
     is_looked_for: bool,
     found: Option<View>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unopened,
+    Recalling,
+    Loading,
+    AwaitingInputs,
+    Ready,
+    /// Its last task has been handed out.
+    Finishing,
+}
+
+/// A key in a queue is skipped if it is no longer in that queue's state.
 #[derive(Default)]
 pub(crate) struct Pyramid {
-    known: HashMap<ChunkKey, Known>,
-    /// The keys of `known`, by level, oldest first.
-    ages: [VecDeque<ChunkKey>; MAX_LEVEL as usize + 1],
-    known_bytes: usize,
+    known: KnownPatches,
     asked: HashMap<ChunkKey, Asked>,
-    /// The chunks that a view has asked for, which are begun in that order.
+    /// The chunks that a view has asked for, which are opened in that order.
     roots: VecDeque<ChunkKey>,
-    /// A stack, so that one chunk's inputs are finished before the next one's are begun.
+    /// A stack, so that one chunk's inputs are finished before the next one's are opened.
     unopened: Vec<ChunkKey>,
     ready: VecDeque<ChunkKey>,
     compared: usize,
@@ -92,25 +95,71 @@ pub(crate) struct Pyramid {
 
 impl Pyramid {
     pub(crate) fn ask_for_view(&mut self, key: ChunkKey, haste: Haste) {
-        if self.ask(key, haste) {
-            self.roots.push_back(key);
-        }
+        self.roots
+            .extend((!self.asked.contains_key(&key)).then_some(key));
+        self.ask(key, haste).is_for_view = true;
     }
 
-    /// Returns whether it is new.
-    fn ask(&mut self, key: ChunkKey, haste: Haste) -> bool {
-        let before = self.asked.len();
+    fn ask(&mut self, key: ChunkKey, haste: Haste) -> &mut Asked {
         self.asked.entry(key).or_insert_with(|| Asked {
+            state: State::Unopened,
             haste,
+            is_for_view: false,
             waiting: Vec::new(),
             inputs: Vec::new(),
-            missing_inputs: 0,
+            missing: Vec::new(),
             is_stale: false,
-            is_loading: false,
             is_looked_for: false,
             found: None,
-        });
-        self.asked.len() > before
+        })
+    }
+
+    /// Drops the work for a chunk that no view wants any more, and that for its inputs in turn. Returns
+    /// the full-detail chunks that were being loaded for it.
+    pub(crate) fn withdraw(&mut self, key: ChunkKey) -> Vec<ChunkKey> {
+        let Some(asked) = self.asked.get_mut(&key) else {
+            return Vec::new();
+        };
+        asked.is_for_view = false;
+        let (mut candidates, mut loading) = (vec![key], Vec::new());
+        while let Some(key) = candidates.pop() {
+            if self.is_wanted(key) || self.asked[&key].state == State::Finishing {
+                continue;
+            }
+            let asked = self.asked.remove(&key).expect("it was just looked at");
+            if key.level() == 0 && asked.state != State::Unopened {
+                self.compared -= 1;
+                loading.push(key);
+            }
+            for source in asked.missing {
+                let waiting = &mut self.ask(source, asked.haste).waiting;
+                waiting.retain(|&coarser| coarser != key);
+                candidates.extend(waiting.is_empty().then_some(source));
+            }
+        }
+        if self.roots.len() + self.unopened.len() > 2 * self.asked.len() + 64 {
+            let mut seen = HashSet::new();
+            let mut is_live = |key: &ChunkKey| self.asked.contains_key(key) && seen.insert(*key);
+            self.unopened.retain(&mut is_live);
+            self.roots.retain(is_live);
+        }
+        loading
+    }
+
+    pub(crate) fn is_wanted(&self, key: ChunkKey) -> bool {
+        (self.asked.get(&key)).is_some_and(|it| it.is_for_view || !it.waiting.is_empty())
+    }
+
+    /// Ends a task that is not [wanted](Self::is_wanted), with nothing learnt.
+    pub(crate) fn abandon(&mut self, key: ChunkKey) {
+        self.asked.remove(&key);
+        self.compared -= usize::from(key.level() == 0);
+    }
+
+    fn advance(&mut self, key: ChunkKey, from: State, to: State) -> Option<&mut Asked> {
+        let asked = self.asked.get_mut(&key).filter(|it| it.state == from)?;
+        asked.state = to;
+        Some(asked)
     }
 
     pub(crate) fn note_changed(&mut self, key: ChunkKey) {
@@ -119,8 +168,7 @@ impl Pyramid {
 
     /// Notes that a full-detail chunk has been loaded, or has failed to be.
     pub(crate) fn note_arrived(&mut self, key: ChunkKey) {
-        if let Some(asked) = self.asked.get_mut(&key).filter(|asked| asked.is_loading) {
-            asked.is_loading = false;
+        if self.advance(key, State::Loading, State::Ready).is_some() {
             self.ready.push_back(key);
         }
     }
@@ -134,13 +182,15 @@ impl Pyramid {
     }
 
     pub(crate) fn note_recalled(&mut self, key: ChunkKey, found: Option<View>) {
-        match found {
-            Some(_) => self.ready.push_back(key),
-            None => self.unopened.push(key),
+        if found.is_none() {
+            let is_awaited = self
+                .advance(key, State::Recalling, State::Unopened)
+                .is_some();
+            self.unopened.extend(is_awaited.then_some(key));
+        } else if let Some(asked) = self.advance(key, State::Recalling, State::Ready) {
+            asked.found = found;
+            self.ready.push_back(key);
         }
-        self.asked
-            .entry(key)
-            .and_modify(|asked| asked.found = found);
     }
 
     pub(crate) fn retry_failed(&mut self) {
@@ -160,52 +210,63 @@ impl Pyramid {
     /// to take. A task must end in [`finish`](Self::finish), unless it is to load, to recall or to wait.
     pub(crate) fn next_task(
         &mut self,
+        unanswered: usize,
         sources: impl FnOnce(ChunkKey) -> Vec<ChunkKey>,
         may_be_cached: impl FnOnce(ChunkKey) -> bool,
     ) -> Option<(ChunkKey, Haste, Task)> {
-        if let Some(key) = self.ready.pop_front() {
-            return Some((key, self.asked[&key].haste, self.task_of(key)));
+        while let Some(key) = self.ready.pop_front() {
+            if let Some(asked) = self.advance(key, State::Ready, State::Finishing) {
+                return Some((key, asked.haste, self.task_of(key)));
+            }
         }
-        let has_room = self.compared < MOST_COMPARED;
-        let key = match self.unopened.is_empty() {
-            true => self.roots.pop_front()?,
-            false => self.unopened.pop_if(|key| key.level() > 0 || has_room)?,
+        let has_room = self.compared < MOST_COMPARED + unanswered.min(MOST_UNANSWERED);
+        let (key, asked) = loop {
+            let key = match self.unopened.is_empty() {
+                true => self.roots.pop_front()?,
+                false => self.unopened.pop_if(|key| key.level() > 0 || has_room)?,
+            };
+            if let Some(asked) = self.advance(key, State::Unopened, State::AwaitingInputs) {
+                break (key, asked);
+            }
         };
-        let asked = self.asked.get_mut(&key)?;
         let haste = asked.haste;
         asked.is_stale = false;
         if key.level() == 0 {
-            asked.is_loading = true;
+            asked.state = State::Loading;
             self.compared += 1;
             return Some((key, haste, Task::Load));
         } else if !std::mem::replace(&mut asked.is_looked_for, true) && may_be_cached(key) {
+            asked.state = State::Recalling;
             return Some((key, haste, Task::Recall));
         }
-        let (mut inputs, mut missing_inputs) = (Vec::new(), 0);
+        let (mut inputs, mut missing) = (Vec::new(), Vec::new());
         for source in sources(key) {
             if let Some(known) = self.known.get(&source).filter(|known| !known.is_stale) {
                 inputs.extend(input_of(key, source, &known.patch));
             } else {
-                if self.ask(source, haste) {
-                    self.unopened.push(source);
-                }
-                let source = self.asked.entry(source);
-                source.and_modify(|source| source.waiting.push(key));
-                missing_inputs += 1;
+                self.unopened
+                    .extend((!self.asked.contains_key(&source)).then_some(source));
+                self.ask(source, haste).waiting.push(key);
+                missing.push(source);
             }
         }
-        let asked = self.asked.get_mut(&key)?;
-        (asked.inputs, asked.missing_inputs) = (inputs, missing_inputs);
-        self.ready.extend((missing_inputs == 0).then_some(key));
+        let asked = self.ask(key, haste);
+        (asked.inputs, asked.missing) = (inputs, missing);
+        self.queue_if_ready(key);
         Some((key, haste, Task::Wait))
+    }
+
+    fn queue_if_ready(&mut self, key: ChunkKey) {
+        if self.asked[&key].missing.is_empty() {
+            self.advance(key, State::AwaitingInputs, State::Ready);
+            self.ready.push_back(key);
+        }
     }
 
     fn mark_stale(&mut self, changed: ChunkKey) -> Vec<ChunkKey> {
         let keys: Vec<_> = [changed].into_iter().chain(reached_from(changed)).collect();
         for key in &keys {
-            if let Some(known) = self.known.get_mut(key) {
-                known.is_stale = true;
-            }
+            self.known.mark_stale(*key);
             if let Some(asked) = self.asked.get_mut(key) {
                 asked.is_stale = true;
             }
@@ -262,11 +323,10 @@ impl Pyramid {
             let asked = self.asked.get_mut(&coarser).expect("it waits for this");
             asked.inputs.extend(input_of(coarser, key, &patch));
             asked.is_stale |= is_stale;
-            asked.missing_inputs -= 1;
-            self.ready
-                .extend((asked.missing_inputs == 0).then_some(coarser));
+            asked.missing.retain(|&source| source != key);
+            self.queue_if_ready(coarser);
         }
-        self.remember(
+        self.known.insert(
             key,
             Known {
                 patch,
@@ -277,26 +337,9 @@ impl Pyramid {
         is_stale
     }
 
-    fn remember(&mut self, key: ChunkKey, known: Known) {
-        let bytes = |known: &Known| TABLE_BYTES_A_PATCH + known.patch.heap_bytes();
-        self.known_bytes += bytes(&known);
-        match self.known.entry(key) {
-            Entry::Occupied(mut entry) => self.known_bytes -= bytes(&entry.insert(known)),
-            Entry::Vacant(entry) => {
-                entry.insert(known);
-                self.ages[usize::from(key.level())].push_back(key);
-            }
-        }
-        while self.known_bytes > MAX_KNOWN_BYTES
-            && let Some(oldest) = self.ages.iter_mut().find_map(VecDeque::pop_front)
-        {
-            self.known_bytes -= self.known.remove(&oldest).as_ref().map_or(0, bytes);
-        }
-    }
-
     /// Forgets every patch, as when a block's opacity changes.
     pub(crate) fn forget(&mut self) {
-        (self.known, self.ages, self.known_bytes) = Default::default();
+        self.known = KnownPatches::default();
         self.asked.values_mut().for_each(|it| it.is_stale = true);
     }
 
@@ -310,11 +353,11 @@ impl Pyramid {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.asked.is_empty() && self.known.is_empty()
+        self.asked.is_empty() && self.known.bytes() == 0
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.known_bytes
+        self.known.bytes()
     }
 }
 

@@ -37,12 +37,18 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         } else if !requests.has_room(Haste::Normal) {
             return false;
         } else if let Some(job) = self.to_ask_again.pop() {
-            self.submit_coarse(job, requests);
+            match self.pyramid.is_wanted(job.key) {
+                true => self.submit_coarse(job, requests),
+                false => self.pyramid.abandon(job.key),
+            }
             return true;
         }
         let sources = |key| self.loading.sources(key);
         let may_be_cached = |key| self.caching.may_have(key);
-        let Some((key, haste, task)) = self.pyramid.next_task(sources, may_be_cached) else {
+        let Some((key, haste, task)) =
+            self.pyramid
+                .next_task(self.loading.unanswered(), sources, may_be_cached)
+        else {
             if !self.loading.has_coarse() && self.pyramid.bytes() > 0 && self.pyramid.is_idle() {
                 self.forget_coarse();
             }
@@ -54,6 +60,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 haste,
                 stamp,
                 source,
+                refusals: 0,
                 made: None,
             };
             self.submit_coarse(job, requests);
@@ -149,7 +156,11 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         let CoarseJob { key, stamp, .. } = job;
         let made = panic.map(Refusal::Failed).map(Err).or(job.made.take());
         let is_stale = match made.unwrap_or(Err(Refusal::NotYet)) {
-            Err(Refusal::NotYet) => return self.unanswered.push(job),
+            Err(Refusal::NotYet) => {
+                let refusals = job.refusals;
+                job.refusals = refusals.saturating_add(1);
+                return self.unanswered.put_off(job, refusals);
+            }
             Err(Refusal::Failed(failure)) => {
                 self.loading.fail_coarse(key, failure.of_generating(key));
                 self.pyramid.finish(key, stamp, None)

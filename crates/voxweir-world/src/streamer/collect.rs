@@ -54,6 +54,6 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             }
             Job::Errand(_) => unreachable!("an errand goes back to the main thread"),
         }
-        self.follow_loading();
+        self.follow_loading(requests);
     }
 }

@@ -1,6 +1,7 @@
 //! Everything that follows the view: plans, loading, coarse levels and meshes. It has a thread of its
 //! own, and is the only one to talk to the workers.
 
+mod back_off;
 mod caching;
 mod coarsening;
 mod collect;
@@ -113,7 +114,8 @@ impl<G: BaseWorld, M: Mesher> Streamer<G, M> {
         self.guard(reports, |view, requests, _| {
             view.caching.is_due |= wants_views_cached;
             if let Some(mesh_bytes) = frame {
-                view.begin_frame(mesh_bytes, requests);
+                view.meshing.begin_frame(mesh_bytes);
+                view.ask_again(requests);
             }
         });
     }

@@ -40,16 +40,17 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 self.pyramid.retry_failed();
                 self.meshing.retry_failed();
             }
+            Order::AskAgain => self.ask_again(requests),
             Order::GiveUp => self.loading.give_up(),
             // Every round looks at the registry, and errands are not the view's.
             Order::Restyled | Order::Run(..) => {}
         }
     }
 
-    pub(super) fn begin_frame(&mut self, mesh_bytes: usize, requests: &mut Requests<G, M>) {
-        self.meshing.begin_frame(mesh_bytes);
-        self.loading.begin_frame(requests);
-        self.to_ask_again.append(&mut self.unanswered);
+    /// Counts a frame for what the base world has put off.
+    pub(super) fn ask_again(&mut self, requests: &mut Requests<G, M>) {
+        self.loading.ask_again(requests);
+        self.to_ask_again.extend(self.unanswered.advance());
     }
 
     /// Tells the plan of the air and the buried rock that an edit to this chunk brings into view.

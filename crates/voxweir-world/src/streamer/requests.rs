@@ -38,6 +38,12 @@ impl<G: BaseWorld, M: Mesher> Requests<G, M> {
         self.scheduler.room() > reserve && self.errands.is_empty()
     }
 
+    /// The chunks that edits wait for get half of the reserve. A slow base world may hold on to those
+    /// requests, and must leave room for the meshes of other edits, and for writes.
+    pub(super) fn has_room_to_load(&self, haste: Haste) -> bool {
+        self.has_room(haste) && self.scheduler.room() > self.reserve.div_ceil(2)
+    }
+
     /// Submits a job for which the caller has found room.
     pub(super) fn submit(&mut self, request: Request, job: Job<G, M>) -> RequestId {
         self.scheduler

@@ -4,6 +4,7 @@ use tracing::trace_span;
 use voxweir_mesh::Mesher;
 use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 
+use super::back_off::BackOff;
 use super::caching::Caching;
 use super::loading::{Event, Hold, Loading};
 use super::meshing::Meshing;
@@ -35,7 +36,7 @@ pub(crate) struct View<G: BaseWorld, M: Mesher> {
     pub(super) pyramid: Pyramid,
     pub(super) caching: Caching,
     /// Coarse jobs to which the base world has said "not yet", and those of them to run again now.
-    pub(super) unanswered: Vec<CoarseJob>,
+    pub(super) unanswered: BackOff<CoarseJob>,
     pub(super) to_ask_again: Vec<CoarseJob>,
     /// Edited chunks that are held until a plan has taken them in.
     pub(super) unplanned: Vec<ChunkKey>,
@@ -67,7 +68,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             blocks: Arc::clone(blocks),
             pyramid: Pyramid::default(),
             caching: Caching::default(),
-            unanswered: Vec::new(),
+            unanswered: BackOff::default(),
             to_ask_again: Vec::new(),
             unplanned: Vec::new(),
             generated: 0,
@@ -83,10 +84,10 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
     ) -> bool {
         let mut has_worked = repeat(STEPS_A_ROUND, || self.apply_one_step(requests));
         has_worked |= repeat(ITEMS_A_ROUND, || {
-            self.follow_loading();
+            self.follow_loading(requests);
             self.coarsen_one(requests)
         });
-        self.follow_loading();
+        self.follow_loading(requests);
         if !self.planning.is_behind_edits() {
             self.meshing.note_planned();
             for key in self.unplanned.drain(..) {
@@ -129,7 +130,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
     }
 
     /// Tells the pyramid and the leaves what has become of the chunks that they wait for.
-    pub(super) fn follow_loading(&mut self) {
+    pub(super) fn follow_loading(&mut self, requests: &mut Requests<G, M>) {
         while let Some((key, event)) = self.loading.pop_event() {
             match event {
                 Event::AwaitsEdits(haste) => self.pyramid.ask_for_view(key, haste),
@@ -140,6 +141,11 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 Event::Failed => {
                     self.pyramid.note_arrived(key);
                     self.meshing.note_loaded(key, &self.loading);
+                }
+                Event::Dropped => {
+                    for key in self.pyramid.withdraw(key) {
+                        self.loading.release(key, Hold::Pyramid, requests);
+                    }
                 }
                 Event::Replaced => self.meshing.note_replaced(key),
             }
@@ -184,7 +190,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 && self.pyramid.is_idle()
                 && self.meshing.is_idle(),
             is_coarse_current: self.pyramid.is_idle(),
-            has_unanswered: self.loading.has_unanswered() || !self.unanswered.is_empty(),
+            has_unanswered: self.loading.unanswered() + self.unanswered.len() > 0,
             has_views_to_cache: !self.caching.unwritten.is_empty(),
         }
     }

@@ -46,6 +46,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             self.resident
                 .hold(key, Haste::Normal, &mut self.link.orders);
         }
+        self.note_change_of_view();
         Ok(id)
     }
 
@@ -62,6 +63,10 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         for key in self.areas.remove(&id).into_iter().flat_map(Area::chunks) {
             self.resident.release(key, &mut self.link.orders);
         }
+    }
+
+    pub(super) fn has_coarse_areas(&self) -> bool {
+        self.areas.values().any(|area| area.level > 0)
     }
 
     pub(super) fn notice_ready_areas(&mut self) {

@@ -28,6 +28,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let id = self.shared_blocks.register(block, &mut self.blocks);
         if self.blocks.restyles() != restyles {
             self.link.order(Order::Restyled);
+            self.note_change_of_view();
         }
         id
     }
@@ -40,6 +41,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     pub fn remesh(&mut self, blocks: BlockBox) {
         let blocks = blocks.intersection(BlockBox::LIMIT);
         self.link.orders.list.extend(blocks.map(Order::Remesh));
+        self.note_change_of_view();
     }
 
     /// Takes the streamer's copy of the registry, unless this thread has registered a block since.

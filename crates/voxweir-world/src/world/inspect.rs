@@ -10,8 +10,7 @@ use crate::{ChunkStage, WorldStats};
 impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// The counts. They take no lock, and no time that grows with the world.
     pub fn stats(&self) -> WorldStats {
-        let (link, view) = (&self.link, &self.link.status.view);
-        let is_in_step = link.is_in_step() && link.reports.groups.is_empty();
+        let (link, view) = (&self.link, self.progress.view());
         WorldStats {
             generated: view.generated,
             meshed: view.meshed,
@@ -27,15 +26,14 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             undo_bytes: self.history.bytes(),
             requests: link.status.requests.max(link.errands()),
             reach: 1.0 - view.shortfall,
-            is_planned: view.is_planned && link.has_taken_viewers(),
-            is_complete: view.is_complete
-                && is_in_step
-                && self.resident.unsent_edits() == 0
+            is_planned: self.progress.is_planned(),
+            is_complete: self.progress.is_complete()
+                && !self.has_unsent_edits_to_show()
                 && self.pending.is_idle(),
         }
     }
 
-    /// Where the workers' requests were at the last update. It takes no lock.
+    /// Where the workers' requests were at the last exchange. It takes no lock.
     pub fn scheduler_stats(&self) -> SchedulerStats {
         self.link.status.scheduler
     }

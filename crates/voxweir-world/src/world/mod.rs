@@ -28,6 +28,7 @@ use crate::edits::{History, Pending, Serial};
 use crate::following::Following;
 use crate::link::Link;
 use crate::occupancy::Occupancy;
+use crate::progress::Progress;
 use crate::resident::Resident;
 use crate::saving::Saving;
 use crate::shared_blocks::SharedBlocks;
@@ -45,6 +46,7 @@ pub struct World<G: BaseWorld, M: Mesher> {
     options: WorldOptions,
     link: Link<G, M>,
     following: Following,
+    progress: Progress,
     resident: Resident<G>,
     /// This thread's copy of the shared ones.
     blocks: Arc<BlockRegistry>,
@@ -130,6 +132,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         Ok(Self {
             link: Link::start(streamer)?,
             following: Following::default(),
+            progress: Progress::default(),
             resident: Resident::new(occupancy),
             blocks: shared_blocks.current(),
             shared_blocks,
@@ -196,6 +199,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Tries again every chunk that could not be read, generated or meshed.
     pub fn retry_failed(&mut self) {
         self.resident.retry_failed(&mut self.link.orders);
+        self.note_change_of_view();
         for key in self.pending.retry_stuck() {
             self.resident.release(key, &mut self.link.orders);
         }

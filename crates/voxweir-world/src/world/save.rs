@@ -182,20 +182,21 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// [`base_patience`](crate::WorldOptions::base_patience). Its edits are still in memory, and another
     /// flush tries again.
     pub fn flush(&mut self) -> Result<(), FlushError> {
-        let start = Instant::now();
         // A write that is under way may yet fail, and must then be tried once more.
         while self.saving.writing().is_some() || self.moves > 0 {
-            self.work_or_wait(start);
+            self.work_or_wait(false);
         }
         // So may a load, and the edits may also reach a chunk that failed long ago.
-        match self.save_what_can_be(start) {
-            Err(_) if self.pending.stuck().is_some() => self.save_what_can_be(start),
+        match self.save_what_can_be() {
+            Err(_) if self.pending.stuck().is_some() => self.save_what_can_be(),
             result => result,
         }
     }
 
-    fn save_what_can_be(&mut self, start: Instant) -> Result<(), FlushError> {
+    fn save_what_can_be(&mut self) -> Result<(), FlushError> {
         let ticket = self.save();
+        // The clock starts again whenever a chunk is asked for or comes, so each gets the whole patience.
+        let (mut progress, mut since) = (None, Instant::now());
         while self.save_status(ticket) != SaveStatus::Saved {
             // After a failed load it goes on, to find all the chunks that the next try must load.
             let is_stuck = self.is_save_failing() && self.pending.is_idle();
@@ -205,22 +206,25 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
                     cause: self.errors.back().cloned(),
                 });
             }
-            self.work_or_wait(start);
+            let now = Some((self.pending.chunks(), self.pending.admitted()));
+            if std::mem::replace(&mut progress, now) != now {
+                since = Instant::now();
+            }
+            self.work_or_wait(since.elapsed() >= self.options.base_patience);
         }
         Ok(())
     }
 
-    /// `start` is when the flush began.
-    fn work_or_wait(&mut self, start: Instant) {
+    fn work_or_wait(&mut self, is_out_of_patience: bool) {
         if self.work_one_round(true) {
             return;
         }
         if self.link.status.view.has_unanswered {
-            // There are no updates meanwhile to have the base world asked again.
-            self.link.orders.frame = Some(0);
-            if start.elapsed() >= self.options.base_patience {
-                self.link.order(Order::GiveUp);
-            }
+            self.link
+                .orders
+                .list
+                .extend(is_out_of_patience.then_some(Order::GiveUp));
+            self.link.order(Order::AskAgain);
         }
         self.trade();
         self.link.wait(FLUSH_POLL);

@@ -34,7 +34,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let _span = trace_span!("update world").entered();
         let start = Instant::now();
         if let Some(order) = self.following.follow(viewers) {
-            self.link.tell_of_viewers(order);
+            self.link.order(order);
+            self.progress.note_viewers(self.link.orders_given());
         }
         self.autosave_if_due(start);
         // An edit that needs no chunk to load leaves with this exchange.
@@ -51,6 +52,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             }
         }
         self.notice_ready_areas();
+        (self.progress).end_update(self.link.status, self.link.reports.list.is_empty());
         self.groups_handed_out += self.link.reports.groups.len() as u64;
         mem::take(&mut self.link.reports.groups)
     }
@@ -87,11 +89,25 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     }
 
     fn send_edits(&mut self) {
+        let changes_view = self.has_unsent_edits_to_show();
         self.has_sent_unsaved_edits |= self.resident.unsent_edits() > 0;
         self.resident.send_edits(&mut self.link.orders);
+        if changes_view {
+            self.note_change_of_view();
+        }
         if self.saving.unsaved() == 0 && mem::take(&mut self.has_sent_unsaved_edits) {
             self.link.order(Order::Saved);
         }
+    }
+
+    pub(super) fn has_unsent_edits_to_show(&self) -> bool {
+        self.resident.unsent_edits() > 0
+            && (self.following.has_meshed_viewers() || self.has_coarse_areas())
+    }
+
+    /// The view is not complete until the streamer has taken the orders so far.
+    pub(super) fn note_change_of_view(&mut self) {
+        self.progress.note_change(self.link.orders_given());
     }
 
     /// Does a little of every kind of work, so that a short budget starves none. Returns whether

@@ -20,6 +20,9 @@ pub(crate) struct Controls {
     /// Whether it also answers above level 0, and on the pool, as a generator does.
     pub(crate) is_generator: bool,
     pub(crate) says_not_yet: AtomicBool,
+    /// Whether it says "not yet" twice of each chunk, and then gives it.
+    pub(crate) hesitates: AtomicBool,
+    times_asked: Mutex<BTreeMap<ChunkKey, u8>>,
     pub(crate) is_broken: AtomicBool,
     pub(crate) panics_when_asked_of_air: AtomicBool,
     pub(crate) panics_when_asked_of_regions: AtomicBool,
@@ -109,7 +112,15 @@ impl BaseWorld for Archive {
     ) -> Result<Chunk, BaseError> {
         assert!(key.level() == 0 || self.0.is_generator);
         self.0.chunks_asked.fetch_add(1, SeqCst);
-        if self.0.says_not_yet.load(SeqCst) {
+        let hesitates = self.0.hesitates.load(SeqCst) && {
+            let mut times_asked = self.0.times_asked.lock().unwrap();
+            *times_asked
+                .entry(key)
+                .and_modify(|it| *it += 1)
+                .or_insert(1)
+                <= 2
+        };
+        if hesitates || self.0.says_not_yet.load(SeqCst) {
             return Err(BaseError::NotYet);
         } else if self.0.is_broken.load(SeqCst) {
             return Err(io::Error::new(io::ErrorKind::NotFound, "no such file").into());
@@ -177,13 +188,13 @@ impl Mesher for Surveyor {
     }
 }
 
-pub(crate) struct Site {
+pub(crate) struct Survey {
     pub(crate) world: World<Archive, Surveyor>,
     pub(crate) screen: BTreeMap<ChunkKey, Findings>,
     pub(crate) brick: BlockId,
 }
 
-impl Site {
+impl Survey {
     pub(crate) fn new(controls: &Arc<Controls>, probe: &Arc<Probe>, options: WorldOptions) -> Self {
         let mut blocks = BlockRegistry::new();
         let brick = blocks.register(Block::opaque("brick", [0; 3])).unwrap();
@@ -222,7 +233,7 @@ impl Site {
     }
 
     pub(crate) fn complete(&mut self, viewers: &[Viewer]) {
-        self.run_until(viewers, |site| site.world.stats().is_complete);
+        self.run_until(viewers, |survey| survey.world.stats().is_complete);
     }
 
     pub(crate) fn name_of(&self, block: BlockId) -> &str {

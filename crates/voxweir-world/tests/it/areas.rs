@@ -52,3 +52,20 @@ fn an_area_is_announced_once_with_its_edits_applied_and_kept_until_released() {
     assert_eq!(scene.world.stats().resident, 0);
     insta::assert_snapshot!(scene.world.load_area(BlockBox::LIMIT).unwrap_err(), @"the area spans more than 68921 chunks of 32³ blocks; load it in parts");
 }
+
+#[test]
+fn a_server_that_edits_in_every_tick_is_complete_in_every_tick() {
+    let (mut scene, viewers) = (
+        Scene::new(stepped()),
+        [viewer(0.0, 0.0, 200.0).without_meshes()],
+    );
+    scene.complete(&viewers);
+    for x in -20..20 {
+        scene
+            .world
+            .set_block(BlockPos::new(8 * x, -1, 0), BRICK)
+            .unwrap();
+        scene.frame(&viewers, Budget::UNLIMITED, usize::MAX);
+        assert!(scene.world.stats().is_complete);
+    }
+}

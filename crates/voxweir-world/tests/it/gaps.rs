@@ -129,3 +129,19 @@ fn a_block_in_open_air_does_not_hold_up_other_edits_while_it_reaches_the_coarse_
     let shown = shown.count();
     assert!(shown >= 18, "only {shown} of 40 frames showed an edit");
 }
+
+#[test]
+fn meshes_do_not_pile_up_while_edits_are_flushed_with_no_update() {
+    let (mut scene, viewers) = (Scene::new(stepped()), [viewer(0.0, 0.0, 40.0)]);
+    scene.complete(&viewers);
+    let at = BlockPos::new(16, -16, 16);
+    for block in [BRICK, STONE].into_iter().cycle().take(41) {
+        scene.world.set_block(at, block).unwrap();
+        scene.world.flush().unwrap();
+    }
+    assert!(scene.complete(&viewers).len() <= 5);
+    assert_eq!(
+        as_seen_by(&scene, ChunkKey::containing(at, 0), at),
+        Some(BRICK)
+    );
+}

@@ -250,3 +250,14 @@ fn a_viewer_that_makes_no_sense_is_refused() {
     insta::assert_snapshot!(Viewer::new([0.0, f64::NAN, 0.0], 1.0).unwrap_err(), @"a viewer cannot be at [0.0, NaN, 0.0]: block coordinates run to ±1073741824");
     insta::assert_snapshot!(Viewer::new([0.0; 3], -1.0).unwrap_err(), @"a viewer's distance cannot be -1: it runs from 0 to 4194304 blocks");
 }
+
+#[test]
+fn the_counts_are_of_the_last_update_whatever_has_been_waited_for_since() {
+    let (mut scene, viewers) = (Scene::new(stepped()), [viewer(0.0, 0.0, 100.0)]);
+    while !scene.world.stats().is_complete {
+        scene.frame(&viewers, Budget::UNLIMITED, 10);
+        scene.world.wait(Duration::from_secs(1));
+        let stats = scene.world.stats();
+        assert_eq!(stats.in_view - stats.missing, scene.screen.len());
+    }
+}

@@ -14,9 +14,6 @@ use crate::haste::Haste;
 use crate::jobs::{BASE_LANE, BuildJob, Job, Refusal};
 use crate::voxels::Voxels;
 
-/// After each "not yet" the wait doubles, up to 2⁴ frames.
-const MOST_DOUBLINGS: u8 = 4;
-
 impl<G: BaseWorld> Loading<G> {
     /// Sends a chunk that has no request to wherever it comes from.
     pub(super) fn fetch<M: Mesher>(&mut self, key: ChunkKey, requests: &mut Requests<G, M>) {
@@ -86,7 +83,7 @@ impl<G: BaseWorld> Loading<G> {
     ) -> bool {
         Haste::ALL.into_iter().any(|haste| {
             (is_planned || haste == Haste::Urgent)
-                && requests.has_room(haste)
+                && requests.has_room_to_load(haste)
                 && (self.request_read(haste, requests) || self.request_build(haste, requests))
         })
     }
@@ -193,34 +190,32 @@ impl<G: BaseWorld> Loading<G> {
 
     fn put_off(&mut self, key: ChunkKey) {
         let slot = self.slots.get_mut(&key).expect("it is held");
-        let due = self.frame + (1 << slot.refusals);
-        slot.refusals = MOST_DOUBLINGS.min(slot.refusals + 1);
+        self.unanswered.put_off(key, slot.refusals);
+        slot.refusals = slot.refusals.saturating_add(1);
         slot.state = State::Unanswered;
-        self.unanswered.entry(due).or_default().push(key);
     }
 
     fn is_unanswered(&self, key: ChunkKey) -> bool {
         (self.slots.get(&key)).is_some_and(|slot| matches!(slot.state, State::Unanswered))
     }
 
-    pub(in crate::streamer) fn has_unanswered(&self) -> bool {
-        !self.unanswered.is_empty()
+    pub(in crate::streamer) fn unanswered(&self) -> usize {
+        self.unanswered.len()
     }
 
-    pub(in crate::streamer) fn begin_frame<M: Mesher>(&mut self, requests: &mut Requests<G, M>) {
-        self.frame += 1;
-        for key in self.unanswered.remove(&self.frame).unwrap_or_default() {
+    pub(in crate::streamer) fn ask_again<M: Mesher>(&mut self, requests: &mut Requests<G, M>) {
+        for key in self.unanswered.advance() {
             if self.is_unanswered(key) {
                 self.ask_base(key, requests);
             }
         }
     }
 
-    /// Fails the chunks that an edit or an area has waited for, and that the base world keeps putting off.
+    /// Fails the chunks that edits wait for, and that the base world keeps putting off.
     pub(in crate::streamer) fn give_up(&mut self) {
-        let keys: Vec<_> = self.unanswered.values().flatten().copied().collect();
+        let keys: Vec<_> = self.unanswered.iter().copied().collect();
         for key in keys {
-            if self.is_unanswered(key) && self.slots[&key].has(Hold::Main) {
+            if self.is_unanswered(key) && self.slots[&key].haste == Haste::Urgent {
                 self.fail(key, Failure::of(BaseError::NotYet).of_generating(key));
             }
         }

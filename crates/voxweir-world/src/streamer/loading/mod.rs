@@ -5,7 +5,7 @@ mod coarse;
 mod fetching;
 mod regions;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
@@ -16,6 +16,7 @@ use voxweir_voxel::{BaseWorld, ChunkKey};
 pub(super) use self::coarse::Need;
 use self::regions::Regions;
 use super::Requests;
+use super::back_off::BackOff;
 use crate::coarse::Reach;
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
@@ -48,9 +49,7 @@ pub(super) struct Loading<G: BaseWorld> {
     regions: Regions<G>,
     /// Chunks to read, for each [`Haste`]. A key that no longer is one is skipped when its turn comes.
     reads: [VecDeque<ChunkKey>; 3],
-    /// By the frame in which the base world is asked again.
-    unanswered: BTreeMap<u64, Vec<ChunkKey>>,
-    frame: u64,
+    unanswered: BackOff<ChunkKey>,
     /// The coarse chunks that have a plain form beside the compressed one, oldest first.
     plain: VecDeque<ChunkKey>,
     /// It only guides guesses, so it may wrap.
@@ -106,6 +105,8 @@ pub(super) enum Event {
     Failed,
     /// Meshes have been made from other voxels than it now has.
     Replaced,
+    /// It is coarse, and nothing holds it any more.
+    Dropped,
 }
 
 impl Slot {
@@ -139,8 +140,7 @@ impl<G: BaseWorld> Loading<G> {
             events: VecDeque::new(),
             slots: HashMap::new(),
             reads: Default::default(),
-            unanswered: BTreeMap::new(),
-            frame: 0,
+            unanswered: BackOff::default(),
             plain: VecDeque::new(),
             next_turn: 0,
             counts: Counts::default(),
@@ -220,7 +220,10 @@ impl<G: BaseWorld> Loading<G> {
         if slot.holds == 0 {
             let slot = entry.remove();
             self.leave_state(key, &slot.state, requests);
-            self.counts.held_coarse -= usize::from(key.level() > 0);
+            if key.level() > 0 {
+                self.counts.held_coarse -= 1;
+                self.events.push_back((key, Event::Dropped));
+            }
             self.regions.leave(key);
         }
     }

@@ -20,6 +20,9 @@ use crate::voxels::Voxels;
 /// More leaves than this are too many to show in one frame, and are remeshed one by one.
 const MOST_REMESHED_TOGETHER: usize = 256;
 
+/// Edits go on in a flush, when nobody takes their meshes.
+const MOST_BATCHES_A_FRAME: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Batches<O> {
     /// One for full detail and one for the coarse levels, so that the first never waits for the second.
@@ -37,6 +40,8 @@ struct Batch<O> {
     /// Those of them that were not leaves at the time.
     uncovered: HashSet<ChunkKey>,
     running: usize,
+    /// How many have ended since the last update.
+    sent: usize,
     finished: Vec<(RequestId, Finished<O>)>,
     /// Leaves that lack a chunk for their first mesh. They must not show the edits before the others do.
     behind: BTreeSet<ChunkKey>,
@@ -56,6 +61,10 @@ impl<O> Batches<O> {
     pub(super) fn holds_back(&mut self, key: ChunkKey) -> bool {
         let batch = self.of(key);
         batch.next.contains(&key) || batch.behind.contains(&key)
+    }
+
+    pub(super) fn begin_frame(&mut self) {
+        self.by_detail.iter_mut().for_each(|batch| batch.sent = 0);
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -130,7 +139,7 @@ impl<M: Mesher> Meshing<M> {
         ] {
             let batch = &self.batches.by_detail[index];
             let awaits_plan = !batch.uncovered.is_empty() && !self.batches.unplanned.is_empty();
-            if batch.is_under_way() || awaits_plan {
+            if batch.is_under_way() || awaits_plan || batch.sent >= MOST_BATCHES_A_FRAME {
                 continue;
             }
             while requests.has_room(Haste::Urgent)
@@ -215,6 +224,7 @@ impl<M: Mesher> Meshing<M> {
                 continue;
             }
             has_sent = true;
+            batch.sent += 1;
             for key in mem::take(&mut batch.behind) {
                 self.leaves.requeue(key);
             }

@@ -47,6 +47,7 @@ impl<M: Mesher> Meshing<M> {
     pub(super) fn begin_frame(&mut self, mesh_bytes: usize) {
         self.allowance.renew(mesh_bytes);
         self.swaps.begin_frame();
+        self.batches.begin_frame();
     }
 
     pub(super) fn make_room_for(&mut self, leaves: usize) {
