@@ -68,18 +68,25 @@ impl CaveCuller {
     /// Notes the passages of the mesh that is now drawn for a chunk. `None` is for a chunk that is
     /// no longer drawn, or whose mesh has none.
     pub fn set(&mut self, key: ChunkKey, passages: Option<Passages>) {
+        self.replace(key, passages);
+    }
+
+    /// As [`set`](Self::set), but returns the passages that the chunk had, so that they can be
+    /// dropped later.
+    pub fn replace(&mut self, key: ChunkKey, passages: Option<Passages>) -> Option<Passages> {
+        let mut old = None;
         if key.level() > 0 {
-            return;
+            return None;
         }
         let chunk @ [x, y, z] = key.coords().map(i64::from);
         let column = self.columns.entry([x, z]).or_default();
         let growth = match (column.binary_search_by_key(&y, |it| it.0), passages) {
             (Ok(index), Some(passages)) => {
-                column[index].1 = passages;
+                old = Some(std::mem::replace(&mut column[index].1, passages));
                 0
             }
             (Ok(index), None) => {
-                column.remove(index);
+                old = Some(column.remove(index).1);
                 -1
             }
             (Err(index), Some(passages)) => {
@@ -105,6 +112,7 @@ impl CaveCuller {
             };
         }
         self.swept &= !touched;
+        old
     }
 
     /// Gives a test of whether a chunk is hidden from an eye, in blocks. `clip_distance` is how far

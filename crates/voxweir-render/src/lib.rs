@@ -12,8 +12,9 @@
 //!    a dedicated transfer queue where there is one. The frame never waits for the copies.
 //! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole
 //!    and in order.
-//! 3. Chunks are culled against the frustum and the fog with a dynamic BVH, then those that are closed
-//!    off from the eye, such as caves, and then their quads by facing.
+//! 3. Chunks are culled against the frustum and the fog in a walk of their octree, then those that are
+//!    closed off from the eye, such as caves, and then their quads by facing. A frame in which
+//!    neither the meshes nor the camera changed keeps the last frame's draws.
 //! 4. Indirect draws go out in octree order, and the vertex shader pulls 8-byte quads from the
 //!    megabuffer. Positions are made relative to the eye in integers, and depth is reversed with no
 //!    far plane, so the picture is as steady a billion blocks out as at the origin.

@@ -19,13 +19,15 @@ pub struct RendererOptions {
     pub upload: UploadChoice,
     /// The size of the staging ring: 64 MiB by default, and at least 1 MiB.
     pub staging_bytes: u64,
-    /// The most device memory that meshes may take: 1 GiB by default, and at least 1 MiB.
+    /// The most device memory that meshes may take: 1 GiB by default, and at least 1 MiB. See
+    /// [`Renderer::enqueue`](crate::Renderer::enqueue) for what happens there.
     pub max_megabuffer_bytes: u64,
     /// The most bytes staged in one frame: 4 MiB by default, and at least 1 KiB.
     pub max_upload_bytes_per_frame: u64,
     /// The most ordinary mesh changes staged in one frame, and as many urgent ones: 512 by default.
-    /// A burst goes a quarter at a time, unless an urgent group waits for it. Once a frame has swapped
-    /// in this many, it starts no further ordinary group.
+    /// A frame stages an eighth of the meshes that wait, or a third of this limit if that is more,
+    /// unless an urgent group waits for them. Once a frame has swapped in this many changes, it
+    /// starts no further ordinary group.
     pub max_changes_per_frame: usize,
     /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
     /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).

@@ -11,7 +11,6 @@ use voxweir_voxel::{BlockRegistry, ChunkKey};
 use crate::boxes::{Boxes, PlainBox};
 use crate::gpu::{Choice, Device, Instance, OffscreenFormat, Painter, Uploads, Window};
 use crate::palette::Palette;
-use crate::scene::{DrawList, Scene};
 use crate::streaming::{MeshStore, Streamer};
 use crate::{
     DrawHooks, FrameReport, Picture, RenderError, RenderStats, RendererOptions, UploadMode, View,
@@ -36,8 +35,6 @@ pub struct Renderer {
     device: Rc<Device>,
     passed_over: Vec<String>,
     streamer: Streamer<Uploads>,
-    scene: Scene,
-    list: DrawList,
     boxes: Boxes,
     palette: Palette,
     size: [u32; 2],
@@ -87,8 +84,6 @@ impl Renderer {
             device,
             passed_over,
             streamer: Streamer::with_capacity(USUAL_MESHES),
-            scene: Scene::with_capacity(USUAL_MESHES),
-            list: DrawList::default(),
             boxes: Boxes::default(),
             palette: Palette::default(),
             size: options.size,
@@ -160,7 +155,7 @@ impl Renderer {
     pub fn upload_room(&self) -> usize {
         let room = |frames: u64| {
             (frames.saturating_mul(self.bytes_per_frame))
-                .saturating_sub(self.streamer.unstaged_bytes())
+                .saturating_sub(self.streamer.totals().unstaged_bytes)
         };
         // At the cap it takes more, so that the smaller meshes that would make room can come.
         let room = if self.streamer.is_jammed() {
@@ -176,14 +171,13 @@ impl Renderer {
     ///
     /// # At the megabuffer's cap
     ///
-    /// Ordinary groups that add bytes stop at 7/8 of the cap. A group with no room waits, with
-    /// those behind it, while the old meshes stay drawn and [`RenderStats::is_at_cap`] says so.
+    /// Ordinary groups that add bytes stop at 7/8 of the cap. A group that would pass that waits,
+    /// with those behind it, while the old meshes stay drawn and [`RenderStats::is_at_cap`] says so.
     /// Enqueue removals or smaller meshes, and all that waited shows at once.
     ///
-    /// If there is no room to hold all of that beside the meshes that it replaces, it shows in
-    /// parts, and those that free room go first. Groups whose chunks overlap stay together, so
-    /// this opens no hole. It is the only departure from the order, and
-    /// [`RenderStats::reorderings`] counts it.
+    /// A group is never split, and never shows out of order. If its meshes do not fit beside those
+    /// that they replace, the rest are drawn from host memory until the old ones have been freed.
+    /// [`RenderStats::overflow_bytes`] counts that memory, which is given back afterwards.
     pub fn enqueue(&mut self, group: SwapGroup<QuadMesh>) {
         self.streamer.enqueue(group);
     }
@@ -196,12 +190,12 @@ impl Renderer {
 
     /// Whether a mesh for this chunk has been swapped in.
     pub fn is_drawable(&self, key: ChunkKey) -> bool {
-        self.scene.contains(key)
+        self.streamer.scene.shown(key).is_some()
     }
 
     /// The chunks whose meshes have been swapped in, in no set order.
     pub fn drawable_keys(&self) -> impl Iterator<Item = ChunkKey> {
-        self.scene.keys()
+        self.streamer.scene.keys()
     }
 
     /// Whether a change to this chunk has been enqueued and does not show yet.
@@ -273,9 +267,8 @@ impl Renderer {
                 .stage(&mut self.uploads, self.max_changes_per_frame)
         })?;
         trace_span!("swap").in_scope(|| {
-            let show = |key, drawable, passages| self.scene.replace(key, drawable, passages);
             self.streamer
-                .swap(&mut self.uploads, self.max_changes_per_frame, show);
+                .swap(&mut self.uploads, self.max_changes_per_frame);
         });
         self.peak_megabuffer_bytes = self.peak_megabuffer_bytes.max(self.megabuffer_bytes());
         trace_span!("submit copies").in_scope(|| self.uploads.submit())
@@ -289,14 +282,14 @@ impl Renderer {
     ) -> Result<FrameReport, RenderError> {
         let target = self.painter.acquire(drawn_size)?;
         let size = target.map_or(self.size, |target| target.size);
-        trace_span!("cull").in_scope(|| self.scene.cull(view, size, &mut self.list));
+        let scene = &mut self.streamer.scene;
+        trace_span!("cull").in_scope(|| scene.cull(view, size));
         if let Some(tint) = hooks.tint.take() {
-            self.scene.tint(&mut self.list, tint);
+            scene.tint(tint);
         }
         let _span = trace_span!("paint").entered();
-        let boxes = self.boxes.instances(&view.camera);
-        self.painter.fill(&self.list, boxes, &self.palette)?;
-        let (list, palette, uploads) = (&self.list, &self.palette, &self.uploads);
+        let (list, palette, uploads) = (scene.list(), &self.palette, &self.uploads);
+        (self.painter).fill(list, self.boxes.instances(&view.camera), palette)?;
         let is_presented = match &target {
             Some(target) => (self.painter).paint(target, view, list, palette, uploads, hooks)?,
             None => false,
@@ -305,11 +298,11 @@ impl Renderer {
             graphics_wait: self.painter.waited,
             is_drawn: target.is_some(),
             is_presented,
-            visible_chunks: self.list.chunks().len() as u64,
-            visible_quads: self.list.quads(),
-            occluded_chunks: self.scene.occluded.0,
-            occluded_quads: self.scene.occluded.1,
-            draws: self.list.commands().len() as u64,
+            visible_chunks: list.chunks().len() as u64,
+            visible_quads: list.quads(),
+            occluded_chunks: scene.occluded().0,
+            occluded_quads: scene.occluded().1,
+            draws: list.commands().len() as u64,
         })
     }
 
@@ -327,14 +320,16 @@ impl Renderer {
             staging_bytes: transfer.staging_bytes,
             staging_used_bytes: transfer.staging_used_bytes,
             batches_in_flight: transfer.batches_in_flight,
-            unstaged_bytes: self.streamer.unstaged_bytes() + transfer.backlog_bytes,
-            uploaded_meshes: totals.uploaded_meshes,
-            uploaded_bytes: totals.uploaded_bytes,
+            unstaged_bytes: totals.unstaged_bytes + transfer.backlog_bytes,
+            uploaded_meshes: self.streamer.uploaded_meshes,
+            uploaded_bytes: self.streamer.uploaded_bytes(),
             wanted_megabuffer_bytes: totals.wanted_bytes,
-            reorderings: self.streamer.reorderings,
-            resident_meshes: self.scene.len() as u64,
-            resident_quads: self.scene.quads,
-            resident_faces: self.scene.faces,
+            overflowed_meshes: self.streamer.overflowed_meshes(),
+            overflow_bytes: self.uploads.overflow_bytes(),
+            reorderings: 0,
+            resident_meshes: self.streamer.scene.meshes,
+            resident_quads: self.streamer.scene.quads,
+            resident_faces: self.streamer.scene.faces,
             megabuffer_bytes: self.megabuffer_bytes(),
             peak_megabuffer_bytes: self.peak_megabuffer_bytes,
             pending_meshes: totals.pending_meshes,

@@ -41,8 +41,12 @@ pub struct RenderStats {
     /// Whether a group waits for room that no change already enqueued will free. Remove meshes, or
     /// replace them with smaller ones, and this clears.
     pub is_at_cap: bool,
-    /// How often the cap has made groups show out of order. See
+    /// The meshes that have been drawn from host memory until the megabuffer had room for them. See
     /// [`Renderer::enqueue`](crate::Renderer::enqueue).
+    pub overflowed_meshes: u64,
+    /// The bytes of host memory that hold such meshes now, or wait for a frame to let go.
+    pub overflow_bytes: u64,
+    /// Always zero, because the cap never makes groups show out of order.
     pub reorderings: u64,
 }
 

@@ -89,7 +89,7 @@ pub use error::{Busy, InvalidUpload, MegabufferError, RefusedError, TransferErro
 pub use family::choose_transfer_family;
 pub use gpu::{DeviceHandles, Queue};
 pub use megabuffer::{Megabuffer, MegabufferRange, MegabufferStats, Page};
-pub use options::{Lane, MegabufferOptions, TransferOptions};
+pub use options::{Lane, MegabufferOptions, PageMemory, TransferOptions};
 pub use ticket::{Checkpoint, Ticket};
 pub use transfer::{Transfer, TransferStats};
 pub use voxweir_ring::{Committed, Slice};

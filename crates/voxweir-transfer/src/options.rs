@@ -68,6 +68,18 @@ impl TransferOptions {
     }
 }
 
+/// Where a [`Megabuffer`](crate::Megabuffer) keeps its pages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PageMemory {
+    /// The device's own memory.
+    #[default]
+    Device,
+    /// The host's memory, for what the device's has no room for. A discrete GPU reads it over the
+    /// bus, which is several times slower. On other devices the two may be the same.
+    Host,
+}
+
 /// The shape of a [`Megabuffer`](crate::Megabuffer).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,6 +94,8 @@ pub struct MegabufferOptions {
     pub alignment: u64,
     /// How the pages are used. `STORAGE_BUFFER` by default; `TRANSFER_DST` is always added.
     pub usage: vk::BufferUsageFlags,
+    /// Where the pages are kept. In the device's memory by default.
+    pub memory: PageMemory,
 }
 
 impl Default for MegabufferOptions {
@@ -91,6 +105,7 @@ impl Default for MegabufferOptions {
             max_bytes: 1 << 30,
             alignment: 16,
             usage: vk::BufferUsageFlags::STORAGE_BUFFER,
+            memory: PageMemory::Device,
         }
     }
 }

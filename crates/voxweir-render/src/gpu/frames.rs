@@ -25,6 +25,8 @@ pub(super) struct Slot {
     acquired: Owned<vk::Semaphore>,
     /// The indirect commands, then the chunks that they point to, then the boxes.
     pub(super) draws: HostBuffer,
+    /// The revision of the list that `draws` holds.
+    list_revision: Option<u64>,
     pub(super) box_count: u32,
     pub(super) palette_binding: BufferBinding,
     palette: HostBuffer,
@@ -98,9 +100,12 @@ impl Frames {
         let bytes = boxes_offset + size_of_val(boxes);
         if bytes > slot.draws.size {
             slot.draws = draw_buffer(&self.device, bytes.next_power_of_two())?;
+            slot.list_revision = None;
         }
-        slot.draws.write(0, list.commands());
-        slot.draws.write(command_bytes, list.chunks());
+        if slot.list_revision.replace(list.revision) != Some(list.revision) {
+            slot.draws.write(0, list.commands());
+            slot.draws.write(command_bytes, list.chunks());
+        }
         slot.draws.write(boxes_offset, boxes);
         slot.box_count = boxes.len().try_into().unwrap_or(u32::MAX);
         Ok(())
@@ -187,6 +192,7 @@ impl Slot {
                 pool,
                 acquired: Owned::new(device, &vk::SemaphoreCreateInfo::default())?,
                 draws: draw_buffer(device, FIRST_DRAW_BUFFER_BYTES)?,
+                list_revision: None,
                 box_count: 0,
                 palette_binding: layouts.bind(device, *palette.raw)?,
                 palette,

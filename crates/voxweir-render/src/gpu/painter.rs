@@ -18,7 +18,7 @@ use super::pipelines::{BufferBinding, Layouts, Pipelines, Style};
 use super::uploads::Uploads;
 use crate::boxes::BoxInstance;
 use crate::palette::Palette;
-use crate::scene::{DrawList, MAX_QUADS_PER_DRAW};
+use crate::scene::{DrawList, MAX_QUADS_PER_DRAW, Memory};
 use crate::{Backdrop, DrawHooks, Picture, RenderError, RendererOptions, View};
 
 /// A frame calls [`begin_frame`](Self::begin_frame), maybe [`acquire`](Self::acquire), then
@@ -29,7 +29,10 @@ pub(crate) struct Painter {
     frames: Frames,
     canvas: Option<(([u32; 2], Style), Canvas)>,
     pipelines: Vec<(Style, Pipelines)>,
-    pages: Vec<BufferBinding>,
+    /// By memory.
+    pages: [Vec<BufferBinding>; 2],
+    /// How many overflows had been destroyed when the pages were bound.
+    overflows_destroyed: u64,
     layouts: Layouts,
     quad_indices: HostBuffer,
     antialiasing: bool,
@@ -62,7 +65,8 @@ impl Painter {
             frames: Frames::new(device, &layouts)?,
             canvas: None,
             pipelines: Vec::new(),
-            pages: Vec::new(),
+            pages: Default::default(),
+            overflows_destroyed: 0,
             layouts,
             quad_indices,
             antialiasing: options.antialiasing.unwrap_or(!device.is_software),
@@ -102,11 +106,7 @@ impl Painter {
         uploads: &Uploads,
         hooks: DrawHooks<'_>,
     ) -> Result<bool, RenderError> {
-        for page in uploads.pages().skip(self.pages.len()) {
-            // SAFETY: pages are small enough, and are destroyed only once the queues are idle.
-            self.pages
-                .push(unsafe { self.layouts.bind(&self.device, page) }?);
-        }
+        self.bind_pages(uploads)?;
         let (has_sky, clear) = match view.backdrop {
             Backdrop::Sky { .. } => (true, [0; 3]),
             Backdrop::Flat(colour) => (false, colour),
@@ -180,6 +180,22 @@ impl Painter {
 
     pub(crate) fn read_picture(&mut self) -> Result<Option<Picture>, RenderError> {
         self.output.read_picture(&mut self.frames)
+    }
+
+    fn bind_pages(&mut self, uploads: &Uploads) -> Result<(), RenderError> {
+        if self.overflows_destroyed != uploads.overflows_destroyed {
+            self.overflows_destroyed = uploads.overflows_destroyed;
+            // The frames that used these bindings finished before their pages were destroyed.
+            self.pages[Memory::Overflow as usize].clear();
+        }
+        for memory in [Memory::Device, Memory::Overflow] {
+            let bound = &mut self.pages[memory as usize];
+            for page in uploads.pages(memory).skip(bound.len()) {
+                // SAFETY: pages are small enough, and are destroyed only once no work uses them.
+                bound.push(unsafe { self.layouts.bind(&self.device, page) }?);
+            }
+        }
+        Ok(())
     }
 
     fn prepare_pipelines(&mut self, style: Style) -> Result<usize, RenderError> {

@@ -16,7 +16,8 @@ pub(super) struct Pass<'a> {
     pub(super) commands: vk::CommandBuffer,
     pub(super) layout: vk::PipelineLayout,
     pub(super) quad_indices: vk::Buffer,
-    pub(super) pages: &'a [BufferBinding],
+    /// By memory.
+    pub(super) pages: &'a [Vec<BufferBinding>; 2],
     pub(super) slot: &'a Slot,
     pub(super) list: &'a DrawList,
     /// Zero draws directly.
@@ -93,7 +94,7 @@ impl Pass<'_> {
                     GRAPHICS,
                     layout,
                     1,
-                    &[self.pages[batch.page as usize].set],
+                    &[self.pages[batch.page.memory() as usize][batch.page.index()].set],
                     &[],
                 );
                 if per_call == 0 {

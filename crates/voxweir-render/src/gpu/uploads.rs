@@ -1,17 +1,17 @@
-//! The transfer queue and the megabuffer, as a store for meshes.
+//! The transfer queue and the megabuffers, as a store for meshes.
 
 use std::rc::Rc;
 
 use ash::vk;
 use voxweir_mesh::Quad;
 use voxweir_transfer::{
-    DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions, MegabufferRange, Ticket,
+    DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions, MegabufferRange, MegabufferStats, PageMemory, Ticket,
     Transfer, TransferError, TransferOptions, TransferStats,
 };
 
 use super::device::Device;
 use crate::error::OrRenderError;
-use crate::scene::Placement;
+use crate::scene::{Memory, Page, Placement};
 use crate::streaming::{MeshStore, Occupancy, Refusal};
 use crate::{RenderError, RendererOptions, UploadMode};
 
@@ -20,16 +20,18 @@ use crate::{RenderError, RendererOptions, UploadMode};
 const LARGEST_PAGE_BYTES: u64 = 128 << 20;
 const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
 
-/// A mesh's quads, in the megabuffer or on their way there.
+/// A mesh's quads, in a megabuffer or on their way there.
 pub(crate) struct Upload {
     range: MegabufferRange,
-    ticket: Ticket,
+    memory: Memory,
 }
 
 pub(crate) struct Uploads {
     transfer: Transfer,
-    /// `None` once shut down.
-    megabuffer: Option<Megabuffer>,
+    /// By memory. The overflow exists only while it holds something, and neither does once shut down.
+    megabuffers: [Option<Megabuffer>; 2],
+    page_bytes: u64,
+    pub(super) overflows_destroyed: u64,
     device: Rc<Device>,
 }
 
@@ -52,21 +54,17 @@ impl Uploads {
                 transfer_options,
             )
         };
+        let cap = (options.max_megabuffer_bytes).min(Page::MOST * LARGEST_PAGE_BYTES);
+        let pages = cap.div_ceil(LARGEST_PAGE_BYTES);
         let mut uploads = Self {
             transfer: transfer.or_render_error()?,
-            megabuffer: None,
+            megabuffers: [None, None],
+            page_bytes: cap / pages / QUAD_BYTES * QUAD_BYTES,
+            overflows_destroyed: 0,
             device: Rc::clone(device),
         };
-
-        let pages = options.max_megabuffer_bytes.div_ceil(LARGEST_PAGE_BYTES);
-        let mut megabuffer_options = MegabufferOptions::default();
-        megabuffer_options.page_bytes =
-            options.max_megabuffer_bytes / pages / QUAD_BYTES * QUAD_BYTES;
-        megabuffer_options.max_bytes = megabuffer_options.page_bytes * pages;
-        megabuffer_options.alignment = QUAD_BYTES;
-        // SAFETY: it is used only with this transfer and this allocator, and destroyed after them.
-        let megabuffer = unsafe { Megabuffer::new(&uploads.transfer, megabuffer_options) };
-        let megabuffer = uploads.megabuffer.insert(megabuffer.or_render_error()?);
+        let megabuffer = uploads.megabuffer(PageMemory::Device, pages)?;
+        let megabuffer = uploads.megabuffers[Memory::Device as usize].insert(megabuffer);
         // Most views fit in the first page, and making it would hold up a frame.
         let made = megabuffer.preallocate(&uploads.transfer, &mut device.allocator.borrow_mut(), 1);
         match made {
@@ -74,6 +72,28 @@ impl Uploads {
             Err(MegabufferError::Device(error)) => Err(translate(error)),
             Err(other) => Err(RenderError::Driver(other.to_string())),
         }
+    }
+
+    fn megabuffer(&self, memory: PageMemory, pages: u64) -> Result<Megabuffer, RenderError> {
+        let mut options = MegabufferOptions::default();
+        options.page_bytes = self.page_bytes;
+        options.max_bytes = self.page_bytes * pages;
+        options.alignment = QUAD_BYTES;
+        options.memory = memory;
+        // SAFETY: it is used only with this transfer and this allocator, and is destroyed only when
+        // the device has finished with it.
+        unsafe { Megabuffer::new(&self.transfer, options) }.or_render_error()
+    }
+
+    #[inline]
+    fn stats(&self, memory: Memory) -> MegabufferStats {
+        let megabuffer = self.megabuffers[memory as usize].as_ref();
+        megabuffer.map(Megabuffer::stats).unwrap_or_default()
+    }
+
+    pub(crate) fn overflow_bytes(&self) -> u64 {
+        let stats = self.stats(Memory::Overflow);
+        stats.used_bytes + stats.retiring_bytes
     }
 
     pub(crate) fn mode(&self) -> UploadMode {
@@ -93,8 +113,15 @@ impl Uploads {
         self.transfer
             .begin_frame(&mut self.device.graphics.borrow_mut())
             .or_render_error()?;
-        if let Some(megabuffer) = &mut self.megabuffer {
+        for megabuffer in self.megabuffers.iter_mut().flatten() {
             megabuffer.reclaim(&self.transfer);
+        }
+        if self.overflow_bytes() == 0
+            && let Some(mut overflow) = self.megabuffers[Memory::Overflow as usize].take()
+        {
+            // SAFETY: every range has retired, so no frame or copy still uses the pages.
+            unsafe { overflow.destroy(&mut self.device.allocator.borrow_mut()) };
+            self.overflows_destroyed += 1;
         }
         Ok(())
     }
@@ -106,8 +133,8 @@ impl Uploads {
             .or_render_error()
     }
 
-    pub(super) fn pages(&self) -> impl Iterator<Item = vk::Buffer> {
-        self.megabuffer
+    pub(super) fn pages(&self, memory: Memory) -> impl Iterator<Item = vk::Buffer> {
+        self.megabuffers[memory as usize]
             .iter()
             .flat_map(Megabuffer::pages)
             .map(|page| page.buffer())
@@ -119,7 +146,7 @@ impl Uploads {
         let result = self
             .transfer
             .shutdown(&mut self.device.graphics.borrow_mut(), &mut allocator);
-        if let Some(mut megabuffer) = self.megabuffer.take() {
+        for mut megabuffer in self.megabuffers.iter_mut().filter_map(Option::take) {
             // SAFETY: the transfer has shut down, so no work uses the pages.
             unsafe { megabuffer.destroy(&mut allocator) };
         }
@@ -135,10 +162,21 @@ impl Drop for Uploads {
 }
 
 impl MeshStore for Uploads {
-    type Upload = Upload;
+    type Range = Upload;
+    type Ticket = Ticket;
 
-    fn upload(&mut self, quads: &[Quad], is_urgent: bool) -> Result<Upload, Refusal> {
-        let megabuffer = self.megabuffer.as_mut().ok_or(Refusal::NoRoom)?;
+    #[inline]
+    fn upload(
+        &mut self,
+        quads: &[Quad],
+        memory: Memory,
+        is_urgent: bool,
+    ) -> Result<(Upload, Ticket), Refusal> {
+        if memory == Memory::Overflow && self.megabuffers[memory as usize].is_none() {
+            let overflow = self.megabuffer(PageMemory::Host, Page::MOST);
+            self.megabuffers[memory as usize] = Some(overflow.map_err(Refusal::Failed)?);
+        }
+        let megabuffer = (self.megabuffers[memory as usize].as_mut()).ok_or(Refusal::NoRoom)?;
         let lane = if is_urgent {
             Lane::Urgent
         } else {
@@ -151,39 +189,43 @@ impl MeshStore for Uploads {
             bytemuck::cast_slice(quads),
             lane,
         ) {
-            Ok((range, ticket)) => Ok(Upload { range, ticket }),
+            Ok((range, ticket)) => Ok((Upload { range, memory }, ticket)),
             Err(MegabufferError::Busy(_)) => Err(Refusal::Busy),
             Err(MegabufferError::Device(error)) => Err(Refusal::Failed(translate(error))),
             Err(_) => Err(Refusal::NoRoom),
         }
     }
 
-    fn is_ready(&self, upload: &Upload) -> bool {
-        self.transfer.is_ready(upload.ticket)
+    #[inline]
+    fn is_ready(&self, ticket: Ticket) -> bool {
+        self.transfer.is_ready(ticket)
     }
 
+    #[inline]
     fn placement(&self, upload: &Upload) -> Placement {
         Placement {
-            page: upload.range.page() as u32,
+            page: Page::new(upload.memory, upload.range.page()),
             first_quad: (upload.range.offset() / QUAD_BYTES) as u32,
         }
     }
 
+    #[inline]
     fn free(&mut self, upload: Upload) {
-        if let Some(megabuffer) = &mut self.megabuffer {
+        if let Some(megabuffer) = &mut self.megabuffers[upload.memory as usize] {
             megabuffer.free(&mut self.transfer, upload.range);
         }
     }
 
+    #[inline]
     fn occupancy(&self) -> Occupancy {
-        self.megabuffer
-            .as_ref()
-            .map(Megabuffer::stats)
-            .map_or_else(Occupancy::default, |stats| Occupancy {
-                used: stats.used_bytes,
-                retiring: stats.retiring_bytes,
-                cap: stats.max_bytes,
-            })
+        let stats = self.stats(Memory::Device);
+        Occupancy {
+            used: stats.used_bytes,
+            retiring: stats.retiring_bytes,
+            cap: stats.max_bytes,
+            // An empty page grants at least this much in one piece.
+            largest_mesh: self.page_bytes / 9 * 8,
+        }
     }
 }
 

@@ -5,10 +5,9 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::I64Vec3;
 use voxweir_mesh::Layer;
-use voxweir_voxel::{CHUNK_SIZE, Face, MAX_LEVEL};
+use voxweir_voxel::{CHUNK_SIZE, MAX_LEVEL};
 
-use super::Drawable;
-use crate::Camera;
+use super::{Drawable, Page};
 
 /// As many quads as 16-bit indices can reach.
 pub(crate) const MAX_QUADS_PER_DRAW: u32 = 1 << 14;
@@ -27,6 +26,19 @@ pub(crate) struct DrawCommand {
     pub(crate) vertex_offset: i32,
     /// Which of the list's chunks it draws.
     pub(crate) first_instance: u32,
+}
+
+impl DrawCommand {
+    #[inline]
+    fn new(instance: u32, drawable: &Drawable, quads: Range<u32>) -> Self {
+        Self {
+            index_count: (quads.end - quads.start) * 6,
+            instance_count: 1,
+            first_index: 0,
+            vertex_offset: (drawable.first_quad + quads.start) as i32 * 4,
+            first_instance: instance,
+        }
+    }
 }
 
 /// What the vertex shader knows of a chunk.
@@ -48,19 +60,23 @@ impl ChunkInstance {
 /// Consecutive commands that draw from one page of the megabuffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Batch {
-    pub(crate) page: u32,
+    pub(crate) page: Page,
     pub(crate) commands: Range<usize>,
 }
 
 /// Commands are in drawing order, never sorted by page: where two quads tie in depth, the order
 /// decides the pixel, and a picture must not depend on where meshes were allocated.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub(crate) struct DrawList {
     commands: Vec<DrawCommand>,
     chunks: Vec<ChunkInstance>,
     /// One list for each layer.
     batches: [Vec<Batch>; 2],
+    /// The chunks that have translucent quads.
+    translucent_chunks: Vec<u32>,
     quads: u64,
+    /// While this stays the same, so does the list.
+    pub(crate) revision: u64,
 }
 
 impl DrawList {
@@ -73,6 +89,7 @@ impl DrawList {
     }
 
     pub(super) fn chunks_mut(&mut self) -> &mut [ChunkInstance] {
+        self.revision += 1;
         &mut self.chunks
     }
 
@@ -90,85 +107,88 @@ impl DrawList {
         self.quads
     }
 
+    /// `chunk` gives each of `count` chunks, from front to back.
     pub(super) fn rebuild<'a>(
         &mut self,
-        camera: &Camera,
-        front_to_back: impl DoubleEndedIterator<Item = &'a Drawable> + ExactSizeIterator + Clone,
+        eye: I64Vec3,
+        count: usize,
+        chunk: impl Fn(usize) -> &'a Drawable,
     ) {
+        self.revision += 1;
         self.commands.clear();
         self.chunks.clear();
         self.batches.iter_mut().for_each(Vec::clear);
         self.quads = 0;
-        let eye = I64Vec3::from(camera.block());
+        self.translucent_chunks.resize(count, 0);
+        let mut translucent = 0;
         let farthest = I64Vec3::splat(FARTHEST_ORIGIN);
-        for (instance, drawable) in front_to_back.clone().enumerate() {
+        for instance in 0..count as u32 {
+            let drawable = chunk(instance as usize);
+            let origin = drawable.origin() - eye;
             self.chunks.push(ChunkInstance {
-                origin: (drawable.origin() - eye)
-                    .clamp(-farthest, farthest)
-                    .as_ivec3()
-                    .into(),
+                origin: origin.max(-farthest).min(farthest).as_ivec3().into(),
                 level_and_tint: drawable.key.level().into(),
             });
-            self.push_opaque(eye, instance, drawable);
+            self.push_opaque(instance, drawable, drawable.opaque_facing(-origin));
+            self.translucent_chunks[translucent] = instance;
+            translucent += usize::from(!drawable.translucent().is_empty());
         }
-        for (instance, drawable) in front_to_back.enumerate().rev() {
-            self.push(
-                Layer::Translucent,
-                instance,
-                drawable,
-                drawable.shape.layer(Layer::Translucent),
-            );
+        for index in (0..translucent).rev() {
+            let instance = self.translucent_chunks[index];
+            let drawable = chunk(instance as usize);
+            self.push(Layer::Translucent, instance, drawable, drawable.translucent());
         }
     }
 
-    /// Leaves out the facings whose every quad faces away, and joins those that lie side by side.
-    fn push_opaque(&mut self, eye: I64Vec3, instance: usize, drawable: &Drawable) {
-        let [low, high] = drawable.bounds();
-        let mut run = 0..0;
-        for face in Face::ALL {
-            let axis = face.axis();
-            let faces_eye = if face.is_positive() {
-                eye[axis] >= low[axis]
-            } else {
-                eye[axis] < high[axis]
-            };
-            let quads = drawable.shape.facing(Layer::Opaque, face);
-            if faces_eye && quads.start == run.end {
-                run.end = quads.end;
-            } else if faces_eye {
-                self.push(
-                    Layer::Opaque,
-                    instance,
-                    drawable,
-                    std::mem::replace(&mut run, quads),
-                );
+    /// Joins the runs that lie side by side, and leaves out those that are empty.
+    #[inline]
+    fn push_opaque(&mut self, instance: u32, drawable: &Drawable, runs: [Range<u32>; 3]) {
+        if runs[2].end > MAX_QUADS_PER_DRAW {
+            for run in runs {
+                self.push(Layer::Opaque, instance, drawable, run);
             }
+            return;
         }
-        self.push(Layer::Opaque, instance, drawable, run);
+        // Which runs join is as good as random, so each is written and then kept or not, with no branch.
+        let first = self.commands.len();
+        self.commands.extend([DrawCommand::zeroed(); 3]);
+        let commands = &mut self.commands[first..];
+        let (mut count, mut start) = (0, runs[0].start);
+        for (axis, run) in runs.iter().enumerate() {
+            let next = runs.get(axis + 1).map_or(u32::MAX, |next| next.start);
+            let ends_here = next != run.end;
+            commands[count] = DrawCommand::new(instance, drawable, start..run.end);
+            count += usize::from(ends_here & (start < run.end));
+            start = std::hint::select_unpredictable(ends_here, next, start);
+            self.quads += u64::from(run.end - run.start);
+        }
+        self.commands.truncate(first + count);
+        self.extend_batch(Layer::Opaque, drawable.page, first);
     }
 
     #[inline]
-    fn push(&mut self, layer: Layer, instance: usize, drawable: &Drawable, mut quads: Range<u32>) {
-        let page = drawable.placement.page;
+    fn push(&mut self, layer: Layer, instance: u32, drawable: &Drawable, mut quads: Range<u32>) {
+        let first = self.commands.len();
+        self.quads += quads.len() as u64;
         while !quads.is_empty() {
-            let count = (quads.end - quads.start).min(MAX_QUADS_PER_DRAW);
-            let index = self.commands.len();
-            match self.batches[layer as usize].last_mut() {
-                Some(batch) if batch.page == page => batch.commands.end += 1,
-                _ => self.batches[layer as usize].push(Batch {
-                    page,
-                    commands: index..index + 1,
-                }),
-            }
-            self.commands.push(DrawCommand {
-                index_count: count * 6,
-                instance_count: 1,
-                first_index: 0,
-                vertex_offset: (drawable.placement.first_quad + quads.start) as i32 * 4,
-                first_instance: instance as u32,
-            });
-            self.quads += u64::from(count);
-            quads.start += count;
+            let end = quads.end.min(quads.start + MAX_QUADS_PER_DRAW);
+            (self.commands).push(DrawCommand::new(instance, drawable, quads.start..end));
+            quads.start = end;
+        }
+        self.extend_batch(layer, drawable.page, first);
+    }
+
+    /// Notes that the commands from `first` on draw from this page.
+    #[inline]
+    fn extend_batch(&mut self, layer: Layer, page: Page, first: usize) {
+        let (batches, commands) = (
+            &mut self.batches[layer as usize],
+            first..self.commands.len(),
+        );
+        match batches.last_mut() {
+            Some(batch) if batch.page == page => batch.commands.end = commands.end,
+            _ if commands.is_empty() => {}
+            _ => batches.push(Batch { page, commands }),
         }
     }
 }

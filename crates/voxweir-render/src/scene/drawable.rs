@@ -4,86 +4,112 @@ use std::ops::Range;
 
 use glam::{I64Vec3, IVec3, U8Vec3};
 use voxweir_mesh::{Layer, QuadMesh};
-use voxweir_voxel::{ChunkKey, Face};
+use voxweir_voxel::{CHUNK_SIZE, ChunkKey, Face};
 
-/// Where a mesh's quads lie in the megabuffer.
+/// Which of the two megabuffers holds a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Memory {
+    /// The one that the cap limits.
+    Device,
+    /// The one in host memory, for meshes that must show before the first has room for them.
+    Overflow,
+}
+
+/// One buffer of a megabuffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Page(u16);
+
+impl Page {
+    /// The most pages in each megabuffer.
+    pub(crate) const MOST: u64 = 1 << 15;
+
+    pub(crate) fn new(memory: Memory, index: usize) -> Self {
+        Self((index << 1 | memory as usize) as u16)
+    }
+
+    pub(crate) fn memory(self) -> Memory {
+        [Memory::Device, Memory::Overflow][usize::from(self.0 & 1)]
+    }
+
+    pub(crate) fn index(self) -> usize {
+        usize::from(self.0 >> 1)
+    }
+}
+
+/// Where a mesh's quads lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Placement {
-    pub(crate) page: u32,
+    pub(crate) page: Page,
     pub(crate) first_quad: u32,
 }
 
-/// A mesh without its quads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shape {
-    /// Where each facing of each layer starts, and then where the last one ends.
-    starts: [u32; 13],
-    faces: u64,
-    bounds: [[u8; 3]; 2],
-}
-
-impl Shape {
-    pub(crate) fn of(mesh: &QuadMesh) -> Self {
-        let mut starts = [mesh.quads().len() as u32; 13];
-        for layer in Layer::ALL {
-            for face in Face::ALL {
-                starts[group(layer, face)] = mesh.range(layer, face).start as u32;
-            }
-        }
-        Self {
-            starts,
-            faces: mesh.area() as u64,
-            bounds: mesh.bounds().unwrap_or_default(),
-        }
-    }
-
-    pub(crate) fn quads(&self) -> u64 {
-        self.starts[12].into()
-    }
-
-    pub(crate) fn faces(&self) -> u64 {
-        self.faces
-    }
-
-    pub(super) fn facing(&self, layer: Layer, face: Face) -> Range<u32> {
-        self.starts[group(layer, face)]..self.starts[group(layer, face) + 1]
-    }
-
-    pub(super) fn layer(&self, layer: Layer) -> Range<u32> {
-        self.facing(layer, Face::NegX).start..self.facing(layer, Face::PosZ).end
-    }
-}
-
-fn group(layer: Layer, face: Face) -> usize {
-    layer as usize * Face::ALL.len() + face.index()
-}
-
-/// A mesh that has arrived.
+/// A mesh without its quads, in one cache line.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub(crate) struct Drawable {
     pub(crate) key: ChunkKey,
-    pub(crate) shape: Shape,
-    pub(crate) placement: Placement,
+    /// Where each facing of the opaque quads ends, and then where the translucent ones do.
+    ends: [u32; 7],
+    pub(crate) first_quad: u32,
+    pub(crate) page: Page,
+    bounds: [[u8; 3]; 2],
+    pub(super) faces: u64,
 }
 
+const _: () = assert!(size_of::<Drawable>() == 64);
+
 impl Drawable {
-    /// A number that cannot be had without reading each of its cache lines.
     #[inline]
-    pub(super) fn touch(&self) -> i64 {
-        let starts = &self.shape.starts;
-        (starts[0] ^ starts[12] ^ self.placement.page ^ u32::from(self.key.level())).into()
+    pub(crate) fn new(key: ChunkKey, mesh: &QuadMesh, placement: Placement) -> Self {
+        let mut ends = [mesh.quads().len() as u32; 7];
+        for face in Face::ALL {
+            ends[face.index()] = mesh.range(Layer::Opaque, face).end as u32;
+        }
+        Self {
+            key,
+            ends,
+            first_quad: placement.first_quad,
+            page: placement.page,
+            bounds: mesh.bounds().unwrap_or_default(),
+            faces: mesh.area() as u64,
+        }
+    }
+
+    #[inline]
+    pub(super) fn quads(&self) -> u64 {
+        self.ends[6].into()
+    }
+
+    #[inline]
+    pub(super) fn translucent(&self) -> Range<u32> {
+        self.ends[5]..self.ends[6]
+    }
+
+    /// For each axis, the opaque quads, less a facing whose every quad faces away. `eye` is in
+    /// blocks from the chunk's origin.
+    #[inline]
+    pub(super) fn opaque_facing(&self, eye: I64Vec3) -> [Range<u32>; 3] {
+        use std::hint::select_unpredictable as select;
+        let voxel = eye >> self.key.level();
+        let [low, high] = self.bounds;
+        std::array::from_fn(|axis| {
+            let start = if axis == 0 { 0 } else { self.ends[2 * axis - 1] };
+            let (middle, end) = (self.ends[2 * axis], self.ends[2 * axis + 1]);
+            select(voxel[axis] < high[axis].into(), start, middle)
+                ..select(voxel[axis] >= low[axis].into(), end, middle)
+        })
     }
 
     /// The chunk's lowest block.
     #[inline]
     pub(super) fn origin(&self) -> I64Vec3 {
-        IVec3::from(self.key.coords()).as_i64vec3() * i64::from(self.key.width())
+        IVec3::from(self.key.coords()).as_i64vec3() * ((CHUNK_SIZE as i64) << self.key.level())
     }
 
     /// The lowest and highest corners of the box around the quads, in blocks.
     #[inline]
     pub(super) fn bounds(&self) -> [I64Vec3; 2] {
         let corner = |voxel| self.origin() + (U8Vec3::from(voxel).as_i64vec3() << self.key.level());
-        [corner(self.shape.bounds[0]), corner(self.shape.bounds[1])]
+        [corner(self.bounds[0]), corner(self.bounds[1])]
     }
 }

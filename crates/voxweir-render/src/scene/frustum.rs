@@ -4,9 +4,14 @@ use glam::{DVec3, I64Vec3};
 
 use crate::View;
 
-/// No chunk is this many blocks from any eye, yet `f32` holds it.
-const FARTHEST_BLOCK: f64 = 1e18;
+/// How much of a box is in a frustum.
+pub(super) enum Overlap {
+    None,
+    Part,
+    Whole,
+}
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Frustum {
     eye: DVec3,
     /// The inward normals of the four sides, and of the plane behind which nothing is seen. All
@@ -35,32 +40,40 @@ impl Frustum {
         }
     }
 
-    pub(super) fn eye(&self) -> DVec3 {
-        self.eye
-    }
-
-    /// Planes that enclose all that is seen: each one's inward normal, and the eye's distance from it.
-    pub(super) fn planes(&self) -> [(DVec3, f64); 6] {
-        let [left, right, bottom, top, back] = self.normals.map(|normal| (normal, 0.0));
-        [
-            left,
-            right,
-            bottom,
-            top,
-            back,
-            (-back.0, self.reach.min(FARTHEST_BLOCK)),
-        ]
+    pub(super) fn eye_block(&self) -> I64Vec3 {
+        self.eye.floor().as_i64vec3()
     }
 
     /// Whether any part of a box of blocks may be seen.
     #[inline]
     pub(super) fn sees(&self, [low, high]: [I64Vec3; 2]) -> bool {
         let (low, high) = (low.as_dvec3() - self.eye, high.as_dvec3() - self.eye);
-        let nearest = low.max(-high).max(DVec3::ZERO);
+        let nearest = greater(greater(low, -high), DVec3::ZERO);
         let mut is_seen = nearest.length_squared() <= self.reach * self.reach;
         for normal in self.normals {
-            is_seen &= (normal * low).max(normal * high).element_sum() >= 0.0;
+            is_seen &= greater(normal * low, normal * high).element_sum() >= 0.0;
         }
         is_seen
     }
+
+    /// Rounding keeps order, so `None` and `Whole` agree with [`sees`](Self::sees) on every box within.
+    #[inline]
+    pub(super) fn overlap(&self, corners: [I64Vec3; 2]) -> Overlap {
+        let [low, high] = corners.map(|corner| corner.as_dvec3() - self.eye);
+        let mut is_whole = greater(-low, high).length_squared() <= self.reach * self.reach;
+        for normal in self.normals {
+            is_whole &= greater(-normal * low, -normal * high).element_sum() <= 0.0;
+        }
+        match (self.sees(corners), is_whole) {
+            (false, _) => Overlap::None,
+            (true, false) => Overlap::Part,
+            (true, true) => Overlap::Whole,
+        }
+    }
+}
+
+/// No number here is NaN, so each lane is one instruction.
+#[inline]
+fn greater(a: DVec3, b: DVec3) -> DVec3 {
+    DVec3::select(a.cmpgt(b), a, b)
 }

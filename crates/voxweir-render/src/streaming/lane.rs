@@ -5,20 +5,36 @@ use std::collections::VecDeque;
 use hashbrown::HashSet;
 use voxweir_voxel::ChunkKey;
 
-use super::group::Group;
+use super::group::{Change, Group, Turn};
+use super::store::MeshStore;
+use crate::scene::{Cell, MeshId};
 
-pub(super) struct Lane<U> {
-    /// They have all their room.
-    pub(super) in_flight: VecDeque<Group<U>>,
-    /// Only the first may hold any room.
-    pub(super) waiting: VecDeque<Group<U>>,
+/// A change that has been staged.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub(super) key: ChunkKey,
+    pub(super) cell: Cell,
+    pub(super) mesh: Option<MeshId>,
 }
 
-impl<U> Lane<U> {
+pub(super) struct Lane<S: MeshStore> {
+    /// The groups whose every change has been staged.
+    pub(super) in_flight: VecDeque<Turn>,
+    /// Only the first may have been admitted.
+    pub(super) waiting: VecDeque<Group>,
+    /// The staged changes of all its groups.
+    pub(super) steps: VecDeque<Step>,
+    /// Copies that may be outstanding, each with the number of the first group that needs it.
+    tickets: VecDeque<(u64, S::Ticket)>,
+}
+
+impl<S: MeshStore> Lane<S> {
     pub(super) fn new() -> Self {
         Self {
             in_flight: VecDeque::new(),
             waiting: VecDeque::new(),
+            steps: VecDeque::new(),
+            tickets: VecDeque::new(),
         }
     }
 
@@ -26,37 +42,59 @@ impl<U> Lane<U> {
         self.in_flight.len() + self.waiting.len()
     }
 
-    /// How many changes have yet to be staged. It counts no further than `limit`.
-    pub(super) fn unstaged_changes(&self, limit: usize) -> usize {
-        let groups = self.waiting.iter().take(limit);
-        limit.min(groups.map(Group::unstaged_changes).sum())
+    /// Makes the group with this number, and so every later one, wait for a copy.
+    #[inline]
+    pub(super) fn await_copy(&mut self, number: u64, ticket: S::Ticket) {
+        if self.tickets.back().is_none_or(|last| last.1 != ticket) {
+            self.tickets.push_back((number, ticket));
+        }
+    }
+
+    /// The first group, if all its copies have completed.
+    #[inline]
+    pub(super) fn first_arrived(&mut self, store: &S) -> Option<Turn> {
+        let first = *self.in_flight.front()?;
+        while let Some(&(_, ticket)) = self.tickets.front().filter(|it| it.0 <= first.number) {
+            if !store.is_ready(ticket) {
+                return None;
+            }
+            self.tickets.pop_front();
+        }
+        Some(first)
     }
 
     pub(super) fn has_staged_up_to(&self, number: u64) -> bool {
-        self.waiting
-            .front()
-            .is_none_or(|first| first.number > number)
+        (self.waiting.front()).is_none_or(|first| first.turn.number > number)
     }
 
     pub(super) fn has_shown_up_to(&self, number: u64) -> bool {
-        let first = self.in_flight.front().or(self.waiting.front());
-        first.is_none_or(|first| first.number > number)
+        match self.in_flight.front() {
+            Some(first) => first.number > number,
+            None => self.has_staged_up_to(number),
+        }
     }
 
     /// The number of the last group that an urgent one may not overtake, or zero.
-    pub(super) fn last_in_the_way_of(&self, urgent: &Group<U>) -> u64 {
+    pub(super) fn last_in_the_way_of(&self, urgent: &[Change]) -> u64 {
         if self.len() == 0 {
             return 0;
         }
-        let own: HashSet<ChunkKey> = urgent.changes.iter().map(|change| change.key).collect();
+        let own: HashSet<ChunkKey> = urgent.iter().map(Change::key).collect();
         let above: HashSet<ChunkKey> = own.iter().flat_map(|key| key.ancestors()).collect();
         let coarsest = own.iter().map(|key| key.level()).max().unwrap_or(0);
         let overlaps = |key: ChunkKey| {
             let mut ancestors = key.ancestors().take_while(|it| it.level() <= coarsest);
             own.contains(&key) || above.contains(&key) || ancestors.any(|it| own.contains(&it))
         };
-        (self.in_flight.iter().chain(&self.waiting))
-            .rfind(|group| group.has_urgent || group.changes.iter().any(|it| overlaps(it.key)))
-            .map_or(0, |group| group.number)
+        let in_flight = self.in_flight.iter().map(|turn| (turn, &[][..]));
+        let waiting = (self.waiting.iter()).map(|group| (&group.turn, group.unstaged.as_slice()));
+        let mut steps = self.steps.iter().rev();
+        (in_flight.chain(waiting))
+            .rfind(|(turn, unstaged)| {
+                turn.has_urgent
+                    || unstaged.iter().any(|change| overlaps(change.key()))
+                    || (steps.by_ref().take(turn.staged)).any(|step| overlaps(step.key))
+            })
+            .map_or(0, |(turn, _)| turn.number)
     }
 }

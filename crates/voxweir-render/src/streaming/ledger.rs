@@ -1,126 +1,114 @@
-//! What each key shows now and will show, and the running totals of that.
+//! How large each key's mesh will be, and the running totals of that.
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
+use voxweir_mesh::Quad;
 use voxweir_voxel::ChunkKey;
 
-use super::group::Change;
-use super::store::MeshStore;
-use crate::scene::Drawable;
+use super::group::{Change, bytes_of};
+use super::lane::Step;
+use crate::scene::{Cell, Scene};
 
-/// A key that has a mesh on screen or a change on its way.
-struct Account<U> {
-    /// The mesh on screen, and its bytes.
-    shown: Option<(U, u64)>,
-    settled_bytes: u64,
-    wanted_bytes: u64,
+const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
+
+/// All zero for a key that has no mesh and no change on its way.
+#[derive(Clone, Copy, Default)]
+struct Account {
+    /// Once the changes that have been staged show.
+    settled_quads: u32,
+    /// Once all do.
+    wanted_quads: u32,
     pending_changes: u32,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Totals {
-    /// What will be on screen once every group in flight has been swapped in.
+    /// What will be on screen once every admitted group has been swapped in. While one is being
+    /// staged, this still includes what the rest of that will replace.
     pub(super) settled_bytes: u64,
     /// What will be on screen once every group has.
     pub(crate) wanted_bytes: u64,
-    /// The meshes of the groups that are not in flight yet.
-    pub(super) waiting_bytes: u64,
+    pub(crate) unstaged_bytes: u64,
+    pub(super) unstaged_meshes: usize,
     pub(crate) pending_meshes: u64,
-    /// All the meshes that have ever left the screen.
-    pub(super) freed_bytes: u64,
-    pub(crate) uploaded_meshes: u64,
-    pub(crate) uploaded_bytes: u64,
 }
 
 /// A change is [entered](Self::enter), and then either [cancelled](Self::cancel), or
-/// [settled](Self::settle) and [shown](Self::show). Those to one key take each step in order.
-pub(super) struct Ledger<U> {
-    accounts: HashMap<ChunkKey, Account<U>>,
+/// [settled](Self::settle) and [closed](Self::close). Those to one key take each step in order.
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// By the scene's cell.
+    accounts: Vec<Account>,
     pub(super) totals: Totals,
 }
 
-impl<U> Ledger<U> {
-    pub(super) fn with_capacity(meshes: usize) -> Self {
-        Self {
-            accounts: HashMap::with_capacity(meshes),
-            totals: Totals::default(),
+impl Ledger {
+    #[inline]
+    pub(super) fn enter(&mut self, change: &Change, scene: &mut Scene) {
+        let (cell, bytes) = (scene.hold(change.key()), bytes_of(change));
+        if cell.index() >= self.accounts.len() {
+            self.accounts.resize(scene.cells(), Account::default());
         }
-    }
-
-    pub(super) fn enter(&mut self, change: &Change<U>) {
-        let account = self.accounts.entry(change.key).or_insert(Account {
-            shown: None,
-            settled_bytes: 0,
-            wanted_bytes: 0,
-            pending_changes: 0,
-        });
+        let account = &mut self.accounts[cell.index()];
         account.pending_changes += 1;
-        self.totals.wanted_bytes += change.bytes;
-        self.totals.wanted_bytes -= std::mem::replace(&mut account.wanted_bytes, change.bytes);
-        self.totals.waiting_bytes += change.bytes;
-        self.totals.pending_meshes += u64::from(change.bytes > 0);
+        self.totals.wanted_bytes += bytes;
+        self.totals.wanted_bytes -= exchange(&mut account.wanted_quads, bytes);
+        self.totals.unstaged_bytes += bytes;
+        self.totals.unstaged_meshes += usize::from(bytes > 0);
+        self.totals.pending_meshes += u64::from(bytes > 0);
     }
 
     /// For a change that a later one replaces, or that would do nothing.
-    pub(super) fn cancel(&mut self, change: &Change<U>) {
-        self.totals.waiting_bytes -= change.bytes;
-        self.close(change, |_| {});
+    pub(super) fn cancel(&mut self, change: &Change, scene: &mut Scene) {
+        let cell = self.stop_waiting(change, scene);
+        self.accounts[cell.index()].pending_changes -= 1;
+        self.totals.pending_meshes -= u64::from(bytes_of(change) > 0);
+        scene.release(cell);
     }
 
-    /// For a change whose group has all its room, and so is sure to show.
-    pub(super) fn settle(&mut self, change: &Change<U>) {
-        let account = self.accounts.get_mut(&change.key).expect("it was entered");
-        self.totals.settled_bytes += change.bytes;
-        self.totals.settled_bytes -= std::mem::replace(&mut account.settled_bytes, change.bytes);
-        self.totals.waiting_bytes -= change.bytes;
+    /// Gives room to a group of so many bytes. Each of its changes must then be settled.
+    pub(super) fn admit(&mut self, bytes: u64) {
+        self.totals.settled_bytes += bytes;
     }
 
-    pub(super) fn show<S: MeshStore<Upload = U>>(
-        &mut self,
-        mut change: Change<U>,
-        store: &mut S,
-    ) -> Option<Drawable> {
-        let (mut mesh, mut drawable) = (None, None);
-        if let Some((upload, shape)) = change.upload.take() {
-            drawable = Some(Drawable {
-                key: change.key,
-                shape,
-                placement: store.placement(&upload),
-            });
-            mesh = Some((upload, change.bytes));
-            self.totals.uploaded_meshes += 1;
-            self.totals.uploaded_bytes += change.bytes;
-        }
-        self.close(&change, |shown| std::mem::swap(shown, &mut mesh));
-        if let Some((replaced, bytes)) = mesh {
-            self.totals.freed_bytes += bytes;
-            store.free(replaced);
-        }
-        drawable
+    /// For a change that has been staged.
+    #[inline]
+    pub(super) fn settle(&mut self, change: &Change, scene: &Scene) -> Cell {
+        let cell = self.stop_waiting(change, scene);
+        let settled = &mut self.accounts[cell.index()].settled_quads;
+        self.totals.settled_bytes -= exchange(settled, bytes_of(change));
+        cell
     }
 
-    fn close(&mut self, change: &Change<U>, apply: impl FnOnce(&mut Option<(U, u64)>)) {
-        let Entry::Occupied(mut entry) = self.accounts.entry(change.key) else {
-            unreachable!("a key keeps its account while it has a change on its way");
-        };
-        self.totals.pending_meshes -= u64::from(change.bytes > 0);
-        let account = entry.get_mut();
-        account.pending_changes -= 1;
-        apply(&mut account.shown);
-        if account.pending_changes == 0 && account.shown.is_none() {
-            entry.remove();
-        }
+    /// For a change that now shows.
+    #[inline]
+    pub(super) fn close(&mut self, step: Step) {
+        self.accounts[step.cell.index()].pending_changes -= 1;
+        self.totals.pending_meshes -= u64::from(step.mesh.is_some());
     }
 
-    pub(super) fn is_changing(&self, key: ChunkKey) -> bool {
-        self.accounts
-            .get(&key)
-            .is_some_and(|it| it.pending_changes > 0)
+    #[inline]
+    fn stop_waiting(&mut self, change: &Change, scene: &Scene) -> Cell {
+        self.totals.unstaged_bytes -= bytes_of(change);
+        self.totals.unstaged_meshes -= usize::from(bytes_of(change) > 0);
+        scene.find(change.key()).expect("the change holds its cell")
     }
 
-    /// How many of the settled bytes these changes would replace or remove.
-    pub(super) fn replaced_by(&self, changes: &[Change<U>]) -> u64 {
-        let accounts = changes.iter().filter_map(|it| self.accounts.get(&it.key));
-        accounts.map(|account| account.settled_bytes).sum()
+    pub(super) fn is_changing(&self, key: ChunkKey, scene: &Scene) -> bool {
+        self.account(key, scene).pending_changes > 0
     }
+
+    /// How many of the settled bytes a change would replace or remove.
+    pub(super) fn replaced_by(&self, change: &Change, scene: &Scene) -> u64 {
+        u64::from(self.account(change.key(), scene).settled_quads) * QUAD_BYTES
+    }
+
+    fn account(&self, key: ChunkKey, scene: &Scene) -> Account {
+        let account = (scene.find(key)).and_then(|cell| self.accounts.get(cell.index()));
+        account.copied().unwrap_or_default()
+    }
+}
+
+/// Stores a size, and returns the bytes of the one before.
+#[inline]
+fn exchange(quads: &mut u32, bytes: u64) -> u64 {
+    u64::from(std::mem::replace(quads, (bytes / QUAD_BYTES) as u32)) * QUAD_BYTES
 }

@@ -3,19 +3,28 @@
 use voxweir_mesh::Quad;
 
 use crate::RenderError;
-use crate::scene::Placement;
+use crate::scene::{Memory, Placement};
 
 /// The part of the cap that growth may not use is one in this many bytes.
 const RESERVE_DIVISOR: u64 = 8;
 
 pub(crate) trait MeshStore {
-    type Upload;
+    /// The room that one mesh takes.
+    type Range;
+    /// Uploads that complete together may have equal tickets.
+    type Ticket: Copy + PartialEq;
 
-    fn upload(&mut self, quads: &[Quad], is_urgent: bool) -> Result<Self::Upload, Refusal>;
-    fn is_ready(&self, upload: &Self::Upload) -> bool;
-    fn placement(&self, upload: &Self::Upload) -> Placement;
+    /// The overflow always has room for a mesh of up to [`Occupancy::largest_mesh`].
+    fn upload(
+        &mut self,
+        quads: &[Quad],
+        memory: Memory,
+        is_urgent: bool,
+    ) -> Result<(Self::Range, Self::Ticket), Refusal>;
+    fn is_ready(&self, ticket: Self::Ticket) -> bool;
+    fn placement(&self, range: &Self::Range) -> Placement;
     /// The room retires, and can be used again a few frames later.
-    fn free(&mut self, upload: Self::Upload);
+    fn free(&mut self, range: Self::Range);
     fn occupancy(&self) -> Occupancy;
 }
 
@@ -26,12 +35,13 @@ pub(crate) enum Refusal {
     Failed(RenderError),
 }
 
-/// In bytes.
+/// Of device memory, in bytes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Occupancy {
     pub(crate) used: u64,
     pub(crate) retiring: u64,
     pub(crate) cap: u64,
+    pub(crate) largest_mesh: u64,
 }
 
 impl Occupancy {

@@ -114,7 +114,7 @@ impl BufferMaker {
         buffer.allocation = allocator.allocate(&AllocationCreateDesc {
             name: match purpose {
                 Purpose::Staging => "voxweir staging ring",
-                Purpose::Page => "voxweir megabuffer page",
+                Purpose::Page | Purpose::HostPage => "voxweir megabuffer page",
             },
             requirements: needs.memory_type_bits(1 << chosen),
             location: MemoryLocation::Unknown,

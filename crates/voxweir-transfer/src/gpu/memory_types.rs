@@ -9,6 +9,8 @@ pub(crate) enum Purpose {
     Staging,
     /// Written by copies and read by draws, and never by the host.
     Page,
+    /// A page that keeps out of the device's own memory, where the two differ.
+    HostPage,
 }
 
 /// Picks the best of the types whose bits are set in `allowed`.
@@ -20,7 +22,7 @@ pub(crate) fn choose_memory_type(
     // Memory that is both device-local and host-visible is often a window of only 256 MiB, and
     // cached memory makes the device snoop. The earlier a flag is listed, the more it is shunned.
     let (required, shunned) = match purpose {
-        Purpose::Staging => (
+        Purpose::Staging | Purpose::HostPage => (
             Flags::HOST_VISIBLE | Flags::HOST_COHERENT,
             [Flags::DEVICE_LOCAL, Flags::HOST_CACHED],
         ),

@@ -11,11 +11,11 @@ use self::offsets::{Offsets, Place};
 use crate::gpu::{Buffer, BufferMaker, Purpose};
 use crate::plan::Span;
 use crate::{
-    BufferDestination, Checkpoint, Lane, MegabufferError, MegabufferOptions, Ticket, Transfer,
+    BufferDestination, Checkpoint, Lane, MegabufferError, MegabufferOptions, PageMemory, Ticket, Transfer,
     TransferError,
 };
 
-/// Device-local memory, handed out in ranges, that grows a page at a time up to a cap.
+/// Memory for the device to draw from, handed out in ranges, that grows a page at a time up to a cap.
 ///
 /// A freed range is reused only once the device has finished the frame that freed it, and any
 /// upload to it. Pages never move or go away, and each holds at least 65,000 ranges if they fit.
@@ -23,6 +23,7 @@ use crate::{
 #[derive(Debug)]
 pub struct Megabuffer {
     maker: BufferMaker,
+    purpose: Purpose,
     usage: vk::BufferUsageFlags,
     pages: Vec<Buffer>,
     offsets: Offsets,
@@ -125,6 +126,10 @@ impl Megabuffer {
         let offsets = Offsets::new(&options);
         Ok(Self {
             maker: transfer.maker.clone(),
+            purpose: match options.memory {
+                PageMemory::Device => Purpose::Page,
+                PageMemory::Host => Purpose::HostPage,
+            },
             usage: options.usage | vk::BufferUsageFlags::TRANSFER_DST,
             pages: Vec::new(),
             stats: MegabufferStats {
@@ -224,7 +229,7 @@ impl Megabuffer {
         allocator: &mut Allocator,
     ) -> (&mut Offsets, impl FnMut(u64) -> Result<(), TransferError>) {
         (&mut self.offsets, |bytes| {
-            let page = (self.maker).create(allocator, Purpose::Page, bytes, self.usage)?;
+            let page = (self.maker).create(allocator, self.purpose, bytes, self.usage)?;
             self.pages.push(page);
             self.stats.allocated_bytes += bytes;
             Ok(())

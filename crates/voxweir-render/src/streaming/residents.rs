@@ -1,0 +1,132 @@
+//! The room that each of the scene's meshes takes, from its upload until it is freed.
+//!
+//! A mesh for which device memory has no room is a *lodger*: it is uploaded to the overflow, in
+//! host memory, and drawn from there. Once the meshes that its group replaced have been freed, it
+//! is uploaded again, to device memory. Both copies draw the same picture.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use voxweir_mesh::QuadMesh;
+use voxweir_voxel::ChunkKey;
+
+use super::group::Spent;
+use super::store::{MeshStore, Refusal};
+use crate::RenderError;
+use crate::scene::{Drawable, Memory, MeshId, Scene};
+
+pub(super) struct Residents<S: MeshStore> {
+    /// By mesh.
+    ranges: Vec<Option<S::Range>>,
+    /// The meshes that have left the screen, and have yet to be freed.
+    pub(super) replaced: VecDeque<MeshId>,
+    /// The lodgers that have no room in device memory yet, with the quads to fill it from.
+    homeless: BTreeMap<MeshId, QuadMesh>,
+    homeless_bytes: u64,
+    /// The lodgers that are on their way to device memory.
+    moving: BTreeMap<MeshId, (S::Range, S::Ticket)>,
+    /// How many meshes have been lodgers.
+    pub(super) lodgers_so_far: u64,
+}
+
+impl<S: MeshStore> Residents<S> {
+    pub(super) fn with_capacity(meshes: usize) -> Self {
+        Self {
+            ranges: Vec::with_capacity(meshes),
+            replaced: VecDeque::new(),
+            homeless: BTreeMap::new(),
+            homeless_bytes: 0,
+            moving: BTreeMap::new(),
+            lodgers_so_far: 0,
+        }
+    }
+
+    pub(super) fn homeless_bytes(&self) -> u64 {
+        self.homeless_bytes
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        !self.moving.is_empty()
+    }
+
+    /// Starts a mesh's copy, and adds it to the scene. It is never refused for want of room.
+    #[inline]
+    pub(super) fn upload(
+        &mut self,
+        (key, mesh): (ChunkKey, &QuadMesh),
+        is_urgent: bool,
+        store: &mut S,
+        scene: &mut Scene,
+    ) -> Result<(MeshId, S::Ticket), Refusal> {
+        let (range, ticket) = match store.upload(mesh.quads(), Memory::Device, is_urgent) {
+            Err(Refusal::NoRoom) => store.upload(mesh.quads(), Memory::Overflow, is_urgent),
+            other => other,
+        }?;
+        let placement = store.placement(&range);
+        let drawable = Drawable::new(key, mesh, placement);
+        let id = scene.add(drawable, mesh.passages().cloned());
+        match self.ranges.get_mut(id.index()) {
+            Some(slot) => *slot = Some(range),
+            None => self.ranges.push(Some(range)),
+        }
+        if placement.page.memory() == Memory::Overflow {
+            self.lodgers_so_far += 1;
+            self.homeless_bytes += mesh.as_bytes().len() as u64;
+            self.homeless.insert(id, mesh.clone());
+        }
+        Ok((id, ticket))
+    }
+
+    /// Frees up to `most` of the meshes that have left the screen.
+    pub(super) fn free_replaced(&mut self, most: usize, store: &mut S, scene: &mut Scene) {
+        let has_lodgers = self.is_moving() || !self.homeless.is_empty();
+        for id in self.replaced.drain(..most.min(self.replaced.len())) {
+            store.free(self.ranges[id.index()].take().expect("it was uploaded"));
+            scene.remove(id);
+            if !has_lodgers {
+                continue;
+            }
+            if let Some(mesh) = self.homeless.remove(&id) {
+                self.homeless_bytes -= mesh.as_bytes().len() as u64;
+            }
+            if let Some((range, _)) = self.moving.remove(&id) {
+                store.free(range);
+            }
+        }
+    }
+
+    /// Draws lodgers from device memory once they are there, and starts up to `most` more on the way.
+    pub(super) fn move_lodgers(
+        &mut self,
+        most: usize,
+        store: &mut S,
+        scene: &mut Scene,
+        spent: &mut Spent,
+    ) -> Result<(), RenderError> {
+        let arrived: Vec<_> = (self.moving.extract_if(.., |_, it| store.is_ready(it.1))).collect();
+        for (id, (range, _)) in arrived {
+            scene.relocate(id, store.placement(&range));
+            let lodging = self.ranges[id.index()].replace(range);
+            store.free(lodging.expect("it was uploaded"));
+        }
+        let mut started = Vec::new();
+        for (&id, mesh) in &self.homeless {
+            match store.upload(mesh.quads(), Memory::Device, false) {
+                Ok(upload) => started.push((id, upload)),
+                // The room is not in one piece, or has not been freed yet. A smaller mesh may fit.
+                Err(Refusal::NoRoom) => {}
+                Err(Refusal::Busy) => break,
+                Err(Refusal::Failed(error)) => return Err(error),
+            }
+            if started.len() == most {
+                break;
+            }
+        }
+        for (id, upload) in started {
+            let mesh = self.homeless.remove(&id).expect("it was just seen");
+            self.homeless_bytes -= mesh.as_bytes().len() as u64;
+            spent.keep(Some(mesh));
+            self.moving.insert(id, upload);
+        }
+        Ok(())
+    }
+}
