@@ -1,22 +1,37 @@
 //! Finds the chunks that no line of sight reaches.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+mod octant;
+
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use hashbrown::HashMap;
-use voxweir_voxel::{CHUNK_SIZE, ChunkKey, Face};
+use hashbrown::hash_map::Entry;
+use voxweir_voxel::{CHUNK_SIZE, ChunkKey};
 
+use self::octant::Octant;
 use crate::Passages;
-use crate::passages::Sight;
 
 /// How many chunks from the eye's the search goes, along each axis.
 const REACH: usize = 20;
 const SPAN: usize = REACH + 1;
 
 /// By distance from the eye's chunk along x and z, with a bit for each distance along y.
-type Hidden = [[u32; SPAN]; SPAN];
+type Columns = [[u32; SPAN]; SPAN];
+
+/// The passages of 4 by 4 by 4 chunks.
+#[derive(Clone)]
+struct Brick {
+    /// A bit for each chunk that has any.
+    present: u64,
+    chunks: [Option<Passages>; 64],
+}
+
+/// A chunk's brick, and its place in that.
+#[inline]
+fn locate(chunk: [i64; 3]) -> ([i64; 3], usize) {
+    let [x, y, z] = chunk.map(|c| c as usize % 4);
+    (chunk.map(|c| c >> 2), x << 4 | z << 2 | y)
+}
 
 /// Finds the chunks that cannot be seen from a point, such as the closed caves beneath it.
 ///
@@ -47,14 +62,11 @@ type Hidden = [[u32; SPAN]; SPAN];
 /// ```
 #[derive(Clone, Default)]
 pub struct CaveCuller {
-    /// By x and z, in order of y.
-    columns: HashMap<[i64; 2], Vec<(i64, Passages)>>,
-    /// How many chunks have each coordinate, along each axis.
-    census: [BTreeMap<i64, u32>; 3],
+    bricks: HashMap<[i64; 3], Box<Brick>>,
     /// The eye's chunk.
     eye: [i64; 3],
     /// Bit `axis` of an octant's number is set if it lies towards negative coordinates.
-    octants: Box<[Hidden; 8]>,
+    hidden: Box<[Columns; 8]>,
     /// A bit for each octant that is up to date.
     swept: u8,
 }
@@ -74,36 +86,30 @@ impl CaveCuller {
     /// As [`set`](Self::set), but returns the passages that the chunk had, so that they can be
     /// dropped later.
     pub fn replace(&mut self, key: ChunkKey, passages: Option<Passages>) -> Option<Passages> {
-        let mut old = None;
         if key.level() > 0 {
             return None;
         }
-        let chunk @ [x, y, z] = key.coords().map(i64::from);
-        let column = self.columns.entry([x, z]).or_default();
-        let growth = match (column.binary_search_by_key(&y, |it| it.0), passages) {
-            (Ok(index), Some(passages)) => {
-                old = Some(std::mem::replace(&mut column[index].1, passages));
-                0
-            }
-            (Ok(index), None) => {
-                old = Some(column.remove(index).1);
-                -1
-            }
-            (Err(index), Some(passages)) => {
-                column.insert(index, (y, passages));
-                1
-            }
-            (Err(_), None) => 0,
+        let chunk = key.coords().map(i64::from);
+        let (name, place) = locate(chunk);
+        let mut entry = match self.bricks.entry(name) {
+            Entry::Occupied(entry) => entry,
+            Entry::Vacant(_) if passages.is_none() => return None,
+            Entry::Vacant(entry) => entry.insert_entry(Box::new(Brick {
+                present: 0,
+                chunks: [const { None }; 64],
+            })),
         };
-        if column.is_empty() {
-            self.columns.remove(&[x, z]);
+        let brick = entry.get_mut();
+        brick.present = brick.present & !(1 << place) | u64::from(passages.is_some()) << place;
+        let old = std::mem::replace(&mut brick.chunks[place], passages);
+        if brick.present == 0 {
+            entry.remove();
         }
         let mut touched = u8::MAX;
         for (axis, negative) in [0b1010_1010, 0b1100_1100, 0b1111_0000]
             .into_iter()
             .enumerate()
         {
-            count(&mut self.census[axis], chunk[axis], growth);
             touched &= match chunk[axis] - self.eye[axis] {
                 offset if offset.unsigned_abs() > REACH as u64 => 0,
                 ..0 => negative,
@@ -140,9 +146,10 @@ impl CaveCuller {
         let [xs, ys, zs] =
             eye.map(|c| (c - distance).floor() as i64..=(c + distance).floor() as i64);
         let may_be_opaque = |block: [i64; 3]| {
-            let [x, y, z] = block.map(|c| c.div_euclid(CHUNK_SIZE as i64));
+            let (name, place) = locate(block.map(|c| c.div_euclid(CHUNK_SIZE as i64)));
             let voxel = block.map(|c| c.rem_euclid(CHUNK_SIZE as i64) as usize);
-            find(column(&self.columns, [x, z]), y).is_some_and(|it| it.may_be_opaque(voxel))
+            let passages = (self.bricks.get(&name)).and_then(|brick| brick.chunks[place].as_ref());
+            passages.is_some_and(|it| it.may_be_opaque(voxel))
         };
         !{ xs }.any(|x| {
             ys.clone()
@@ -150,6 +157,7 @@ impl CaveCuller {
         })
     }
 
+    #[inline]
     fn is_hidden(&mut self, key: ChunkKey) -> bool {
         let offset = [0, 1, 2].map(|axis| i64::from(key.coords()[axis]) - self.eye[axis]);
         if offset.iter().any(|c| c.unsigned_abs() > REACH as u64) {
@@ -159,77 +167,11 @@ impl CaveCuller {
             .map(|axis| usize::from(offset[axis] < 0) << axis)
             .sum();
         if self.swept >> octant & 1 == 0 {
-            self.sweep(octant);
+            self.hidden[octant] = Octant::gather(self, octant).sweep();
             self.swept |= 1 << octant;
         }
         let [x, y, z] = offset.map(|c| c.unsigned_abs() as usize);
-        self.octants[octant][x][z] >> y & 1 == 1
-    }
-
-    /// A line of sight only ever moves away from the eye along each axis, so one pass outwards
-    /// meets every chunk after all those that a line can enter it from.
-    fn sweep(&mut self, octant: usize) {
-        let signs = [0, 1, 2].map(|axis| if octant >> axis & 1 == 1 { -1 } else { 1 });
-        let onward = [0, 1, 2].map(|axis| Face::ALL[2 * axis + usize::from(signs[axis] > 0)]);
-        let [xs, ys, zs] = [0, 1, 2].map(|axis| self.distances(axis, signs[axis]));
-        let at = |axis: usize, distance: usize| self.eye[axis] + signs[axis] * distance as i64;
-        // Nothing enters the eye's own planes sideways, and nothing is in the way before the first chunk.
-        let first = |distances: &RangeInclusive<usize>| match distances.start() {
-            0 => Sight::default(),
-            _ => Sight::ANYWHERE,
-        };
-        let hidden = &mut self.octants[octant];
-        *hidden = Hidden::default();
-        let mut along_x = [[first(&xs); SPAN]; SPAN];
-        for x in xs {
-            let mut along_z = [first(&zs); SPAN];
-            for z in zs.clone() {
-                let (column, mut along_y) =
-                    (column(&self.columns, [at(0, x), at(2, z)]), first(&ys));
-                for y in ys.clone() {
-                    let entering = [along_x[z][y], along_y, along_z[y]];
-                    let holds_eye = x + y + z == 0;
-                    if !holds_eye && entering.iter().all(|sight| sight.is_none()) {
-                        hidden[x][z] |= 1 << y;
-                        continue;
-                    }
-                    [along_x[z][y], along_y, along_z[y]] = match find(column, at(1, y)) {
-                        None => [Sight::ANYWHERE; 3],
-                        Some(passages) if holds_eye => passages.leaving(onward, |_| true),
-                        Some(passages) => passages.carry(entering, onward),
-                    };
-                }
-            }
-        }
-    }
-
-    /// The distances in one direction at which there are chunks, and one more, which they may hide.
-    fn distances(&self, axis: usize, sign: i64) -> RangeInclusive<usize> {
-        let census = &self.census[axis];
-        let ends = [census.first_key_value(), census.last_key_value()]
-            .map(|end| end.map_or(-2, |(c, _)| (c - self.eye[axis]) * sign));
-        let (nearest, farthest) = (ends[0].min(ends[1]), ends[0].max(ends[1]) + 1);
-        nearest.clamp(0, SPAN as i64) as usize..=farthest.clamp(0, REACH as i64) as usize
-    }
-}
-
-type Column = [(i64, Passages)];
-
-fn column(columns: &HashMap<[i64; 2], Vec<(i64, Passages)>>, at: [i64; 2]) -> &Column {
-    columns.get(&at).map_or(&[], Vec::as_slice)
-}
-
-fn find(column: &Column, y: i64) -> Option<&Passages> {
-    let index = column.binary_search_by_key(&y, |it| it.0).ok()?;
-    Some(&column[index].1)
-}
-
-fn count(census: &mut BTreeMap<i64, u32>, coordinate: i64, growth: i32) {
-    match census.entry(coordinate) {
-        _ if growth == 0 => {}
-        Entry::Vacant(entry) => _ = entry.insert(1),
-        Entry::Occupied(entry) if *entry.get() == 1 && growth < 0 => _ = entry.remove(),
-        Entry::Occupied(mut entry) => *entry.get_mut() = entry.get().wrapping_add_signed(growth),
+        self.hidden[octant][x][z] >> y & 1 == 1
     }
 }
 
