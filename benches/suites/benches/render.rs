@@ -38,7 +38,7 @@ fn ground(side: i32) -> Renderer {
     renderer
 }
 
-/// Culling, sorting and filling the indirect commands, with about a quarter of the chunks in view.
+/// Culling and filling the indirect commands, with about a quarter of the chunks in view.
 fn still_scene(criterion: &mut Criterion) {
     for side in [32, 100] {
         let (mut renderer, mut yaw) = (ground(side), 0.0);
@@ -49,17 +49,6 @@ fn still_scene(criterion: &mut Criterion) {
             });
         });
     }
-}
-
-/// The eye is always far from the tree's origin and sees nothing, so each frame is a step of a rebase.
-fn rebase(criterion: &mut Criterion) {
-    let (mut renderer, mut x) = (ground(100), 0.0);
-    criterion.bench_function("render/rebase/10000-chunks", |bencher| {
-        bencher.iter(|| {
-            x = 100_000.0 + (x + 37_000.0) % 1_000_000.0;
-            renderer.frame_without_drawing(&view(x, 90.0)).unwrap()
-        });
-    });
 }
 
 /// Enqueueing, staging and swapping in. A driver that copies too slowly adds frames to a round.
@@ -85,7 +74,6 @@ fn streaming(criterion: &mut Criterion) {
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     still_scene(&mut criterion);
-    rebase(&mut criterion);
     streaming(&mut criterion);
     criterion.final_summary();
 }

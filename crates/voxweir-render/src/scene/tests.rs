@@ -5,113 +5,118 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::DVec3;
 use proptest::prelude::*;
 use voxweir_mesh::{Quad, QuadMesh};
-use voxweir_voxel::{BlockPos, COORDINATE_LIMIT};
+use voxweir_voxel::{BlockId, BlockPos, BlockRegistry, Face, Ray, VoxelPos};
 
-use super::index::REBASED_PER_FRAME;
+use super::frustum::Frustum;
 use super::*;
 use crate::testing::{mesh_of, seeded};
-use crate::{Backdrop, Camera};
+use crate::{Backdrop, Camera, View};
 
 const SIZE: [u32; 2] = [160, 90];
 
-#[derive(Default)]
 struct Rig {
     scene: Scene,
     model: BTreeMap<ChunkKey, Drawable>,
-    list: DrawList,
 }
 
 impl Rig {
+    fn new() -> Self {
+        Self {
+            scene: Scene::with_capacity(0),
+            model: BTreeMap::new(),
+        }
+    }
+
+    fn set(&mut self, key: ChunkKey, mesh: Option<&QuadMesh>) {
+        let placement = Placement {
+            page: Page::new(Memory::Device, key.octant() / 4),
+            first_quad: 100,
+        };
+        let drawable = mesh.map(|mesh| Drawable::new(key, mesh, placement));
+        self.model.remove(&key);
+        self.model.extend(drawable.map(|drawable| (key, drawable)));
+        let cell = self.scene.hold(key);
+        let new = drawable.map(|drawable| self.scene.add(drawable, None));
+        if let Some(old) = self.scene.show(key, cell, new) {
+            self.scene.remove(old);
+        }
+    }
+
     /// Adds the chunk. If it is there, a mesh of an even number of quads replaces it, and any other
     /// removes it.
     fn toggle(&mut self, key: ChunkKey, mesh: &QuadMesh) {
-        let placement = Placement {
-            page: key.octant() as u32 / 4,
-            first_quad: 100,
-        };
-        let is_set = self.model.remove(&key).is_none() || mesh.quads().len().is_multiple_of(2);
-        let drawable = is_set.then(|| Drawable {
-            key,
-            shape: Shape::of(mesh),
-            placement,
-        });
-        self.model.extend(drawable.map(|drawable| (key, drawable)));
-        self.scene.replace(key, drawable, None);
+        let is_set = !self.model.contains_key(&key) || mesh.quads().len().is_multiple_of(2);
+        self.set(key, is_set.then_some(mesh));
     }
 
-    /// Runs a frame, and returns how many chunks it sees.
-    fn cull_and_compare(&mut self, view: &View) -> usize {
-        self.scene.cull(view, SIZE, &mut self.list);
-        let (frustum, order) = (Frustum::new(view, SIZE), VisibilityOrder::new(&view.camera));
-        let mut seen: Vec<_> = self
-            .model
-            .values()
-            .filter(|drawable| frustum.sees(drawable.bounds()))
-            .collect();
-        seen.sort_by_key(|drawable| order.rank(Address::new(drawable.key, 0)));
-        let mut expected = DrawList::default();
-        expected.rebuild(&view.camera, seen.iter().copied());
-        assert!(self.list == expected, "{view:?}");
-        assert_eq!(self.scene.len(), self.model.len());
-        seen.len()
+    /// Runs a frame, checks it against a test of every chunk, and returns the chunks in their order.
+    fn cull_and_compare(&mut self, view: &View) -> Vec<ChunkKey> {
+        self.scene.cull(view, SIZE);
+        let mut drawn = Vec::new();
+        self.scene.tint(Box::new(|key| {
+            drawn.push(key);
+            None
+        }));
+        let frustum = Frustum::new(view, SIZE);
+        let is_seen = |drawable: &&Drawable| frustum.sees(drawable.bounds());
+        let seen: Vec<_> = self.model.values().filter(is_seen).map(|it| it.key).collect();
+        let mut sorted = drawn.clone();
+        sorted.sort_unstable();
+        assert_eq!(sorted, seen, "{view:?}");
+        assert_eq!(self.scene.meshes, self.model.len() as u64);
+        drawn
     }
+}
+
+/// Its box is its whole chunk.
+fn filling_mesh() -> QuadMesh {
+    let corners = [(0, Face::NegX), (31, Face::PosX)];
+    let quad = |(c, face)| Quad::new(VoxelPos::new(c, c, c), face, [1, 1], BlockId::new(1));
+    QuadMesh::from_quads(corners.map(quad), &BlockRegistry::new())
 }
 
 fn key_near(position: [f64; 3], level: u8, offset: [i32; 3]) -> ChunkKey {
     ChunkKey::containing(BlockPos::from(position.map(|c| c as i32)), level).offset(offset)
 }
 
-#[test]
-fn a_rebase_is_spread_over_frames_and_culls_rightly_through_a_second_teleport() {
-    let far = f64::from(COORDINATE_LIMIT) - 0.5;
-    let (home, away) = ([far, -far, far], [-far, 3.0, 70_000.0]);
-    let (mut rig, mesh) = (Rig::default(), mesh_of(3, 1));
-    for index in 0..2000 {
-        rig.toggle(
-            key_near(
-                [home, away][index as usize % 2],
-                0,
-                [index % 13 - 6, index / 13 % 13 - 6, index / 169 - 6],
-            ),
-            &mesh,
-        );
-    }
-    rig.scene.tend_index([0; 3], usize::MAX);
-    let mut frames_of_rebasing = 0;
-    for frame in 0..20 {
-        let (_, left_before) = rig.scene.index.progress();
-        let camera = Camera::new(
-            if frame < 3 { home } else { away },
-            f64::from(frame) * 45.0,
-            0.0,
-        );
-        assert!(rig.cull_and_compare(&View::new(camera)) > 50);
-        let (_, left) = rig.scene.index.progress();
-        assert!(
-            left + REBASED_PER_FRAME as usize
-                >= if left > left_before {
-                    2000
-                } else {
-                    left_before
-                }
-        );
-        frames_of_rebasing += usize::from(left > 0);
-    }
-    assert_eq!(frames_of_rebasing, 2 * (2000 / REBASED_PER_FRAME as usize));
-    assert_eq!(
-        rig.scene.index.progress(),
-        (Camera::new(away, 0.0, 0.0).block(), 0)
-    );
+/// The leaf that holds a block, in an octree whose nodes are split at random.
+fn leaf(block: BlockPos, seed: i32) -> ChunkKey {
+    let is_leaf = |key: &ChunkKey| {
+        let [x, y, z] = key.coords();
+        key.level() == 0 || (x ^ (y * 3) ^ (z * 7) ^ seed ^ i32::from(key.level())) % 3 == 0
+    };
+    let mut keys = (0..4).rev().map(|level| ChunkKey::containing(block, level));
+    keys.find(is_leaf).unwrap()
+}
 
-    let mut offered = 0;
-    let view = View::new(Camera::new(away, -90.0, 0.0));
-    rig.scene
-        .index
-        .visit(&Frustum::new(&view, SIZE), |_| offered += 1);
-    assert!(
-        offered <= rig.cull_and_compare(&view) + 10,
-        "the tree itself culls"
-    );
+#[test]
+fn the_list_is_kept_only_while_the_scene_and_the_view_stay_the_same() {
+    let (mut rig, key) = (Rig::new(), ChunkKey::new(0, [0, 0, -3]));
+    let mut view = View::new(Camera::new([16.0; 3], 0.0, 0.0));
+    let mut revision = 0;
+    let mut is_rebuilt = |rig: &mut Rig, view: &View, size| {
+        rig.scene.cull(view, size);
+        std::mem::replace(&mut revision, rig.scene.list().revision) != revision
+    };
+    assert!(is_rebuilt(&mut rig, &view, SIZE));
+    view.seconds += 1.0;
+    assert!(!is_rebuilt(&mut rig, &view, SIZE));
+    for mesh in [Some(&mesh_of(6, 1)), None] {
+        rig.set(key, mesh);
+        assert!(is_rebuilt(&mut rig, &view, SIZE));
+    }
+    let changes: [fn(&mut View); 5] = [
+        |view| view.camera.position[1] += 0.1,
+        |view| view.camera.yaw += 0.1,
+        |view| view.camera.field_of_view += 0.1,
+        |view| view.cull_caves = false,
+        |view| view.backdrop = Backdrop::Sky { fog_distance: Some(9.0) },
+    ];
+    for change in changes {
+        change(&mut view);
+        assert!(is_rebuilt(&mut rig, &view, SIZE));
+    }
+    assert!(is_rebuilt(&mut rig, &view, [90, 90]));
 }
 
 fn views() -> impl Strategy<Value = View> {
@@ -143,15 +148,44 @@ proptest! {
         stops in prop::collection::vec((views(), 1..4_usize), 1..8),
         changes in prop::collection::vec((0..4_u8, prop::array::uniform3(-4..4), 1..8_usize), 700),
     ) {
-        let mut rig = Rig::default();
+        let mut rig = Rig::new();
         let mut changes = changes.iter().cycle();
         for (view, frames) in stops {
             for _ in 0..frames {
                 for &(level, offset, quads) in changes.by_ref().take(300) {
                     rig.toggle(key_near(view.camera.position, level, offset), &mesh_of(quads, 1));
                 }
-                rig.cull_and_compare(&view);
+                let drawn = rig.cull_and_compare(&view);
+                let mut fresh = Rig::new();
+                for key in drawn.iter().rev() {
+                    fresh.set(*key, Some(&filling_mesh()));
+                }
+                prop_assert_eq!(fresh.cull_and_compare(&view), drawn);
             }
+        }
+        for key in rig.model.keys().copied().collect::<Vec<_>>() {
+            rig.set(key, None);
+        }
+        prop_assert!(rig.scene.octree.roots.is_empty() && rig.scene.quads + rig.scene.faces == 0);
+    }
+
+    #[test]
+    fn a_ray_meets_chunks_of_any_level_in_the_order_of_drawing(
+        rays in prop::collection::vec((prop::array::uniform3(-300.0..300.0), 0.0..360.0, -90.0..90.0, 0..1000), 10),
+    ) {
+        for (eye, yaw, pitch, seed) in rays {
+            let camera = Camera::new(eye, yaw, pitch);
+            let mut met = Vec::new();
+            let visit = |block| {
+                met.push(leaf(block, seed));
+                Some(BlockId::AIR)
+            };
+            Ray::new(eye, camera.forward()).unwrap().cast(800.0, visit, |_| false);
+            met.dedup();
+            let mut rig = Rig::new();
+            met.iter().for_each(|&key| rig.set(key, Some(&filling_mesh())));
+            prop_assert!(met.len() > 1);
+            prop_assert_eq!(rig.cull_and_compare(&View::new(camera)), met);
         }
     }
 
@@ -161,11 +195,11 @@ proptest! {
         let mut hidden_and_culled = 0;
         for index in 0..125 {
             let key = key_near(view.camera.position, level, [index % 5 - 2, index / 5 % 5 - 2, index / 25 - 2]);
-            let mut rig = Rig::default();
+            let mut rig = Rig::new();
             rig.toggle(key, &mesh);
             rig.cull_and_compare(&view);
             let quads_of = |draw: &DrawCommand| (draw.vertex_offset as usize / 4 - 100..).take(draw.index_count as usize / 6);
-            let drawn: BTreeSet<usize> = rig.list.commands().iter().flat_map(quads_of).collect();
+            let drawn: BTreeSet<usize> = rig.scene.list().commands().iter().flat_map(quads_of).collect();
             for (number, &quad) in mesh.quads().iter().enumerate() {
                 prop_assert!(drawn.contains(&number) || !shows_a_corner(&view, key, quad));
             }

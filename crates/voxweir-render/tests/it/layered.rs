@@ -7,7 +7,7 @@ use voxweir_vulkan_fixture::{LayerCounts, LayerSettings, layered};
 
 use crate::rig::{BACKGROUND, MIB, Rig, flat_view};
 use crate::scenery::{RED, block_shown_by, key, wall};
-use crate::streaming::landscape_picture;
+use crate::streaming::{landscape_picture, swap_more_than_fits_beside_itself};
 
 /// It sees one chunk in the picture's left half, and one in its right.
 const CAMERA: Camera = Camera::new([0.0, 16.0, 20.0], 0.0, 0.0);
@@ -77,6 +77,14 @@ fn a_group_shows_whole_and_in_order_however_late_its_uploads_are() {
             shown.is_sorted() && shown[1] == 0 && shown.last() == Some(&6),
             "{shown:?}"
         );
+    });
+    counts.iter().for_each(LayerCounts::assert_clean);
+}
+
+#[test]
+fn a_swap_that_does_not_fit_beside_itself_shows_whole_however_late_its_uploads_are() {
+    let counts = layered(&[delays(30, 0), delays(0, 4)], |_| {
+        swap_more_than_fits_beside_itself();
     });
     counts.iter().for_each(LayerCounts::assert_clean);
 }

@@ -216,6 +216,44 @@ fn the_cap_is_reported_and_everything_recovers() {
     assert!((MIB * 7 / 8..=MIB).contains(&rig.stats().peak_megabuffer_bytes));
 }
 
+/// Swaps two halves of a picture again and again, with meshes that each take 3/8 of the cap.
+pub(crate) fn swap_more_than_fits_beside_itself() {
+    let mut rig = Rig::new(|options| options.max_megabuffer_bytes = MIB);
+    let view = flat_view(Camera::new([0.0, 16.0, 20.0], 0.0, 0.0));
+    // Only the last quad of each is large, so that it is quick to draw.
+    let speck = Quad::new(VoxelPos::new(0, 0, 0), Face::NegZ, [1, 1], RED);
+    let specks = std::iter::repeat_n(speck, QUADS_PER_MIB * 3 / 8);
+    let mut shown = Vec::new();
+    for block in (1..=4).map(BlockId::new) {
+        let set = |x| MeshChange::Set {
+            key: key(x, 0, 0),
+            mesh: mesh_of(specks.clone().chain([sheet(Face::PosZ, block)])),
+        };
+        rig.enqueue([-1, 0].map(set).into_iter().collect());
+        rig.run_until(|rig| {
+            let picture = rig.glimpse(&view);
+            let colour = picture.pixels()[0];
+            assert!(picture.pixels().iter().all(|&pixel| pixel == colour));
+            if colour != BACKGROUND || !shown.is_empty() {
+                shown.push(block_shown_by(colour).get());
+            }
+            let stats = rig.stats();
+            assert!(!stats.is_at_cap && stats.peak_megabuffer_bytes <= MIB);
+            // The third group finds the second still in the overflow.
+            stats.pending_groups == 0 && (stats.overflow_bytes == 0 || block.get() == 2)
+        });
+    }
+    shown.dedup();
+    assert_eq!(shown, [1, 2, 3, 4]);
+    assert!(rig.stats().overflowed_meshes >= 4);
+    rig.shutdown().unwrap();
+}
+
+#[test]
+fn a_swap_that_does_not_fit_beside_itself_shows_whole_within_the_cap() {
+    swap_more_than_fits_beside_itself();
+}
+
 #[test]
 fn uploads_go_on_at_zero_size_and_drawing_resumes_at_any_other() {
     let mut rig = Rig::new(|_| {});

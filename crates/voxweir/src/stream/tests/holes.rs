@@ -132,6 +132,22 @@ fn none_shows_while_the_distances_change() {
     change_the_distances(1024.0, 40.0, 6);
 }
 
+/// The view that is asked for is several times the cap, and its swaps do not fit beside what they replace.
+#[test]
+fn none_shows_at_the_gpu_cap() {
+    let options = "--gpu-mib 1 --view-distance 2048 --detail-distance 32 --camera=0,200,0,90,-75";
+    let mut flight = Flight::start(options, 256.0);
+    for _ in 0..2 {
+        flight.ask_for(2048.0, 112.0);
+        flight.fly(120, [200.0 / 60.0, 0.0, 0.0]);
+        flight.rest();
+    }
+    let stats = flight.stream.renderer.stats();
+    assert!(stats.peak_megabuffer_bytes <= 1 << 20 && !stats.is_at_cap);
+    assert!(stats.overflowed_meshes > 0, "no swap met the cap");
+    flight.end();
+}
+
 #[test]
 #[ignore = "takes minutes"]
 fn none_shows_in_long_flights_with_wide_views() {
