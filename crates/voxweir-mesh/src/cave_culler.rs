@@ -1,6 +1,8 @@
 //! Finds the chunks that no line of sight reaches.
 
 mod octant;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
@@ -8,7 +10,7 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use voxweir_voxel::{CHUNK_SIZE, ChunkKey};
 
-use self::octant::Octant;
+use self::octant::{Octant, bits};
 use crate::Passages;
 
 /// How many chunks from the eye's the search goes, along each axis.
@@ -67,8 +69,16 @@ pub struct CaveCuller {
     eye: [i64; 3],
     /// Bit `axis` of an octant's number is set if it lies towards negative coordinates.
     hidden: Box<[Columns; 8]>,
-    /// A bit for each octant that is up to date.
+    /// For each octant, the chunks that may pass more lines of sight than when it was searched.
+    opened: Box<[Columns; 8]>,
+    /// A bit for each octant that has been searched from this eye.
     swept: u8,
+    /// A bit for each of those in which a chunk has changed since.
+    changed: u8,
+    /// A bit for each of those in which a chunk has opened, and what it hid is still marked as hidden.
+    spoiled: u8,
+    /// The octant that last caught up with its changes.
+    last_caught_up: u32,
 }
 
 impl CaveCuller {
@@ -102,22 +112,26 @@ impl CaveCuller {
         let brick = entry.get_mut();
         brick.present = brick.present & !(1 << place) | u64::from(passages.is_some()) << place;
         let old = std::mem::replace(&mut brick.chunks[place], passages);
+        let touched = self.swept & octants_holding(chunk, self.eye);
+        let is_changed = touched != 0
+            && match (&old, &brick.chunks[place]) {
+                (Some(old), Some(new)) => !passes_the_same_lines(old, new),
+                (old, new) => old.is_some() || new.is_some(),
+            };
         if brick.present == 0 {
             entry.remove();
         }
-        let mut touched = u8::MAX;
-        for (axis, negative) in [0b1010_1010, 0b1100_1100, 0b1111_0000]
-            .into_iter()
-            .enumerate()
-        {
-            touched &= match chunk[axis] - self.eye[axis] {
-                offset if offset.unsigned_abs() > REACH as u64 => 0,
-                ..0 => negative,
-                0 => u8::MAX,
-                1.. => !negative,
-            };
+        if is_changed {
+            self.changed |= touched;
         }
-        self.swept &= !touched;
+        // A chunk that had no passages passed every line, so it cannot pass more now.
+        if is_changed && old.is_some() {
+            self.spoiled |= touched;
+            let [x, y, z] = [0, 1, 2].map(|axis| chunk[axis].abs_diff(self.eye[axis]) as usize);
+            for octant in bits(touched.into()) {
+                self.opened[octant][x][z] |= 1 << y;
+            }
+        }
         old
     }
 
@@ -132,6 +146,29 @@ impl CaveCuller {
         eye: [f64; 3],
         clip_distance: f64,
     ) -> impl FnMut(ChunkKey) -> bool + use<'_> {
+        self.swept &= !std::mem::take(&mut self.changed);
+        self.hidden_so_far(eye, clip_distance)
+    }
+
+    /// As [`hidden_from`](Self::hidden_from), but cheaper while chunks stream in. Of the octants in
+    /// which chunks have changed, each call searches one again. The others may hide less than they could.
+    pub fn hidden_so_far(
+        &mut self,
+        eye: [f64; 3],
+        clip_distance: f64,
+    ) -> impl FnMut(ChunkKey) -> bool + use<'_> {
+        for octant in bits(std::mem::take(&mut self.spoiled).into()) {
+            reveal_behind(
+                &mut self.hidden[octant],
+                std::mem::take(&mut self.opened[octant]),
+            );
+        }
+        self.changed &= self.swept;
+        if self.changed != 0 {
+            let next = self.last_caught_up + 1;
+            self.last_caught_up = (next + self.changed.rotate_right(next).trailing_zeros()) % 8;
+            self.swept &= !(1 << self.last_caught_up);
+        }
         let is_usable = eye.iter().all(|c| c.abs() < 1e12)
             && (0.0..=1.0).contains(&clip_distance)
             && self.is_clear_around(eye, clip_distance);
@@ -140,6 +177,11 @@ impl CaveCuller {
             (self.eye, self.swept) = (chunk, 0);
         }
         move |key| is_usable && key.level() == 0 && self.is_hidden(key)
+    }
+
+    /// Whether [`hidden_so_far`](Self::hidden_so_far) may have left out chunks that are hidden.
+    pub fn is_behind(&self) -> bool {
+        self.changed & self.swept != 0
     }
 
     fn is_clear_around(&self, eye: [f64; 3], distance: f64) -> bool {
@@ -169,10 +211,42 @@ impl CaveCuller {
         if self.swept >> octant & 1 == 0 {
             self.hidden[octant] = Octant::gather(self, octant).sweep();
             self.swept |= 1 << octant;
+            self.changed &= !(1 << octant);
         }
         let [x, y, z] = offset.map(|c| c.unsigned_abs() as usize);
         self.hidden[octant][x][z] >> y & 1 == 1
     }
+}
+
+/// A bit for each octant around the eye's chunk whose search meets this chunk.
+fn octants_holding(chunk: [i64; 3], eye: [i64; 3]) -> u8 {
+    let side = |axis: usize, negative: u8| match chunk[axis] - eye[axis] {
+        offset if offset.unsigned_abs() > REACH as u64 => 0,
+        ..0 => negative,
+        0 => u8::MAX,
+        1.. => !negative,
+    };
+    side(0, 0b1010_1010) & side(1, 0b1100_1100) & side(2, 0b1111_0000)
+}
+
+/// Stops hiding the chunks that a line of sight could reach through those that have opened.
+fn reveal_behind(hidden: &mut Columns, opened: Columns) {
+    let mut along_x = [0; SPAN];
+    for (hidden, opened) in hidden.iter_mut().zip(opened) {
+        let mut behind = 0;
+        for z in 0..SPAN {
+            behind |= along_x[z] | opened[z] | opened[z].wrapping_neg();
+            along_x[z] = behind;
+            hidden[z] &= !behind;
+        }
+    }
+}
+
+/// Most edits leave all that a search reads as it was.
+fn passes_the_same_lines(Passages(old): &Passages, Passages(new): &Passages) -> bool {
+    let count = usize::from(old.hollow_count);
+    (old.hollow_count, old.unwalled) == (new.hollow_count, new.unwalled)
+        && old.hollows[..count] == new.hollows[..count]
 }
 
 impl fmt::Debug for CaveCuller {

@@ -9,7 +9,8 @@
 //! # How a frame works
 //!
 //! 1. Waiting meshes are staged, up to a budget, and copied into a megabuffer in device memory, on
-//!    a dedicated transfer queue where there is one. The frame never waits for the copies.
+//!    a dedicated transfer queue where there is one. The frame never waits for the copies. A
+//!    thread does the staging, except for edits and for a few small meshes a frame.
 //! 2. Each [`SwapGroup`](voxweir_mesh::SwapGroup) whose copies have all completed is swapped in whole
 //!    and in order.
 //! 3. Chunks are culled against the frustum and the fog in a walk of their octree, then those that are
@@ -69,6 +70,7 @@ mod renderer;
 mod scene;
 mod stats;
 mod streaming;
+mod tables;
 #[cfg(test)]
 mod testing;
 mod validation;

@@ -25,9 +25,8 @@ pub struct RendererOptions {
     /// The most bytes staged in one frame: 4 MiB by default, and at least 1 KiB.
     pub max_upload_bytes_per_frame: u64,
     /// The most ordinary mesh changes staged in one frame, and as many urgent ones: 512 by default.
-    /// A frame stages an eighth of the meshes that wait, or a third of this limit if that is more,
-    /// unless an urgent group waits for them. Once a frame has swapped in this many changes, it
-    /// starts no further ordinary group.
+    /// Once a frame has swapped in this many, it starts no further ordinary group. A frame keeps to
+    /// as little as a quarter of this, unless a backlog builds up or an urgent group waits.
     pub max_changes_per_frame: usize,
     /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
     /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).

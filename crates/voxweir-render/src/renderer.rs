@@ -22,10 +22,11 @@ const FRAMES_OF_BACKLOG: u64 = 2;
 /// It stops asking once this many frames' worth of bytes wait for room in the megabuffer.
 const FRAMES_OF_BLOCKED_BACKLOG: u64 = 16;
 
-/// The tables start with room for a long view, since doubling one takes a frame a millisecond or two.
-const USUAL_MESHES: usize = 14_000;
+/// The tables start with room for a long view, since growing them costs a frame page faults.
+const USUAL_MESHES: usize = 8192;
 
-/// Streams meshes to a Vulkan device, and draws them. It stays on the thread that made it.
+/// Streams meshes to a Vulkan device, and draws them. It stays on the thread that made it, and
+/// starts one more, which copies meshes into the staging ring.
 ///
 /// After a frame fails for any reason but an invalid view, every later frame gives the same error.
 pub struct Renderer {
@@ -185,7 +186,7 @@ impl Renderer {
     /// The meshes that are no longer needed, so that a mesher can fill their buffers again. Up to
     /// 1,024 are kept between calls.
     pub fn drain_spent_meshes(&mut self) -> impl Iterator<Item = QuadMesh> {
-        self.streamer.drain_spent_meshes()
+        self.streamer.spent.drain()
     }
 
     /// Whether a mesh for this chunk has been swapped in.
@@ -203,7 +204,7 @@ impl Renderer {
         self.streamer.is_changing(key)
     }
 
-    /// Runs one frame: stages and submits waiting meshes, swaps in those that have arrived, culls,
+    /// Runs one frame: swaps in the meshes that have arrived, stages and submits more, culls,
     /// draws and presents. It never waits for the transfer queue.
     ///
     /// # Errors
@@ -261,15 +262,11 @@ impl Renderer {
     }
 
     fn stream(&mut self) -> Result<(), RenderError> {
-        trace_span!("acquire copies").in_scope(|| self.uploads.begin_frame())?;
-        trace_span!("stage").in_scope(|| {
-            self.streamer
-                .stage(&mut self.uploads, self.max_changes_per_frame)
-        })?;
-        trace_span!("swap").in_scope(|| {
-            self.streamer
-                .swap(&mut self.uploads, self.max_changes_per_frame);
-        });
+        let spend = |mesh| self.streamer.spent.keep(Some(mesh));
+        trace_span!("acquire copies").in_scope(|| self.uploads.begin_frame(spend))?;
+        let (streamer, most) = (&mut self.streamer, self.max_changes_per_frame);
+        trace_span!("swap").in_scope(|| streamer.swap(&mut self.uploads, most));
+        trace_span!("stage").in_scope(|| streamer.stage(&mut self.uploads, most))?;
         self.peak_megabuffer_bytes = self.peak_megabuffer_bytes.max(self.megabuffer_bytes());
         trace_span!("submit copies").in_scope(|| self.uploads.submit())
     }
@@ -282,8 +279,9 @@ impl Renderer {
     ) -> Result<FrameReport, RenderError> {
         let target = self.painter.acquire(drawn_size)?;
         let size = target.map_or(self.size, |target| target.size);
+        let is_streaming = self.streamer.pending_groups() > 0;
         let scene = &mut self.streamer.scene;
-        trace_span!("cull").in_scope(|| scene.cull(view, size));
+        trace_span!("cull").in_scope(|| scene.cull(view, size, is_streaming));
         if let Some(tint) = hooks.tint.take() {
             scene.tint(tint);
         }
@@ -320,7 +318,7 @@ impl Renderer {
             staging_bytes: transfer.staging_bytes,
             staging_used_bytes: transfer.staging_used_bytes,
             batches_in_flight: transfer.batches_in_flight,
-            unstaged_bytes: totals.unstaged_bytes + transfer.backlog_bytes,
+            unstaged_bytes: totals.unstaged_bytes + self.uploads.unstaged_bytes(),
             uploaded_meshes: self.streamer.uploaded_meshes,
             uploaded_bytes: self.streamer.uploaded_bytes(),
             wanted_megabuffer_bytes: totals.wanted_bytes,

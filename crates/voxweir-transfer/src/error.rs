@@ -76,7 +76,7 @@ pub enum Busy {
     /// The lane's ring has no room until earlier copies complete.
     #[error("the lane's staging ring is full until earlier copies complete")]
     Ring,
-    /// The lane has as many split uploads waiting as it may.
+    /// The lane has as many split uploads waiting as it may, or a scattered slice overlaps one.
     #[error("the lane's backlog of split uploads is full")]
     Backlog,
 }
@@ -118,6 +118,9 @@ pub enum InvalidUpload {
     /// The slice was reserved somewhere else.
     #[error("the slice was not reserved from this transfer")]
     ForeignSlice,
+    /// The parts of a scattered slice do not add up to its length.
+    #[error("the parts do not add up to the slice's length")]
+    WrongParts,
 }
 
 /// Why an upload was not accepted. Nothing of it will reach the destination.

@@ -3,6 +3,7 @@
 //! [`Transfer`] stages bytes in a ring, copies them to buffers and images on a dedicated transfer
 //! queue, and hands the results to the graphics queue. Each upload has a [`Ticket`] to poll.
 //! [`Megabuffer`] packs many small buffers, such as meshes, into a few device-local pages.
+//! [`Packer`] is a thread that does the copying into the ring.
 //!
 //! The versions of [`ash`] and [`gpu_allocator`] that it takes are re-exported.
 //!
@@ -75,7 +76,9 @@ mod family;
 mod gpu;
 mod megabuffer;
 mod options;
+mod packer;
 mod plan;
+mod sync;
 mod ticket;
 mod transfer;
 mod uploads;
@@ -90,6 +93,7 @@ pub use family::choose_transfer_family;
 pub use gpu::{DeviceHandles, Queue};
 pub use megabuffer::{Megabuffer, MegabufferRange, MegabufferStats, Page};
 pub use options::{Lane, MegabufferOptions, PageMemory, TransferOptions};
+pub use packer::Packer;
 pub use ticket::{Checkpoint, Ticket};
 pub use transfer::{Transfer, TransferStats};
 pub use voxweir_ring::{Committed, Slice};

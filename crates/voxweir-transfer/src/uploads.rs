@@ -1,8 +1,11 @@
-//! The three ways to make an upload, and what can be done with its ticket.
+//! The ways to make an upload, and what can be done with its ticket.
 
 use crate::plan::Staged;
 use crate::ticket::Awaits;
-use crate::{Committed, Destination, Lane, RefusedError, Slice, Ticket, Transfer, UploadError};
+use crate::{
+    BufferDestination, Committed, Destination, Lane, RefusedError, Slice, Ticket, Transfer,
+    UploadError,
+};
 
 impl Transfer {
     /// Uploads `bytes`, of any length, which the caller may reuse at once.
@@ -105,6 +108,33 @@ impl Transfer {
                 (self.planner).enqueue(&to, checked.0, bytes, region.len(), lane)
             }
         })
+    }
+
+    /// Uploads a slice from [`reserve`](Self::reserve) as consecutive parts, each of so many bytes
+    /// to a destination of its own, and charges it to this frame's budget. One ticket covers all.
+    ///
+    /// # Errors
+    ///
+    /// If the lane is busy for now, the parts do not add up to the slice, or the device is lost. A
+    /// part that overlaps a split upload which is still waiting gives [`Backlog`](crate::Busy::Backlog).
+    /// Drop the slice then, because that upload may need its room in the ring.
+    ///
+    /// # Safety
+    ///
+    /// See [`Destination`].
+    pub unsafe fn scatter_staged(
+        &mut self,
+        parts: &[(BufferDestination, usize)],
+        committed: Committed,
+    ) -> Result<Ticket, RefusedError<Committed>> {
+        let alive = self.check_alive().map_err(UploadError::from);
+        match alive.and_then(|()| self.planner.check_parts(parts, &committed)) {
+            Ok(lane) => Ok(self.planner.add_parts(parts, lane, committed)),
+            Err(error) => Err(RefusedError {
+                error,
+                value: committed,
+            }),
+        }
     }
 
     /// Whether an upload is complete and acquired, so that graphics work submitted from now on may

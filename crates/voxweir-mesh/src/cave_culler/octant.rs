@@ -50,8 +50,13 @@ impl<'a> Octant<'a> {
             present: Columns::default(),
         };
         for index in 0..BRICKS.pow(3) {
-            let steps = [index / BRICKS / BRICKS, index % BRICKS, index / BRICKS % BRICKS];
-            let name = [0, 1, 2].map(|axis| (culler.eye[axis] >> 2) + signs[axis] * steps[axis] as i64);
+            let steps = [
+                index / BRICKS / BRICKS,
+                index % BRICKS,
+                index / BRICKS % BRICKS,
+            ];
+            let name =
+                [0, 1, 2].map(|axis| (culler.eye[axis] >> 2) + signs[axis] * steps[axis] as i64);
             if let Some(brick) = culler.bricks.get(&name) {
                 octant.bricks[steps[0]][steps[2]][steps[1]] = Some(brick);
                 octant.add(name, brick);
@@ -70,7 +75,9 @@ impl<'a> Octant<'a> {
             });
             if x.max(y).max(z) <= REACH as u64 {
                 self.present[x as usize][z as usize] |= 1 << y;
-                hollows ^= brick.chunks[place].as_ref().map_or(0, |it| it.0.hollow_count);
+                hollows ^= brick.chunks[place]
+                    .as_ref()
+                    .map_or(0, |it| it.0.hollow_count);
             }
         }
         std::hint::black_box(hollows);
@@ -78,10 +85,12 @@ impl<'a> Octant<'a> {
 
     /// Of a chunk that is present, by its distances from the eye's.
     fn passages(&self, distances: [usize; 3]) -> &'a Passages {
-        let chunk = [0, 1, 2].map(|axis| self.eye[axis] + self.signs[axis] * distances[axis] as i64);
+        let chunk =
+            [0, 1, 2].map(|axis| self.eye[axis] + self.signs[axis] * distances[axis] as i64);
         let (name, place) = locate(chunk);
         let [x, y, z] = [0, 1, 2].map(|axis| name[axis].abs_diff(self.eye[axis] >> 2) as usize);
-        (self.bricks[x][z][y].and_then(|brick| brick.chunks[place].as_ref())).expect("it is present")
+        (self.bricks[x][z][y].and_then(|brick| brick.chunks[place].as_ref()))
+            .expect("it is present")
     }
 
     /// Finds the hidden chunks. A line of sight only ever moves away from the eye along each axis,
@@ -132,7 +141,7 @@ impl<'a> Octant<'a> {
 }
 
 /// The numbers of the set bits, in rising order.
-fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
         set &= set.wrapping_sub(1);

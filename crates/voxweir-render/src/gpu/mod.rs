@@ -12,6 +12,7 @@ mod output;
 mod overlay;
 mod owned;
 mod painter;
+mod parcels;
 mod pass;
 mod pipelines;
 mod selection;

@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use ash::vk;
-use voxweir_mesh::Quad;
+use voxweir_mesh::{Quad, QuadMesh};
 use voxweir_transfer::{
-    DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions, MegabufferRange, MegabufferStats, PageMemory, Ticket,
-    Transfer, TransferError, TransferOptions, TransferStats,
+    BufferDestination, DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions,
+    MegabufferRange, MegabufferStats, PageMemory, Ticket, Transfer, TransferError, TransferOptions,
+    TransferStats,
 };
 
 use super::device::Device;
+use super::parcels::{Parcels, Route};
 use crate::error::OrRenderError;
 use crate::scene::{Memory, Page, Placement};
-use crate::streaming::{MeshStore, Occupancy, Refusal};
+use crate::streaming::{Haste, MeshStore, Occupancy, Refusal};
 use crate::{RenderError, RendererOptions, UploadMode};
 
 /// The largest storage buffer that every device can bind. A draw call ends where the page changes,
@@ -26,8 +28,16 @@ pub(crate) struct Upload {
     memory: Memory,
 }
 
+/// What a mesh's arrival is known by.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arrival {
+    Ticket(Ticket),
+    Parcel(u64),
+}
+
 pub(crate) struct Uploads {
     transfer: Transfer,
+    parcels: Parcels,
     /// By memory. The overflow exists only while it holds something, and neither does once shut down.
     megabuffers: [Option<Megabuffer>; 2],
     page_bytes: u64,
@@ -58,6 +68,10 @@ impl Uploads {
         let pages = cap.div_ceil(LARGEST_PAGE_BYTES);
         let mut uploads = Self {
             transfer: transfer.or_render_error()?,
+            // The normal lane has three quarters of the staging memory, and two parcels fit in that.
+            parcels: Parcels::new(narrow(
+                (options.max_upload_bytes_per_frame).min(options.staging_bytes / 3),
+            )),
             megabuffers: [None, None],
             page_bytes: cap / pages / QUAD_BYTES * QUAD_BYTES,
             overflows_destroyed: 0,
@@ -108,11 +122,19 @@ impl Uploads {
         self.transfer.stats()
     }
 
-    /// Acquires the copies that have completed. It never waits.
-    pub(crate) fn begin_frame(&mut self) -> Result<(), RenderError> {
+    /// The bytes that have been accepted, and have yet to reach the staging ring.
+    pub(crate) fn unstaged_bytes(&self) -> u64 {
+        self.parcels.unstaged_bytes() + self.transfer.stats().backlog_bytes
+    }
+
+    /// Acquires the copies that have completed, and gives back the meshes that it took and no
+    /// longer needs. It never waits.
+    pub(crate) fn begin_frame(&mut self, spend: impl FnMut(QuadMesh)) -> Result<(), RenderError> {
         self.transfer
             .begin_frame(&mut self.device.graphics.borrow_mut())
             .or_render_error()?;
+        // SAFETY: the ranges are new, and the streamer neither draws nor frees them before they are ready.
+        unsafe { self.parcels.receive(&mut self.transfer, spend) }.or_render_error()?;
         for megabuffer in self.megabuffers.iter_mut().flatten() {
             megabuffer.reclaim(&self.transfer);
         }
@@ -130,7 +152,8 @@ impl Uploads {
     pub(crate) fn submit(&mut self) -> Result<(), RenderError> {
         self.transfer
             .submit(&mut self.device.graphics.borrow_mut())
-            .or_render_error()
+            .or_render_error()?;
+        self.parcels.send(&mut self.transfer).or_render_error()
     }
 
     pub(super) fn pages(&self, memory: Memory) -> impl Iterator<Item = vk::Buffer> {
@@ -142,6 +165,7 @@ impl Uploads {
 
     /// Waits for both queues, and frees everything.
     pub(crate) fn shutdown(&mut self) -> Result<(), RenderError> {
+        self.parcels.shutdown();
         let mut allocator = self.device.allocator.borrow_mut();
         let result = self
             .transfer
@@ -163,33 +187,43 @@ impl Drop for Uploads {
 
 impl MeshStore for Uploads {
     type Range = Upload;
-    type Ticket = Ticket;
+    type Ticket = Arrival;
 
     #[inline]
     fn upload(
         &mut self,
-        quads: &[Quad],
+        mesh: &mut QuadMesh,
         memory: Memory,
-        is_urgent: bool,
-    ) -> Result<(Upload, Ticket), Refusal> {
+        haste: Haste,
+    ) -> Result<(Upload, Arrival), Refusal> {
         if memory == Memory::Overflow && self.megabuffers[memory as usize].is_none() {
             let overflow = self.megabuffer(PageMemory::Host, Page::MOST);
             self.megabuffers[memory as usize] = Some(overflow.map_err(Refusal::Failed)?);
         }
         let megabuffer = (self.megabuffers[memory as usize].as_mut()).ok_or(Refusal::NoRoom)?;
-        let lane = if is_urgent {
-            Lane::Urgent
-        } else {
-            Lane::Normal
+        let (allocator, bytes) = (&mut self.device.allocator.borrow_mut(), mesh.as_bytes());
+        let (route, lane) = match haste {
+            Haste::Relaxed => (self.parcels.route(bytes.len()), Lane::Normal),
+            Haste::Prompt => (Route::Direct, Lane::Normal),
+            Haste::Urgent => (Route::Direct, Lane::Urgent),
         };
-        let allocator = &mut self.device.allocator.borrow_mut();
-        match megabuffer.upload(
-            &mut self.transfer,
-            allocator,
-            bytemuck::cast_slice(quads),
-            lane,
-        ) {
-            Ok((range, ticket)) => Ok((Upload { range, memory }, ticket)),
+        let uploaded = match route {
+            Route::Direct => (megabuffer.upload(&mut self.transfer, allocator, bytes, lane))
+                .map(|(range, ticket)| (range, Arrival::Ticket(ticket))),
+            Route::Parcel => {
+                let range = megabuffer.allocate(&self.transfer, allocator, bytes.len() as u64, 1);
+                range.map(|range| {
+                    let to = BufferDestination::new(range.buffer(), range.offset());
+                    (
+                        range,
+                        Arrival::Parcel(self.parcels.add(std::mem::take(mesh), to)),
+                    )
+                })
+            }
+            Route::Later => return Err(Refusal::Busy),
+        };
+        match uploaded {
+            Ok((range, arrival)) => Ok((Upload { range, memory }, arrival)),
             Err(MegabufferError::Busy(_)) => Err(Refusal::Busy),
             Err(MegabufferError::Device(error)) => Err(Refusal::Failed(translate(error))),
             Err(_) => Err(Refusal::NoRoom),
@@ -197,8 +231,11 @@ impl MeshStore for Uploads {
     }
 
     #[inline]
-    fn is_ready(&self, ticket: Ticket) -> bool {
-        self.transfer.is_ready(ticket)
+    fn is_ready(&self, arrival: Arrival) -> bool {
+        match arrival {
+            Arrival::Ticket(ticket) => self.transfer.is_ready(ticket),
+            Arrival::Parcel(number) => self.parcels.is_ready(number),
+        }
     }
 
     #[inline]

@@ -5,12 +5,14 @@
 //! step is a loop of its own.
 
 use tracing::trace_span;
+use voxweir_voxel::ChunkKey;
 
 use super::frustum::Frustum;
 use super::walk::{Candidate, walk};
-use super::{DrawList, MeshId, Scene};
+use super::{DrawList, Drawable, MeshId, Scene};
 use crate::View;
 use crate::hooks::Tint;
+use crate::tables::mapped;
 
 /// All that culling knows of a view.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +23,6 @@ struct Outlook {
 }
 
 /// The last frame's culling.
-#[derive(Default)]
 pub(super) struct Culling {
     /// What `list` is for, unless the scene has changed since.
     outlook: Option<Outlook>,
@@ -33,9 +34,37 @@ pub(super) struct Culling {
 }
 
 impl Culling {
+    pub(super) fn with_capacity(chunks: usize) -> Self {
+        Self {
+            outlook: None,
+            candidates: mapped(chunks),
+            visible: mapped(chunks),
+            list: DrawList::with_capacity(chunks),
+            occluded: (0, 0),
+        }
+    }
+
     #[inline]
     pub(super) fn invalidate(&mut self) {
         self.outlook = None;
+    }
+
+    fn drop_occluded(
+        &mut self,
+        drawables: &[Drawable],
+        mut is_hidden: impl FnMut(ChunkKey) -> bool,
+    ) {
+        let (mut kept, mut quads) = (0, 0);
+        for index in 0..self.visible.len() {
+            let mesh = self.visible[index];
+            let drawable = &drawables[mesh.index()];
+            let is_occluded = is_hidden(drawable.key);
+            self.visible[kept] = mesh;
+            kept += usize::from(!is_occluded);
+            quads += drawable.quads() * u64::from(is_occluded);
+        }
+        self.occluded = ((self.visible.len() - kept) as u64, quads);
+        self.visible.truncate(kept);
     }
 }
 
@@ -51,19 +80,32 @@ impl Scene {
     }
 
     /// Brings the list up to date. It keeps the last one if neither the scene nor the view has changed.
-    pub(crate) fn cull(&mut self, view: &View, size: [u32; 2]) {
+    ///
+    /// With `is_streaming`, a frame in which the scene changed may draw a few chunks that are
+    /// closed off. The next frame without a change leaves them out.
+    pub(crate) fn cull(&mut self, view: &View, size: [u32; 2], is_streaming: bool) {
         let camera = &view.camera;
         let outlook = Outlook {
             frustum: Frustum::new(view, size),
             caves: (view.cull_caves).then(|| (camera.position, camera.clip_distance(size))),
         };
-        if self.culling.outlook.replace(outlook) == Some(outlook) {
+        let last = self.culling.outlook.replace(outlook);
+        if last == Some(outlook) && !(view.cull_caves && self.caves.is_behind()) {
             return;
         }
         trace_span!("cull to the frustum").in_scope(|| self.find_in_frustum(&outlook.frustum));
         self.culling.occluded = (0, 0);
         if let Some((eye, clip_distance)) = outlook.caves {
-            trace_span!("cull caves").in_scope(|| self.drop_occluded(eye, clip_distance));
+            let _span = trace_span!("cull caves").entered();
+            if is_streaming && last.is_none() {
+                (self.culling).drop_occluded(
+                    &self.drawables,
+                    self.caves.hidden_so_far(eye, clip_distance),
+                );
+            } else {
+                (self.culling)
+                    .drop_occluded(&self.drawables, self.caves.hidden_from(eye, clip_distance));
+            }
         }
         let _span = trace_span!("list draws").entered();
         let Culling { list, visible, .. } = &mut self.culling;
@@ -92,20 +134,6 @@ impl Scene {
             count += usize::from(candidate.is_inside || frustum.sees(drawable(mesh).bounds()));
         }
         visible.truncate(count);
-    }
-
-    fn drop_occluded(&mut self, eye: [f64; 3], clip_distance: f64) {
-        let mut is_hidden = self.caves.hidden_from(eye, clip_distance);
-        let (chunks, quads) = &mut self.culling.occluded;
-        self.culling.visible.retain(|mesh| {
-            let drawable = &self.drawables[mesh.index()];
-            let is_occluded = is_hidden(drawable.key);
-            if is_occluded {
-                *chunks += 1;
-                *quads += drawable.quads();
-            }
-            !is_occluded
-        });
     }
 
     /// Tints the list until the next [`cull`](Self::cull).

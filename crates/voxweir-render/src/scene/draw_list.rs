@@ -8,6 +8,7 @@ use voxweir_mesh::Layer;
 use voxweir_voxel::{CHUNK_SIZE, MAX_LEVEL};
 
 use super::{Drawable, Page};
+use crate::tables::mapped;
 
 /// As many quads as 16-bit indices can reach.
 pub(crate) const MAX_QUADS_PER_DRAW: u32 = 1 << 14;
@@ -80,6 +81,15 @@ pub(crate) struct DrawList {
 }
 
 impl DrawList {
+    pub(super) fn with_capacity(chunks: usize) -> Self {
+        Self {
+            commands: mapped(3 * chunks),
+            chunks: mapped(chunks),
+            translucent_chunks: mapped(chunks),
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn commands(&self) -> &[DrawCommand] {
         &self.commands
     }
@@ -136,7 +146,12 @@ impl DrawList {
         for index in (0..translucent).rev() {
             let instance = self.translucent_chunks[index];
             let drawable = chunk(instance as usize);
-            self.push(Layer::Translucent, instance, drawable, drawable.translucent());
+            self.push(
+                Layer::Translucent,
+                instance,
+                drawable,
+                drawable.translucent(),
+            );
         }
     }
 

@@ -59,8 +59,9 @@ pub(crate) struct Drawable {
 const _: () = assert!(size_of::<Drawable>() == 64);
 
 impl Drawable {
+    /// It must then be [placed](Self::place).
     #[inline]
-    pub(crate) fn new(key: ChunkKey, mesh: &QuadMesh, placement: Placement) -> Self {
+    pub(crate) fn new(key: ChunkKey, mesh: &QuadMesh) -> Self {
         let mut ends = [mesh.quads().len() as u32; 7];
         for face in Face::ALL {
             ends[face.index()] = mesh.range(Layer::Opaque, face).end as u32;
@@ -68,11 +69,16 @@ impl Drawable {
         Self {
             key,
             ends,
-            first_quad: placement.first_quad,
-            page: placement.page,
+            first_quad: 0,
+            page: Page(0),
             bounds: mesh.bounds().unwrap_or_default(),
             faces: mesh.area() as u64,
         }
+    }
+
+    #[inline]
+    pub(crate) fn place(&mut self, placement: Placement) {
+        (self.page, self.first_quad) = (placement.page, placement.first_quad);
     }
 
     #[inline]
@@ -93,7 +99,11 @@ impl Drawable {
         let voxel = eye >> self.key.level();
         let [low, high] = self.bounds;
         std::array::from_fn(|axis| {
-            let start = if axis == 0 { 0 } else { self.ends[2 * axis - 1] };
+            let start = if axis == 0 {
+                0
+            } else {
+                self.ends[2 * axis - 1]
+            };
             let (middle, end) = (self.ends[2 * axis], self.ends[2 * axis + 1]);
             select(voxel[axis] < high[axis].into(), start, middle)
                 ..select(voxel[axis] >= low[axis].into(), end, middle)

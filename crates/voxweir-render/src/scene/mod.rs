@@ -23,6 +23,7 @@ pub(crate) use self::draw_list::{Batch, ChunkInstance, DrawCommand, DrawList, MA
 pub(crate) use self::drawable::{Drawable, Memory, Page, Placement};
 pub(crate) use self::octree::Cell;
 use self::octree::Octree;
+use crate::tables::mapped;
 
 /// Terrain fills about this many cells of a brick.
 const MESHES_A_BRICK: usize = 12;
@@ -60,11 +61,11 @@ impl Scene {
     pub(crate) fn with_capacity(meshes: usize) -> Self {
         Self {
             octree: Octree::with_capacity(meshes / MESHES_A_BRICK),
-            drawables: Vec::with_capacity(meshes),
-            passages: Vec::with_capacity(meshes),
-            unused: Vec::new(),
+            drawables: mapped(meshes),
+            passages: mapped(meshes),
+            unused: mapped(meshes),
             caves: CaveCuller::new(),
-            culling: Culling::default(),
+            culling: Culling::with_capacity(meshes / 4),
             meshes: 0,
             quads: 0,
             faces: 0,
@@ -80,6 +81,11 @@ impl Scene {
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = ChunkKey> {
         (self.octree.meshes()).map(|mesh| self.drawables[mesh.index()].key)
+    }
+
+    /// How many cells the octree has room for before it grows.
+    pub(crate) fn cell_capacity(&self) -> usize {
+        self.octree.bricks.capacity() * octree::CELLS
     }
 
     /// Every cell's index is below this.
@@ -118,9 +124,28 @@ impl Scene {
         mesh
     }
 
+    /// Reads what [`show`](Self::show) will, in a loop that is short enough for the misses to overlap.
+    #[inline]
+    pub(crate) fn prefetch(&self, changes: impl Iterator<Item = (Cell, Option<MeshId>)>) {
+        let touch = |mesh: Option<MeshId>| {
+            let index = mesh.map_or(0, MeshId::index);
+            let has_passages = self.passages.get(index).is_some_and(Option::is_some);
+            self.drawables.get(index).map_or(0, |it| it.faces) ^ u64::from(has_passages)
+        };
+        let read = changes.fold(0, |sum, (cell, new)| {
+            sum ^ touch(self.octree.mesh(cell)) ^ touch(new)
+        });
+        std::hint::black_box(read);
+    }
+
     /// Shows a mesh, or none, for a key, and releases its cell. Returns the mesh that showed there.
     #[inline]
-    pub(crate) fn show(&mut self, key: ChunkKey, cell: Cell, new: Option<MeshId>) -> Option<MeshId> {
+    pub(crate) fn show(
+        &mut self,
+        key: ChunkKey,
+        cell: Cell,
+        new: Option<MeshId>,
+    ) -> Option<MeshId> {
         self.culling.invalidate();
         let old = self.octree.replace(cell, new);
         self.octree.release(cell);
@@ -155,7 +180,6 @@ impl Scene {
     /// Draws a mesh from another copy of its quads.
     pub(crate) fn relocate(&mut self, mesh: MeshId, placement: Placement) {
         self.culling.invalidate();
-        let drawable = &mut self.drawables[mesh.index()];
-        (drawable.page, drawable.first_quad) = (placement.page, placement.first_quad);
+        self.drawables[mesh.index()].place(placement);
     }
 }

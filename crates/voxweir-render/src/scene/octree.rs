@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use voxweir_voxel::ChunkKey;
 
 use super::MeshId;
+use crate::tables::mapped;
 
 pub(super) const CELLS: usize = 64;
 
@@ -80,9 +81,9 @@ pub(super) struct Octree {
 impl Octree {
     pub(super) fn with_capacity(bricks: usize) -> Self {
         let mut octree = Self {
-            bricks: Vec::with_capacity(bricks),
+            bricks: mapped(bricks),
             roots: Vec::new(),
-            meshes: Vec::with_capacity(bricks * CELLS),
+            meshes: mapped(bricks * CELLS),
             by_name: HashMap::with_capacity(bricks),
             unused: Vec::new(),
         };

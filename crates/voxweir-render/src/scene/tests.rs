@@ -32,7 +32,11 @@ impl Rig {
             page: Page::new(Memory::Device, key.octant() / 4),
             first_quad: 100,
         };
-        let drawable = mesh.map(|mesh| Drawable::new(key, mesh, placement));
+        let drawable = mesh.map(|mesh| {
+            let mut drawable = Drawable::new(key, mesh);
+            drawable.place(placement);
+            drawable
+        });
         self.model.remove(&key);
         self.model.extend(drawable.map(|drawable| (key, drawable)));
         let cell = self.scene.hold(key);
@@ -51,7 +55,7 @@ impl Rig {
 
     /// Runs a frame, checks it against a test of every chunk, and returns the chunks in their order.
     fn cull_and_compare(&mut self, view: &View) -> Vec<ChunkKey> {
-        self.scene.cull(view, SIZE);
+        self.scene.cull(view, SIZE, false);
         let mut drawn = Vec::new();
         self.scene.tint(Box::new(|key| {
             drawn.push(key);
@@ -59,7 +63,12 @@ impl Rig {
         }));
         let frustum = Frustum::new(view, SIZE);
         let is_seen = |drawable: &&Drawable| frustum.sees(drawable.bounds());
-        let seen: Vec<_> = self.model.values().filter(is_seen).map(|it| it.key).collect();
+        let seen: Vec<_> = self
+            .model
+            .values()
+            .filter(is_seen)
+            .map(|it| it.key)
+            .collect();
         let mut sorted = drawn.clone();
         sorted.sort_unstable();
         assert_eq!(sorted, seen, "{view:?}");
@@ -95,7 +104,7 @@ fn the_list_is_kept_only_while_the_scene_and_the_view_stay_the_same() {
     let mut view = View::new(Camera::new([16.0; 3], 0.0, 0.0));
     let mut revision = 0;
     let mut is_rebuilt = |rig: &mut Rig, view: &View, size| {
-        rig.scene.cull(view, size);
+        rig.scene.cull(view, size, false);
         std::mem::replace(&mut revision, rig.scene.list().revision) != revision
     };
     assert!(is_rebuilt(&mut rig, &view, SIZE));
@@ -110,7 +119,11 @@ fn the_list_is_kept_only_while_the_scene_and_the_view_stay_the_same() {
         |view| view.camera.yaw += 0.1,
         |view| view.camera.field_of_view += 0.1,
         |view| view.cull_caves = false,
-        |view| view.backdrop = Backdrop::Sky { fog_distance: Some(9.0) },
+        |view| {
+            view.backdrop = Backdrop::Sky {
+                fog_distance: Some(9.0),
+            }
+        },
     ];
     for change in changes {
         change(&mut view);

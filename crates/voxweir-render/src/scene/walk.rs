@@ -20,6 +20,9 @@ pub(super) struct Candidate {
 /// Appends the candidates, from front to back.
 pub(super) fn walk(octree: &mut Octree, frustum: &Frustum, found: &mut Vec<Candidate>) {
     let (bricks, eye) = (&octree.bricks[..], frustum.eye_block());
+    // The walk meets bricks one at a time. Reading them all in order first is far cheaper than
+    // waiting for each, since there is one cache line of them for every dozen chunks.
+    std::hint::black_box(bricks.iter().fold(0, |sum, brick| sum ^ brick.occupied));
     // The roots form a grid, along each axis of which a line of sight only moves away from the eye.
     octree.roots.sort_unstable_by_key(|&root| {
         let (low, width) = cube_of(&bricks[root as usize]);
@@ -53,7 +56,7 @@ impl Walk<'_> {
     /// The octet's lowest block is `low`, and each of its chunks is `width` blocks wide.
     fn octet(&mut self, brick: u32, octet: u32, low: I64Vec3, width: i64, is_inside: bool) {
         let is_inside = is_inside
-            || match self.frustum.overlap([low, low + 2 * width]) {
+            || match self.frustum.overlap(low + width, width) {
                 Overlap::None => return,
                 Overlap::Part => false,
                 Overlap::Whole => true,

@@ -68,7 +68,8 @@ impl<S: MeshStore> Streamer<S> {
             merged.push(change);
         }
         if merged.len() > MAX_CHANGES_KEPT_IDLE {
-            let is_idle = |it: &Change| bytes_of(it) + self.ledger.replaced_by(it, &self.scene) == 0;
+            let is_idle =
+                |it: &Change| bytes_of(it) + self.ledger.replaced_by(it, &self.scene) == 0;
             let idle: Vec<_> = merged.extract_if(.., |it| is_idle(it)).collect();
             idle.into_iter().for_each(|change| self.cancel(change));
         }

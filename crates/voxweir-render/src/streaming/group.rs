@@ -71,17 +71,17 @@ impl Group {
 
 /// Meshes whose quads are no longer needed, and whose buffers can be filled again.
 #[derive(Default)]
-pub(super) struct Spent(Vec<QuadMesh>);
+pub(crate) struct Spent(Vec<QuadMesh>);
 
 impl Spent {
     #[inline]
-    pub(super) fn keep(&mut self, mesh: Option<QuadMesh>) {
+    pub(crate) fn keep(&mut self, mesh: Option<QuadMesh>) {
         if self.0.len() < MAX_SPENT_MESHES {
             self.0.extend(mesh);
         }
     }
 
-    pub(super) fn drain(&mut self) -> vec::Drain<'_, QuadMesh> {
+    pub(crate) fn drain(&mut self) -> vec::Drain<'_, QuadMesh> {
         self.0.drain(..)
     }
 }

@@ -8,6 +8,7 @@ use voxweir_voxel::ChunkKey;
 use super::group::{Change, Group, Turn};
 use super::store::MeshStore;
 use crate::scene::{Cell, MeshId};
+use crate::tables::mapped;
 
 /// A change that has been staged.
 #[derive(Clone, Copy)]
@@ -29,11 +30,11 @@ pub(super) struct Lane<S: MeshStore> {
 }
 
 impl<S: MeshStore> Lane<S> {
-    pub(super) fn new() -> Self {
+    pub(super) fn with_capacity(steps: usize) -> Self {
         Self {
             in_flight: VecDeque::new(),
             waiting: VecDeque::new(),
-            steps: VecDeque::new(),
+            steps: mapped(steps).into(),
             tickets: VecDeque::new(),
         }
     }

@@ -6,6 +6,7 @@ use voxweir_voxel::ChunkKey;
 use super::group::{Change, bytes_of};
 use super::lane::Step;
 use crate::scene::{Cell, Scene};
+use crate::tables::mapped;
 
 const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
 
@@ -33,7 +34,6 @@ pub(crate) struct Totals {
 
 /// A change is [entered](Self::enter), and then either [cancelled](Self::cancel), or
 /// [settled](Self::settle) and [closed](Self::close). Those to one key take each step in order.
-#[derive(Default)]
 pub(super) struct Ledger {
     /// By the scene's cell.
     accounts: Vec<Account>,
@@ -41,6 +41,13 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    pub(super) fn new(scene: &Scene) -> Self {
+        Self {
+            accounts: mapped(scene.cell_capacity()),
+            totals: Totals::default(),
+        }
+    }
+
     #[inline]
     pub(super) fn enter(&mut self, change: &Change, scene: &mut Scene) {
         let (cell, bytes) = (scene.hold(change.key()), bytes_of(change));
@@ -58,7 +65,7 @@ impl Ledger {
 
     /// For a change that a later one replaces, or that would do nothing.
     pub(super) fn cancel(&mut self, change: &Change, scene: &mut Scene) {
-        let cell = self.stop_waiting(change, scene);
+        let cell = self.stop_waiting(change.key(), bytes_of(change), scene);
         self.accounts[cell.index()].pending_changes -= 1;
         self.totals.pending_meshes -= u64::from(bytes_of(change) > 0);
         scene.release(cell);
@@ -71,25 +78,27 @@ impl Ledger {
 
     /// For a change that has been staged.
     #[inline]
-    pub(super) fn settle(&mut self, change: &Change, scene: &Scene) -> Cell {
-        let cell = self.stop_waiting(change, scene);
+    pub(super) fn settle(&mut self, key: ChunkKey, bytes: u64, scene: &Scene) -> Cell {
+        let cell = self.stop_waiting(key, bytes, scene);
         let settled = &mut self.accounts[cell.index()].settled_quads;
-        self.totals.settled_bytes -= exchange(settled, bytes_of(change));
+        self.totals.settled_bytes -= exchange(settled, bytes);
         cell
     }
 
-    /// For a change that now shows.
+    /// For changes that now show.
     #[inline]
-    pub(super) fn close(&mut self, step: Step) {
-        self.accounts[step.cell.index()].pending_changes -= 1;
-        self.totals.pending_meshes -= u64::from(step.mesh.is_some());
+    pub(super) fn close<'a>(&mut self, steps: impl Iterator<Item = &'a Step>) {
+        for step in steps {
+            self.accounts[step.cell.index()].pending_changes -= 1;
+            self.totals.pending_meshes -= u64::from(step.mesh.is_some());
+        }
     }
 
     #[inline]
-    fn stop_waiting(&mut self, change: &Change, scene: &Scene) -> Cell {
-        self.totals.unstaged_bytes -= bytes_of(change);
-        self.totals.unstaged_meshes -= usize::from(bytes_of(change) > 0);
-        scene.find(change.key()).expect("the change holds its cell")
+    fn stop_waiting(&mut self, key: ChunkKey, bytes: u64, scene: &Scene) -> Cell {
+        self.totals.unstaged_bytes -= bytes;
+        self.totals.unstaged_meshes -= usize::from(bytes > 0);
+        scene.find(key).expect("the change holds its cell")
     }
 
     pub(super) fn is_changing(&self, key: ChunkKey, scene: &Scene) -> bool {

@@ -11,13 +11,12 @@ mod admission;
 mod group;
 mod lane;
 mod ledger;
+mod pace;
 mod residents;
 mod staging;
 mod store;
 #[cfg(test)]
 mod tests;
-
-use std::vec;
 
 use voxweir_mesh::{Quad, QuadMesh, SwapGroup};
 use voxweir_voxel::ChunkKey;
@@ -25,18 +24,13 @@ use voxweir_voxel::ChunkKey;
 use self::group::{Change, Group, Spent};
 use self::lane::Lane;
 use self::ledger::{Ledger, Totals};
+use self::pace::Pace;
 use self::residents::Residents;
-pub(crate) use self::store::{MeshStore, Occupancy, Refusal};
+pub(crate) use self::store::{Haste, MeshStore, Occupancy, Refusal};
 use crate::scene::Scene;
 
 const ORDINARY: usize = 0;
 const URGENT: usize = 1;
-
-/// How many of the meshes that wait to be staged, or to be freed, one frame takes: an eighth of
-/// them, and at least a third of its limit. So a burst is spread out, and a flood is kept up with.
-fn paced(waiting: usize, most: usize) -> usize {
-    waiting.div_ceil(8).max(most.div_ceil(3))
-}
 
 /// Why a lane stages no more.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,23 +57,26 @@ pub(crate) struct Streamer<S: MeshStore> {
     lanes: [Lane<S>; 2],
     ledger: Ledger,
     residents: Residents<S>,
-    spent: Spent,
+    pub(crate) spent: Spent,
     last_number: u64,
     jam: Jam,
+    pace: Pace,
     /// The meshes that have been swapped in.
     pub(crate) uploaded_meshes: u64,
 }
 
 impl<S: MeshStore> Streamer<S> {
     pub(crate) fn with_capacity(meshes: usize) -> Self {
+        let scene = Scene::with_capacity(meshes);
         Self {
-            scene: Scene::with_capacity(meshes),
-            lanes: [Lane::new(), Lane::new()],
-            ledger: Ledger::default(),
+            ledger: Ledger::new(&scene),
+            scene,
+            lanes: [meshes / 4, 0].map(Lane::with_capacity),
             residents: Residents::with_capacity(meshes),
             spent: Spent::default(),
             last_number: 0,
             jam: Jam::None,
+            pace: Pace::default(),
             uploaded_meshes: 0,
         }
     }
@@ -89,6 +86,7 @@ impl<S: MeshStore> Streamer<S> {
             return;
         }
         self.last_number += 1;
+        self.pace.load += changes.len();
         let is_urgent = changes.is_urgent();
         let enter = |change: &Change| self.ledger.enter(change, &mut self.scene);
         let mut group = Group::new(self.last_number, changes.into_iter(), is_urgent, enter);
@@ -102,26 +100,41 @@ impl<S: MeshStore> Streamer<S> {
         }
     }
 
-    /// Swaps in the groups that are due, and frees some of the meshes that have been replaced.
+    /// Swaps in the groups that are due, and frees some of the meshes that have been replaced. A frame
+    /// does this before it [stages](Self::stage).
     ///
-    /// It starts no further ordinary group once it has made `max_changes`.
+    /// It starts no further ordinary group once it has made its share of `max_changes`.
     pub(crate) fn swap(&mut self, store: &mut S, max_changes: usize) {
         let most = max_changes.max(1);
-        let mut allowances = [most, usize::MAX];
+        let [ordinary, urgent] = &self.lanes;
+        let share = match urgent.len() {
+            0 => pace::swaps(ordinary.steps.len(), most),
+            _ => most,
+        };
+        let mut allowances = [share.min(most), usize::MAX];
         while let Some((lane, changes)) = [URGENT, ORDINARY].into_iter().find_map(|lane| {
             let turn = self.lanes[lane].first_arrived(store)?;
             let is_due = allowances[lane] > 0 && self.lanes[1 - lane].has_shown_up_to(turn.follows);
             is_due.then_some((lane, turn.staged))
         }) {
             allowances[lane] = allowances[lane].saturating_sub(changes);
+            self.pace.load += changes;
             self.lanes[lane].in_flight.pop_front();
+            let steps = self.lanes[lane].steps.range(..changes);
+            self.ledger.close(steps.clone());
+            self.scene
+                .prefetch(steps.map(|step| (step.cell, step.mesh)));
             for step in self.lanes[lane].steps.drain(..changes) {
-                self.ledger.close(step);
                 self.uploaded_meshes += u64::from(step.mesh.is_some());
                 (self.residents.replaced).extend(self.scene.show(step.key, step.cell, step.mesh));
             }
         }
-        let share = paced(self.residents.replaced.len(), most);
+        let (replaced, room) = (self.residents.replaced.len(), store.occupancy());
+        let is_tight = room.free() < room.cap / 2;
+        let share = match self.ledger.totals.unstaged_meshes {
+            1.. if !is_tight => pace::frees_while_staging(replaced, most),
+            _ => self.pace.share(replaced, most),
+        };
         self.residents.free_replaced(share, store, &mut self.scene);
     }
 
@@ -158,9 +171,5 @@ impl<S: MeshStore> Streamer<S> {
 
     pub(crate) fn pending_groups(&self) -> u64 {
         self.lanes.iter().map(|lane| lane.len() as u64).sum()
-    }
-
-    pub(crate) fn drain_spent_meshes(&mut self) -> vec::Drain<'_, QuadMesh> {
-        self.spent.drain()
     }
 }

@@ -10,9 +10,10 @@ use voxweir_mesh::QuadMesh;
 use voxweir_voxel::ChunkKey;
 
 use super::group::Spent;
-use super::store::{MeshStore, Refusal};
+use super::store::{Haste, MeshStore, Refusal};
 use crate::RenderError;
 use crate::scene::{Drawable, Memory, MeshId, Scene};
+use crate::tables::mapped;
 
 pub(super) struct Residents<S: MeshStore> {
     /// By mesh.
@@ -31,7 +32,7 @@ pub(super) struct Residents<S: MeshStore> {
 impl<S: MeshStore> Residents<S> {
     pub(super) fn with_capacity(meshes: usize) -> Self {
         Self {
-            ranges: Vec::with_capacity(meshes),
+            ranges: mapped(meshes),
             replaced: VecDeque::new(),
             homeless: BTreeMap::new(),
             homeless_bytes: 0,
@@ -49,21 +50,23 @@ impl<S: MeshStore> Residents<S> {
     }
 
     /// Starts a mesh's copy, and adds it to the scene. It is never refused for want of room.
+    /// If the mesh is needed for longer, an empty one is left in its place.
     #[inline]
     pub(super) fn upload(
         &mut self,
-        (key, mesh): (ChunkKey, &QuadMesh),
-        is_urgent: bool,
+        (key, mesh): (ChunkKey, &mut QuadMesh),
+        haste: Haste,
         store: &mut S,
         scene: &mut Scene,
     ) -> Result<(MeshId, S::Ticket), Refusal> {
-        let (range, ticket) = match store.upload(mesh.quads(), Memory::Device, is_urgent) {
-            Err(Refusal::NoRoom) => store.upload(mesh.quads(), Memory::Overflow, is_urgent),
+        let (mut drawable, passages) = (Drawable::new(key, mesh), mesh.passages().cloned());
+        let (range, ticket) = match store.upload(mesh, Memory::Device, haste) {
+            Err(Refusal::NoRoom) => store.upload(mesh, Memory::Overflow, haste.max(Haste::Prompt)),
             other => other,
         }?;
         let placement = store.placement(&range);
-        let drawable = Drawable::new(key, mesh, placement);
-        let id = scene.add(drawable, mesh.passages().cloned());
+        drawable.place(placement);
+        let id = scene.add(drawable, passages);
         match self.ranges.get_mut(id.index()) {
             Some(slot) => *slot = Some(range),
             None => self.ranges.push(Some(range)),
@@ -71,7 +74,7 @@ impl<S: MeshStore> Residents<S> {
         if placement.page.memory() == Memory::Overflow {
             self.lodgers_so_far += 1;
             self.homeless_bytes += mesh.as_bytes().len() as u64;
-            self.homeless.insert(id, mesh.clone());
+            self.homeless.insert(id, std::mem::take(mesh));
         }
         Ok((id, ticket))
     }
@@ -109,8 +112,8 @@ impl<S: MeshStore> Residents<S> {
             store.free(lodging.expect("it was uploaded"));
         }
         let mut started = Vec::new();
-        for (&id, mesh) in &self.homeless {
-            match store.upload(mesh.quads(), Memory::Device, false) {
+        for (&id, mesh) in &mut self.homeless {
+            match store.upload(mesh, Memory::Device, Haste::Prompt) {
                 Ok(upload) => started.push((id, upload)),
                 // The room is not in one piece, or has not been freed yet. A smaller mesh may fit.
                 Err(Refusal::NoRoom) => {}

@@ -2,8 +2,9 @@
 
 use tracing::trace_span;
 
+use super::group::{Change, bytes_of};
 use super::lane::Step;
-use super::{Halt, Jam, MeshStore, ORDINARY, Refusal, Streamer, URGENT, paced};
+use super::{Halt, Haste, Jam, MeshStore, ORDINARY, Refusal, Streamer, URGENT};
 use crate::RenderError;
 
 /// What a lane may still stage in this frame.
@@ -12,6 +13,7 @@ struct Allowance {
     changes: usize,
     /// A removal costs far less than a mesh, and so is not paced.
     meshes: usize,
+    haste: Haste,
 }
 
 impl<S: MeshStore> Streamer<S> {
@@ -19,11 +21,22 @@ impl<S: MeshStore> Streamer<S> {
     pub(crate) fn stage(&mut self, store: &mut S, max_changes: usize) -> Result<(), RenderError> {
         let changes = max_changes.max(1);
         (self.residents).move_lodgers(changes, store, &mut self.scene, &mut self.spent)?;
+        let share = self.pace.share(self.ledger.totals.unstaged_meshes, changes);
+        self.pace.end_frame();
         if self.jam == Jam::Stalled {
             return Ok(());
         }
+        let ordinary = if self.holds_up_an_edit() {
+            (changes, Haste::Prompt)
+        } else {
+            (share, Haste::Relaxed)
+        };
         let mut allowances =
-            [self.ordinary_share(changes), changes].map(|meshes| Allowance { changes, meshes });
+            [ordinary, (changes, Haste::Urgent)].map(|(meshes, haste)| Allowance {
+                changes,
+                meshes,
+                haste,
+            });
         let mut halts = [Halt::Idle; 2];
         loop {
             let before = allowances;
@@ -44,15 +57,12 @@ impl<S: MeshStore> Streamer<S> {
         Ok(())
     }
 
-    fn ordinary_share(&self, most: usize) -> usize {
+    fn holds_up_an_edit(&self) -> bool {
         let [ordinary, urgent] = &self.lanes;
         let mut turns = urgent.waiting.iter().map(|group| group.turn);
         // What was merged at the cap is at the front, and may hold an edit.
-        let holds_edit = (ordinary.waiting.front()).is_some_and(|it| it.turn.has_urgent);
-        if holds_edit || turns.any(|turn| !ordinary.has_staged_up_to(turn.follows)) {
-            return most;
-        }
-        paced(self.ledger.totals.unstaged_meshes, most)
+        (ordinary.waiting.front()).is_some_and(|it| it.turn.has_urgent)
+            || turns.any(|turn| !ordinary.has_staged_up_to(turn.follows))
     }
 
     fn stage_lane(
@@ -61,7 +71,6 @@ impl<S: MeshStore> Streamer<S> {
         lane: usize,
         allowance: &mut Allowance,
     ) -> Result<Halt, RenderError> {
-        self.prefetch(lane, *allowance);
         while let Some(group) = self.lanes[lane].waiting.front() {
             if !self.lanes[1 - lane].has_staged_up_to(group.turn.follows) {
                 break;
@@ -83,16 +92,6 @@ impl<S: MeshStore> Streamer<S> {
         Ok(Halt::Idle)
     }
 
-    /// Workers wrote the meshes, so none is in this core's cache. Reading a quad of each in one
-    /// short loop overlaps the misses, which each copy would otherwise start with.
-    fn prefetch(&self, lane: usize, allowance: Allowance) {
-        let groups = self.lanes[lane].waiting.iter();
-        let changes = groups.flat_map(|it| it.unstaged.as_slice());
-        let meshes = changes.take(allowance.changes).filter_map(|it| it.mesh());
-        let firsts = (meshes.take(allowance.meshes)).filter_map(|it| it.as_bytes().first());
-        std::hint::black_box(firsts.fold(0, |sum, byte| sum ^ byte));
-    }
-
     /// Stages the rest of a lane's first waiting group, which is then in flight.
     fn stage_first(
         &mut self,
@@ -100,23 +99,29 @@ impl<S: MeshStore> Streamer<S> {
         lane: usize,
         allowance: &mut Allowance,
     ) -> Result<(), Refusal> {
-        let (is_urgent, lane) = (lane == URGENT, &mut self.lanes[lane]);
-        while let Some(change) = lane.waiting[0].unstaged.as_slice().first() {
-            let key = change.key();
-            let mesh = change.mesh().filter(|mesh| !mesh.quads().is_empty());
-            if allowance.changes == 0 || allowance.meshes == 0 && mesh.is_some() {
+        let lane = &mut self.lanes[lane];
+        while let Some(change) = lane.waiting[0].unstaged.as_mut_slice().first_mut() {
+            let (key, bytes) = (change.key(), bytes_of(change));
+            if allowance.changes == 0 || allowance.meshes == 0 && bytes > 0 {
                 return Err(Refusal::Busy);
             }
-            let upload = |mesh| (self.residents).upload((key, mesh), is_urgent, store, &mut self.scene);
-            let upload = mesh.map(upload).transpose()?;
-            let cell = self.ledger.settle(change, &self.scene);
+            let upload = match change {
+                Change::Set { mesh, .. } if bytes > 0 => {
+                    let (haste, scene) = (allowance.haste, &mut self.scene);
+                    Some(self.residents.upload((key, mesh), haste, store, scene)?)
+                }
+                _ => None,
+            };
+            let cell = self.ledger.settle(key, bytes, &self.scene);
             let mesh = upload.map(|(mesh, _)| mesh);
             lane.steps.push_back(Step { key, cell, mesh });
             allowance.changes -= 1;
 
             let group = &mut lane.waiting[0];
             group.turn.staged += 1;
-            (self.spent).keep(group.unstaged.next().and_then(|it| it.into_mesh()));
+            // A mesh that was taken comes back later.
+            let left = group.unstaged.next().filter(|it| bytes_of(it) == bytes);
+            self.spent.keep(left.and_then(Change::into_mesh));
             if let Some((_, ticket)) = upload {
                 allowance.meshes -= 1;
                 let number = group.turn.number;

@@ -1,6 +1,6 @@
 //! Where meshes are uploaded to, and how much room is left there.
 
-use voxweir_mesh::Quad;
+use voxweir_mesh::QuadMesh;
 
 use crate::RenderError;
 use crate::scene::{Memory, Placement};
@@ -17,15 +17,27 @@ pub(crate) trait MeshStore {
     /// The overflow always has room for a mesh of up to [`Occupancy::largest_mesh`].
     fn upload(
         &mut self,
-        quads: &[Quad],
+        mesh: &mut QuadMesh,
         memory: Memory,
-        is_urgent: bool,
+        haste: Haste,
     ) -> Result<(Self::Range, Self::Ticket), Refusal>;
     fn is_ready(&self, ticket: Self::Ticket) -> bool;
     fn placement(&self, range: &Self::Range) -> Placement;
     /// The room retires, and can be used again a few frames later.
     fn free(&mut self, range: Self::Range);
     fn occupancy(&self) -> Occupancy;
+}
+
+/// How soon an upload is needed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Haste {
+    /// It may start a frame late. The store may then take the mesh, and leave an empty one. Its
+    /// range must not be freed before it is ready.
+    Relaxed,
+    /// It starts in this frame.
+    Prompt,
+    /// It starts in this frame, in the lane for edits.
+    Urgent,
 }
 
 pub(crate) enum Refusal {

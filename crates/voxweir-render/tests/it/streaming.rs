@@ -180,6 +180,22 @@ fn a_frame_keeps_to_its_budget_and_asks_for_no_more_than_it_can_use() {
 }
 
 #[test]
+fn meshes_that_the_packer_copies_all_come_back_and_it_can_stop_at_any_stage() {
+    for frames in [1, 2, usize::MAX] {
+        let mut rig = Rig::new(|_| {});
+        (0..200).for_each(|x| rig.set(key(x, 0, 0), wall(RED, 8000)));
+        let (mut spent, mut count) = (Vec::new(), 0);
+        rig.run_until(|rig| {
+            spent.extend(rig.drain_spent_meshes().map(|mesh| mesh.quads().len()));
+            count += 1;
+            count > frames || rig.stats().pending_groups == 0
+        });
+        assert!(frames <= 2 || spent == [8000; 200] && rig.stats().unstaged_bytes == 0);
+        rig.shutdown().unwrap();
+    }
+}
+
+#[test]
 fn the_cap_is_reported_and_everything_recovers() {
     let mut rig = Rig::new(|options| options.max_megabuffer_bytes = MIB);
     let view = flat_view(Camera::new([16.0, 16.0, 20.0], 0.0, 0.0));

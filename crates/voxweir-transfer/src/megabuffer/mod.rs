@@ -11,8 +11,8 @@ use self::offsets::{Offsets, Place};
 use crate::gpu::{Buffer, BufferMaker, Purpose};
 use crate::plan::Span;
 use crate::{
-    BufferDestination, Checkpoint, Lane, MegabufferError, MegabufferOptions, PageMemory, Ticket, Transfer,
-    TransferError,
+    BufferDestination, Checkpoint, Lane, MegabufferError, MegabufferOptions, PageMemory, Ticket,
+    Transfer, TransferError,
 };
 
 /// Memory for the device to draw from, handed out in ranges, that grows a page at a time up to a cap.

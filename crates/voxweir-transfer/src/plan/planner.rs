@@ -9,7 +9,9 @@ use super::stream::{Backlog, Shape, Source, Stream};
 use super::{Batch, ImageCopy, Span};
 use crate::destination::ANY_TEXEL_ALIGNMENT;
 use crate::ticket::Awaits;
-use crate::{Busy, Destination, InvalidUpload, Lane, Ticket, TransferOptions, UploadError};
+use crate::{
+    BufferDestination, Busy, Destination, InvalidUpload, Lane, Ticket, TransferOptions, UploadError,
+};
 
 /// Suits any texel, and keeps two workers' slices off one cache line.
 const SLICE_ALIGNMENT: usize = 2 * ANY_TEXEL_ALIGNMENT;
@@ -164,17 +166,63 @@ impl Planner {
         committed: &Committed,
     ) -> Result<(Span, Lane), UploadError> {
         let span = to.check(committed.len())?;
-        let lane = (LANES.into_iter())
-            .find(|&lane| self.spaces[lane as usize].ring.owns(committed))
-            .ok_or(InvalidUpload::ForeignSlice)?;
+        let lane = self.lane_with_budget_for(committed)?;
         let space = &self.spaces[lane as usize];
-        space.check_budget(committed.len())?;
         // While the ring drains, this may be the very slice that holds the backlog up, so it may
         // pass the cap. No new slices are lent meanwhile, which bounds by how much.
         if !space.is_draining && self.is_behind_stream(span) {
             self.backlogs[lane as usize].check_room(committed.len())?;
         }
         Ok((span, lane))
+    }
+
+    fn lane_with_budget_for(&self, committed: &Committed) -> Result<Lane, UploadError> {
+        let lane = (LANES.into_iter())
+            .find(|&lane| self.spaces[lane as usize].ring.owns(committed))
+            .ok_or(InvalidUpload::ForeignSlice)?;
+        self.spaces[lane as usize].check_budget(committed.len())?;
+        Ok(lane)
+    }
+
+    /// Says whether [`add_parts`](Self::add_parts) may be called, and in which lane.
+    pub(crate) fn check_parts(
+        &self,
+        parts: &[(BufferDestination, usize)],
+        committed: &Committed,
+    ) -> Result<Lane, UploadError> {
+        let (mut total, mut is_behind_stream) = (0_usize, false);
+        for &(to, len) in parts {
+            is_behind_stream |= self.is_behind_stream(Destination::Buffer(to).check(len)?);
+            total = total.saturating_add(len);
+        }
+        if total != committed.len() {
+            return Err(InvalidUpload::WrongParts.into());
+        }
+        let lane = self.lane_with_budget_for(committed)?;
+        (!is_behind_stream)
+            .then_some(lane)
+            .ok_or(Busy::Backlog.into())
+    }
+
+    pub(crate) fn add_parts(
+        &mut self,
+        parts: &[(BufferDestination, usize)],
+        lane: Lane,
+        committed: Committed,
+    ) -> Ticket {
+        let (space, mut ticket) = (&mut self.spaces[lane as usize], Ticket::READY);
+        if committed.is_empty() {
+            return ticket;
+        }
+        let region = space.ring.submit(committed, self.batch.number);
+        let mut from = space.charge(region);
+        for &(to, len) in parts.iter().filter(|part| part.1 > 0) {
+            let to = Destination::Buffer(to);
+            let span = to.check(len).expect("the parts were checked");
+            ticket = self.add_whole(&to, span, from, len);
+            from += len as u64;
+        }
+        ticket
     }
 
     pub(crate) fn add_committed(

@@ -9,6 +9,7 @@ mod heap;
 mod images;
 mod lanes;
 mod megabuffer;
+mod packing;
 mod random_buffers;
 mod random_images;
 mod refusals;

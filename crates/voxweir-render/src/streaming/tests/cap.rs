@@ -68,7 +68,10 @@ fn a_long_flight_at_the_cap_piles_nothing_up() {
             .enqueue(keys.map(|key| MeshChange::Remove { key }).collect());
         rig.frame();
         assert_eq!(
-            (rig.streamer.pending_groups(), rig.streamer.totals().unstaged_bytes),
+            (
+                rig.streamer.pending_groups(),
+                rig.streamer.totals().unstaged_bytes
+            ),
             (1, 500 * QUAD)
         );
         assert!(rig.streamer.lanes[ORDINARY].waiting[0].unstaged.len() < 5000);

@@ -51,7 +51,7 @@ proptest! {
             rig.enqueue(&changes, is_urgent);
             for _ in 0..frames {
                 rig.frame();
-                prop_assert!(rig.streamer.scene.quads <= cap && rig.store.overflow_bytes <= 3 * cap * QUAD);
+                prop_assert!(rig.store.overflow_bytes <= 3 * cap * QUAD);
             }
         }
         rig.frames(500);

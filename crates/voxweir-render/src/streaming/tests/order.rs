@@ -18,7 +18,7 @@ fn an_urgent_group_overtakes_only_ordinary_groups_elsewhere() {
 fn a_burst_is_spread_over_frames_unless_an_edit_waits_for_it() {
     let staged_by_frame = |edited: i32| {
         let mut rig = Rig::new(1000);
-        rig.enqueue(&(0..48).map(|x| (x, 5)).collect::<Vec<_>>(), false);
+        rig.enqueue(&(0..47).map(|x| (x, 5)).collect::<Vec<_>>(), false);
         rig.enqueue(&[(edited, 5)], true);
         [(); 4].map(|()| {
             rig.frame();
@@ -26,8 +26,21 @@ fn a_burst_is_spread_over_frames_unless_an_edit_waits_for_it() {
             of_the_burst.count()
         })
     };
-    assert_eq!(staged_by_frame(50), [7, 13, 18, 22]);
-    assert_eq!(staged_by_frame(0), [12, 24, 36, 48]);
+    assert_eq!(staged_by_frame(50), [6, 12, 17, 21]);
+    assert_eq!(staged_by_frame(0), [16, 32, 47, 47]);
+}
+
+#[test]
+fn a_frame_that_takes_in_a_large_group_stages_nothing_unless_the_last_did_so_too() {
+    let mut rig = Rig::new(10_000);
+    (rig.max_changes, rig.store.uploads_per_frame) = (512, 512);
+    let staged = [0, 1, 2].map(|group| {
+        let keys = (0..200).map(|x| (200 * group + x, 1));
+        rig.enqueue(&keys.collect::<Vec<_>>(), false);
+        rig.frame();
+        rig.store.uploaded.len()
+    });
+    assert_eq!(staged, [0, 128, 128]);
 }
 
 #[test]
@@ -49,7 +62,7 @@ fn a_mesh_that_is_replaced_while_it_waits_for_room_is_recycled_and_never_uploade
     rig.enqueue(&[(1, 0)], false);
     assert_eq!(rig.frames(5), [(0, 2)]);
     assert_eq!(rig.store.uploaded, [2]);
-    assert_eq!(rig.streamer.drain_spent_meshes().count(), 4);
+    assert_eq!(rig.streamer.spent.drain().count(), 4);
 }
 
 #[test]

@@ -35,7 +35,7 @@ impl Rig {
         (store.delays, store.uploads_per_frame) = ([3, 1], 100);
         Self {
             streamer: Streamer::with_capacity(0),
-            max_changes: 12,
+            max_changes: 16,
             store,
             screen: Screen::new(),
             history: Vec::new(),
@@ -60,8 +60,8 @@ impl Rig {
     pub(super) fn frame(&mut self) {
         let store = &mut self.store;
         store.begin_frame();
-        self.streamer.stage(store, self.max_changes).unwrap();
         self.streamer.swap(store, self.max_changes);
+        self.streamer.stage(store, self.max_changes).unwrap();
         let scene = &self.streamer.scene;
         let shown = scene.keys().map(|key| {
             let drawable = scene.shown(key).unwrap();
@@ -105,9 +105,7 @@ impl Rig {
                 .iter()
                 .any(|(x, _)| groups[b].iter().any(|(y, _)| x == y))
         };
-        let may_overtake = |a, b: usize| {
-            !share(a, b) && urgent[b] && !urgent[a]
-        };
+        let may_overtake = |a, b: usize| !share(a, b) && urgent[b] && !urgent[a];
         (0..1_u32 << groups.len()).any(|set| {
             let has = |index: usize| set >> index & 1 == 1;
             (0..groups.len()).all(|b| !has(b) || (0..b).all(|a| has(a) || may_overtake(a, b)))

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use voxweir_mesh::Quad;
+use voxweir_mesh::{Quad, QuadMesh};
 
 use crate::scene::{Memory, Page, Placement};
-use crate::streaming::{MeshStore, Occupancy, Refusal};
+use crate::streaming::{Haste, MeshStore, Occupancy, Refusal};
 
 pub(super) const QUAD: u64 = size_of::<Quad>() as u64;
 
@@ -58,11 +58,12 @@ impl MeshStore for FakeStore {
 
     fn upload(
         &mut self,
-        quads: &[Quad],
+        mesh: &mut QuadMesh,
         memory: Memory,
-        is_urgent: bool,
+        haste: Haste,
     ) -> Result<(u32, u64), Refusal> {
-        let (lane, version) = (usize::from(is_urgent), quads[0].block().get());
+        let quads = mesh.quads();
+        let (lane, version) = (usize::from(haste == Haste::Urgent), quads[0].block().get());
         let bytes = size_of_val(quads) as u64;
         if memory == Memory::Device && (bytes > self.room.free() || self.misfit == Some(version)) {
             return Err(Refusal::NoRoom);
