@@ -112,26 +112,26 @@ impl<Source: AsRef<[u8]> + Send + 'static> Packer<Source> {
 
 impl<Source: AsRef<[u8]>> Shared<Source> {
     fn serve(&self) {
-        while let Some((mut slice, sources)) = self.next_job() {
-            let outcome = catch_unwind(AssertUnwindSafe(move || {
-                for source in &sources {
-                    (slice.append(source.as_ref())).expect("the sources must fit in the slice");
-                }
-                (slice.commit(), sources)
-            }));
-            lock(&self.desk).outcome = Some(outcome);
+        loop {
+            let mut desk = lock(&self.desk);
+            if let Some((slice, sources)) = desk.job.take() {
+                drop(desk);
+                let outcome = catch_unwind(AssertUnwindSafe(|| pack(slice, sources)));
+                lock(&self.desk).outcome = Some(outcome);
+            } else if desk.is_closed {
+                return;
+            } else {
+                drop(self.has_news.wait(desk));
+            }
         }
     }
+}
 
-    fn next_job(&self) -> Option<(Slice, Vec<Source>)> {
-        // Harmless if cut: the owner takes no job back, and closes the desk for good.
-        let mut desk = lock(&self.desk);
-        // Harmless if run once: only a wake-up for no reason comes without news, and loom makes none.
-        while desk.job.is_none() && !desk.is_closed {
-            desk = (self.has_news.wait(desk)).unwrap_or_else(std::sync::PoisonError::into_inner);
-        }
-        desk.job.take()
+fn pack<Source: AsRef<[u8]>>(mut slice: Slice, sources: Vec<Source>) -> (Committed, Vec<Source>) {
+    for source in &sources {
+        (slice.append(source.as_ref())).expect("the sources must fit in the slice");
     }
+    (slice.commit(), sources)
 }
 
 impl<Source> Drop for Packer<Source> {
