@@ -130,7 +130,8 @@ impl<S: MeshStore> Streamer<S> {
             }
         }
         let (replaced, room) = (self.residents.replaced.len(), store.occupancy());
-        let is_tight = room.free() < room.cap / 2;
+        let needed = self.ledger.totals.unstaged_bytes + self.residents.homeless_bytes();
+        let is_tight = room.free() < needed + room.cap / 2;
         let share = match self.ledger.totals.unstaged_meshes {
             1.. if !is_tight => pace::frees_while_staging(replaced, most),
             _ => self.pace.share(replaced, most),
