@@ -81,7 +81,10 @@ pub(crate) enum Content {
     Loaded(Voxels),
     /// With how many [`Order::RetryFailed`] had come by then.
     Failed(u64),
-    Unchanged,
+    /// With the bytes of the chunk, if it is one that both sides got from the base world.
+    Unchanged {
+        bytes: Option<usize>,
+    },
 }
 
 pub(crate) struct Reports<O> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use hashbrown::HashMap;
-use voxweir_chunks::ChunkStore;
+use voxweir_chunks::{ChunkStore, Removed};
 use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 
 use crate::haste::Haste;
@@ -18,6 +18,7 @@ pub(crate) struct Resident<G> {
     pub(crate) occupancy: Occupancy<G>,
     /// The full-detail chunks that have changed since the last commit, if the world has readers.
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
+    /// A chunk that has none, and is loaded or has failed, is in view.
     claims: HashMap<ChunkKey, Claim>,
     /// Chunks with edits that the streamer has not been sent.
     edited: BTreeMap<ChunkKey, Touched>,
@@ -28,22 +29,16 @@ pub(crate) struct Resident<G> {
     /// The full-detail chunks, and their bytes. The streamer counts the coarse ones.
     count: usize,
     bytes: usize,
+    /// How many chunks the store has been sized for.
+    room: usize,
 }
 
-/// The reasons to keep a chunk. It stays until it has none.
+/// What is known of a chunk that is held.
 struct Claim {
     /// One for each area that it is in, one while edits wait for it, and one while it is unsaved.
     holds: u32,
     haste: Haste,
     is_in_view: bool,
-}
-
-impl Claim {
-    const NONE: Self = Self {
-        holds: 0,
-        haste: Haste::Normal,
-        is_in_view: false,
-    };
 }
 
 /// What a report has done to a chunk.
@@ -66,24 +61,29 @@ impl<G: BaseWorld> Resident<G> {
             is_cut_off: false,
             count: 0,
             bytes: 0,
+            room: 0,
         }
     }
 
-    /// Sizes the tables before they fill. Doubling one that holds a whole view takes milliseconds, and
+    /// Sizes the store before it fills. Doubling one that holds a whole view takes milliseconds, and
     /// enlarging an empty one next to nothing.
     pub(crate) fn make_room_for(&mut self, chunks: usize) {
-        if chunks > self.claims.capacity() {
-            let more = chunks + chunks / 2 - self.claims.len();
-            self.claims.reserve(more);
-            self.store.reserve(more);
+        if chunks > self.room {
+            self.room = 2 * chunks;
+            self.store
+                .reserve(self.room.saturating_sub(self.store.len()));
         }
     }
 
     /// Keeps a chunk until it is released. One that is known to be air is there at once.
     pub(crate) fn hold<O>(&mut self, key: ChunkKey, haste: Haste, orders: &mut Orders<O>) {
-        let claim = self.claims.entry(key).or_insert(Claim::NONE);
-        claim.holds += 1;
         let is_loaded = self.store.contains_key(&key);
+        let claim = self.claims.entry(key).or_insert_with(|| Claim {
+            holds: 0,
+            haste,
+            is_in_view: is_loaded || self.failed.contains(&key),
+        });
+        claim.holds += 1;
         if claim.holds == 1 || haste > claim.haste && !is_loaded {
             claim.haste = haste;
             orders.list.push(Order::Hold(key, haste));
@@ -100,8 +100,8 @@ impl<G: BaseWorld> Resident<G> {
         claim.holds -= 1;
         if claim.holds == 0 {
             orders.list.push(Order::Release(key));
-            if !claim.is_in_view {
-                self.remove(key, orders);
+            if self.claims.remove(&key).is_some_and(|it| !it.is_in_view) {
+                self.remove(key, None, orders);
             }
         }
     }
@@ -112,10 +112,14 @@ impl<G: BaseWorld> Resident<G> {
 
     pub(crate) fn receive<O>(&mut self, news: ChunkNews, orders: &mut Orders<O>) -> Arrival {
         let key = news.key;
-        let claim = self.claims.entry(key).or_insert(Claim::NONE);
-        claim.is_in_view = news.is_in_view;
-        if claim.holds == 0 && !claim.is_in_view {
-            self.remove(key, orders);
+        if let Some(claim) = self.claims.get_mut(&key) {
+            claim.is_in_view = news.is_in_view;
+        } else if !news.is_in_view {
+            let bytes = match news.content {
+                Content::Unchanged { bytes } => bytes,
+                Content::Loaded(_) | Content::Failed(_) => None,
+            };
+            self.remove(key, bytes, orders);
             return Arrival::Nothing;
         }
         let is_loaded = self.store.contains_key(&key);
@@ -133,6 +137,7 @@ impl<G: BaseWorld> Resident<G> {
     }
 
     fn insert(&mut self, key: ChunkKey, voxels: Voxels) {
+        let bytes = voxels.plain_bytes();
         match voxels.into_shared() {
             Ok(shared) => self.store.insert_shared(key, shared),
             Err(chunk) => self.store.insert(key, chunk),
@@ -140,21 +145,23 @@ impl<G: BaseWorld> Resident<G> {
         self.failed.remove(&key);
         if key.level() == 0 {
             self.count += 1;
-            self.bytes += self.store.get(&key).map_or(0, Chunk::heap_bytes);
+            self.bytes += bytes;
             self.note_changed(key);
         }
     }
 
-    fn remove<O>(&mut self, key: ChunkKey, orders: &mut Orders<O>) {
-        self.claims.remove(&key);
+    /// Measuring a chunk would cost three cache misses, so the streamer gives its `bytes` when it can.
+    fn remove<O>(&mut self, key: ChunkKey, bytes: Option<usize>, orders: &mut Orders<O>) {
         self.failed.remove(&key);
-        let Some(bytes) = self.store.get(&key).map(Chunk::heap_bytes) else {
-            return;
+        let bytes = match self.store.remove_as_is(&key) {
+            None | Some(Removed::Lent) => return,
+            Some(Removed::Owned(chunk)) => chunk.heap_bytes(),
+            Some(Removed::Shared(chunk)) => {
+                let bytes = bytes.unwrap_or_else(|| chunk.heap_bytes());
+                orders.spent_chunks.push(chunk);
+                bytes
+            }
         };
-        if bytes > 0 {
-            orders.spent_chunks.extend(self.store.snapshot(&key));
-        }
-        self.store.remove(&key);
         if key.level() == 0 {
             self.count -= 1;
             self.bytes -= bytes;

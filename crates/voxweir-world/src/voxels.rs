@@ -9,6 +9,8 @@ use crate::sync::Arc;
 #[derive(Clone)]
 pub(crate) struct Voxels {
     uniform: Option<BlockId>,
+    /// Of the plain form. Asking that would cost a miss for each of its three parts.
+    plain_bytes: u32,
     plain: Option<Snapshot<Chunk>>,
     compressed: Option<Arc<CompressedChunk>>,
 }
@@ -16,6 +18,7 @@ pub(crate) struct Voxels {
 impl Voxels {
     pub(crate) const AIR: Self = Self {
         uniform: Some(BlockId::AIR),
+        plain_bytes: 0,
         plain: None,
         compressed: None,
     };
@@ -29,6 +32,7 @@ impl Voxels {
             },
             uniform => Self {
                 uniform,
+                plain_bytes: chunk.heap_bytes() as u32,
                 compressed: (level > 0).then(|| Arc::new(chunk.compress())),
                 plain: Some(Snapshot::detached(chunk)),
             },
@@ -38,6 +42,7 @@ impl Voxels {
     pub(crate) fn shared(chunk: Snapshot<Chunk>) -> Self {
         Self {
             uniform: chunk.as_uniform(),
+            plain_bytes: chunk.heap_bytes() as u32,
             plain: Some(chunk),
             compressed: None,
         }
@@ -52,6 +57,7 @@ impl Voxels {
         let compressed = self.compressed.as_ref().filter(|_| self.plain.is_none());
         Self {
             uniform: self.uniform,
+            plain_bytes: self.plain_bytes,
             plain: self.plain.clone(),
             compressed: compressed.cloned(),
         }
@@ -83,7 +89,11 @@ impl Voxels {
     /// The bytes that [`drop_plain`](Self::drop_plain) would free.
     pub(crate) fn spare_bytes(&self) -> usize {
         let plain = self.plain.as_ref().filter(|_| self.compressed.is_some());
-        plain.map_or(0, |plain| plain.heap_bytes())
+        plain.map_or(0, |_| self.plain_bytes())
+    }
+
+    pub(crate) fn plain_bytes(&self) -> usize {
+        self.plain_bytes as usize
     }
 
     /// Keeps only the compressed form, if there is one.

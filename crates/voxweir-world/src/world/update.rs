@@ -20,6 +20,9 @@ const ITEMS_A_ROUND: usize = 16;
 /// for a frame.
 const MOST_IN_A_BATCH: usize = 256;
 
+/// What part of its time an update gives to chunks that only the view has asked for.
+const LEISURELY_DIVISOR: u32 = 32;
+
 const MAX_ERRORS: usize = 256;
 
 impl<G: BaseWorld, M: Mesher> World<G, M> {
@@ -45,9 +48,15 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             self.link.orders.frame = Some(budget.mesh_bytes);
         }
         self.trade();
+        let most_unread = self.link.reports.list.len() * 15 / 16;
         loop {
             self.has_work_left = self.work_one_round(false);
-            if !self.has_work_left || start.elapsed() >= budget.time {
+            // A plan brings chunks in bursts. If nothing waits for them, they are spread over a few frames.
+            let is_leisurely = self.pending.is_idle()
+                && self.awaited_areas.is_empty()
+                && self.link.reports.list.len() <= most_unread;
+            let time = budget.time / if is_leisurely { LEISURELY_DIVISOR } else { 1 };
+            if !self.has_work_left || start.elapsed() >= time {
                 break;
             }
         }

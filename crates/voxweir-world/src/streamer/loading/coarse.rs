@@ -42,8 +42,8 @@ impl<G: BaseWorld> Loading<G> {
     pub(in crate::streamer) fn need(&self, key: ChunkKey) -> Need {
         match self.slots.get(&key).map(|slot| (&slot.state, slot.stamp)) {
             Some((State::AwaitingEdits, _)) => Need::Edits,
-            None | Some((State::Failed, _) | (_, None)) => Need::Nothing,
-            Some((_, Some(stamp))) => Need::NewerThan(stamp),
+            None | Some((State::Failed, _)) => Need::Nothing,
+            Some((_, stamp)) => Need::NewerThan(stamp),
         }
     }
 
@@ -79,7 +79,7 @@ impl<G: BaseWorld> Loading<G> {
         let Some(slot) = self.slots.get_mut(&key).filter(|_| is_needed) else {
             return;
         };
-        slot.stamp = Some(stamp);
+        slot.stamp = stamp;
         let [a, b] = &mut <[Scratch; 2]>::default();
         if slot
             .voxels()

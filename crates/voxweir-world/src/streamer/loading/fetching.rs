@@ -27,7 +27,7 @@ impl<G: BaseWorld> Loading<G> {
             slot.state = State::QueuedToRead;
             self.reads[slot.haste as usize].push_back(key);
         } else {
-            (slot.state, slot.stamp) = (State::AwaitingEdits, None);
+            slot.state = State::AwaitingEdits;
             self.events.push_back((key, Event::AwaitsEdits(slot.haste)));
         }
     }
@@ -37,7 +37,7 @@ impl<G: BaseWorld> Loading<G> {
         let slot = slot.expect("it is held");
         // The plan has asked about air already, unless edits had hidden the answer.
         let may_be_air = !slot.has(Hold::View) || self.reach.contains(key);
-        (slot.state, slot.stamp) = (State::QueuedToBuild, Some(0));
+        (slot.state, slot.stamp) = (State::QueuedToBuild, 0);
         if key.level() > 0 && !base.has_coarse_form() || may_be_air && base.is_known_air(key) {
             self.set_loaded(key, Voxels::AIR, requests);
         } else if let Some(id) = self.regions.wait(key, slot.haste)

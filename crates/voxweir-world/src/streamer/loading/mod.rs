@@ -83,7 +83,7 @@ struct Slot {
     /// Whether the main thread was last told that it is in view.
     is_reported_in_view: bool,
     /// Of a coarse chunk, the stamp of the edits that it has or is being made with: zero for none.
-    stamp: Option<u64>,
+    stamp: u64,
 }
 
 enum State {
@@ -178,7 +178,7 @@ impl<G: BaseWorld> Loading<G> {
                     refusals: 0,
                     is_taken_for_air: false,
                     is_reported_in_view: false,
-                    stamp: None,
+                    stamp: 0,
                 });
                 self.counts.held_coarse += usize::from(key.level() > 0);
                 self.regions.join(key);
@@ -215,7 +215,11 @@ impl<G: BaseWorld> Loading<G> {
         let slot = entry.get_mut();
         slot.holds &= !(hold as u8);
         if hold == Hold::View && std::mem::take(&mut slot.is_reported_in_view) {
-            self.news.push(ChunkNews::left_view(key));
+            let unedited = slot
+                .voxels()
+                .filter(|_| !self.occupancy.edited.contains(key));
+            self.news
+                .push(ChunkNews::left_view(key, unedited.map(Voxels::plain_bytes)));
         }
         if slot.holds == 0 {
             let slot = entry.remove();

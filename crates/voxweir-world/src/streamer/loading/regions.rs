@@ -17,7 +17,7 @@ pub(super) const MOST_CHUNKS_A_JOB: usize = 16;
 /// A region is kept in case more of its chunks are asked for, as they are at the rim of a moving view.
 /// Past either limit the oldest goes, but for the newest few, however large.
 const MOST_KEPT: usize = 2048;
-const MOST_KEPT_BYTES: usize = 8 << 20;
+const MOST_KEPT_BYTES: usize = 4 << 20;
 const ALWAYS_KEPT: usize = 16;
 
 pub(super) struct Regions<G: BaseWorld> {

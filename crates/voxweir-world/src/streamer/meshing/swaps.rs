@@ -14,6 +14,10 @@ use crate::plan::{Progress, Swap};
 /// They could go one by one, but each group costs the main thread a little.
 const FREE_LEAVES_A_GROUP: usize = 16;
 
+/// No further swap is made before the next update once this many leaves have been, so that no frame
+/// has two large ones.
+const SWAPPED_A_FRAME: usize = 128;
+
 /// A mesh, and the seams that it was built with.
 pub(super) struct Finished<M> {
     pub(super) key: ChunkKey,
@@ -37,8 +41,8 @@ pub(in crate::streamer) struct Swaps<M> {
     removed: Vec<MeshChange<M>>,
     groups: Vec<SwapGroup<M>>,
     groups_sent: u64,
-    /// The series that have had a swap since the last update.
-    swapped_series: Vec<u32>,
+    /// The leaves that swaps have added or removed since the last update.
+    swapped: usize,
     /// The request of each leaf that has gone while it was being meshed.
     pub(super) to_abandon: Vec<RequestId>,
 }
@@ -131,19 +135,16 @@ impl<M: MeshData> Swaps<M> {
     }
 
     pub(super) fn begin_frame(&mut self) {
-        self.swapped_series.clear();
+        self.swapped = 0;
     }
 
     /// Makes the swaps that are ready, and returns whether there were any. None is pending during a pause.
     pub(super) fn swap_ready(&mut self, leaves: &mut Leaves) -> bool {
         let mut pending = mem::take(&mut self.pending);
         let count = pending.len();
-        let mut last_series = None;
+        let mut held_up_series = None;
         pending.retain_mut(|(swap, seen)| {
-            // One of a series for each update, so that no frame has too many meshes to swap.
-            if last_series.replace(swap.series) == Some(swap.series)
-                || self.swapped_series.contains(&swap.series)
-            {
+            if held_up_series == Some(swap.series) || self.swapped >= SWAPPED_A_FRAME {
                 return true;
             }
             // Within a plan, a leaf that is ready stays so.
@@ -152,8 +153,10 @@ impl<M: MeshData> Swaps<M> {
             *seen += awaited.skip(*seen).take_while(is_ready).count();
             let is_whole = *seen == swap.new.len() + swap.beside.len();
             if is_whole {
-                self.swapped_series.push(swap.series);
+                self.swapped += swap.old.len() + swap.new.len();
                 self.swap(swap, leaves);
+            } else {
+                held_up_series = Some(swap.series);
             }
             !is_whole
         });
