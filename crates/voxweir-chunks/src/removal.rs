@@ -24,14 +24,6 @@ impl<K: Eq + Hash, T> ChunkStore<K, T> {
         Some(self.remove_at(self.slots.find(key)?.0).1)
     }
 
-    /// As [`remove`](Self::remove), but a shared chunk comes back as a snapshot even if no other is left.
-    /// That touches none of its memory, so it is the quick way to have another thread free it.
-    #[track_caller]
-    pub fn remove_as_is(&mut self, key: &K) -> Option<Removed<T>> {
-        self.owner.assert_current_thread();
-        Some(Removed::of(self.slots.remove(self.slots.find(key)?.0).1))
-    }
-
     /// Removes every key for which `keep` returns `false`, as [`remove`](Self::remove) would.
     ///
     /// `keep` sees each key once, in no particular order, with its chunk, or with `None` if it is lent.
@@ -97,16 +89,11 @@ impl<K: Eq + Hash, T> ChunkStore<K, T> {
     fn remove_at(&mut self, index: usize) -> (K, Removed<T>) {
         let (key, mut payload) = self.slots.remove(index);
         payload.own_if_unshared();
-        (key, Removed::of(payload))
-    }
-}
-
-impl<T> Removed<T> {
-    fn of<A>(payload: Payload<T, A>) -> Self {
-        match payload {
-            Payload::Owned(_, payload) => Self::Owned(payload),
-            Payload::Shared(revision, payload) => Self::Shared(Snapshot::new(payload, revision)),
-            Payload::Absent(_) => Self::Lent,
-        }
+        let removed = match payload {
+            Payload::Owned(_, payload) => Removed::Owned(payload),
+            Payload::Shared(revision, payload) => Removed::Shared(Snapshot::new(payload, revision)),
+            Payload::Absent(_) => Removed::Lent,
+        };
+        (key, removed)
     }
 }

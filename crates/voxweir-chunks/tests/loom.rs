@@ -58,9 +58,6 @@ fn an_edit_of_a_chunk_that_came_shared_races_its_other_holder() {
         let in_place = store.edit_in_place(&0).is_some();
         assert_eq!(store.edit(&0).unwrap().0.replace(2), 3);
         reader.join().unwrap();
-        drop(store.snapshot(&0));
-        let removed = store.remove_as_is(&0);
-        assert!(matches!(removed, Some(Removed::Shared(last)) if last.0.get() == 2));
         in_place
     });
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 
-use voxweir_chunks::Snapshot;
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, Lane, Request};
 use voxweir_voxel::{
@@ -17,7 +16,7 @@ use crate::haste::Haste;
 use crate::plan::{Plan, Planner, Progress};
 use crate::saving::{Batch, Purpose};
 use crate::sync::Arc;
-use crate::voxels::Voxels;
+use crate::voxels::{PlainChunk, Voxels};
 
 /// A plan takes as long as hundreds of meshes, so it holds up neither the streamer nor the pool.
 pub(crate) const PLAN_LANE: Lane = Lane::Custom(0);
@@ -121,7 +120,7 @@ pub(crate) struct CoarseJob {
 }
 
 pub(crate) enum CoarseSource {
-    FullDetail(Result<Snapshot<Chunk>, Chunk>),
+    FullDetail(PlainChunk),
     Patches(Vec<Input>),
     /// The chunk, from the storage's views.
     Recalled(Chunk),

@@ -4,17 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use hashbrown::HashMap;
-use voxweir_chunks::{ChunkStore, Removed};
+use voxweir_chunks::{ChunkStore, Snapshot};
 use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
 use crate::protocol::{ChunkNews, Content, Order, Orders};
 use crate::touched::Touched;
-use crate::voxels::Voxels;
+use crate::voxels::{PlainChunk, Voxels};
 
 pub(crate) struct Resident<G> {
+    /// The chunks that have been held or edited since they came.
     pub(crate) store: ChunkStore<ChunkKey, Chunk>,
+    /// The rest, which are only read. A flight brings and drops hundreds in a frame, and each step in a
+    /// table is a cache miss, so they are spared the store's flags and its order of use.
+    seen: HashMap<ChunkKey, PlainChunk>,
     pub(crate) occupancy: Occupancy<G>,
     /// The full-detail chunks that have changed since the last commit, if the world has readers.
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
@@ -29,7 +33,7 @@ pub(crate) struct Resident<G> {
     /// The full-detail chunks, and their bytes. The streamer counts the coarse ones.
     count: usize,
     bytes: usize,
-    /// How many chunks the store has been sized for.
+    /// How many chunks `seen` has been sized for.
     room: usize,
 }
 
@@ -52,6 +56,7 @@ impl<G: BaseWorld> Resident<G> {
     pub(crate) fn new(occupancy: Occupancy<G>) -> Self {
         Self {
             store: ChunkStore::new(),
+            seen: HashMap::new(),
             occupancy,
             changed: None,
             claims: HashMap::new(),
@@ -65,19 +70,35 @@ impl<G: BaseWorld> Resident<G> {
         }
     }
 
-    /// Sizes the store before it fills. Doubling one that holds a whole view takes milliseconds, and
+    /// Sizes the table before it fills. Doubling one that holds a whole view takes milliseconds, and
     /// enlarging an empty one next to nothing.
     pub(crate) fn make_room_for(&mut self, chunks: usize) {
-        if chunks > self.room {
-            self.room = 2 * chunks;
-            self.store
-                .reserve(self.room.saturating_sub(self.store.len()));
+        // With half of it free, a table clears its tombstones in place and never doubles.
+        if 2 * chunks > self.room {
+            self.room = 3 * chunks;
+            self.seen.reserve(self.room.saturating_sub(self.seen.len()));
         }
+    }
+
+    /// Puts a chunk that is loaded where it can be edited. Returns whether it is loaded.
+    pub(crate) fn make_editable(&mut self, key: ChunkKey) -> bool {
+        if self.store.contains_key(&key) {
+            return true;
+        }
+        let chunk = self.seen.remove(&key);
+        chunk.map(|chunk| self.put_in_store(key, chunk)).is_some()
+    }
+
+    fn put_in_store(&mut self, key: ChunkKey, chunk: PlainChunk) {
+        match chunk {
+            PlainChunk::Shared(shared) => self.store.insert_shared(key, shared),
+            PlainChunk::Own(own) => self.store.insert(key, own),
+        };
     }
 
     /// Keeps a chunk until it is released. One that is known to be air is there at once.
     pub(crate) fn hold<O>(&mut self, key: ChunkKey, haste: Haste, orders: &mut Orders<O>) {
-        let is_loaded = self.store.contains_key(&key);
+        let is_loaded = self.make_editable(key);
         let claim = self.claims.entry(key).or_insert_with(|| Claim {
             holds: 0,
             haste,
@@ -122,7 +143,7 @@ impl<G: BaseWorld> Resident<G> {
             self.remove(key, bytes, orders);
             return Arrival::Nothing;
         }
-        let is_loaded = self.store.contains_key(&key);
+        let is_loaded = self.store.contains_key(&key) || self.seen.contains_key(&key);
         match news.content {
             Content::Loaded(voxels) if !is_loaded || key.level() > 0 => {
                 self.insert(key, voxels);
@@ -138,10 +159,11 @@ impl<G: BaseWorld> Resident<G> {
 
     fn insert(&mut self, key: ChunkKey, voxels: Voxels) {
         let bytes = voxels.plain_bytes();
-        match voxels.into_shared() {
-            Ok(shared) => self.store.insert_shared(key, shared),
-            Err(chunk) => self.store.insert(key, chunk),
-        };
+        if self.claims.contains_key(&key) {
+            self.put_in_store(key, voxels.into_plain());
+        } else {
+            self.seen.insert(key, voxels.into_plain());
+        }
         self.failed.remove(&key);
         if key.level() == 0 {
             self.count += 1;
@@ -153,14 +175,17 @@ impl<G: BaseWorld> Resident<G> {
     /// Measuring a chunk would cost three cache misses, so the streamer gives its `bytes` when it can.
     fn remove<O>(&mut self, key: ChunkKey, bytes: Option<usize>, orders: &mut Orders<O>) {
         self.failed.remove(&key);
-        let bytes = match self.store.remove_as_is(&key) {
-            None | Some(Removed::Lent) => return,
-            Some(Removed::Owned(chunk)) => chunk.heap_bytes(),
-            Some(Removed::Shared(chunk)) => {
-                let bytes = bytes.unwrap_or_else(|| chunk.heap_bytes());
-                orders.spent_chunks.push(chunk);
+        let bytes = match self.seen.remove(&key) {
+            Some(PlainChunk::Shared(shared)) => {
+                let bytes = bytes.unwrap_or_else(|| shared.heap_bytes());
+                orders.spent_chunks.push(shared);
                 bytes
             }
+            Some(PlainChunk::Own(own)) => own.heap_bytes(),
+            None => match self.store.get(&key).map(Chunk::heap_bytes) {
+                Some(bytes) => self.store.remove(&key).map_or(0, |_| bytes),
+                None => return,
+            },
         };
         if key.level() == 0 {
             self.count -= 1;
@@ -233,9 +258,22 @@ impl<G: BaseWorld> Resident<G> {
 
     /// The chunk, if it is loaded or known to be air.
     pub(crate) fn known(&self, key: ChunkKey) -> Option<&Chunk> {
-        self.store
-            .get(&key)
-            .or_else(|| self.occupancy.is_air(key).then_some(&Chunk::AIR))
+        let seen = || self.seen.get(&key).map(PlainChunk::get);
+        let air = || self.occupancy.is_air(key).then_some(&Chunk::AIR);
+        self.store.get(&key).or_else(seen).or_else(air)
+    }
+
+    pub(crate) fn snapshot(&mut self, key: ChunkKey) -> Option<Snapshot<Chunk>> {
+        match self.seen.get(&key) {
+            Some(PlainChunk::Shared(shared)) => Some(shared.clone()),
+            Some(PlainChunk::Own(own)) => Some(Snapshot::detached(own.clone())),
+            None => self.store.snapshot(&key),
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (ChunkKey, &Chunk)> {
+        let seen = self.seen.iter().map(|(key, chunk)| (key, chunk.get()));
+        (self.store.iter().chain(seen)).map(|(&key, chunk)| (key, chunk))
     }
 
     pub(crate) fn count(&self) -> usize {

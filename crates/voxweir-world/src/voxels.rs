@@ -78,11 +78,10 @@ impl Voxels {
         }
     }
 
-    /// The plain form, or else a chunk of the caller's own.
-    pub(crate) fn into_shared(self) -> Result<Snapshot<Chunk>, Chunk> {
+    pub(crate) fn into_plain(self) -> PlainChunk {
         match self.plain {
-            Some(plain) => Ok(plain),
-            None => Err(self.read(&mut Scratch::default()).clone()),
+            Some(plain) => PlainChunk::Shared(plain),
+            None => PlainChunk::Own(self.read(&mut Scratch::default()).clone()),
         }
     }
 
@@ -110,6 +109,22 @@ impl Voxels {
             (Some(plain), _) => plain.may_hold(block),
             (None, Some(compressed)) => compressed.may_hold(block),
             (None, None) => self.uniform == Some(block),
+        }
+    }
+}
+
+/// A chunk that can be read as it is.
+pub(crate) enum PlainChunk {
+    Shared(Snapshot<Chunk>),
+    /// It is all one block, or has been decompressed.
+    Own(Chunk),
+}
+
+impl PlainChunk {
+    pub(crate) fn get(&self) -> &Chunk {
+        match self {
+            Self::Shared(shared) => shared,
+            Self::Own(own) => own,
         }
     }
 }

@@ -96,8 +96,7 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
         let base = self.base.chunk(job.key, &*self.blocks)?;
         let chunk = match &job.source {
             CoarseSource::FullDetail(chunk) => {
-                let chunk = chunk.as_deref().unwrap_or_else(|own| own);
-                return Ok((Patch::between(&base, chunk, blocks), None));
+                return Ok((Patch::between(&base, chunk.get(), blocks), None));
             }
             CoarseSource::Recalled(chunk) => chunk.clone(),
             CoarseSource::Patches(inputs) => {

@@ -93,7 +93,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 let chunk = self.loading.voxels(key).cloned();
                 self.loading.release(key, Hold::Pyramid, requests);
                 match chunk {
-                    Some(chunk) => return Some((0, CoarseSource::FullDetail(chunk.into_shared()))),
+                    Some(chunk) => return Some((0, CoarseSource::FullDetail(chunk.into_plain()))),
                     // Its failure has been reported. It must not hide the edits around it.
                     None => _ = self.pyramid.finish(key, 0, None),
                 }

@@ -125,7 +125,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let is_small = changes.len() <= MOST_APPLIED_AT_ONCE;
         for (key, change) in changes {
             let can_apply = is_small
-                && self.resident.store.get(&key).is_some()
+                && self.resident.make_editable(key)
                 && !self.pending.holds(key)
                 && !matches!(change, Change::Parked(_))
                 && !self.history.is_backed_up()

@@ -85,7 +85,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
 
     /// Every chunk in memory that [`chunk`](Self::chunk) gives, in no particular order.
     pub fn resident_chunks(&self) -> impl Iterator<Item = (ChunkKey, &Chunk)> {
-        self.resident.store.iter().map(|(&key, chunk)| (key, chunk))
+        self.resident.iter()
     }
 
     /// The chunks that the viewers want drawn, other than those known to be air or buried, in no

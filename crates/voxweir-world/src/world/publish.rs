@@ -22,7 +22,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// chunks that are loaded or edited, and sees nothing from before the next commit.
     pub fn reader(&mut self) -> WorldReader {
         let publishing = self.publishing.get_or_insert_with(|| {
-            let loaded = self.resident.store.keys().copied();
+            let loaded = self.resident.iter().map(|(key, _)| key);
             let edited = self.resident.occupancy.edited.members();
             let keys = loaded.chain(edited).chain(self.pending.keys());
             self.resident.changed = Some(keys.filter(|key| key.level() == 0).collect());
@@ -60,10 +60,11 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             self.resident.changed = None;
             return Ok(0);
         };
-        let occupancy = &self.resident.occupancy;
-        while let Some(key) = changed.pop_first() {
+        for key in std::mem::take(changed) {
             let is_pending = self.pending.holds(key);
-            if !is_pending && let Some(chunk) = self.resident.store.snapshot(&key) {
+            let chunk = (!is_pending).then(|| self.resident.snapshot(key)).flatten();
+            let occupancy = &self.resident.occupancy;
+            if let Some(chunk) = chunk {
                 map.insert(key, CommittedChunk(Some(chunk)));
             } else if occupancy.base.is_known_air(key) && (is_pending || !occupancy.is_air(key)) {
                 map.insert(key, CommittedChunk(None));
