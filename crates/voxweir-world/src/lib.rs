@@ -61,6 +61,7 @@
 
 #![forbid(unsafe_code)]
 
+mod backlog;
 mod coarse;
 mod edits;
 mod error;
@@ -81,6 +82,7 @@ mod reader;
 mod resident;
 mod saving;
 mod shared_blocks;
+mod stacks;
 mod stage;
 mod stats;
 mod storage_worker;

@@ -85,7 +85,10 @@ impl<G: BaseWorld, M: Mesher> Link<G, M> {
     }
 
     pub(crate) fn pop_report(&mut self) -> Option<Report> {
-        let report = self.reports.list.pop_front()?;
+        let report = self
+            .reports
+            .list
+            .pop_front(&mut self.orders.spent_reports)?;
         self.errands -= usize::from(matches!(report, Report::Ran(..)));
         Some(report)
     }

@@ -12,6 +12,7 @@ use voxweir_mesh::SwapGroup;
 use voxweir_scheduler::{Request, SchedulerStats};
 use voxweir_voxel::{BlockBox, BlockRegistry, Chunk, ChunkKey};
 
+use crate::backlog::Backlog;
 use crate::error::Failure;
 use crate::exchange::Parcel;
 use crate::haste::Haste;
@@ -54,9 +55,11 @@ pub(crate) struct Orders<O> {
     pub(crate) wants_views_cached: bool,
     /// How many parcels have been sent, this one included.
     pub(crate) number: u64,
-    /// The streamer frees these two, since the main thread might wait for a worker's allocator.
+    /// The streamer frees these, since the main thread might wait for a worker's allocator.
     pub(crate) spent_meshes: Vec<O>,
     pub(crate) spent_chunks: Vec<Snapshot<Chunk>>,
+    /// They are no reason to wake it.
+    pub(crate) spent_reports: Vec<VecDeque<Report>>,
 }
 
 pub(crate) enum Report {
@@ -88,7 +91,7 @@ pub(crate) enum Content {
 }
 
 pub(crate) struct Reports<O> {
-    pub(crate) list: VecDeque<Report>,
+    pub(crate) list: Backlog<Report>,
     pub(crate) groups: Vec<SwapGroup<O>>,
     /// The registry, if it has changed. It has every block of these chunks and meshes.
     pub(crate) blocks: Option<Arc<BlockRegistry>>,
@@ -141,6 +144,7 @@ impl<O> Default for Orders<O> {
             number: 0,
             spent_meshes: Vec::new(),
             spent_chunks: Vec::new(),
+            spent_reports: Vec::new(),
         }
     }
 }
@@ -149,6 +153,7 @@ impl<O> Parcel for Orders<O> {
     fn take_from(&mut self, later: &mut Self) {
         move_all(&mut self.list, &mut later.list);
         move_all(&mut self.spent_chunks, &mut later.spent_chunks);
+        move_all(&mut self.spent_reports, &mut later.spent_reports);
         // Otherwise they wait where they are, which keeps their number bounded.
         if self.spent_meshes.is_empty() {
             mem::swap(&mut self.spent_meshes, &mut later.spent_meshes);
@@ -170,7 +175,7 @@ impl<O> Parcel for Orders<O> {
 impl<O> Default for Reports<O> {
     fn default() -> Self {
         Self {
-            list: VecDeque::new(),
+            list: Backlog::default(),
             groups: Vec::new(),
             blocks: None,
             status: None,
@@ -187,11 +192,7 @@ impl<O> Reports<O> {
 
 impl<O> Parcel for Reports<O> {
     fn take_from(&mut self, later: &mut Self) {
-        if self.list.is_empty() {
-            mem::swap(&mut self.list, &mut later.list);
-        } else {
-            self.list.append(&mut later.list);
-        }
+        self.list.append(&mut later.list);
         move_all(&mut self.groups, &mut later.groups);
         self.blocks = later.blocks.take().or(self.blocks.take());
         self.status = later.status.take().or(self.status);

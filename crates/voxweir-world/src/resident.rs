@@ -10,15 +10,15 @@ use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
 use crate::protocol::{ChunkNews, Content, Order, Orders};
+use crate::stacks::Stacks;
 use crate::touched::Touched;
 use crate::voxels::{PlainChunk, Voxels};
 
 pub(crate) struct Resident<G> {
     /// The chunks that have been held or edited since they came.
     pub(crate) store: ChunkStore<ChunkKey, Chunk>,
-    /// The rest, which are only read. A flight brings and drops hundreds in a frame, and each step in a
-    /// table is a cache miss, so they are spared the store's flags and its order of use.
-    seen: HashMap<ChunkKey, PlainChunk>,
+    /// The rest, which are only read. A flight brings and drops hundreds in a frame.
+    seen: Stacks<PlainChunk>,
     pub(crate) occupancy: Occupancy<G>,
     /// The full-detail chunks that have changed since the last commit, if the world has readers.
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
@@ -33,8 +33,6 @@ pub(crate) struct Resident<G> {
     /// The full-detail chunks, and their bytes. The streamer counts the coarse ones.
     count: usize,
     bytes: usize,
-    /// How many chunks `seen` has been sized for.
-    room: usize,
 }
 
 /// What is known of a chunk that is held.
@@ -56,7 +54,7 @@ impl<G: BaseWorld> Resident<G> {
     pub(crate) fn new(occupancy: Occupancy<G>) -> Self {
         Self {
             store: ChunkStore::new(),
-            seen: HashMap::new(),
+            seen: Stacks::default(),
             occupancy,
             changed: None,
             claims: HashMap::new(),
@@ -66,18 +64,11 @@ impl<G: BaseWorld> Resident<G> {
             is_cut_off: false,
             count: 0,
             bytes: 0,
-            room: 0,
         }
     }
 
-    /// Sizes the table before it fills. Doubling one that holds a whole view takes milliseconds, and
-    /// enlarging an empty one next to nothing.
     pub(crate) fn make_room_for(&mut self, chunks: usize) {
-        // With half of it free, a table clears its tombstones in place and never doubles.
-        if 2 * chunks > self.room {
-            self.room = 3 * chunks;
-            self.seen.reserve(self.room.saturating_sub(self.seen.len()));
-        }
+        self.seen.make_room_for(chunks);
     }
 
     /// Puts a chunk that is loaded where it can be edited. Returns whether it is loaded.
@@ -85,7 +76,7 @@ impl<G: BaseWorld> Resident<G> {
         if self.store.contains_key(&key) {
             return true;
         }
-        let chunk = self.seen.remove(&key);
+        let chunk = self.seen.remove(key);
         chunk.map(|chunk| self.put_in_store(key, chunk)).is_some()
     }
 
@@ -143,7 +134,7 @@ impl<G: BaseWorld> Resident<G> {
             self.remove(key, bytes, orders);
             return Arrival::Nothing;
         }
-        let is_loaded = self.store.contains_key(&key) || self.seen.contains_key(&key);
+        let is_loaded = self.store.contains_key(&key) || self.seen.get(key).is_some();
         match news.content {
             Content::Loaded(voxels) if !is_loaded || key.level() > 0 => {
                 self.insert(key, voxels);
@@ -175,7 +166,7 @@ impl<G: BaseWorld> Resident<G> {
     /// Measuring a chunk would cost three cache misses, so the streamer gives its `bytes` when it can.
     fn remove<O>(&mut self, key: ChunkKey, bytes: Option<usize>, orders: &mut Orders<O>) {
         self.failed.remove(&key);
-        let bytes = match self.seen.remove(&key) {
+        let bytes = match self.seen.remove(key) {
             Some(PlainChunk::Shared(shared)) => {
                 let bytes = bytes.unwrap_or_else(|| shared.heap_bytes());
                 orders.spent_chunks.push(shared);
@@ -258,13 +249,13 @@ impl<G: BaseWorld> Resident<G> {
 
     /// The chunk, if it is loaded or known to be air.
     pub(crate) fn known(&self, key: ChunkKey) -> Option<&Chunk> {
-        let seen = || self.seen.get(&key).map(PlainChunk::get);
+        let seen = || self.seen.get(key).map(PlainChunk::get);
         let air = || self.occupancy.is_air(key).then_some(&Chunk::AIR);
         self.store.get(&key).or_else(seen).or_else(air)
     }
 
     pub(crate) fn snapshot(&mut self, key: ChunkKey) -> Option<Snapshot<Chunk>> {
-        match self.seen.get(&key) {
+        match self.seen.get(key) {
             Some(PlainChunk::Shared(shared)) => Some(shared.clone()),
             Some(PlainChunk::Own(own)) => Some(Snapshot::detached(own.clone())),
             None => self.store.snapshot(&key),
@@ -273,7 +264,7 @@ impl<G: BaseWorld> Resident<G> {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (ChunkKey, &Chunk)> {
         let seen = self.seen.iter().map(|(key, chunk)| (key, chunk.get()));
-        (self.store.iter().chain(seen)).map(|(&key, chunk)| (key, chunk))
+        (self.store.iter().map(|(&key, chunk)| (key, chunk))).chain(seen)
     }
 
     pub(crate) fn count(&self) -> usize {

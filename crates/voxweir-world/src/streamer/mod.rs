@@ -98,6 +98,7 @@ impl<G: BaseWorld, M: Mesher> Streamer<G, M> {
 
     fn obey(&mut self, orders: &mut Orders<M::Output>, reports: &mut Reports<M::Output>) {
         orders.spent_chunks.clear();
+        orders.spent_reports.clear();
         for mesh in orders.spent_meshes.drain(..) {
             self.requests.scheduler.return_buffer(mesh);
         }

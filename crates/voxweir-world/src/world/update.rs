@@ -48,7 +48,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             self.link.orders.frame = Some(budget.mesh_bytes);
         }
         self.trade();
-        let most_unread = self.link.reports.list.len() * 31 / 32;
+        let most_unread = self.link.reports.list.len() * 15 / 16;
         loop {
             self.has_work_left = self.work_one_round(false);
             // A plan brings chunks in bursts. If nothing waits for them, they are spread over a few frames.
