@@ -24,7 +24,6 @@ use voxweir_voxel::ChunkKey;
 use self::group::{Change, Group, Spent};
 use self::lane::Lane;
 use self::ledger::{Ledger, Totals};
-use self::pace::Pace;
 use self::residents::Residents;
 pub(crate) use self::store::{Haste, MeshStore, Occupancy, Refusal};
 use crate::scene::Scene;
@@ -60,7 +59,6 @@ pub(crate) struct Streamer<S: MeshStore> {
     pub(crate) spent: Spent,
     last_number: u64,
     jam: Jam,
-    pace: Pace,
     /// The meshes that have been swapped in.
     pub(crate) uploaded_meshes: u64,
 }
@@ -76,7 +74,6 @@ impl<S: MeshStore> Streamer<S> {
             spent: Spent::default(),
             last_number: 0,
             jam: Jam::None,
-            pace: Pace::default(),
             uploaded_meshes: 0,
         }
     }
@@ -86,7 +83,6 @@ impl<S: MeshStore> Streamer<S> {
             return;
         }
         self.last_number += 1;
-        self.pace.load += changes.len();
         let is_urgent = changes.is_urgent();
         let enter = |change: &Change| self.ledger.enter(change, &mut self.scene);
         let mut group = Group::new(self.last_number, changes.into_iter(), is_urgent, enter);
@@ -118,7 +114,6 @@ impl<S: MeshStore> Streamer<S> {
             is_due.then_some((lane, turn.staged))
         }) {
             allowances[lane] = allowances[lane].saturating_sub(changes);
-            self.pace.load += changes;
             self.lanes[lane].in_flight.pop_front();
             let steps = self.lanes[lane].steps.range(..changes);
             self.ledger.close(steps.clone());
@@ -134,7 +129,7 @@ impl<S: MeshStore> Streamer<S> {
         let is_tight = room.free() < needed + room.cap / 2;
         let share = match self.ledger.totals.unstaged_meshes {
             1.. if !is_tight => pace::frees_while_staging(replaced, most),
-            _ => self.pace.share(replaced, most),
+            _ => pace::share(replaced, most),
         };
         self.residents.free_replaced(share, store, &mut self.scene);
     }

@@ -4,7 +4,7 @@ use tracing::trace_span;
 
 use super::group::{Change, bytes_of};
 use super::lane::Step;
-use super::{Halt, Haste, Jam, MeshStore, ORDINARY, Refusal, Streamer, URGENT};
+use super::{Halt, Haste, Jam, MeshStore, ORDINARY, Refusal, Streamer, URGENT, pace};
 use crate::RenderError;
 
 /// What a lane may still stage in this frame.
@@ -21,8 +21,7 @@ impl<S: MeshStore> Streamer<S> {
     pub(crate) fn stage(&mut self, store: &mut S, max_changes: usize) -> Result<(), RenderError> {
         let changes = max_changes.max(1);
         (self.residents).move_lodgers(changes, store, &mut self.scene, &mut self.spent)?;
-        let share = self.pace.share(self.ledger.totals.unstaged_meshes, changes);
-        self.pace.end_frame();
+        let share = pace::share(self.ledger.totals.unstaged_meshes, changes);
         if self.jam == Jam::Stalled {
             return Ok(());
         }

@@ -14,7 +14,7 @@ use crate::octree_set::OctreeSet;
 /// walls that a later plan takes away again, so a large wave saves meshing. A small one shows
 /// sooner. So the nearest has about this many meshes, and each of the next twice the last one's.
 const FIRST_WAVE: usize = 192;
-const LARGEST_WAVE: usize = 512;
+const LARGEST_WAVE: usize = 384;
 
 /// Names a wave from one plan to the next. A wave takes in no newcomer, or in a fast flight it
 /// might never be whole.

@@ -71,15 +71,16 @@ impl Leaf {
         }
     }
 
-    /// A wall that is not needed does no harm, so it is taken away only from a leaf that stays drawn.
     fn needs_mesh(&self) -> bool {
+        (self.is_stale || !self.closes_its_seams()) && !self.want.is_deferred
+    }
+
+    /// A wall that is not needed does no harm, so it is taken away only from a leaf that stays drawn.
+    fn has_wall_to_remove(&self) -> bool {
         let has_spare_wall = self
             .built
             .is_some_and(|built| built.seams != self.want.seams);
-        let is_outdated = self.is_stale
-            || !self.closes_its_seams()
-            || has_spare_wall && self.is_drawn && self.want.is_in_view;
-        is_outdated && !self.want.is_deferred
+        has_spare_wall && self.is_drawn && self.want.is_in_view && !self.want.is_deferred
     }
 
     /// A leaf that has been meshed, and lacks a wall, holds up a swap.
@@ -131,6 +132,8 @@ pub(super) struct Leaves {
     /// For each chunk that is awaited, a bit for each index at which a leaf has it as a neighbour.
     awaited: HashMap<ChunkKey, u32>,
     failed: BTreeSet<ChunkKey>,
+    /// Leaves that may have a wall to remove.
+    walled: BTreeSet<ChunkKey>,
     counts: Counts,
 }
 
@@ -207,6 +210,7 @@ impl Leaves {
     pub(super) fn remove(&mut self, key: ChunkKey) -> Option<Leaf> {
         let leaf = self.leaves.remove(&key)?;
         self.counts.count(&leaf, -1);
+        self.walled.remove(&key);
         self.leave_state(key, leaf.state);
         // When meshing is held back, skipped keys would pile up behind the head of a queue.
         for queue in &mut self.queues {
@@ -225,6 +229,8 @@ impl Leaves {
         change(leaf);
         if leaf.state == State::Done && leaf.needs_mesh() {
             leaf.state = State::Queued;
+        } else if leaf.state == State::Done && leaf.has_wall_to_remove() {
+            self.walled.insert(key);
         }
         let new = *leaf;
         self.counts.count(&old, -1);
@@ -284,6 +290,23 @@ impl Leaves {
                 };
             });
         }
+    }
+
+    /// Queues the leaves with needless walls, once no leaf is missing. In a flight that outruns the
+    /// workers, most would be replaced before that helped. Returns whether there were any.
+    pub(super) fn remove_walls_if_due(&mut self) -> bool {
+        let is_due = self.counts.missing == 0 && !self.walled.is_empty();
+        while is_due && let Some(key) = self.walled.pop_first() {
+            let leaf = self.leaves[&key];
+            if leaf.state == State::Done && leaf.has_wall_to_remove() {
+                self.set_state(key, State::Queued);
+            }
+        }
+        is_due
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.counts.busy == 0 && self.walled.is_empty()
     }
 
     /// Puts a leaf back in its queue, if it was taken out and given no other state.

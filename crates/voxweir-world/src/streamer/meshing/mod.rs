@@ -117,11 +117,11 @@ impl<M: Mesher> Meshing<M> {
         matches!(state, Some(State::Running { id, .. }) if id == request)
     }
 
-    /// Makes the swaps that are ready, after all else that is. Returns whether there were any.
+    /// Makes the swaps that are ready, after all else that is. Returns whether it did anything.
     pub(super) fn swap_ready<G: BaseWorld>(&mut self, requests: &mut Requests<G, M>) -> bool {
         let _span = trace_span!("make swaps").entered();
         let has_sent = self.send_all_but_swaps(requests);
-        self.swaps.swap_ready(&mut self.leaves) || has_sent
+        self.swaps.swap_ready(&mut self.leaves) | self.leaves.remove_walls_if_due() | has_sent
     }
 
     fn send_all_but_swaps<G: BaseWorld>(&mut self, requests: &mut Requests<G, M>) -> bool {
@@ -190,6 +190,6 @@ impl<M: Mesher> Meshing<M> {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.counts().busy == 0 && self.swaps.is_idle() && self.batches.is_idle()
+        self.leaves.is_idle() && self.swaps.is_idle() && self.batches.is_idle()
     }
 }
