@@ -9,6 +9,9 @@ use crate::{MeshData, Passages, Quad};
 
 const GROUPS: usize = Layer::ALL.len() * Face::ALL.len();
 
+/// A mesh of fewer quads keeps as large a buffer as one of this many would.
+const SMALL_MESH_QUADS: usize = 256;
+
 /// The pass in which a quad is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
@@ -142,6 +145,11 @@ impl QuadMesh {
 
     pub(crate) fn end_group(&mut self, layer: Layer, face: Face) {
         self.starts[group(layer, face) + 1] = self.quads.len() as u32;
+        // Otherwise every recycled buffer grows to the largest mesh, and thousands wait for a swap.
+        let is_last = group(layer, face) + 1 == GROUPS;
+        if is_last && self.quads.capacity() > 4 * self.quads.len().max(SMALL_MESH_QUADS) {
+            self.quads = self.quads.clone();
+        }
     }
 
     /// Every quad.

@@ -26,7 +26,7 @@ pub struct RendererOptions {
     pub max_upload_bytes_per_frame: u64,
     /// The most ordinary mesh changes staged in one frame, and as many urgent ones: 512 by default.
     /// Once a frame has swapped in this many, it starts no further ordinary group. A frame keeps to
-    /// as little as three eighths of this, unless a backlog builds up or an urgent group waits.
+    /// as little as a third of this, unless a backlog builds up or an urgent group waits.
     pub max_changes_per_frame: usize,
     /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
     /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).

@@ -32,7 +32,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("transfer", Allowance::Siblings(&["ring"])),
     (
         "render",
-        Allowance::Siblings(&["transfer", "bvh", "mesh", "voxel"]),
+        Allowance::Siblings(&["transfer", "mesh", "voxel"]),
     ),
     ("runtime", Allowance::WithoutGpu),
     ("split-queue", Allowance::Siblings(&[])),

@@ -3,11 +3,11 @@
 //! The world hands over its meshes in bursts. Spreading those out keeps frames even, and the pace
 //! rises with the backlog, so that a steady flood is still kept up with.
 
-/// How many of the things that wait one frame takes: a sixteenth of them, and at least three eighths of
+/// How many of the things that wait one frame takes: a sixteenth of them, and at least a third of
 /// its limit `most`. It also takes all that wait beyond eight times that limit.
 pub(super) fn share(waiting: usize, most: usize) -> usize {
     let excess = waiting.saturating_sub(most.saturating_mul(8));
-    (waiting.div_ceil(16).max(most.div_ceil(8) * 3)).max(excess)
+    (waiting.div_ceil(16).max(most.div_ceil(3))).max(excess)
 }
 
 /// After how many changes a frame swaps in no further group, when so many have been staged.

@@ -14,7 +14,10 @@ use crate::octree_set::OctreeSet;
 /// walls that a later plan takes away again, so a large wave saves meshing. A small one shows
 /// sooner. So the nearest has about this many meshes, and each of the next twice the last one's.
 const FIRST_WAVE: usize = 192;
-const LARGEST_WAVE: usize = 384;
+
+/// The largest has a sixty-fourth of the leaves, within these bounds. A frame takes in a wave whole.
+const WAVES_A_VIEW: usize = 64;
+const LARGEST_WAVE: [usize; 2] = [384, 1024];
 
 /// Names a wave from one plan to the next. A wave takes in no newcomer, or in a fast flight it
 /// might never be whole.
@@ -225,6 +228,8 @@ impl Transition {
 
     /// Gives each replacement a wave, and returns a swap for each wave.
     fn form_waves(&mut self, replacements: &mut [Replacement], drawn: &OctreeSet) -> Vec<Swap> {
+        let [least, most] = LARGEST_WAVE;
+        let largest = (self.entries.len() / WAVES_A_VIEW).clamp(least, most);
         for haste in [Haste::Early, Haste::Normal] {
             let (mut size, mut room) = (FIRST_WAVE, FIRST_WAVE);
             let mut next = Wave {
@@ -245,7 +250,7 @@ impl Transition {
                 }
                 if room == 0 {
                     next.number += 1;
-                    size = LARGEST_WAVE.min(2 * size);
+                    size = largest.min(2 * size);
                     room = size;
                 }
             }

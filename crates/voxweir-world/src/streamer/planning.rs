@@ -16,7 +16,7 @@ use crate::plan::{Plan, Planner, Step, Swap};
 
 /// While swaps are under way, a moving viewer goes this share of its detail distance between plans,
 /// since a new one would change some of them and so put them off.
-const LAG_SHARE: f64 = 0.25;
+const LAG_SHARE: f64 = 0.5;
 
 /// What the last plan has left for the next, even if no viewer moves.
 #[derive(Clone, Copy, PartialEq)]

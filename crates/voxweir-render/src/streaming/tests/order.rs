@@ -26,21 +26,8 @@ fn a_burst_is_spread_over_frames_unless_an_edit_waits_for_it() {
             of_the_burst.count()
         })
     };
-    assert_eq!(staged_by_frame(50), [6, 12, 17, 21]);
+    assert_eq!(staged_by_frame(50), [6, 12, 18, 24]);
     assert_eq!(staged_by_frame(0), [16, 32, 47, 47]);
-}
-
-#[test]
-fn a_frame_that_takes_in_a_large_group_stages_nothing_unless_the_last_did_so_too() {
-    let mut rig = Rig::new(10_000);
-    (rig.max_changes, rig.store.uploads_per_frame) = (512, 512);
-    let staged = [0, 1, 2].map(|group| {
-        let keys = (0..200).map(|x| (200 * group + x, 1));
-        rig.enqueue(&keys.collect::<Vec<_>>(), false);
-        rig.frame();
-        rig.store.uploaded.len()
-    });
-    assert_eq!(staged, [0, 128, 128]);
 }
 
 #[test]

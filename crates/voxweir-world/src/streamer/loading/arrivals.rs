@@ -12,7 +12,7 @@ use crate::voxels::Voxels;
 
 /// Coarse chunks keep their plain form for a while, since the meshes around them come soon after. This
 /// is enough for the rim of a view that is being filled, nearest first.
-const MOST_PLAIN_BYTES: usize = 8 << 20;
+const MOST_PLAIN_BYTES: usize = 12 << 20;
 
 impl Counts {
     fn count(&mut self, key: ChunkKey, voxels: &Voxels, sign: isize) {
