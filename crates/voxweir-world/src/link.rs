@@ -19,13 +19,15 @@ use crate::turnstile::Turnstile;
 /// How long a thread with no frames waits before the base world is asked again.
 const UNANSWERED_WAIT: Duration = Duration::from_millis(16);
 
+type WorldExchange<O> = Exchange<Orders<O>, Reports<O>>;
+
 /// Dropping it stops the streamer and its workers, once the errands that must finish have.
 pub(crate) struct Link<G: BaseWorld, M: Mesher> {
     pub(crate) orders: Orders<M::Output>,
     pub(crate) reports: Reports<M::Output>,
     /// The latest that has come, which may be ahead of the reports that have been read.
     pub(crate) status: Status,
-    exchange: Arc<Exchange<Orders<M::Output>, Reports<M::Output>>>,
+    exchange: Arc<WorldExchange<M::Output>>,
     streamer: Arc<Turnstile<Streamer<G, M>>>,
     /// `None` if the world is stepped.
     thread: Option<thread::JoinHandle<()>>,
