@@ -88,8 +88,8 @@ fn at_the_megabuffer_cap_the_view_shrinks_and_completes() {
 
 #[test]
 fn under_either_cap_far_detail_drops_first_and_the_user_is_told() {
-    for cap in ["--gpu-mib 2", "--ram-mib 20"] {
-        let view = "--size 16x9 --view-distance 2048 --detail-distance 96";
+    for cap in ["--gpu-mib 3", "--ram-mib 16"] {
+        let view = "--size 16x9 --view-distance 2048 --detail-distance 144";
         let output = Sandbox::new().output(&format!("render -o out.png --json {view} {cap}"));
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
         assert!(report["far_detail"].as_f64() < Some(1.0), "{report}");

@@ -13,6 +13,8 @@ use crate::voxels::Voxels;
 /// Coarse chunks keep their plain form for a while, since the meshes around them come soon after. This
 /// is enough for the rim of a view that is being filled, nearest first.
 const MOST_PLAIN_BYTES: usize = 12 << 20;
+/// A small view gets less, or that would be most of what a memory cap sees.
+const PLAIN_BYTES_A_CHUNK: usize = 512;
 
 impl Counts {
     fn count(&mut self, key: ChunkKey, voxels: &Voxels, sign: isize) {
@@ -111,7 +113,8 @@ impl<G: BaseWorld> Loading<G> {
 
     /// Leaves the oldest coarse chunks only their compressed form, or all of them if no mesh is to come.
     pub(in crate::streamer) fn drop_plain_voxels(&mut self, are_meshes_settled: bool) {
-        let most = MOST_PLAIN_BYTES * usize::from(!are_meshes_settled || !self.is_idle());
+        let most = MOST_PLAIN_BYTES.min(self.slots.len() * PLAIN_BYTES_A_CHUNK)
+            * usize::from(!are_meshes_settled || !self.is_idle());
         while (self.counts.plain_bytes > most || self.plain.len() > self.slots.len())
             && let Some(key) = self.plain.pop_front()
         {

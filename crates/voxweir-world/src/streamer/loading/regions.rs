@@ -15,9 +15,10 @@ use crate::sync::Arc;
 pub(super) const MOST_CHUNKS_A_JOB: usize = 16;
 
 /// A region is kept in case more of its chunks are asked for, as they are at the rim of a moving view.
-/// Past either limit the oldest goes, but for the newest few, however large.
+/// Past any of these limits the oldest goes, but for the newest few, however large.
 const MOST_KEPT: usize = 2048;
 const MOST_KEPT_BYTES: usize = 4 << 20;
+const KEPT_BYTES_A_REGION: usize = 1024;
 const ALWAYS_KEPT: usize = 16;
 
 pub(super) struct Regions<G: BaseWorld> {
@@ -180,8 +181,9 @@ impl<G: BaseWorld> Regions<G> {
 
     fn trim(&mut self) {
         let is_wanted = |region: &Region<_>| region.waiting.is_some();
+        let most_bytes = MOST_KEPT_BYTES.min(self.regions.len() * KEPT_BYTES_A_REGION);
         while self.kept.len() > MOST_KEPT
-            || self.bytes > MOST_KEPT_BYTES && self.kept.len() > ALWAYS_KEPT
+            || self.bytes > most_bytes && self.kept.len() > ALWAYS_KEPT
         {
             let Some(oldest) = self.kept.pop_front() else {
                 return;
