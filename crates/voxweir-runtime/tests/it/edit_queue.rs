@@ -36,7 +36,10 @@ fn drain(queue: &mut EditQueue, world: &mut CrampedWorld) -> Result<(), Rejected
 fn edits_that_are_handed_back_keep_their_order_and_a_rejection_ends_the_flush() {
     let (mut world, [red, green, blue]) = cramped_world();
     let mut queue = EditQueue::default();
-    for (tag, edit) in (1..).zip([set(red), set(green), Edit::Redo, set(blue)]) {
+    // Its chunk is not loaded, so it waits, and fills the world's room for edits.
+    let (position, block) = (BlockPos::new(100, 0, 0), red);
+    let far = Edit::Set { position, block };
+    for (tag, edit) in (1..).zip([far, set(green), Edit::Redo, set(blue)]) {
         queue.push(tag, edit).unwrap();
     }
     assert_eq!(queue.flush(&mut world, Duration::from_secs(60)), Ok(()));
