@@ -18,7 +18,7 @@ mod turnstile;
 use std::sync::Arc;
 use std::task::Waker;
 
-use loom::sync::atomic::{AtomicBool, Ordering};
+use loom::sync::Mutex;
 use loom::thread;
 use voxweir_voxel::{Block, BlockNames, BlockRegistry};
 
@@ -96,13 +96,13 @@ fn a_closed_streamer_has_taken_every_order_and_left_every_report() {
 #[test]
 fn a_job_that_ends_at_any_moment_of_a_round_is_collected() {
     explore(|| {
-        let has_ended = Arc::new(AtomicBool::new(false));
-        let polled = Arc::clone(&has_ended);
-        let (exchange, streamer) =
-            start(move || polled.swap(false, Ordering::Relaxed).then_some(7));
+        // As in the scheduler, a result is left under a lock of its own.
+        let result = Arc::new(Mutex::new(None));
+        let polled = Arc::clone(&result);
+        let (exchange, streamer) = start(move || polled.lock().unwrap().take());
         let waker = Waker::from(Arc::clone(&exchange));
         let worker = thread::spawn(move || {
-            has_ended.store(true, Ordering::Relaxed);
+            *result.lock().unwrap() = Some(7);
             waker.wake();
         });
         let mut reports = Vec::new();
