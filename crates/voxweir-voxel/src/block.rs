@@ -1,5 +1,8 @@
 //! Kinds of block.
 
+use crate::state::{StateName, canonical};
+use crate::{FaceSet, Form, Shape, Turn};
+
 /// A block's number in a [`BlockRegistry`](crate::BlockRegistry).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
@@ -28,32 +31,65 @@ impl BlockId {
     }
 }
 
-/// How much of what lies behind a block it hides.
+/// How much a block's faces hide of what lies behind them.
+///
+/// It says nothing of the block's [`Shape`]: a stone slab is opaque. [`Block::is_opaque_cube`] tells
+/// the blocks that hide all their neighbours' faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opacity {
     /// It has no faces and hides nothing, like air.
     Invisible,
     /// It has faces and is blended over what lies behind, like water.
     Translucent,
-    /// It hides every face that touches it.
+    /// It has faces that are not blended. As a cube without holes, it hides every face that touches it.
     Opaque,
 }
 
-/// What a kind of block is called, and how it looks.
+/// What a kind of block is called, how it looks, and what it does to light.
+///
+/// Each *state* of a block, such as a log along x, is a block of its own, named `log[axis=x]`. Names
+/// are kept in ASCII lower case, and the keys in brackets are sorted.
+///
+/// ```
+/// use voxweir_voxel::{Block, Face, Half, Shape, StairsCorner};
+///
+/// let stairs = Block::opaque("Stairs[half=top, facing=east]", [160, 130, 80])
+///     .with_shape(Shape::stairs(Face::PosX, Half::Top, StairsCorner::Straight));
+/// assert_eq!(stairs.name(), "stairs[facing=east,half=top]");
+/// assert_eq!((stairs.base_name(), stairs.state("half")), ("stairs", Some("top")));
+///
+/// let torch = Block::cut_out("torch", [255, 200, 90]).with_shape(Shape::torch()).with_emission([14, 12, 8]);
+/// assert_eq!(torch.light_opacity(), 0);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
     name: Box<str>,
+    base_name_len: usize,
+    shape: Shape,
     colour: [u8; 4],
     opacity: Opacity,
+    is_cut_out: bool,
+    has_inner_faces: bool,
+    emission: [u8; 3],
+    light_opacity: Option<u8>,
 }
 
 impl Block {
-    /// An opaque block of an sRGB colour. Names are kept in ASCII lower case.
+    /// An opaque cube of an sRGB colour.
     pub fn opaque(name: &str, [r, g, b]: [u8; 3]) -> Self {
         Self::new(name, [r, g, b, u8::MAX], Opacity::Opaque)
     }
 
-    /// A translucent block of an sRGB colour and an alpha.
+    /// An opaque cube whose texture has holes, like leaves. It hides no face of a neighbour.
+    pub fn cut_out(name: &str, colour: [u8; 3]) -> Self {
+        Self {
+            is_cut_out: true,
+            has_inner_faces: true,
+            ..Self::opaque(name, colour)
+        }
+    }
+
+    /// A translucent cube of an sRGB colour and an alpha.
     pub fn translucent(name: &str, colour: [u8; 4]) -> Self {
         Self::new(name, colour, Opacity::Translucent)
     }
@@ -69,10 +105,67 @@ impl Block {
     }
 
     fn new(name: &str, colour: [u8; 4], opacity: Opacity) -> Self {
+        let name = canonical(name);
         Self {
-            name: name.to_ascii_lowercase().into(),
+            base_name_len: StateName::parse(&name).base.len(),
+            name: name.into(),
+            shape: Shape::cube(),
             colour,
             opacity,
+            is_cut_out: false,
+            has_inner_faces: false,
+            emission: [0; 3],
+            light_opacity: None,
+        }
+    }
+
+    /// The same block in another shape.
+    #[must_use]
+    pub fn with_shape(self, shape: Shape) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// Makes a cut-out hide the faces of its own kind, as glass does.
+    #[must_use]
+    pub fn without_inner_faces(self) -> Self {
+        Self {
+            has_inner_faces: false,
+            ..self
+        }
+    }
+
+    /// Makes it give red, green and blue light.
+    ///
+    /// # Panics
+    /// If a level is above 15.
+    #[must_use]
+    pub fn with_emission(self, emission: [u8; 3]) -> Self {
+        assert!(
+            emission.iter().all(|&level| level <= 15),
+            "emission runs from 0 to 15"
+        );
+        Self { emission, ..self }
+    }
+
+    /// Sets how many levels light loses as it enters the block.
+    ///
+    /// # Panics
+    /// If that is above 15.
+    #[must_use]
+    pub fn with_light_opacity(mut self, levels: u8) -> Self {
+        assert!(levels <= 15, "light opacity runs from 0 to 15");
+        self.light_opacity = Some(levels);
+        self
+    }
+
+    /// The state that this one becomes, with its shape turned too. See
+    /// [`BlockRegistry::turned`](crate::BlockRegistry::turned) for the keys that change.
+    #[must_use]
+    pub fn turned(&self, turn: Turn) -> Self {
+        Self {
+            name: StateName::parse(&self.name).turned(turn).into(),
+            shape: self.shape.turned(turn),
+            ..self.clone()
         }
     }
 
@@ -81,13 +174,87 @@ impl Block {
         &self.name
     }
 
+    /// The name without its brackets, which all the states of a block share.
+    #[inline]
+    pub fn base_name(&self) -> &str {
+        &self.name[..self.base_name_len]
+    }
+
+    /// The keys and values in the name's brackets, sorted by key.
+    pub fn states(&self) -> impl Iterator<Item = (&str, &str)> {
+        let list = self.name[self.base_name_len..].trim_matches(['[', ']']);
+        list.split(',').filter_map(|pair| pair.split_once('='))
+    }
+
+    /// The value of one key in the name's brackets.
+    pub fn state(&self, key: &str) -> Option<&str> {
+        let found = self.states().find(|(own, _)| own.eq_ignore_ascii_case(key));
+        found.map(|(_, value)| value)
+    }
+
     /// Red, green and blue in sRGB, then alpha.
     pub fn colour(&self) -> [u8; 4] {
         self.colour
     }
 
-    /// How much it hides.
+    /// How much its faces hide.
+    #[inline]
     pub fn opacity(&self) -> Opacity {
         self.opacity
+    }
+
+    /// Its faces and colliders.
+    #[inline]
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// Whether it is a [cut-out](Self::cut_out).
+    #[inline]
+    pub fn is_cut_out(&self) -> bool {
+        self.is_cut_out
+    }
+
+    /// Whether two of it, side by side, both show the faces between them. Only a cut-out does.
+    #[inline]
+    pub fn has_inner_faces(&self) -> bool {
+        self.has_inner_faces
+    }
+
+    /// Whether it is an opaque cube without holes, which hides every face that touches it.
+    #[inline]
+    pub fn is_opaque_cube(&self) -> bool {
+        self.stops_sight() && self.shape.is_cube()
+    }
+
+    #[inline]
+    pub(crate) fn stops_sight(&self) -> bool {
+        self.opacity == Opacity::Opaque && !self.is_cut_out
+    }
+
+    /// The red, green and blue light that it gives, each from 0 to 15.
+    #[inline]
+    pub fn emission(&self) -> [u8; 3] {
+        self.emission
+    }
+
+    /// How many levels light loses as it enters, from 0 to 15. By default that is 15 for an opaque
+    /// cube, 1 for a translucent cube or a fluid, and 0 for all else.
+    #[inline]
+    pub fn light_opacity(&self) -> u8 {
+        self.light_opacity.unwrap_or_else(|| match self.form() {
+            Form::OpaqueCube => 15,
+            Form::TranslucentCube | Form::TranslucentFluid | Form::OpaqueFluid => 1,
+            _ => 0,
+        })
+    }
+
+    /// The full, opaque sides, through which no light passes either way.
+    #[inline]
+    pub fn light_stopping_sides(&self) -> FaceSet {
+        match self.stops_sight() {
+            true => self.shape.full_sides(),
+            false => FaceSet::EMPTY,
+        }
     }
 }

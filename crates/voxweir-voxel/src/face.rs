@@ -29,6 +29,12 @@ impl Face {
         Self::PosZ,
     ];
 
+    /// The face whose normal points along an axis (0, 1 or 2), or against it.
+    #[inline]
+    pub(crate) const fn along(axis: usize, is_positive: bool) -> Self {
+        Self::ALL[2 * axis + is_positive as usize]
+    }
+
     /// Twice the axis, plus one on the positive side.
     #[inline]
     pub const fn index(self) -> usize {
@@ -71,6 +77,9 @@ impl FaceSet {
     /// No face.
     pub const EMPTY: Self = Self(0);
 
+    /// All six faces.
+    pub const ALL: Self = Self(0b11_1111);
+
     /// This set and one more face.
     #[inline]
     #[must_use]
@@ -95,6 +104,14 @@ impl FaceSet {
     #[must_use]
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
+    }
+
+    /// The faces in the set, in [`Face::ALL`] order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = Face> {
+        Face::ALL
+            .into_iter()
+            .filter(move |&face| self.contains(face))
     }
 
     /// Whether every face of `other` is in this set.

@@ -88,7 +88,7 @@ pub trait Generator: Send + Sync + 'static {
     }
 
     /// Whether this chunk, and every finer chunk inside it, certainly has no face to see: all its
-    /// voxels are opaque, and so are those that touch it. A world draws such a chunk, and loads it
+    /// voxels are opaque cubes, and so are those that touch it. A world draws such a chunk, and loads it
     /// for a view, only when it is beside an edit or a viewer. This is asked often and must be quick;
     /// `false` is always a safe answer.
     fn is_buried(&self, key: ChunkKey) -> bool {

@@ -7,6 +7,7 @@
 //! This crate knows nothing of threads, meshes or files. A [`Generator`] makes chunks and a
 //! [`Storage`] keeps the edited ones. A [`Ray`] or a [`Sweep`] finds blocks through any lookup, and
 //! a [`Model`] is a sparse set of them. A [`Decorator`] adds structures to a generator's chunks.
+//! A [`Block`] has a [`Shape`], and a [`Turn`] turns shapes, states and models.
 //!
 //! ```
 //! use voxweir_voxel::{Block, BlockPos, BlockRegistry, Chunk, ChunkKey};
@@ -40,6 +41,7 @@ mod block;
 mod chunk;
 mod decoration;
 mod face;
+mod form;
 mod generator;
 mod key;
 mod model;
@@ -49,8 +51,11 @@ mod position;
 mod ray;
 mod registry;
 mod renumbering;
+mod shape;
+mod state;
 mod storage;
 mod sweep;
+mod turn;
 
 pub use attachment::{Attachment, AttachmentTooLarge};
 pub use base_world::{BaseError, BaseWorld, BlockNames};
@@ -58,13 +63,18 @@ pub use block::{Block, BlockId, Opacity};
 pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData, CompressedChunk};
 pub use decoration::{Decorated, DecoratedRegion, Decorator, Reach, Site};
 pub use face::{Face, FaceSet};
+pub use form::Form;
 pub use generator::{EmptyGenerator, Extent, Generator};
 pub use key::{ChunkKey, MAX_LEVEL};
 pub use model::{Model, ModelBuilder};
 pub use model_generator::ModelGenerator;
 pub use position::{BlockBox, BlockPos, COORDINATE_LIMIT, VoxelPos};
 pub use ray::{Ray, RayCast, RayHit};
-pub use registry::{BlockRegistry, RegistryError};
+pub use registry::{BlockRegistry, MissingState, RegistryError};
 pub use renumbering::Renumbering;
+pub use shape::{
+    Half, Presence, Shape, ShapeBox, ShapeBuilder, ShapeError, ShapeFace, StairsCorner,
+};
 pub use storage::{MemoryStorage, Storage, StorageError};
 pub use sweep::{Sweep, SweepCast, SweepHit};
+pub use turn::Turn;

@@ -7,7 +7,7 @@ use std::fmt;
 use hashbrown::HashMap;
 
 use crate::model_piece::{Draft, Piece};
-use crate::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey};
+use crate::{BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, MissingState, Turn};
 
 /// A fixed set of blocks, such as an imported file, to stamp into a world or to
 /// [use as one](crate::ModelGenerator).
@@ -75,6 +75,23 @@ impl Model {
             .filter_map(|key| Some(placed(key, self.pieces.get(&key)?)))
             .flatten()
             .filter(move |&(position, _)| blocks.contains(position))
+    }
+
+    /// The model, turned or mirrored about the middle of block (0, 0, 0), with each block in the
+    /// [state that it becomes](BlockRegistry::turned).
+    ///
+    /// # Errors
+    /// If the registry lacks one of those states.
+    pub fn turned(&self, turn: Turn, blocks: &BlockRegistry) -> Result<Self, MissingState> {
+        let mut states = vec![None; usize::from(self.highest_block.get()) + 1];
+        let turned = |(position, block): (BlockPos, BlockId)| {
+            let state = match &mut states[usize::from(block.get())] {
+                Some(state) => *state,
+                unknown => *unknown.insert(blocks.turned(block, turn)?),
+            };
+            Ok((turn.vector(position.to_array()).into(), state))
+        };
+        self.iter().map(turned).collect()
     }
 
     /// Lists whichever is fewer: the chunks of the box, or those of the model.

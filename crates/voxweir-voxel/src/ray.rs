@@ -1,5 +1,7 @@
 //! Ray casts over any block lookup.
 
+mod shapes;
+
 use crate::{BlockId, BlockPos, COORDINATE_LIMIT, Face};
 
 /// A half-line through the world.
@@ -17,7 +19,8 @@ pub struct RayHit {
     pub position: BlockPos,
     /// The block.
     pub block: BlockId,
-    /// The face that the ray entered by, or `None` if it started inside the block.
+    /// The face that the ray entered by, or `None` if it started inside the block. For a slanted face of
+    /// a shape, it is the side that is nearest to the way that it looks.
     pub face: Option<Face>,
     /// The distance from the ray's origin, in blocks.
     pub distance: f64,
@@ -54,29 +57,39 @@ impl Ray {
     }
 
     /// Visits the blocks along the ray in order, up to `max_distance`, until one `stops` it.
-    /// `block_at` answers `None` for a block that it does not know.
+    /// `block_at` answers `None` for a block that it does not know. Every block counts as a cube;
+    /// [`cast_shapes`](Self::cast_shapes) meets their real shapes.
     pub fn cast(
         self,
         max_distance: f64,
         mut block_at: impl FnMut(BlockPos) -> Option<BlockId>,
         mut stops: impl FnMut(BlockId) -> bool,
     ) -> RayCast {
+        self.walk(max_distance, |position, face, [distance, _]| {
+            let Some(block) = block_at(position) else {
+                return Some(RayCast::Unknown(position));
+            };
+            stops(block).then_some(RayCast::Hit(RayHit {
+                position,
+                block,
+                face,
+                distance,
+            }))
+        })
+    }
+
+    /// Gives `visit` each block's position, the face by which the ray enters it, and the distances at
+    /// which it enters and leaves, until there is an answer.
+    #[inline]
+    fn walk(
+        self,
+        max_distance: f64,
+        mut visit: impl FnMut(BlockPos, Option<Face>, [f64; 2]) -> Option<RayCast>,
+    ) -> RayCast {
         let mut cell = self.origin.map(|c| c.floor() as i32);
         let mut exits: [f64; 3] = std::array::from_fn(|axis| self.exit(axis, cell[axis]));
         let (mut distance, mut face) = (0.0, None);
         while distance <= max_distance && BlockPos::from(cell).is_within_limit() {
-            let position = BlockPos::from(cell);
-            let Some(block) = block_at(position) else {
-                return RayCast::Unknown(position);
-            };
-            if stops(block) {
-                return RayCast::Hit(RayHit {
-                    position,
-                    block,
-                    face,
-                    distance,
-                });
-            }
             let axis = (1..3).fold(0, |best, axis| {
                 if exits[axis] < exits[best] {
                     axis
@@ -84,6 +97,9 @@ impl Ray {
                     best
                 }
             });
+            if let Some(answer) = visit(cell.into(), face, [distance, exits[axis]]) {
+                return answer;
+            }
             let forward = self.direction[axis] > 0.0;
             distance = exits[axis];
             face = Some(Face::ALL[2 * axis + usize::from(!forward)]);

@@ -1,8 +1,12 @@
 //! The table from block numbers to blocks.
 
+mod states;
+
 use hashbrown::HashMap;
 
-use crate::{Block, BlockId, Opacity, Renumbering};
+pub use self::states::MissingState;
+use crate::state::canonical;
+use crate::{Block, BlockId, BlockPos, FaceSet, Form, Opacity, Renumbering};
 
 /// Why a block was not registered.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,7 +16,7 @@ pub enum RegistryError {
     #[error("cannot add block `{0}`: a world holds at most 65,536 kinds of block")]
     Full(String),
     /// A block that looks different has been registered under the name.
-    #[error("block `{0}` is already registered with another colour or opacity")]
+    #[error("block `{0}` is already registered with another colour, opacity, shape or light")]
     Conflict(String),
 }
 
@@ -24,6 +28,12 @@ pub enum RegistryError {
 pub struct BlockRegistry {
     blocks: Vec<Block>,
     by_name: HashMap<Box<str>, Entry>,
+    /// The states that have each base name. The registered ones come first, in the order of registering.
+    by_base_name: HashMap<Box<str>, Vec<BlockId>>,
+    /// Each block's form at full detail, and at the coarse levels.
+    forms: [Vec<Form>; 2],
+    /// The top of the highest collider of any shape but a cube or a fluid, if there has been such a shape.
+    pub(crate) tallest_model: Option<f32>,
     restyles: u64,
 }
 
@@ -44,12 +54,15 @@ impl BlockRegistry {
         Self {
             by_name: [(air.name().into(), entry)].into_iter().collect(),
             blocks: vec![air],
+            by_base_name: HashMap::new(),
+            forms: [vec![Form::Empty], vec![Form::Empty]],
+            tallest_model: None,
             restyles: 0,
         }
     }
 
     /// Adds a block, or finds it if it is there already. A block that was only remembered keeps its
-    /// number, and takes this colour and opacity.
+    /// number, and takes this look.
     ///
     /// # Errors
     /// If the registry is full, or a different block has been registered under the name.
@@ -57,6 +70,9 @@ impl BlockRegistry {
         let id = self.remember(&block)?;
         if self.get(id) != Some(&block) {
             return Err(RegistryError::Conflict(block.name().into()));
+        }
+        if !self.is_registered(id) {
+            self.rank_last_of_registered(&block, id);
         }
         if let Some(entry) = self.by_name.get_mut(block.name()) {
             entry.is_registered = true;
@@ -75,6 +91,7 @@ impl BlockRegistry {
             if !is_registered && known != block {
                 *known = block.clone();
                 self.restyles += 1;
+                self.note_look(id, block);
             }
             return Ok(id);
         }
@@ -85,7 +102,30 @@ impl BlockRegistry {
         self.by_name
             .insert(block.name().into(), Entry { id, is_registered });
         self.blocks.push(block.clone());
+        self.note_look(id, block);
+        if block.base_name() != block.name() {
+            self.by_base_name
+                .entry(block.base_name().into())
+                .or_default()
+                .push(id);
+        }
         Ok(id)
+    }
+
+    fn note_look(&mut self, id: BlockId, block: &Block) {
+        for (forms, form) in self
+            .forms
+            .iter_mut()
+            .zip([block.form(), block.coarse_form()])
+        {
+            forms.resize(self.blocks.len(), form);
+            forms[usize::from(id.get())] = form;
+        }
+        let shape = block.shape();
+        if !shape.is_cube() && shape.fluid_height().is_none() {
+            let tops = shape.colliders().iter().map(|collider| collider.max()[1]);
+            self.tallest_model = Some(tops.fold(self.tallest_model.unwrap_or(1.0), f32::max));
+        }
     }
 
     /// [Remembers](Self::remember) every block of another registry, and returns the way from its
@@ -98,10 +138,10 @@ impl BlockRegistry {
         numbers.collect()
     }
 
-    /// The block with this name, in any ASCII letter case.
+    /// The block with this name, in any ASCII letter case, and with its keys in any order.
     pub fn find(&self, name: &str) -> Option<BlockId> {
         self.by_name
-            .get(name.to_ascii_lowercase().as_str())
+            .get(canonical(name).as_str())
             .map(|entry| entry.id)
     }
 
@@ -124,6 +164,42 @@ impl BlockRegistry {
     #[inline]
     pub fn opacity(&self, id: BlockId) -> Opacity {
         self.get(id).map_or(Opacity::Opaque, Block::opacity)
+    }
+
+    /// Whether a block [is an opaque cube](Block::is_opaque_cube), as an unregistered one is.
+    #[inline]
+    pub fn is_opaque_cube(&self, id: BlockId) -> bool {
+        self.get(id).is_none_or(Block::is_opaque_cube)
+    }
+
+    /// How each block is drawn at a level of detail, indexed by its number.
+    #[inline]
+    pub fn forms(&self, level: u8) -> &[Form] {
+        &self.forms[usize::from(level > 0)]
+    }
+
+    /// The sides on which the block at a position [joins](Block::joins) its neighbours. `block_at`
+    /// answers `None` for a block that it does not know, and is asked only about sides that can join.
+    ///
+    /// # Errors
+    /// With the position of a neighbour that matters and is not known.
+    pub fn joins_at(
+        &self,
+        position: BlockPos,
+        block: &Block,
+        mut block_at: impl FnMut(BlockPos) -> Option<BlockId>,
+    ) -> Result<FaceSet, BlockPos> {
+        let mut joins = FaceSet::EMPTY;
+        for side in block.shape().joining_sides().iter() {
+            let beside = position.neighbour(side);
+            if beside.is_within_limit() {
+                let neighbour = self.get(block_at(beside).ok_or(beside)?);
+                if neighbour.is_none_or(|neighbour| block.joins(side, neighbour)) {
+                    joins = joins.with(side);
+                }
+            }
+        }
+        Ok(joins)
     }
 
     /// How often a block has taken another look. While this stays the same, a table that was made

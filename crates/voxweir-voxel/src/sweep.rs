@@ -1,5 +1,7 @@
 //! Swept boxes over any block lookup.
 
+mod shapes;
+
 use std::array::from_fn;
 
 use crate::{BlockBox, BlockId, BlockPos, COORDINATE_LIMIT, Face};
@@ -31,9 +33,11 @@ pub struct SweepHit {
     pub position: BlockPos,
     /// The block.
     pub block: BlockId,
-    /// The block's face that the box met. To rest the box there, take its coordinate from this face
-    /// and `position`: one worked out from `fraction` may be rounded to just inside the block.
+    /// The face that the box met, of the block or of one of its colliders.
     pub face: Face,
+    /// That face's coordinate along its axis. To rest the box there, use this: one worked out from
+    /// `fraction` may be rounded to just inside the block.
+    pub plane: f64,
     /// How much of the move the box can make: at least 0, and less than 1.
     pub fraction: f64,
 }
@@ -74,12 +78,41 @@ impl Sweep {
     /// `None` for a block that it does not know.
     ///
     /// The [`start_blocks`](Self::start_blocks) are not visited, so a box can leave a block that
-    /// was put on it. The cost follows the volume that is swept.
+    /// was put on it. The cost follows the volume that is swept. Every block counts as a cube;
+    /// [`cast_shapes`](Self::cast_shapes) meets their real shapes.
     pub fn cast(
         self,
         mut block_at: impl FnMut(BlockPos) -> Option<BlockId>,
         mut stops: impl FnMut(BlockId) -> bool,
     ) -> SweepCast {
+        let answer = self.walk(|entered, face, fraction| {
+            let mut unknown = None;
+            for position in positions(entered) {
+                match block_at(position) {
+                    Some(block) if stops(block) => {
+                        let plane =
+                            position.to_array()[face.axis()] + i32::from(face.is_positive());
+                        return Some(SweepCast::Hit(SweepHit {
+                            position,
+                            block,
+                            face,
+                            plane: plane.into(),
+                            fraction,
+                        }));
+                    }
+                    Some(_) => {}
+                    None => unknown = unknown.or(Some(position)),
+                }
+            }
+            unknown.map(SweepCast::Unknown)
+        });
+        answer.unwrap_or(SweepCast::Clear)
+    }
+
+    /// Gives `visit` the lowest and highest block of each layer that the box enters, the face by which it
+    /// does and the fraction of the move, until there is an answer.
+    #[inline]
+    fn walk<T>(self, mut visit: impl FnMut([[i32; 3]; 2], Face, f64) -> Option<T>) -> Option<T> {
         // The lowest and the highest block that the box overlaps.
         let mut corners = self.start_corners();
         let front = self.motion.map(|c| usize::from(c > 0.0));
@@ -94,14 +127,14 @@ impl Sweep {
             // The absolute value makes a zero positive.
             let fraction = entries[axis].abs();
             if fraction >= 1.0 {
-                return SweepCast::Clear;
+                return None;
             }
             corners[front[axis]][axis] += step[axis];
             for axis in 0..3 {
                 let back = 1 - front[axis];
                 while self.passes(back, axis, corners[back][axis]) <= fraction {
                     if corners[back][axis] == step[axis] * COORDINATE_LIMIT {
-                        return SweepCast::Clear;
+                        return None;
                     }
                     // Rounding must not let a very thin box pass between two slabs.
                     if corners[back][axis] == corners[front[axis]][axis] {
@@ -113,29 +146,8 @@ impl Sweep {
 
             let mut slab = corners;
             slab[1 - front[axis]][axis] = slab[front[axis]][axis];
-            let [low, high] = slab;
-            let mut unknown = None;
-            for y in low[1]..high[1] + 1 {
-                for z in low[2]..high[2] + 1 {
-                    for x in low[0]..high[0] + 1 {
-                        let position = BlockPos::new(x, y, z);
-                        match block_at(position) {
-                            Some(block) if stops(block) => {
-                                return SweepCast::Hit(SweepHit {
-                                    position,
-                                    block,
-                                    face: Face::ALL[2 * axis + 1 - front[axis]],
-                                    fraction,
-                                });
-                            }
-                            Some(_) => {}
-                            None => unknown = unknown.or(Some(position)),
-                        }
-                    }
-                }
-            }
-            if let Some(position) = unknown {
-                return SweepCast::Unknown(position);
+            if let answer @ Some(_) = visit(slab, Face::along(axis, front[axis] == 0), fraction) {
+                return answer;
             }
         }
     }
@@ -159,4 +171,20 @@ impl Sweep {
         let start = if side == 0 { self.min } else { self.max }[axis];
         (f64::from(slab + i32::from(motion > 0.0)) - start) / motion
     }
+}
+
+/// The blocks from one corner to another, with x running fastest and y slowest.
+#[inline]
+fn positions([low, high]: [[i32; 3]; 2]) -> impl Iterator<Item = BlockPos> {
+    let mut next = low;
+    std::iter::from_fn(move || {
+        let position = (next[1] <= high[1]).then_some(BlockPos::from(next))?;
+        next[0] += 1;
+        for (axis, outer) in [(0, 2), (2, 1)] {
+            if next[axis] > high[axis] {
+                (next[axis], next[outer]) = (low[axis], next[outer] + 1);
+            }
+        }
+        Some(position)
+    })
 }

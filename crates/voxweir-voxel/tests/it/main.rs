@@ -8,6 +8,9 @@ mod key;
 mod model;
 mod ray;
 mod registry;
+mod shape;
+mod shape_casts;
+mod states;
 mod sweep;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -13,7 +13,7 @@ fn a_name_keeps_its_number_in_any_letter_case() {
     let error = blocks
         .register(Block::opaque("stone", [9, 9, 9]))
         .unwrap_err();
-    insta::assert_snapshot!(error, @"block `stone` is already registered with another colour or opacity");
+    insta::assert_snapshot!(error, @"block `stone` is already registered with another colour, opacity, shape or light");
 }
 
 #[test]
