@@ -1,9 +1,10 @@
 //! The binary greedy mesher.
 //!
 //! Reading turns either kind of [`source`] into a byte a voxel ([`cells`]) and then into [`masks`]
-//! of a bit a voxel. For each layer and facing, [`faces`] finds the faces that show, [`merge`] joins
+//! of a bit a voxel. For each pass of [`forms`] and each facing, [`faces`] finds the faces that show, [`merge`] joins
 //! them into rectangles, [`anchors`] lists those, and [`emit`] packs them.
 //! Only the last step visits quads one by one. Apart from all that, [`hollows`] finds the passages.
+//! Before the faces are found, [`models`] and [`fluids`] list their [`details`], voxel by voxel.
 //!
 //! Whatever takes a `Simd` token is `#[inline(always)]`, since that is how it comes to be compiled
 //! for each level. Arguments that name an axis are constants once it is inlined.
@@ -11,12 +12,17 @@
 mod anchors;
 mod bit_volume;
 mod cells;
+mod cover;
+mod details;
 mod emit;
 mod faces;
+mod fluids;
+mod forms;
 mod hollows;
 mod index_set;
 mod masks;
 mod merge;
+mod models;
 mod occlusion;
 mod own_quads;
 mod packed;
@@ -27,19 +33,19 @@ mod source;
 use std::fmt;
 
 use bytemuck::Zeroable;
-use fearless_simd::{Level, Simd, dispatch};
-use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity};
+use fearless_simd::{Level, dispatch};
+use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Form};
 
-use self::anchors::Anchors;
 use self::cells::Cells;
-use self::faces::Faces;
+use self::cover::{Group, Read, Work};
+use self::details::{Details, Survey};
+use self::forms::Forms;
 use self::hollows::Hollows;
 use self::masks::Masks;
-use self::merge::Rectangles;
 use self::padded::Padded;
 pub use self::padded::{PADDED_SIZE, PADDED_VOLUME};
 use self::source::Source;
-use crate::{Layer, Mesher, Neighbourhood, QuadMesh, SimdLevel};
+use crate::{Mesher, Neighbourhood, QuadMesh, SimdLevel};
 
 const X: usize = 0;
 const Y: usize = 1;
@@ -47,10 +53,15 @@ const Z: usize = 2;
 
 /// Covers the visible faces of a chunk with few quads.
 ///
-/// A face shows unless its neighbour is opaque or is the same translucent block. Faces merge if
-/// they have the same block and, with ambient occlusion, the same opaque voxels around them, so a
+/// A face shows unless its neighbour [hides it](voxweir_voxel::Block::is_face_hidden), as an opaque cube
+/// or the same translucent block does. The faces of cubes, cut-outs and fluids merge if
+/// they have the same block and, with ambient occlusion, the same opaque cubes around them, so a
 /// merged quad is shaded exactly as its faces would be. The quads depend only on the input: not on
 /// the processor, on how the chunks are packed, or on what the scratch was used for before.
+///
+/// At full detail, each face of a model that shows is a [`ShapeQuad`](crate::ShapeQuad), and so is each
+/// strip that joins a fluid's lowered surface to a higher one. A coarse level has only quads, of each
+/// block's [coarse form](voxweir_voxel::Block::coarse_form).
 #[derive(Clone, Copy, Debug)]
 pub struct GreedyMesher {
     ambient_occlusion: bool,
@@ -58,9 +69,10 @@ pub struct GreedyMesher {
     simd_level: SimdLevel,
 }
 
-/// The working memory of a [`GreedyMesher`]: one allocation of about 270 KiB, most of it rarely touched.
+/// The working memory of a [`GreedyMesher`]: about 290 KiB, most of it rarely touched.
 pub struct GreedyScratch {
     buffers: Box<Buffers>,
+    details: Details,
     /// The mesh that [`GreedyMesher::trace_passages`] compares another with.
     reference: QuadMesh,
 }
@@ -69,9 +81,7 @@ pub struct GreedyScratch {
 struct Buffers {
     cells: Cells,
     masks: Masks,
-    faces: Faces,
-    rectangles: Rectangles,
-    anchors: Anchors,
+    work: Work,
     hollows: Hollows,
 }
 
@@ -119,7 +129,7 @@ impl GreedyMesher {
     /// Meshes 32³ voxels that come with a border of one voxel, for those who keep voxels in plain
     /// arrays. Voxel (x, y, z) is at `(x + 1) + 34 * (z + 1) + 34 * 34 * (y + 1)`.
     ///
-    /// The quads are those of [`mesh`](Mesher::mesh) on the same blocks and seams, but the mesh has
+    /// The quads are those of [`mesh`](Mesher::mesh) on the same blocks and seams at full detail, but the mesh has
     /// no passages. It is quickest when every block's number is below 256.
     pub fn mesh_padded(
         &self,
@@ -129,81 +139,71 @@ impl GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.read(Padded::new(voxels), blocks, &mut scratch.buffers);
-        self.cover(seams, &mut scratch.buffers, out);
+        self.build(Padded::new(voxels), 0, seams, blocks, scratch, out);
     }
 
     fn level(&self) -> Level {
         self.simd_level.token().unwrap_or(Level::baseline())
     }
 
-    fn read(&self, mut source: impl Source, blocks: &BlockRegistry, buffers: &mut Buffers) {
-        let Buffers { cells, masks, .. } = buffers;
+    fn build(
+        &self,
+        mut source: impl Source,
+        level: u8,
+        seams: FaceSet,
+        blocks: &BlockRegistry,
+        scratch: &mut GreedyScratch,
+        out: &mut QuadMesh,
+    ) {
+        let GreedyScratch {
+            buffers, details, ..
+        } = scratch;
+        let Buffers {
+            cells, masks, work, ..
+        } = &mut **buffers;
+        let (forms, ambient_occlusion) = (Forms::new(blocks, level), self.ambient_occlusion);
         dispatch!(self.level(), simd => source.read_centre(simd, cells));
-        dispatch!(self.level(), simd => masks.scan(simd, cells, blocks));
-        if Layer::ALL.into_iter().any(|layer| masks.has(layer)) {
-            dispatch!(self.level(), simd => masks.read_surroundings(simd, &source, cells, blocks, self.ambient_occlusion));
-        }
-    }
-
-    fn cover(&self, seams: FaceSet, buffers: &mut Buffers, out: &mut QuadMesh) {
+        dispatch!(self.level(), simd => masks.scan(simd, cells, forms));
         out.clear();
-        for layer in Layer::ALL {
-            for face in Face::ALL {
-                if buffers.masks.has(layer) {
-                    let group = Group {
-                        layer,
-                        face,
-                        on_seam: seams.contains(face),
-                        ambient_occlusion: self.ambient_occlusion,
-                    };
-                    match face.axis() {
-                        X => {
-                            dispatch!(self.level(), simd => buffers.cover::<_, X>(simd, group, out))
-                        }
-                        Y => {
-                            dispatch!(self.level(), simd => buffers.cover::<_, Y>(simd, group, out))
-                        }
-                        _ => {
-                            dispatch!(self.level(), simd => buffers.cover::<_, Z>(simd, group, out))
-                        }
-                    }
-                }
-                out.end_group(layer, face);
-            }
+        if masks.is_empty() {
+            return out.release_spare_memory();
         }
-    }
-}
+        let source = &source;
+        dispatch!(self.level(), simd => masks.read_surroundings(simd, source, cells, forms, ambient_occlusion));
 
-/// The quads of one layer and facing, and how they are to be made.
-#[derive(Clone, Copy)]
-struct Group {
-    layer: Layer,
-    face: Face,
-    on_seam: bool,
-    ambient_occlusion: bool,
-}
-
-impl Buffers {
-    /// Appends the quads of a group whose normal lies along `NORMAL`.
-    #[inline(always)]
-    fn cover<S: Simd, const NORMAL: usize>(&mut self, simd: S, group: Group, out: &mut QuadMesh) {
-        let Self {
+        let (cells, masks) = (&*cells, &*masks);
+        let survey = (level == 0).then_some(Survey {
+            source,
             cells,
             masks,
-            faces,
-            rectangles,
-            anchors,
-            ..
-        } = self;
-        let Some(extent) = faces.find::<S, NORMAL>(simd, masks, group) else {
-            return;
-        };
-        let area =
-            rectangles.merge::<S, NORMAL>(simd, faces, masks, group, extent.heights(), anchors);
-        let anchors = anchors.take_all(simd);
-        let quads = out.append_blank(anchors.len(), area, extent.bounds(group.face));
-        emit::pack_quads::<S, NORMAL>(simd, anchors, rectangles, cells, &masks.shell, group, quads);
+            blocks,
+            forms,
+            seams,
+            ambient_occlusion,
+        });
+        details.clear();
+        if let Some(survey) = &survey {
+            survey.find_models(details);
+            survey.find_fluids(details);
+        }
+        self.cover(
+            Read {
+                cells,
+                masks,
+                details,
+            },
+            seams,
+            work,
+            out,
+        );
+        if let Some(survey) = &survey {
+            survey.raise_sides(out, details);
+        }
+        if masks.fluids().is_some() {
+            out.make_room_for_surfaces(blocks);
+        }
+        out.add_shape_quads(details.shape_quads.each_ref().map(Vec::as_slice));
+        out.release_spare_memory();
     }
 }
 
@@ -224,13 +224,13 @@ impl Mesher for GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.read(*chunks, blocks, &mut scratch.buffers);
-        self.cover(chunks.seams(), &mut scratch.buffers, out);
-        if self.passages && chunks.key().level() == 0 && !out.layer_range(Layer::Opaque).is_empty()
-        {
+        let level = chunks.key().level();
+        self.build(*chunks, level, chunks.seams(), blocks, scratch, out);
+        if self.passages && level == 0 && out.has_opaque_cubes() {
             let Buffers { hollows, masks, .. } = &mut *scratch.buffers;
-            out.passages =
-                Some(dispatch!(self.level(), _simd => hollows.trace(masks, chunks.seams())));
+            out.passages = Some(
+                dispatch!(self.level(), _simd => hollows.trace(masks, &scratch.details, chunks.seams())),
+            );
         }
     }
 
@@ -242,13 +242,22 @@ impl Mesher for GreedyMesher {
         seams: FaceSet,
         blocks: &BlockRegistry,
     ) -> bool {
-        let hides = |block| block == centre || blocks.opacity(block) == Opacity::Opaque;
-        match blocks.opacity(centre) {
-            Opacity::Invisible => true,
-            Opacity::Opaque if !seams.is_empty() => false,
-            _ => Face::ALL
-                .into_iter()
-                .all(|face| uniform_neighbour(face).is_some_and(hides)),
+        // The level is not given. What these leave empty at full detail is empty at any.
+        let form = blocks.forms(0).get(usize::from(centre.get()));
+        let form = form.copied().unwrap_or(Form::OpaqueCube);
+        let is_fluid = matches!(form, Form::TranslucentFluid | Form::OpaqueFluid);
+        let is_hidden = |face| {
+            let is_surface = is_fluid && face == Face::PosY;
+            let hides = |block| block == centre || !is_surface && blocks.is_opaque_cube(block);
+            uniform_neighbour(face).is_some_and(hides)
+        };
+        match form {
+            Form::Empty => true,
+            Form::TranslucentCube | Form::TranslucentFluid => Face::ALL.into_iter().all(is_hidden),
+            Form::OpaqueCube | Form::OpaqueFluid | Form::CutOutShell => {
+                seams.is_empty() && Face::ALL.into_iter().all(is_hidden)
+            }
+            _ => false,
         }
     }
 }
@@ -257,6 +266,7 @@ impl Default for GreedyScratch {
     fn default() -> Self {
         Self {
             buffers: bytemuck::zeroed_box(),
+            details: Details::default(),
             reference: QuadMesh::default(),
         }
     }

@@ -1,10 +1,14 @@
-//! Turns chunks of voxels into 8-byte quads, with ambient occlusion and translucent blocks.
+//! Turns chunks of voxels into 8-byte quads, with ambient occlusion, translucent blocks and shapes.
 //!
 //! [`GreedyMesher`] reads palette-compressed chunks as they are packed, or a plain padded array,
 //! and writes a [`QuadMesh`]: quads grouped by layer and facing, ready to upload and to pull from a
 //! vertex shader. [`Mesher`] is the seam at which a world takes a mesher of your own, and
 //! [`SwapGroup`] carries the meshes that must appear in the same frame. [`CaveCuller`] finds the
 //! chunks that are closed off from the eye. The blocks and chunks are those of [`voxel`].
+//!
+//! Cubes, cut-outs and fluids become merged [`Quad`]s. Slabs, plants and other models become
+//! [`ShapeQuad`]s in the same buffer, whose corners a shader finds in a [`ShapeTable`]. A
+//! [`TranslucentSorter`] puts a mesh's translucent faces in order for an eye.
 //!
 //! A mesher of your own keeps cave culling if it changes these quads with [`QuadMesh::edit`], or
 //! makes its own and calls [`GreedyMesher::trace_passages`].
@@ -13,9 +17,9 @@
 //!
 //! `block-mesh` takes any voxel type and chunk shape, and builds vertex arrays for you.
 //! `binary-greedy-meshing` takes chunks up to 62³, whose fewer borders cut slightly fewer quads.
-//! Neither has ambient occlusion. This crate handles only cubes, in chunks of 32³ with 16-bit
-//! blocks, and is quicker than both. As with any greedy mesher, quads meet at T-junctions, and
-//! translucent quads are not sorted.
+//! Neither has ambient occlusion or shapes. This crate takes only chunks of 32³ with 16-bit blocks,
+//! and is quicker than both. As with any greedy mesher, quads meet at T-junctions. The faces of
+//! models are not merged.
 //!
 //! # Mechanism
 //!
@@ -54,8 +58,12 @@ mod neighbourhood;
 mod passages;
 mod quad;
 mod quad_mesh;
+mod shape_quad;
+mod shape_table;
 mod simd_level;
+mod strips;
 mod swap_group;
+mod translucent_sorter;
 mod walls;
 
 pub use cave_culler::CaveCuller;
@@ -65,6 +73,9 @@ pub use neighbourhood::Neighbourhood;
 pub use passages::Passages;
 pub use quad::Quad;
 pub use quad_mesh::{Layer, QuadMesh};
+pub use shape_quad::ShapeQuad;
+pub use shape_table::{BlockShape, ModelFace, ShapeTable};
 pub use simd_level::SimdLevel;
 pub use swap_group::{MeshChange, SwapGroup};
+pub use translucent_sorter::TranslucentSorter;
 pub use voxweir_voxel as voxel;

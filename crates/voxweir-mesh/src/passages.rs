@@ -11,7 +11,7 @@ pub(crate) const MAX_HOLLOWS: usize = 8;
 /// A bit for each square of 4 by 4 voxels on one side of a chunk, at `u / 4 + 8 * (v / 4)`.
 pub(crate) type Windows = u64;
 
-/// Which parts of a chunk's sides are joined by voxels that are not opaque. A
+/// Which parts of a chunk's sides are joined by voxels that are not opaque cubes. A
 /// [`CaveCuller`](crate::CaveCuller) reads it. It takes under 1 KiB, and clones share that.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Passages(pub(crate) Arc<Layout>);
@@ -21,11 +21,13 @@ pub struct Passages(pub(crate) Arc<Layout>);
 #[repr(C)]
 pub(crate) struct Layout {
     pub(crate) hollow_count: u8,
-    /// The sides on which some opaque voxel has no quad, because the next one is opaque too.
+    /// The sides on which some opaque voxel has no quad, because the next one hides it, or a
+    /// model with a full side lies.
     pub(crate) unwalled: FaceSet,
     /// For each connected hollow, where it meets each side.
     pub(crate) hollows: [[Windows; 6]; MAX_HOLLOWS],
-    /// Whether each cube of 2³ voxels has an opaque one: bit `x & !1 | z / 2 % 2` of `[y / 2][z / 4]`.
+    /// Whether each cube of 2³ voxels has an opaque one or such a model:
+    /// bit `x & !1 | z / 2 % 2` of `[y / 2][z / 4]`.
     pub(crate) obstacles: [[u32; 8]; 16],
 }
 

@@ -1,16 +1,15 @@
 //! The quads of one chunk.
 
+mod writing;
+
 use std::ops::Range;
 
-use voxweir_voxel::{BlockRegistry, Face, Opacity};
+use voxweir_voxel::{Block, BlockRegistry, Face, Form, Opacity};
 
 use crate::walls::Walls;
-use crate::{MeshData, Passages, Quad};
+use crate::{MeshData, Passages, Quad, ShapeQuad};
 
 const GROUPS: usize = Layer::ALL.len() * Face::ALL.len();
-
-/// A mesh of fewer quads keeps as large a buffer as one of this many would.
-const SMALL_MESH_QUADS: usize = 256;
 
 /// The pass in which a quad is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,15 +27,22 @@ impl Layer {
 
 /// The quads of one chunk, in one buffer of twelve groups: the opaque quads of each facing in
 /// [`Face::ALL`] order, then the translucent ones likewise. A renderer can skip a whole group that
-/// faces away from the camera.
+/// faces away from the camera. In an opaque group, the quads of [cut-outs](Self::cut_out_range) come last.
+///
+/// The buffer ends with the [shape quads](Self::shape_quads), opaque and then translucent. They and the
+/// lowered surfaces of fluids are drawn with a [`ShapeTable`](crate::ShapeTable).
 ///
 /// Positions are in the chunk's voxels. For blocks, multiply by its key's `voxel_width` and add its
 /// `origin`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QuadMesh {
-    quads: Vec<Quad>,
+    /// The quads, and then the shape quads.
+    records: Vec<Quad>,
     /// Group `i` is `starts[i]..starts[i + 1]`.
     starts: [u32; GROUPS + 1],
+    /// For each facing, where its cut-outs start.
+    cut_out_starts: [u32; Face::ALL.len()],
+    translucent_shape_quads: u32,
     area: usize,
     bounds: Option<[[u8; 3]; 2]>,
     pub(crate) passages: Option<Passages>,
@@ -47,29 +53,40 @@ impl QuadMesh {
     ///
     /// The mesh has no passages until [`trace_passages`](crate::GreedyMesher::trace_passages) adds them.
     pub fn from_quads(quads: impl IntoIterator<Item = Quad>, blocks: &BlockRegistry) -> Self {
-        let group_of = |quad: &Quad| match blocks.opacity(quad.block()) {
-            Opacity::Translucent => group(Layer::Translucent, quad.face()),
-            _ => group(Layer::Opaque, quad.face()),
+        let place = |quad: &Quad| match blocks.opacity(quad.block()) {
+            Opacity::Translucent => (group(Layer::Translucent, quad.face()), false),
+            _ => {
+                let has_gaps =
+                    |block: &Block| block.is_cut_out() || block.form() == Form::OpaqueFluid;
+                (
+                    group(Layer::Opaque, quad.face()),
+                    blocks.get(quad.block()).is_some_and(has_gaps),
+                )
+            }
         };
         let mut quads: Vec<Quad> = quads.into_iter().collect();
-        quads.sort_by_key(group_of);
+        quads.sort_by_key(place);
+        let start = |first| quads.partition_point(|quad| place(quad) < first) as u32;
         let boxes = quads
             .iter()
             .map(|quad| [quad.corners()[0], quad.corners()[3]]);
-        Self {
-            starts: std::array::from_fn(|group| {
-                quads.partition_point(|quad| group_of(quad) < group) as u32
-            }),
+        let mut mesh = Self {
+            starts: std::array::from_fn(|group| start((group, false))),
+            cut_out_starts: std::array::from_fn(|group| start((group, true))),
+            translucent_shape_quads: 0,
             area: quads.iter().map(|quad| quad.area()).sum(),
             bounds: boxes.reduce(union),
-            quads,
+            records: quads,
             passages: None,
-        }
+        };
+        mesh.make_room_for_surfaces(blocks);
+        mesh
     }
 
     /// Lets a function change, remove and add quads in any order, and sorts them into groups again.
+    /// The shape quads stay as they are.
     ///
-    /// The [passages](Self::passages) stay as long as an opaque quad covers every voxel face that one
+    /// The [passages](Self::passages) stay as long as a quad of an opaque cube covers every voxel face that one
     /// covered before. Otherwise the eye could see into the rock, so the mesh loses them, and this
     /// chunk hides no other. To draw a kind of block yourself and keep them, register it as invisible.
     ///
@@ -115,51 +132,60 @@ impl QuadMesh {
     pub fn edit(&mut self, blocks: &BlockRegistry, change: impl FnOnce(&mut Vec<Quad>)) {
         let mut old = std::mem::take(self);
         let traced = (old.passages.take()).map(|passages| (passages, Walls::of(&old, blocks)));
-        change(&mut old.quads);
-        *self = Self::from_quads(old.quads, blocks);
+        let shape_quads = Layer::ALL.map(|layer| old.shape_quads_of(layer).to_vec());
+        old.records.truncate(old.quads().len());
+        change(&mut old.records);
+        *self = Self::from_quads(old.records, blocks);
+        self.add_shape_quads(shape_quads.each_ref().map(Vec::as_slice));
         if let Some((passages, walls)) = traced {
             self.passages = walls.all_stand_in(self, blocks).then_some(passages);
         }
     }
 
-    /// Starts again, keeping the buffer. Each group must then be filled and ended in turn.
-    pub(crate) fn clear(&mut self) {
-        self.quads.clear();
-        (self.area, self.bounds, self.passages) = (0, None, None);
+    /// Every quad, without the shape quads.
+    pub fn quads(&self) -> &[Quad] {
+        &self.records[..self.starts[GROUPS] as usize]
     }
 
-    /// Adds quads for the caller to write, which will have this area and these bounds.
-    pub(crate) fn append_blank(
-        &mut self,
-        count: usize,
-        area: usize,
-        bounds: [[u8; 3]; 2],
-    ) -> &mut [Quad] {
-        self.area += area;
-        self.bounds = Some(union(self.bounds.unwrap_or(bounds), bounds));
-        let start = self.quads.len();
-        self.quads
-            .resize(start + count, bytemuck::Zeroable::zeroed());
-        &mut self.quads[start..]
+    /// The faces of models, and the strips at the steps of fluids. Only full-detail chunks have any.
+    pub fn shape_quads(&self) -> &[ShapeQuad] {
+        bytemuck::cast_slice(&self.records[self.quads().len()..])
     }
 
-    pub(crate) fn end_group(&mut self, layer: Layer, face: Face) {
-        self.starts[group(layer, face) + 1] = self.quads.len() as u32;
-        // Otherwise every recycled buffer grows to the largest mesh, and thousands wait for a swap.
-        let is_last = group(layer, face) + 1 == GROUPS;
-        if is_last && self.quads.capacity() > 4 * self.quads.len().max(SMALL_MESH_QUADS) {
-            self.quads = self.quads.clone();
+    /// The shape quads of one layer.
+    pub fn shape_quads_of(&self, layer: Layer) -> &[ShapeQuad] {
+        bytemuck::cast_slice(&self.records[self.shape_range(layer)])
+    }
+
+    /// Every quad and then every shape quad, as bytes to upload.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.records)
+    }
+
+    /// Where the shape quads of a layer lie, in records of 8 bytes from the start of
+    /// [`as_bytes`](Self::as_bytes).
+    pub fn shape_range(&self, layer: Layer) -> Range<usize> {
+        let translucent = self.records.len() - self.translucent_shape_quads as usize;
+        match layer {
+            Layer::Opaque => self.quads().len()..translucent,
+            Layer::Translucent => translucent..self.records.len(),
         }
     }
 
-    /// Every quad.
-    pub fn quads(&self) -> &[Quad] {
-        &self.quads
+    /// The end of an opaque [`range`](Self::range) that holds the quads of cut-outs and of opaque
+    /// fluids. Only these need a shader that can discard a fragment. In a coarse chunk, cut-outs are
+    /// to be drawn without holes, and the mesher leaves them out of this range.
+    pub fn cut_out_range(&self, face: Face) -> Range<usize> {
+        self.cut_out_starts[face.index()] as usize..self.range(Layer::Opaque, face).end
     }
 
-    /// Every quad, as bytes to upload.
-    pub fn as_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.quads)
+    /// Whether any [`cut_out_range`](Self::cut_out_range) has a quad.
+    pub fn has_cut_outs(&self) -> bool {
+        self.cut_out_starts != self.starts[1..=Face::ALL.len()]
+    }
+
+    pub(crate) fn has_opaque_cubes(&self) -> bool {
+        self.cut_out_starts != self.starts[..Face::ALL.len()]
     }
 
     /// Where in [`quads`](Self::quads) one group lies.
@@ -178,14 +204,14 @@ impl QuadMesh {
         self.area
     }
 
-    /// The lowest and highest corners of the smallest box around the quads, in voxels from the
-    /// chunk's origin. An empty mesh has none.
+    /// The lowest and highest corners of the smallest box around the quads, in whole voxels from the
+    /// chunk's origin. It also holds the voxel of each shape quad. An empty mesh has none.
     pub fn bounds(&self) -> Option<[[u8; 3]; 2]> {
         self.bounds
     }
 
     /// What a [`CaveCuller`](crate::CaveCuller) needs to know of the chunk. A mesh has them if
-    /// [`GreedyMesher`](crate::GreedyMesher) made it from a full-detail chunk, and it has an opaque quad.
+    /// [`GreedyMesher`](crate::GreedyMesher) made it from a full-detail chunk, and it has a quad of an opaque cube.
     /// [`edit`](Self::edit) keeps them, and [`trace_passages`](crate::GreedyMesher::trace_passages) adds them.
     pub fn passages(&self) -> Option<&Passages> {
         self.passages.as_ref()
@@ -194,7 +220,7 @@ impl QuadMesh {
 
 impl MeshData for QuadMesh {
     fn is_empty(&self) -> bool {
-        self.quads.is_empty()
+        self.records.is_empty()
     }
 
     fn byte_len(&self) -> usize {

@@ -1,6 +1,6 @@
 //! Compares the voxel faces that two sets of quads cover, however they are merged.
 
-use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Face, Opacity};
+use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Face};
 
 use crate::{Layer, Quad, QuadMesh};
 
@@ -14,7 +14,7 @@ impl Walls {
         walls
     }
 
-    /// Whether a mesh has an opaque quad over every one of these faces.
+    /// Whether a mesh has a quad of an opaque cube over every one of these faces.
     pub(crate) fn all_stand_in(mut self, mesh: &QuadMesh, blocks: &BlockRegistry) -> bool {
         self.paint(mesh, blocks, |row, covered| row & !covered);
         let rows = self.0.as_flattened().as_flattened();
@@ -23,7 +23,7 @@ impl Walls {
 
     fn paint(&mut self, mesh: &QuadMesh, blocks: &BlockRegistry, mix: impl Fn(u32, u32) -> u32) {
         let quads = &mesh.quads()[mesh.layer_range(Layer::Opaque)];
-        let is_opaque = |quad: &&Quad| blocks.opacity(quad.block()) == Opacity::Opaque;
+        let is_opaque = |quad: &&Quad| blocks.is_opaque_cube(quad.block());
         for quad in quads.iter().filter(is_opaque) {
             let (face, lowest) = (quad.face(), quad.position().to_array());
             let [u, v] = Quad::axes(face).map(|axis| lowest[axis]);

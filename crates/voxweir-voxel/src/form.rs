@@ -77,14 +77,18 @@ impl Block {
     ///
     /// The neighbour must cover the face, to the nearest sixteenth of a block. It must also be opaque and
     /// without holes, or be a state of the same block and have no [inner faces](Self::has_inner_faces).
+    /// Of two such cubes, one hides the other only if they are the same state.
     #[inline]
     pub fn is_face_hidden(&self, face: &ShapeFace, neighbour: &Self) -> bool {
+        let is_alike = || match self.shape().is_cube() && neighbour.shape().is_cube() {
+            true => self.name() == neighbour.name(),
+            false => self.is_like(neighbour),
+        };
         face.culling_side().is_some_and(|side| {
             let is_joined = neighbour.joins(side.opposite(), self);
             neighbour.opacity() != Opacity::Invisible
                 && neighbour.shape().covers(side.opposite(), is_joined, face)
-                && (neighbour.stops_sight()
-                    || !neighbour.has_inner_faces() && self.is_like(neighbour))
+                && (neighbour.stops_sight() || !neighbour.has_inner_faces() && is_alike())
         })
     }
 

@@ -178,6 +178,12 @@ impl BlockRegistry {
         &self.forms[usize::from(level > 0)]
     }
 
+    /// Whether any block has, or has had, a shape that is neither a cube nor a fluid.
+    #[inline]
+    pub fn has_models(&self) -> bool {
+        self.tallest_model.is_some()
+    }
+
     /// The sides on which the block at a position [joins](Block::joins) its neighbours. `block_at`
     /// answers `None` for a block that it does not know, and is asked only about sides that can join.
     ///

@@ -82,6 +82,13 @@ impl Cells {
             .map(|&number| BlockId::new(number))
     }
 
+    /// The block of the voxel with this index.
+    #[inline]
+    pub(super) fn block(&self, voxel: usize) -> BlockId {
+        let high = self.high_bytes().map_or(0, |bytes| bytes.0[voxel]);
+        BlockId::new(self.palette_entry(voxel) | u16::from(high) << 8)
+    }
+
     /// The number of a voxel's block, or its low byte if the cells are wide.
     #[inline(always)]
     pub(super) fn palette_entry(&self, voxel: usize) -> u16 {

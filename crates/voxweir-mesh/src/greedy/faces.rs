@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use voxweir_voxel::{CHUNK_SIZE, Face};
 
 use super::bit_volume::{BitVolume, row_at, union_of_lanes, vector_starts};
+use super::details::Details;
 use super::masks::Masks;
 use super::occlusion::{even_faces, step_in_front};
 use super::{Group, Y};
@@ -50,6 +51,7 @@ impl Faces {
         &mut self,
         simd: S,
         masks: &Masks,
+        details: &Details,
         group: Group,
     ) -> Option<Extent> {
         let positive = group.face.is_positive();
@@ -64,7 +66,7 @@ impl Faces {
                     masks
                         .shell
                         .opaque(simd, y, z, step_in_front(NORMAL, forward, 0, 0));
-                if group.layer == Layer::Translucent {
+                if group.pass.hides_itself() {
                     let same = &masks.same_as_next[NORMAL];
                     covered |= if positive {
                         same.get(simd, row)
@@ -75,12 +77,12 @@ impl Faces {
                 hidden.set::<S>(row, covered);
             }
         }
-        match group.layer {
-            Layer::Translucent => {
-                hidden.set_side(simd, face, &masks.hiding_translucent[face.index()])
-            }
-            Layer::Opaque if group.on_seam => hidden.set_side(simd, face, &[0; CHUNK_SIZE]),
-            Layer::Opaque => {}
+        if group.pass.hides_itself() {
+            hidden.set_side(simd, face, masks.hiding_their_like(face));
+        }
+        details.correct(face, hidden);
+        if group.on_seam && group.pass.layer() == Layer::Opaque {
+            hidden.set_side(simd, face, &[0; CHUNK_SIZE]);
         }
 
         let zero = S::u32s::splat(simd, 0);
@@ -89,8 +91,7 @@ impl Faces {
             let mut at_any_height = zero;
             for y in 0..CHUNK_SIZE {
                 let row = row_at(y, z);
-                let visible =
-                    masks.solid(group.layer).get(simd, row) & !self.visible.get(simd, row);
+                let visible = masks.solid(group.pass).get(simd, row) & !self.visible.get(simd, row);
                 self.visible.set::<S>(row, visible);
                 at_any_height |= visible;
                 ys |= visible

@@ -1,4 +1,4 @@
-//! Floods the voxels that are not opaque, a level slice at a time, to find a chunk's passages.
+//! Floods the voxels that are not opaque cubes, a level slice at a time, to find a chunk's passages.
 
 use std::array;
 use std::sync::Arc;
@@ -7,9 +7,10 @@ use bytemuck::Zeroable;
 use voxweir_voxel::{CHUNK_SIZE, Face, FaceSet};
 
 use super::bit_volume::side_of;
+use super::details::Details;
+use super::forms::Pass;
 use super::masks::Masks;
 use super::{X, Y};
-use crate::Layer;
 use crate::passages::{Layout, MAX_HOLLOWS, Passages, Windows};
 
 /// A maze could take far longer than its mesh. After this many steps, the rest is one hollow.
@@ -30,8 +31,8 @@ pub(super) struct Hollows {
 
 impl Hollows {
     #[inline(always)]
-    pub(super) fn trace(&mut self, masks: &Masks, seams: FaceSet) -> Passages {
-        let opaque: &[Slice] = masks.solid(Layer::Opaque).rows().as_chunks().0;
+    pub(super) fn trace(&mut self, masks: &Masks, details: &Details, seams: FaceSet) -> Passages {
+        let opaque: &[Slice] = masks.solid(Pass::OpaqueCubes).rows().as_chunks().0;
         for (open, opaque) in self
             .unclaimed
             .as_flattened_mut()
@@ -46,8 +47,13 @@ impl Hollows {
             unwalled: FaceSet::EMPTY,
             obstacles: obstacles(opaque),
         };
+        for [x, y, z] in details.bulky_models.iter().map(|voxel| voxel.to_array()) {
+            layout.obstacles[y / 2][z / 4] |= 1 << ((x & !1) | (z / 2 % 2));
+        }
         for face in Face::ALL {
-            if !seams.contains(face) && is_unwalled(masks, opaque, face) {
+            if details.has_gap_in(face, masks.solid(Pass::OpaqueCubes))
+                || !seams.contains(face) && is_unwalled(masks, opaque, face)
+            {
                 layout.unwalled = layout.unwalled.with(face);
             }
         }

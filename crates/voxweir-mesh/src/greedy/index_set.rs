@@ -1,7 +1,9 @@
 //! Tests many palette indices at once.
 
 use fearless_simd::{prelude::*, u8x64};
-use voxweir_voxel::{BlockId, BlockRegistry, Opacity};
+use voxweir_voxel::BlockId;
+
+use super::forms::{FormSet, Forms};
 
 /// A set of palette indices, as ranges. Most palettes have few blocks that are not opaque, so that
 /// a vector is tested in one or two comparisons, with no table look-up.
@@ -12,12 +14,12 @@ pub(super) struct IndexSet {
 }
 
 impl IndexSet {
-    /// The indices of the blocks whose opacity passes a test.
+    /// The indices of the blocks that have one of some forms.
     #[inline(always)]
     pub(super) fn new(
         palette: impl Iterator<Item = BlockId>,
-        blocks: &BlockRegistry,
-        test: impl Fn(Opacity) -> bool,
+        forms: Forms<'_>,
+        wanted: FormSet,
     ) -> Self {
         let mut set = Self {
             ranges: [[0; 2]; 128],
@@ -25,7 +27,7 @@ impl IndexSet {
         };
         let mut in_range = false;
         for (index, block) in palette.enumerate() {
-            let passes = test(blocks.opacity(block));
+            let passes = forms.is(block, wanted);
             if passes && in_range {
                 set.ranges[set.len - 1][1] += 1;
             } else if passes {
@@ -48,6 +50,13 @@ impl IndexSet {
                 *pair = split_rows(join_rows(*pair) & !inside.to_bitmask());
             }
         }
+    }
+
+    /// Gives each index a bit of `rows`, which is set if the index is in the set.
+    #[inline(always)]
+    pub(super) fn mark<S: Simd>(&self, simd: S, indices: &[u8], rows: &mut [u32]) {
+        self.mark_others(simd, indices, rows);
+        rows.iter_mut().for_each(|row| *row = !*row);
     }
 }
 

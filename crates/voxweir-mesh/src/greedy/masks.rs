@@ -1,71 +1,84 @@
 //! Everything that decides which faces show and which merge, at a bit a voxel.
 
+mod surroundings;
+
 use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u8x64};
-use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, CHUNK_VOLUME, Face, Opacity};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Face};
 
-use super::bit_volume::{BitPlane, BitVolume, ROWS, row_at, side_of};
+use super::bit_volume::{BitPlane, BitVolume, ROWS, row_at};
 use super::cells::{Bytes, Cells};
+use super::forms::{FormSet, Forms, Pass};
 use super::index_set::{IndexSet, join_rows, split_rows};
-use super::packed::read_side;
 use super::shell::Shell;
-use super::source::{Beyond, IndexPlane, STRIDES, Source, first_voxel_towards};
+use super::source::STRIDES;
 use super::{X, Y, Z};
-use crate::{Layer, Quad};
+
+/// The forms that have a mask: those of each [`Pass`], then models and fluids.
+const CLASSES: [FormSet; 6] = [
+    Pass::OpaqueCubes.forms(),
+    Pass::CutOuts.forms(),
+    Pass::Shells.forms(),
+    Pass::Translucent.forms(),
+    FormSet::MODELS,
+    FormSet::FLUIDS,
+];
+const MODELS: usize = 4;
+const FLUIDS: usize = 5;
 
 #[derive(Zeroable)]
 pub(super) struct Masks {
-    /// The voxels of each [`Layer`].
-    solid: [BitVolume; 2],
-    has: [bool; 2],
+    /// The voxels of each class. But for opaque cubes, the mask of a class that has none is stale.
+    classes: [BitVolume; CLASSES.len()],
+    has: [bool; CLASSES.len()],
     /// For each axis, the voxels whose block is that of the next voxel in the chunk.
     pub(super) same_as_next: [BitVolume; 3],
-    /// For each face, the voxels beyond it that are opaque.
+    /// For each face, the voxels beyond it that are opaque cubes.
     opaque_beyond: [BitPlane; 6],
-    /// For each face, the voxels beyond it that hide a translucent voxel on this side.
-    pub(super) hiding_translucent: [BitPlane; 6],
+    /// For each face, the voxels beyond it that hide a voxel on this side, if that hides its own like.
+    hiding_their_like: [BitPlane; 6],
+    /// For each face, the voxels beyond it that are models. It is stale where there can be none.
+    models_beyond: [BitPlane; 6],
+    has_models_beyond: [bool; 6],
+    /// Whether the chunk has a fluid, and it and its neighbours may have more than one block of fluid.
+    pub(super) has_several_fluids: bool,
     pub(super) shell: Shell,
 }
 
 impl Masks {
-    /// Whether any voxel is in this layer. If none is in either, the other masks are stale.
+    /// Whether there is nothing to draw. If so, the other masks are stale.
     #[inline(always)]
-    pub(super) fn has(&self, layer: Layer) -> bool {
-        self.has[layer as usize]
+    pub(super) fn is_empty(&self) -> bool {
+        self.has == [false; CLASSES.len()]
     }
 
     #[inline(always)]
-    pub(super) fn solid(&self, layer: Layer) -> &BitVolume {
-        &self.solid[layer as usize]
+    pub(super) fn has(&self, pass: Pass) -> bool {
+        self.has[pass as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn solid(&self, pass: Pass) -> &BitVolume {
+        &self.classes[pass as usize]
+    }
+
+    pub(super) fn models(&self) -> Option<&BitVolume> {
+        self.has[MODELS].then_some(&self.classes[MODELS])
+    }
+
+    pub(super) fn fluids(&self) -> Option<&BitVolume> {
+        self.has[FLUIDS].then_some(&self.classes[FLUIDS])
     }
 
     /// Fills the masks that depend on the chunk alone.
     #[inline(always)]
-    pub(super) fn scan<S: Simd>(&mut self, simd: S, cells: &Cells, blocks: &BlockRegistry) {
-        let [opaque, translucent] = &mut self.solid;
-        let (opaque, translucent) = (opaque.rows_mut(), translucent.rows_mut());
+    pub(super) fn scan<S: Simd>(&mut self, simd: S, cells: &Cells, forms: Forms<'_>) {
         if let Some(high_bytes) = cells.high_bytes() {
-            classify_wide(
-                simd,
-                [&cells.indices, high_bytes],
-                blocks,
-                opaque,
-                translucent,
-            );
+            self.classify_wide(simd, [&cells.indices, high_bytes], forms);
         } else {
-            let indices = &cells.indices.0[..CHUNK_VOLUME];
-            IndexSet::new(cells.palette(), blocks, |opacity| {
-                opacity != Opacity::Opaque
-            })
-            .mark_others(simd, indices, opaque);
-            IndexSet::new(cells.palette(), blocks, |opacity| {
-                opacity == Opacity::Translucent
-            })
-            .mark_others(simd, indices, translucent);
-            translucent.iter_mut().for_each(|row| *row = !*row);
+            self.classify(simd, cells, forms);
         }
-        self.has = [any_set(opaque), any_set(translucent)];
-        if self.has == [false; 2] {
+        if self.is_empty() {
             return;
         }
         self.compare_with_next::<S, false>(simd, &cells.indices);
@@ -77,6 +90,44 @@ impl Masks {
         }
         self.same_as_next[Y].set_side(simd, Face::PosY, &[0; CHUNK_SIZE]);
         self.same_as_next[Z].set_side(simd, Face::PosZ, &[0; CHUNK_SIZE]);
+    }
+
+    #[inline(always)]
+    fn classify<S: Simd>(&mut self, simd: S, cells: &Cells, forms: Forms<'_>) {
+        let (indices, present) = (
+            &cells.indices.0[..CHUNK_VOLUME],
+            forms.among(cells.palette()),
+        );
+        let opaque = self.classes[0].rows_mut();
+        IndexSet::new(cells.palette(), forms, CLASSES[0].others())
+            .mark_others(simd, indices, opaque);
+        self.has[0] = any_set(opaque);
+        for (class, &wanted) in CLASSES.iter().enumerate().skip(1) {
+            let rows = self.classes[class].rows_mut();
+            self.has[class] = present.meets(wanted) && {
+                IndexSet::new(cells.palette(), forms, wanted).mark(simd, indices, rows);
+                any_set(rows)
+            };
+        }
+    }
+
+    /// For cells that have no palette.
+    #[inline(always)]
+    fn classify_wide<S: Simd>(&mut self, simd: S, bytes: [&Bytes; 2], forms: Forms<'_>) {
+        let mut found = [0; ROWS];
+        for y in 0..CHUNK_SIZE {
+            look_up_forms(bytes, y, forms, &mut found);
+            for (mask, wanted) in self.classes.iter_mut().zip(CLASSES) {
+                let pairs = mask.rows_mut()[row_at(y, 0)..].as_chunks_mut().0;
+                for (pair, found) in pairs.iter_mut().zip(found.as_chunks().0) {
+                    let wanted = u8x64::load_array_ref(simd, found) & wanted.0;
+                    *pair = split_rows(!wanted.simd_eq(0).to_bitmask());
+                }
+            }
+        }
+        for (has, mask) in self.has.iter_mut().zip(&self.classes) {
+            *has = any_set(mask.rows());
+        }
     }
 
     /// Sets `same_as_next`, or with `REFINE` narrows it, as if the chunk did not end.
@@ -92,72 +143,6 @@ impl Masks {
             }
         }
     }
-
-    /// Fills the masks that depend on the voxels around the chunk.
-    #[inline(always)]
-    pub(super) fn read_surroundings<S: Simd>(
-        &mut self,
-        simd: S,
-        source: &impl Source,
-        cells: &Cells,
-        blocks: &BlockRegistry,
-        ambient_occlusion: bool,
-    ) {
-        let (mut outside, mut inside) = ([0; ROWS], [0; ROWS]);
-        for face in Face::ALL {
-            let beyond = source.read_beyond(simd, face, &mut outside);
-            let opaque = &mut self.opaque_beyond[face.index()];
-            let is_opaque = |block| blocks.opacity(block) == Opacity::Opaque;
-            match beyond {
-                Beyond::Uniform(block) => opaque.fill(u32::MAX * u32::from(is_opaque(block))),
-                Beyond::Indexed(palette) => {
-                    IndexSet::new(palette.iter().copied(), blocks, |opacity| {
-                        opacity != Opacity::Opaque
-                    })
-                    .mark_others(simd, &outside, opaque)
-                }
-                Beyond::Wide => {
-                    let ([u, v], mut first) =
-                        (Quad::axes(face), first_voxel_towards(face.normal()));
-                    for row in opaque.iter_mut() {
-                        *row = source.opaque_along(first, u, blocks);
-                        first[v] += 1;
-                    }
-                }
-            }
-            if !self.has[Layer::Translucent as usize] {
-                continue;
-            }
-            let hiding = &mut self.hiding_translucent[face.index()];
-            *hiding = *opaque;
-            let palette = match beyond {
-                _ if cells.high_bytes().is_some() => None,
-                Beyond::Wide => None,
-                Beyond::Indexed(palette) => Some(palette),
-                Beyond::Uniform(ref block) => {
-                    outside.fill(0);
-                    Some(std::slice::from_ref(block))
-                }
-            };
-            if let Some(palette) = palette {
-                read_side::<S, CHUNK_SIZE>(simd, &cells.indices.0, face, &mut inside);
-                mark_same_translucent(simd, (&inside, cells), (&outside, palette), blocks, hiding);
-            } else {
-                mark_one_by_one(face, hiding, |within, beyond| {
-                    let block = source.block(beyond);
-                    is_opaque(block) || block == source.block(within)
-                });
-            }
-        }
-        if ambient_occlusion {
-            self.shell.read_edges_and_corners(source, blocks);
-        }
-        self.shell.assemble(
-            simd,
-            &self.solid[Layer::Opaque as usize],
-            &self.opaque_beyond,
-        );
-    }
 }
 
 #[inline(always)]
@@ -165,78 +150,10 @@ fn any_set(rows: &[u32]) -> bool {
     rows.iter().fold(0, |union, row| union | row) != 0
 }
 
-/// Marks the opaque and the translucent voxels of cells that have no palette.
-#[inline(always)]
-fn classify_wide<S: Simd>(
-    simd: S,
-    bytes: [&Bytes; 2],
-    blocks: &BlockRegistry,
-    opaque: &mut [u32],
-    translucent: &mut [u32],
-) {
-    let mut opacities = [0; ROWS];
-    for y in 0..CHUNK_SIZE {
-        look_up_opacities(bytes, y, blocks, &mut opacities);
-        for (pair, opacities) in opacities.as_chunks().0.iter().enumerate() {
-            let opacities = u8x64::load_array_ref(simd, opacities);
-            for (rows, opacity) in [
-                (&mut *opaque, Opacity::Opaque),
-                (&mut *translucent, Opacity::Translucent),
-            ] {
-                rows[row_at(y, 2 * pair)..][..2]
-                    .copy_from_slice(&split_rows(opacities.simd_eq(opacity as u8).to_bitmask()));
-            }
-        }
-    }
-}
-
 #[inline(never)]
-fn look_up_opacities(
-    bytes: [&Bytes; 2],
-    y: usize,
-    blocks: &BlockRegistry,
-    opacities: &mut [u8; ROWS],
-) {
+fn look_up_forms(bytes: [&Bytes; 2], y: usize, forms: Forms<'_>, found: &mut [u8; ROWS]) {
     let [low, high] = bytes.map(|bytes| &bytes.0[y * ROWS..][..ROWS]);
-    for ((opacity, &low), &high) in opacities.iter_mut().zip(low).zip(high) {
-        *opacity = blocks.opacity(BlockId::new(u16::from_le_bytes([low, high]))) as u8;
-    }
-}
-
-/// Sets the bits where both sides of a face hold the same translucent block.
-#[inline(always)]
-fn mark_same_translucent<S: Simd>(
-    simd: S,
-    (inside, cells): (&IndexPlane, &Cells),
-    (outside, outside_palette): (&IndexPlane, &[BlockId]),
-    blocks: &BlockRegistry,
-    plane: &mut BitPlane,
-) {
-    for (inside_index, block) in cells.palette().enumerate() {
-        if blocks.opacity(block) == Opacity::Translucent
-            && let Some(outside_index) = outside_palette.iter().position(|&entry| entry == block)
-        {
-            let sides = inside.as_chunks().0.iter().zip(outside.as_chunks().0);
-            for ((inside, outside), pair) in sides.zip(plane.as_chunks_mut().0) {
-                let same = u8x64::load_array_ref(simd, inside).simd_eq(inside_index as u8)
-                    & u8x64::load_array_ref(simd, outside).simd_eq(outside_index as u8);
-                *pair = split_rows(join_rows(*pair) | same.to_bitmask());
-            }
-        }
-    }
-}
-
-/// Fills a plane from a test of each voxel on one side of the chunk and the voxel beyond it.
-fn mark_one_by_one(face: Face, plane: &mut BitPlane, test: impl Fn([i32; 3], [i32; 3]) -> bool) {
-    let [u_axis, v_axis] = Quad::axes(face);
-    let mut beyond = first_voxel_towards(face.normal());
-    for (v, row) in plane.iter_mut().enumerate() {
-        *row = 0;
-        for u in 0..CHUNK_SIZE {
-            (beyond[u_axis], beyond[v_axis]) = (u as i32, v as i32);
-            let mut within = beyond;
-            within[face.axis()] = side_of(face) as i32;
-            *row |= u32::from(test(within, beyond)) << u;
-        }
+    for ((form, &low), &high) in found.iter_mut().zip(low).zip(high) {
+        *form = forms.of(BlockId::new(u16::from_le_bytes([low, high]))).0;
     }
 }

@@ -94,3 +94,17 @@ pub(super) fn corners<S: Simd>(
     }
     CORNERS[pattern as usize]
 }
+
+/// Like [`corners`], without vectors. With a `forward` of 0, it reads the voxel's own plane.
+pub(super) fn corners_in_plane(
+    shell: &Shell,
+    [x, y, z]: [usize; 3],
+    normal: usize,
+    forward: i32,
+) -> u8 {
+    let is_opaque = |place: i32| {
+        let step = step_in_front(normal, forward, place % 3 - 1, place / 3 - 1);
+        shell.rows_from(y, z, step)[0] >> x & 1
+    };
+    CORNERS[(0..9).fold(0, |pattern, place| pattern | is_opaque(place) << place) as usize]
+}

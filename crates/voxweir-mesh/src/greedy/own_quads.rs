@@ -11,7 +11,7 @@ impl GreedyMesher {
     /// behind it are culled. It takes about as long as meshing the chunk.
     ///
     /// The mesh gets them if [`mesh`](Mesher::mesh) would give some, and its opaque quads cover every
-    /// opaque face that shows, the walls on seams included. They may be merged in any way, be of
+    /// face of an opaque cube that shows, the walls on seams included. They may be merged in any way, be of
     /// other blocks, and cover more. A mesh with a gap gets none, and so hides nothing.
     ///
     /// ```

@@ -1,11 +1,12 @@
 //! Reads palette-compressed chunks without unpacking more of the neighbours than touches the centre.
 
 use fearless_simd::prelude::*;
-use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, ChunkData, Face, Opacity};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, ChunkData, Face};
 
 use super::bit_volume::{ROWS, row_at, side_of};
 use super::cells::{Cells, unpack};
-use super::source::{Beyond, IndexPlane, STRIDES, Source, opaque_bits};
+use super::forms::{FormSet, Forms};
+use super::source::{Beyond, IndexPlane, STRIDES, Source, marked_bits};
 use super::{X, Y};
 use crate::Neighbourhood;
 
@@ -55,24 +56,22 @@ impl Source for Neighbourhood<'_> {
         Neighbourhood::block(self, voxel)
     }
 
-    fn opaque_along(&self, first: [i32; 3], axis: usize, blocks: &BlockRegistry) -> u32 {
+    fn marked_along(&self, first: [i32; 3], axis: usize, forms: Forms<'_>, wanted: FormSet) -> u32 {
         let chunk = self.chunk(first.map(|c| c.div_euclid(CHUNK_SIZE as i32)));
         let [x, y, z] = first.map(|c| c.rem_euclid(CHUNK_SIZE as i32) as usize);
         let (first, stride) = (row_at(y, z) * CHUNK_SIZE + x, STRIDES[axis]);
         match chunk.data() {
-            ChunkData::Uniform(block) => {
-                u32::MAX * u32::from(blocks.opacity(block) == Opacity::Opaque)
-            }
+            ChunkData::Uniform(block) => u32::MAX * u32::from(forms.is(block, wanted)),
             ChunkData::Indexed {
                 palette,
                 bits,
                 indices,
-            } => opaque_bits(blocks, |along| {
+            } => marked_bits(forms, wanted, |along| {
                 let bit = (first + along * stride) * bits;
                 palette[usize::from(indices[bit / 8] >> (bit % 8) & u8::MAX >> (8 - bits))]
             }),
             ChunkData::Direct(voxels) => {
-                opaque_bits(blocks, |along| voxels[first + along * stride])
+                marked_bits(forms, wanted, |along| voxels[first + along * stride])
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Reads a plain array of voxels with a border.
 
 use fearless_simd::{prelude::*, u16x32};
-use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, Face};
 
 use super::bit_volume::ROWS;
 use super::cells::{Cells, IDENTITY_PALETTE, load_row};
-use super::source::{Beyond, IndexPlane, Source, first_voxel_towards, opaque_bits};
+use super::forms::{FormSet, Forms};
+use super::source::{Beyond, IndexPlane, Source, first_voxel_towards, marked_bits};
 use super::{X, Y, Z};
 
 /// The edge of a chunk with a border of one voxel.
@@ -82,9 +83,9 @@ impl Source for Padded<'_> {
         self.voxels[index_of(voxel)]
     }
 
-    fn opaque_along(&self, first: [i32; 3], axis: usize, blocks: &BlockRegistry) -> u32 {
+    fn marked_along(&self, first: [i32; 3], axis: usize, forms: Forms<'_>, wanted: FormSet) -> u32 {
         let line = &self.voxels[index_of(first)..];
-        opaque_bits(blocks, |along| line[along * STRIDES[axis]])
+        marked_bits(forms, wanted, |along| line[along * STRIDES[axis]])
     }
 }
 

@@ -1,12 +1,13 @@
-//! The opaque voxels of a chunk and of its border, laid out so that any neighbour is one load away.
+//! The opaque cubes of a chunk and of its border, laid out so that any neighbour is one load away.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use voxweir_voxel::{BlockRegistry, CHUNK_SIZE, Face, Opacity};
+use voxweir_voxel::{CHUNK_SIZE, Face};
 
 use super::bit_volume::{
     BitPlane, BitVolume, MOST_LANES, load, row_at, spread, store, vector_starts,
 };
+use super::forms::{FormSet, Forms};
 use super::source::{Source, first_voxel_towards};
 use super::{PADDED_SIZE, X, Y, Z};
 use crate::Neighbourhood;
@@ -41,7 +42,8 @@ impl Shell {
         load(simd, self.rows_from(y, z, step))
     }
 
-    pub(super) fn read_edges_and_corners(&mut self, source: &impl Source, blocks: &BlockRegistry) {
+    pub(super) fn read_edges_and_corners(&mut self, source: &impl Source, forms: Forms<'_>) {
+        let along = |first, axis| source.marked_along(first, axis, forms, FormSet::OPAQUE_CUBES);
         for (offset, bits) in Neighbourhood::OFFSETS
             .into_iter()
             .zip(self.rim.as_flattened_mut().as_flattened_mut())
@@ -49,10 +51,10 @@ impl Shell {
             let first = first_voxel_towards(offset);
             *bits = match offset {
                 [0, 0, _] | [0, _, 0] | [_, 0, 0] => continue,
-                [0, _, _] => source.opaque_along(first, X, blocks),
-                [_, 0, _] => source.opaque_along(first, Y, blocks),
-                [_, _, 0] => source.opaque_along(first, Z, blocks),
-                _ => u32::from(blocks.opacity(source.block(first)) == Opacity::Opaque),
+                [0, _, _] => along(first, X),
+                [_, 0, _] => along(first, Y),
+                [_, _, 0] => along(first, Z),
+                _ => u32::from(forms.is(source.block(first), FormSet::OPAQUE_CUBES)),
             };
         }
     }

@@ -1,10 +1,11 @@
 //! Where voxels come from.
 
 use fearless_simd::Simd;
-use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face, Opacity};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, Face};
 
 use super::bit_volume::ROWS;
 use super::cells::Cells;
+use super::forms::{FormSet, Forms};
 
 /// How far apart adjacent voxels are in a chunk's index order, along each axis.
 pub(super) const STRIDES: [usize; 3] = [1, ROWS, CHUNK_SIZE];
@@ -22,6 +23,18 @@ pub(super) enum Beyond<'a> {
     Wide,
 }
 
+impl Beyond<'_> {
+    /// Every block that may be there, if that is known.
+    #[inline(always)]
+    pub(super) fn palette(&self) -> Option<&[BlockId]> {
+        match self {
+            Self::Uniform(block) => Some(std::slice::from_ref(block)),
+            Self::Indexed(palette) => Some(palette),
+            Self::Wide => None,
+        }
+    }
+}
+
 /// The voxels of a chunk and those that touch it.
 pub(super) trait Source {
     /// Reads the chunk itself. This comes before any other read.
@@ -33,8 +46,8 @@ pub(super) trait Source {
     /// The block of a voxel whose coordinates are each from −1 to 32.
     fn block(&self, voxel: [i32; 3]) -> BlockId;
 
-    /// A bit for each opaque voxel in a line of 32 along an axis, on which `first` must be zero.
-    fn opaque_along(&self, first: [i32; 3], axis: usize, blocks: &BlockRegistry) -> u32;
+    /// A bit for each voxel of a wanted form in a line of 32 along an axis, on which `first` must be zero.
+    fn marked_along(&self, first: [i32; 3], axis: usize, forms: Forms<'_>, wanted: FormSet) -> u32;
 }
 
 /// The lowest of the voxels that touch the chunk in a direction.
@@ -44,12 +57,16 @@ pub(super) fn first_voxel_towards([x, y, z]: [i32; 3]) -> [i32; 3] {
     [first(x), first(y), first(z)]
 }
 
-/// A bit for each opaque block of 32.
+/// A bit for each block of 32 that has a wanted form.
 #[inline(always)]
-pub(super) fn opaque_bits(blocks: &BlockRegistry, block_at: impl Fn(usize) -> BlockId) -> u32 {
+pub(super) fn marked_bits(
+    forms: Forms<'_>,
+    wanted: FormSet,
+    block_at: impl Fn(usize) -> BlockId,
+) -> u32 {
     let mut bits = 0;
     for index in (0..CHUNK_SIZE).rev() {
-        bits = bits << 1 | u32::from(blocks.opacity(block_at(index)) == Opacity::Opaque);
+        bits = bits << 1 | u32::from(forms.is(block_at(index), wanted));
     }
     bits
 }
