@@ -376,23 +376,24 @@ fn a_uniform_chunk_is_skipped_only_if_its_mesh_is_empty_at_every_level() {
 
 #[test]
 fn a_cave_shows_through_any_plug_but_an_opaque_cube_and_from_inside_a_slab() {
-    // A column of rock, with a shaft from the sky down through the middle of one chunk.
-    let is_cave_hidden = |plug: &str, eye_height: f64| {
+    // Ground with a slab on it, and a shaft from the plug down to the chunk beneath.
+    let is_cave_hidden = |plug: Option<&str>, eye_height: f64| {
         let (rock, mut top) = (layers(&[(32, "stone")]), layers(&[(16, "stone")]));
-        (0..15).for_each(|y| _ = top.set(VoxelPos::new(8, y, 8), BlockId::AIR));
-        top.set(VoxelPos::new(8, 15, 8), id(plug));
         top.set(VoxelPos::new(20, 16, 20), id("slab"));
+        if let Some(plug) = plug {
+            (0..15).for_each(|y| _ = top.set(VoxelPos::new(8, y, 8), BlockId::AIR));
+            top.set(VoxelPos::new(8, 15, 8), id(plug));
+        }
         let chunks = Neighbourhood::from_fn(KEY, |[_, y, _]| {
             [&rock, &top, &Chunk::AIR][(y + 1) as usize]
         });
         let mut culler = CaveCuller::new();
         culler.set(KEY, mesh(&chunks).passages().cloned());
-        let eye = [20.5, eye_height, 20.5];
-        culler.hidden_from(eye, 0.05)(KEY.offset([0, -1, 0]))
+        culler.hidden_from([20.5, eye_height, 20.5], 0.05)(KEY.offset([0, -1, 0]))
     };
-    assert!(is_cave_hidden("stone", 25.0));
-    assert!(!is_cave_hidden("stone", 16.25));
+    assert!(is_cave_hidden(None, 25.0) && !is_cave_hidden(None, 16.25));
+    assert!(is_cave_hidden(Some("stone"), 40.0));
     for plug in ["leaves", "grate", "fence", "torch", "stairs", "lava"] {
-        assert!(!is_cave_hidden(plug, 25.0), "{plug}");
+        assert!(!is_cave_hidden(Some(plug), 40.0), "{plug}");
     }
 }
