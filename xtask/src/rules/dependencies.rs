@@ -22,6 +22,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("bvh", Allowance::General),
     ("voxel", Allowance::Siblings(&[])),
     ("mesh", Allowance::Siblings(&["voxel"])),
+    ("materials", Allowance::Siblings(&["voxel"])),
     ("terrain", Allowance::Siblings(&["voxel"])),
     ("vox", Allowance::Siblings(&["voxel"])),
     ("save", Allowance::Siblings(&["voxel"])),

@@ -1,0 +1,9 @@
+//! The crate's integration tests.
+
+mod built_in;
+#[cfg(feature = "files")]
+mod loading;
+mod mipmaps;
+#[cfg(feature = "files")]
+mod refusals;
+mod table;
