@@ -102,11 +102,11 @@ impl<'a, G: BaseWorld> Recipe<'a, G> {
     /// which of them a world has met depends on where its viewers have been.
     pub(crate) fn new(base: &'a G, blocks: &'a BlockRegistry) -> Self {
         let counts = |(id, block): &(u16, &Block)| {
-            block.opacity() != Opacity::Opaque
+            block.coarse_opacity() != Opacity::Opaque
                 && (base.has_coarse_form() || blocks.is_registered(BlockId::new(*id)))
         };
         let others = (0..=u16::MAX).zip(blocks.as_slice()).filter(counts);
-        let hashes = others.map(|(_, block)| hash((block.name(), block.opacity())));
+        let hashes = others.map(|(_, block)| hash((block.name(), block.coarse_opacity())));
         Self {
             base,
             blocks,
@@ -139,7 +139,7 @@ fn encode(view: &View, blocks: &BlockRegistry) -> Option<Vec<u8>> {
     append(&lz4_flex::block::compress(indices));
     for &block in palette {
         let block = blocks.get(block)?;
-        let opacity = match block.opacity() {
+        let opacity = match block.coarse_opacity() {
             Opacity::Invisible => 0,
             Opacity::Translucent => 1,
             Opacity::Opaque => 2,

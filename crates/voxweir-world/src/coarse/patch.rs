@@ -5,7 +5,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Chunk, Opacity};
+use voxweir_voxel::{Block, BlockId, BlockRegistry, CHUNK_SIZE, Chunk, Opacity};
 
 /// The cells along a chunk's edge.
 pub(super) const HALF: usize = CHUNK_SIZE / 2;
@@ -160,7 +160,7 @@ fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
     if cell == [cell[0]; 8] {
         return cell[0];
     }
-    let rank = |block: &BlockId| match blocks.opacity(*block) {
+    let rank = |block: &BlockId| match opacity(*block, blocks) {
         Opacity::Invisible => 0,
         Opacity::Translucent => 1,
         Opacity::Opaque => 2,
@@ -169,5 +169,13 @@ fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
 }
 
 pub(super) fn is_visible(block: BlockId, blocks: &BlockRegistry) -> bool {
-    blocks.opacity(block) != Opacity::Invisible
+    opacity(block, blocks) != Opacity::Invisible
+}
+
+/// A plant or a torch is not drawn from afar, so it must not stand for the ground or water in its cell.
+#[inline]
+fn opacity(block: BlockId, blocks: &BlockRegistry) -> Opacity {
+    blocks
+        .get(block)
+        .map_or(Opacity::Opaque, Block::coarse_opacity)
 }

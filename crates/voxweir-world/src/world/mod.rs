@@ -172,18 +172,25 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     }
 
     /// Follows a ray for up to `max_distance` blocks, to the first block that `stops` it or is unknown.
+    /// It meets each block's [real shape](Ray::cast_shapes).
     pub fn cast_ray(
         &self,
         ray: Ray,
         max_distance: f64,
         stops: impl FnMut(BlockId) -> bool,
     ) -> RayCast {
-        ray.cast(max_distance, |position| self.block(position), stops)
+        ray.cast_shapes(
+            max_distance,
+            &self.blocks,
+            |position| self.block(position),
+            stops,
+        )
     }
 
-    /// Moves a box to the first block that `stops` it or is unknown.
+    /// Moves a box to the first block that `stops` it or is unknown. It meets each block's
+    /// [colliders](Sweep::cast_shapes).
     pub fn cast_sweep(&self, sweep: Sweep, stops: impl FnMut(BlockId) -> bool) -> SweepCast {
-        sweep.cast(|position| self.block(position), stops)
+        sweep.cast_shapes(&self.blocks, |position| self.block(position), stops)
     }
 
     /// The oldest notice that has not been taken.

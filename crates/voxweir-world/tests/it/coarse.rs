@@ -178,6 +178,53 @@ fn a_cleared_box_is_empty_at_every_level_and_the_land_around_it_is_as_it_was() {
 }
 
 #[test]
+fn a_torch_leaves_its_cell_to_the_ground_and_a_slab_fills_one() {
+    let mut land = open(MemoryStorage::default());
+    let [torch, slab] =
+        [("a", Shape::torch()), ("b", Shape::slab(Face::NegY))].map(|(name, shape)| {
+            land.register_block(Block::opaque(name, [9; 3]).with_shape(shape))
+                .unwrap()
+        });
+    // Torches take the upper half of some cells in the rock.
+    let [x, y, z] = near_middle([0, -20, 0]).to_array();
+    let blocks = BlockBox::new([x, y | 1, z].into(), [x + 9, y | 1, z + 9].into());
+    let rock = BlockBox::new(blocks.min().offset([0, -1, 0]), blocks.max());
+    let (position, brick) = (
+        near_middle([0, 30, 0]),
+        land.blocks().find("brick").unwrap(),
+    );
+    apply(
+        &mut land,
+        &[],
+        &Edit::Box {
+            blocks: rock,
+            block: brick,
+        },
+    );
+    apply(
+        &mut land,
+        &[],
+        &Edit::Box {
+            blocks,
+            block: torch,
+        },
+    );
+    apply(
+        &mut land,
+        &[],
+        &Edit::Set {
+            position,
+            block: slab,
+        },
+    );
+    let shown = Vec::from_iter(changes(&voxels(&mut land, 1)).into_iter().map(|it| it.1));
+    assert_eq!(
+        [brick, slab, torch].map(|it| shown.contains(&it)),
+        [true, true, false]
+    );
+}
+
+#[test]
 fn one_block_changes_at_most_a_voxel_or_two_of_each_level() {
     let brick = terrain().1.find("brick").unwrap();
     let mut land = open(MemoryStorage::default());

@@ -16,6 +16,7 @@ mod readers;
 mod remeshing;
 mod saving;
 mod screen;
+mod shapes;
 mod stages;
 mod streaming;
 mod turmoil;
