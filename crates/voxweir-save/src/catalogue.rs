@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use voxweir_voxel::{BlockRegistry, ChunkKey};
 
-use crate::metadata::{self, Totals};
+use crate::metadata::Totals;
 use crate::records::{Filing, Listed, Records, Version};
-use crate::{Damage, Fault, SaveError};
+use crate::{Damage, Fault, SaveError, block_table};
 
 /// The most unused ids to find, however many a file claims to have.
 const MAX_FREE_ROWS: usize = 1 << 20;
@@ -68,7 +68,7 @@ impl Catalogue {
     /// With the file's blocks and totals, and none of its rows.
     pub(crate) fn empty(records: Records<'_>) -> Result<Self, SaveError> {
         Ok(Self {
-            blocks: metadata::read_blocks(records.connection)?,
+            blocks: block_table::read(records.connection, records.format)?,
             totals: Totals::read(records.connection, records.format)?,
             committed: HashMap::new(),
             staged: HashMap::new(),

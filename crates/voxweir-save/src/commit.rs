@@ -7,9 +7,10 @@ use std::ops::Range;
 use rusqlite::Connection;
 use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey};
 
+use crate::block_table;
 use crate::catalogue::{Catalogue, Entry, Obsolete};
 use crate::file::SaveFile;
-use crate::metadata::{self, Totals};
+use crate::metadata::Totals;
 use crate::records::{self, Version};
 use crate::{SaveError, record};
 
@@ -54,7 +55,7 @@ impl Batch<'_> {
         catalogue: &Catalogue,
     ) -> Result<Outcome, SaveError> {
         if let Some(blocks) = &self.blocks {
-            metadata::write_blocks(connection, catalogue.blocks.as_slice(), blocks.as_slice())?;
+            block_table::write(connection, catalogue.blocks.as_slice(), blocks.as_slice())?;
         }
         let mut transaction = Transaction {
             connection,

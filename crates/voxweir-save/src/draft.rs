@@ -9,6 +9,7 @@ use rusqlite::{Connection, params_from_iter};
 use tempfile::NamedTempFile;
 use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey};
 
+use crate::block_table;
 use crate::database::Database;
 use crate::error::{OrSaveError, from_writing};
 use crate::metadata::{self, Totals};
@@ -156,7 +157,7 @@ impl Draft {
     }
 
     fn finish(self, blocks: &BlockRegistry) -> Result<(NamedTempFile, PathBuf), SaveError> {
-        metadata::write_blocks(&self.connection, &[], blocks.as_slice())?;
+        block_table::write(&self.connection, &[], blocks.as_slice())?;
         self.totals.write(&self.connection)?;
         self.connection.execute_batch("COMMIT").or_save_error()?;
         connection::close(self.connection)?;

@@ -54,6 +54,7 @@
 
 #![deny(unsafe_code)]
 
+mod block_table;
 mod catalogue;
 mod commit;
 mod connection;
@@ -63,6 +64,7 @@ mod draft;
 mod error;
 mod file;
 mod journal;
+mod look;
 mod metadata;
 mod paths;
 mod private_copy;

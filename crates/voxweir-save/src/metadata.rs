@@ -1,7 +1,6 @@
-//! What gives the records their meaning: the base world, the blocks' names and the totals.
+//! What gives the records their meaning: the base world and the totals.
 
 use rusqlite::{Connection, params};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Opacity};
 
 use crate::SaveError;
 use crate::error::{OrSaveError, from_sqlite};
@@ -9,7 +8,7 @@ use crate::records::Version;
 use crate::schema::Format;
 
 /// `None` from `read` means that the values are not as they were written.
-fn checked<T>(
+pub(crate) fn checked<T>(
     name: &'static str,
     read: impl FnOnce() -> rusqlite::Result<Option<T>>,
 ) -> Result<T, SaveError> {
@@ -38,73 +37,6 @@ pub(crate) fn write_base_world(connection: &Connection, data: &[u8]) -> Result<(
     let row = params![crc32fast::hash(data), data];
     let inserted = connection.execute("INSERT INTO base_world VALUES (?, ?)", row);
     inserted.or_save_error().map(drop)
-}
-
-fn opacity_code(block: &Block) -> u8 {
-    match block.opacity() {
-        Opacity::Invisible => 0,
-        Opacity::Translucent => 1,
-        Opacity::Opaque => 2,
-    }
-}
-
-fn block_checksum(id: u16, block: &Block) -> u32 {
-    let fields = [
-        &id.to_le_bytes()[..],
-        &block.colour(),
-        &[opacity_code(block)],
-        block.name().as_bytes(),
-    ];
-    crc32fast::hash(&fields.concat())
-}
-
-/// The blocks are only remembered, so that a program may give them other looks.
-pub(crate) fn read_blocks(connection: &Connection) -> Result<BlockRegistry, SaveError> {
-    checked("block names", || {
-        let mut blocks = BlockRegistry::new();
-        let mut statement = connection
-            .prepare("SELECT id, name, colour, opacity, checksum FROM blocks ORDER BY id")?;
-        for row in statement.query_map([], |row| row.try_into())? {
-            let (id, name, colour, opacity, checksum): (u16, String, u32, u8, u32) = row?;
-            let [r, g, b, alpha] = colour.to_be_bytes();
-            let block = match opacity {
-                0 => Block::invisible(&name),
-                1 => Block::translucent(&name, [r, g, b, alpha]),
-                _ => Block::opaque(&name, [r, g, b]),
-            };
-            if block_checksum(id, &block) != checksum
-                || blocks.remember(&block) != Ok(BlockId::new(id))
-            {
-                return Ok(None);
-            }
-        }
-        let total: u32 = connection.query_one("SELECT blocks FROM totals", [], |row| row.get(0))?;
-        Ok((total as usize == blocks.as_slice().len()).then_some(blocks))
-    })
-}
-
-/// Stores each block that is new, or looks other than it does in `stored`.
-pub(crate) fn write_blocks(
-    connection: &Connection,
-    stored: &[Block],
-    blocks: &[Block],
-) -> Result<(), SaveError> {
-    let mut insert = connection
-        .prepare_cached("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)")
-        .or_save_error()?;
-    for (id, block) in (0..=u16::MAX).zip(blocks) {
-        if stored.get(usize::from(id)) != Some(block) {
-            let colour = u32::from_be_bytes(block.colour());
-            let checksum = block_checksum(id, block);
-            let row = params![id, block.name(), colour, opacity_code(block), checksum];
-            insert.execute(row).or_save_error()?;
-        }
-    }
-    if blocks.len() > stored.len() {
-        let total = connection.execute("UPDATE totals SET blocks = ?", [blocks.len() as u32]);
-        total.or_save_error()?;
-    }
-    Ok(())
 }
 
 /// What the table of chunks should hold. Without it, a row that had vanished would pass for a chunk

@@ -19,16 +19,14 @@ pub(crate) enum Format {
 }
 
 // SQLite keeps these as they are typed, and they are compared so. No space may change.
-const BLOCKS: &str =
-    "CREATE TABLE blocks (id INTEGER PRIMARY KEY, name TEXT NOT NULL, colour INTEGER NOT NULL,
-    opacity INTEGER NOT NULL, checksum INTEGER NOT NULL)";
 const BASE_WORLD: &str = "CREATE TABLE base_world (checksum INTEGER NOT NULL, data BLOB NOT NULL)";
 const SET_ASIDE: &str =
     "CREATE TABLE set_aside (level, x, y, z, key_checksum, data, reason TEXT NOT NULL)";
 
 const FORMAT_1: &[&str] = &[
     "CREATE TABLE totals (blocks INTEGER NOT NULL, chunks INTEGER NOT NULL)",
-    BLOCKS,
+    "CREATE TABLE blocks (id INTEGER PRIMARY KEY, name TEXT NOT NULL, colour INTEGER NOT NULL,
+    opacity INTEGER NOT NULL, checksum INTEGER NOT NULL)",
     BASE_WORLD,
     SET_ASIDE,
     "CREATE TABLE chunks (id INTEGER PRIMARY KEY, level INTEGER NOT NULL, x INTEGER NOT NULL,
@@ -40,7 +38,8 @@ const FORMAT_2: &[&str] = &[
     "CREATE TABLE seal (data BLOB NOT NULL)",
     "CREATE TABLE totals (blocks INTEGER NOT NULL, chunks INTEGER NOT NULL,
     last_commit INTEGER NOT NULL, last_id INTEGER NOT NULL, digest INTEGER NOT NULL)",
-    BLOCKS,
+    "CREATE TABLE blocks (id INTEGER PRIMARY KEY, name TEXT NOT NULL, colour INTEGER NOT NULL,
+    opacity INTEGER NOT NULL, look BLOB NOT NULL, checksum INTEGER NOT NULL)",
     BASE_WORLD,
     SET_ASIDE,
     "CREATE TABLE chunks (id INTEGER PRIMARY KEY, level INTEGER NOT NULL, x INTEGER NOT NULL,

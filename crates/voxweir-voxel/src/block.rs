@@ -61,7 +61,7 @@ pub enum Opacity {
 /// let torch = Block::cut_out("torch", [255, 200, 90]).with_shape(Shape::torch()).with_emission([14, 12, 8]);
 /// assert_eq!(torch.light_opacity(), 0);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Block {
     name: Box<str>,
     base_name_len: usize,
@@ -256,5 +256,15 @@ impl Block {
             true => self.shape.full_sides(),
             false => FaceSet::EMPTY,
         }
+    }
+}
+
+/// A light opacity that was given equals the same one by default.
+impl PartialEq for Block {
+    fn eq(&self, other: &Self) -> bool {
+        let look = |it: &Self| (it.colour, it.opacity, it.is_cut_out, it.has_inner_faces);
+        let light = |it: &Self| (it.emission, it.light_opacity());
+        (&self.name, &self.shape, look(self), light(self))
+            == (&other.name, &other.shape, look(other), light(other))
     }
 }

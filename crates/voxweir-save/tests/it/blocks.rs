@@ -1,7 +1,9 @@
 //! Blocks are known by name.
 
 use voxweir_save::{Save, SaveError};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, Storage, VoxelPos};
+use voxweir_voxel::{
+    Block, BlockId, BlockRegistry, Chunk, Face, Half, Shape, StairsCorner, Storage, Turn, VoxelPos,
+};
 
 use crate::fixture::{Fixture, key, registry, stored};
 
@@ -63,5 +65,58 @@ fn a_compact_copy_has_only_the_blocks_that_its_chunks_hold() {
     assert_eq!(compact.blocks().as_slice().len(), 5 + 2);
     for x in [0, 1, 39] {
         assert_eq!(names(&mut compact, x), names(&mut save, x));
+    }
+}
+
+#[test]
+fn the_last_shape_and_light_of_each_block_come_back() {
+    let stairs = Shape::stairs(Face::NegX, Half::Top, StairsCorner::InnerRight);
+    let shapes = [
+        Shape::cube(),
+        Shape::fluid(14),
+        Shape::cross().turned(Turn::MIRROR_X),
+        Shape::wall_torch(Face::PosZ),
+        Shape::pane(),
+        Shape::fence(),
+        stairs,
+    ];
+    let materials: [fn(&str) -> Block; 5] = [
+        |name| Block::opaque(name, [1, 2, 3]).with_light_opacity(15),
+        |name| Block::cut_out(name, [4; 3]).with_emission([15, 7, 1]),
+        |name| Block::cut_out(name, [5; 3]).without_inner_faces(),
+        |name| Block::translucent(name, [6; 4]).with_light_opacity(3),
+        Block::invisible,
+    ];
+    let fixture = Fixture::new();
+    for shift in 0..2 {
+        let mut blocks = registry(5);
+        for number in 0..shapes.len() * materials.len() {
+            let block = materials[number % materials.len()](&format!("odd[z=0,n={number}]"));
+            let shape = shapes[(number + shift) % shapes.len()].clone();
+            blocks.register(block.with_shape(shape)).unwrap();
+        }
+        let mut save = Save::open(&fixture.path).unwrap();
+        save.write_chunks(&[(key(0), &Chunk::AIR)], &blocks)
+            .unwrap();
+        drop(save);
+        let save = Save::open_read_only(&fixture.path).unwrap();
+        assert!(save.blocks().as_slice() == blocks.as_slice());
+    }
+}
+
+#[test]
+fn format_1_keeps_every_block_whose_name_now_reads_as_a_state() {
+    let fixture = Fixture::new().in_format_1(40);
+    for (id, name) in [(1_u8, "a[y=1,x=2]"), (2, "a[x=2, y=1]"), (3, "air[]")] {
+        let checksum = crc32fast::hash(&[&[id, 0, 0, 0, 0, 0, 0], name.as_bytes()].concat());
+        fixture.run(&format!(
+            "UPDATE blocks SET name = '{name}', colour = 0, opacity = 0, checksum = {checksum} WHERE id = {id}"
+        ));
+    }
+    for open in [Save::open_read_only, Save::open, Save::open_read_only] {
+        let mut save = open(&fixture.path).unwrap();
+        let names = save.blocks().as_slice()[1..4].iter().map(Block::name);
+        assert!(names.eq(["a[x=2,y=1]", "a[x=2, y=1]#2", "air[]#3"]));
+        assert_eq!(save.read_chunk(key(1)).unwrap(), Some(stored(1)));
     }
 }

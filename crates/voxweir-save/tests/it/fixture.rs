@@ -126,7 +126,7 @@ impl Fixture {
         };
         let statements = format!(
             "INSERT INTO main.totals SELECT blocks, 0 FROM new.totals;
-             INSERT INTO main.blocks SELECT * FROM new.blocks;
+             INSERT INTO main.blocks SELECT id, name, colour, opacity, checksum FROM new.blocks;
              INSERT INTO main.base_world SELECT * FROM new.base_world;
              {} PRAGMA main.journal_mode = WAL; {}",
             copy("<"),

@@ -117,6 +117,11 @@ fn damage_to_what_gives_the_records_their_meaning() {
             "UPDATE blocks SET colour = 'red' WHERE id = 3",
             "block names",
         ),
+        (
+            "UPDATE blocks SET look = x'000e0c080f00' WHERE id = 1",
+            "block names",
+        ),
+        ("UPDATE blocks SET look = 7 WHERE id = 1", "block names"),
         ("DELETE FROM blocks WHERE id = 4", "block names"),
     ] {
         let fixture = Fixture::new();
