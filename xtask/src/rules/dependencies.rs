@@ -23,6 +23,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("voxel", Allowance::Siblings(&[])),
     ("mesh", Allowance::Siblings(&["voxel"])),
     ("materials", Allowance::Siblings(&["voxel"])),
+    ("light", Allowance::Siblings(&["voxel"])),
     ("terrain", Allowance::Siblings(&["voxel"])),
     ("vox", Allowance::Siblings(&["voxel"])),
     ("save", Allowance::Siblings(&["voxel"])),
