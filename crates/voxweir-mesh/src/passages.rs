@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use voxweir_voxel::{Face, FaceSet};
 
+use crate::QuadMesh;
+
 /// The most hollows that a chunk tells apart. Any further ones count as part of the last.
 pub(crate) const MAX_HOLLOWS: usize = 8;
 
@@ -85,6 +87,24 @@ impl Passages {
     /// It is also true of some voxels that touch an opaque one.
     pub(crate) fn may_be_opaque(&self, [x, y, z]: [usize; 3]) -> bool {
         self.0.obstacles[y / 2][z / 4] >> ((x & !1) | (z / 2 % 2)) & 1 == 1
+    }
+}
+
+/// Workers allocate passages, so cloning or dropping them costs a renderer's thread a cache miss and the
+/// worker's allocator. With these two it does neither.
+impl QuadMesh {
+    /// Takes the [passages](Self::passages) out of the mesh.
+    #[inline]
+    pub fn take_passages(&mut self) -> Option<Passages> {
+        self.passages.take()
+    }
+
+    /// Empties a mesh that is to be recycled, keeping its buffer, and has it carry any mesh's passages.
+    /// The thread that fills it again frees them.
+    #[inline]
+    pub fn empty_and_carry(&mut self, passages: Option<Passages>) {
+        self.clear();
+        self.passages = passages;
     }
 }
 

@@ -183,7 +183,7 @@ impl Renderer {
         self.streamer.enqueue(group);
     }
 
-    /// The meshes that are no longer needed, so that a mesher can fill their buffers again. Up to
+    /// The meshes that are no longer needed, emptied, so that a mesher can fill their buffers again. Up to
     /// 1,024 are kept between calls.
     pub fn drain_spent_meshes(&mut self) -> impl Iterator<Item = QuadMesh> {
         self.streamer.spent.drain()

@@ -10,7 +10,8 @@ use voxweir_transfer::{
     BufferDestination, Committed, Lane, Packer, Ticket, Transfer, TransferError, UploadError,
 };
 
-/// A frame copies this much itself, which is cheaper than waking the packer, and a frame sooner.
+/// A frame copies this much itself, which is cheaper than waking the packer, and a frame sooner. In a
+/// flood the packer is woken anyway, so it copies all.
 const UNPACKED_BYTES_A_FRAME: usize = 16 << 10;
 
 /// A ring that empties starts again from its first byte, but one that always has a slice lent never
@@ -40,6 +41,7 @@ pub(super) struct Parcels {
     /// The most bytes in a parcel, and the most that a frame takes unless they are one mesh.
     largest: usize,
     bytes_this_frame: usize,
+    bytes_last_frame: usize,
     bytes_since_pause: usize,
     /// The open parcel. Parcels are numbered from 1.
     number: u64,
@@ -61,6 +63,7 @@ impl Parcels {
             packer: Packer::new().ok(),
             largest,
             bytes_this_frame: 0,
+            bytes_last_frame: 0,
             bytes_since_pause: 0,
             number: 1,
             meshes: Vec::new(),
@@ -78,7 +81,7 @@ impl Parcels {
         self.bytes_this_frame += bytes;
         let is_direct = self.packer.is_none()
             || bytes > self.largest
-            || self.bytes_this_frame <= UNPACKED_BYTES_A_FRAME;
+            || self.bytes_this_frame.max(self.bytes_last_frame) <= UNPACKED_BYTES_A_FRAME;
         if self.bytes_this_frame > self.largest.max(bytes) {
             Route::Later
         } else if is_direct && self.meshes.is_empty() {
@@ -117,7 +120,7 @@ impl Parcels {
         transfer: &mut Transfer,
         spend: impl FnMut(QuadMesh),
     ) -> Result<(), TransferError> {
-        self.bytes_this_frame = 0;
+        self.bytes_last_frame = std::mem::take(&mut self.bytes_this_frame);
         while (self.tickets.pop_front_if(|it| transfer.is_ready(*it))).is_some() {
             self.ready += 1;
         }

@@ -214,10 +214,9 @@ impl MeshStore for Uploads {
                 let range = megabuffer.allocate(&self.transfer, allocator, bytes.len() as u64, 1);
                 range.map(|range| {
                     let to = BufferDestination::new(range.buffer(), range.offset());
-                    (
-                        range,
-                        Arrival::Parcel(self.parcels.add(std::mem::take(mesh), to)),
-                    )
+                    let mut taken = std::mem::take(mesh);
+                    mesh.empty_and_carry(taken.take_passages());
+                    (range, Arrival::Parcel(self.parcels.add(taken, to)))
                 })
             }
             Route::Later => return Err(Refusal::Busy),

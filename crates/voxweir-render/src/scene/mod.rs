@@ -170,11 +170,11 @@ impl Scene {
         old
     }
 
-    /// Forgets a mesh that no longer shows.
+    /// Forgets a mesh that no longer shows, and returns its passages.
     #[inline]
-    pub(crate) fn remove(&mut self, mesh: MeshId) {
-        self.passages[mesh.index()] = None;
+    pub(crate) fn remove(&mut self, mesh: MeshId) -> Option<Passages> {
         self.unused.push(mesh);
+        self.passages[mesh.index()].take()
     }
 
     /// Draws a mesh from another copy of its quads.

@@ -51,7 +51,7 @@ impl<S: MeshStore> Streamer<S> {
         let changes = self.net_effect(groups.into_iter().flat_map(|it| it.unstaged).collect());
 
         self.last_number += 1;
-        let whole = Group::new(self.last_number, changes.into_iter(), has_urgent, |_| {});
+        let whole = Group::new(self.last_number, changes.into_iter(), has_urgent);
         let is_allowed = self.is_outcome_allowed(&whole, ORDINARY, room);
         self.lanes[ORDINARY].waiting.push_back(whole);
         if is_allowed { Jam::None } else { Jam::Stalled }

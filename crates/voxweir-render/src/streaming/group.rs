@@ -2,9 +2,9 @@
 
 use std::vec;
 
-use voxweir_mesh::{MeshChange, QuadMesh};
+use voxweir_mesh::{MeshChange, Passages, QuadMesh};
 
-/// The most spent meshes kept for recycling. Further ones are dropped.
+/// The most spent meshes, and the most passages, kept for recycling. Further ones are dropped.
 const MAX_SPENT_MESHES: usize = 1024;
 
 pub(super) type Change = MeshChange<QuadMesh>;
@@ -40,19 +40,13 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// A group that follows all those before it. `visit` sees each change, while that is in the cache.
+    /// A group that follows all those before it.
     #[inline]
-    pub(super) fn new(
-        number: u64,
-        changes: vec::IntoIter<Change>,
-        has_urgent: bool,
-        mut visit: impl FnMut(&Change),
-    ) -> Self {
+    pub(super) fn new(number: u64, changes: vec::IntoIter<Change>, has_urgent: bool) -> Self {
         let (mut bytes, mut largest_mesh) = (0, 0);
         for change in changes.as_slice() {
             bytes += bytes_of(change);
             largest_mesh = bytes_of(change).max(largest_mesh);
-            visit(change);
         }
         Self {
             turn: Turn {
@@ -71,17 +65,28 @@ impl Group {
 
 /// Meshes whose quads are no longer needed, and whose buffers can be filled again.
 #[derive(Default)]
-pub(crate) struct Spent(Vec<QuadMesh>);
+pub(crate) struct Spent {
+    meshes: Vec<QuadMesh>,
+    /// Each leaves with a mesh, for a worker to free.
+    passages: Vec<Passages>,
+}
 
 impl Spent {
     #[inline]
     pub(crate) fn keep(&mut self, mesh: Option<QuadMesh>) {
-        if self.0.len() < MAX_SPENT_MESHES {
-            self.0.extend(mesh);
+        if let Some(mut mesh) = mesh.filter(|_| self.meshes.len() < MAX_SPENT_MESHES) {
+            mesh.empty_and_carry(self.passages.pop());
+            self.meshes.push(mesh);
         }
     }
 
+    #[inline]
+    pub(super) fn keep_passages(&mut self, passages: impl Iterator<Item = Passages>) {
+        self.passages.extend(passages);
+        self.passages.truncate(MAX_SPENT_MESHES);
+    }
+
     pub(crate) fn drain(&mut self) -> vec::Drain<'_, QuadMesh> {
-        self.0.drain(..)
+        self.meshes.drain(..)
     }
 }

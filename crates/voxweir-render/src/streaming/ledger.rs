@@ -38,6 +38,8 @@ pub(super) struct Ledger {
     /// By the scene's cell.
     accounts: Vec<Account>,
     pub(super) totals: Totals,
+    /// Working memory, which is empty between calls.
+    entries: Vec<(Cell, u64)>,
 }
 
 impl Ledger {
@@ -45,22 +47,26 @@ impl Ledger {
         Self {
             accounts: mapped(scene.cell_capacity()),
             totals: Totals::default(),
+            entries: Vec::new(),
         }
     }
 
-    #[inline]
-    pub(super) fn enter(&mut self, change: &Change, scene: &mut Scene) {
-        let (cell, bytes) = (scene.hold(change.key()), bytes_of(change));
-        if cell.index() >= self.accounts.len() {
-            self.accounts.resize(scene.cells(), Account::default());
+    /// The accounts are seldom in the cache. A loop of their own is short enough for its misses to overlap.
+    pub(super) fn enter(&mut self, changes: &[Change], scene: &mut Scene) {
+        let entries = (changes.iter()).map(|change| (scene.hold(change.key()), bytes_of(change)));
+        self.entries.extend(entries);
+        self.accounts.resize(scene.cells(), Account::default());
+        let mut totals = self.totals;
+        for (cell, bytes) in self.entries.drain(..) {
+            let account = &mut self.accounts[cell.index()];
+            account.pending_changes += 1;
+            totals.wanted_bytes += bytes;
+            totals.wanted_bytes -= exchange(&mut account.wanted_quads, bytes);
+            totals.unstaged_bytes += bytes;
+            totals.unstaged_meshes += usize::from(bytes > 0);
+            totals.pending_meshes += u64::from(bytes > 0);
         }
-        let account = &mut self.accounts[cell.index()];
-        account.pending_changes += 1;
-        self.totals.wanted_bytes += bytes;
-        self.totals.wanted_bytes -= exchange(&mut account.wanted_quads, bytes);
-        self.totals.unstaged_bytes += bytes;
-        self.totals.unstaged_meshes += usize::from(bytes > 0);
-        self.totals.pending_meshes += u64::from(bytes > 0);
+        self.totals = totals;
     }
 
     /// For a change that a later one replaces, or that would do nothing.
@@ -74,6 +80,14 @@ impl Ledger {
     /// Gives room to a group of so many bytes. Each of its changes must then be settled.
     pub(super) fn admit(&mut self, bytes: u64) {
         self.totals.settled_bytes += bytes;
+    }
+
+    /// Reads what [`settle`](Self::settle) will for these changes, so that the misses overlap.
+    pub(super) fn prefetch(&mut self, changes: &[Change], scene: &Scene) {
+        let cells = changes.iter().filter_map(|change| scene.find(change.key()));
+        self.entries.extend(cells.zip(changes.iter().map(bytes_of)));
+        let quads = |(cell, _): (Cell, _)| self.accounts[cell.index()].settled_quads;
+        std::hint::black_box(self.entries.drain(..).map(quads).fold(0, u32::max));
     }
 
     /// For a change that has been staged.

@@ -21,7 +21,7 @@ mod tests;
 use voxweir_mesh::{Quad, QuadMesh, SwapGroup};
 use voxweir_voxel::ChunkKey;
 
-use self::group::{Change, Group, Spent};
+use self::group::{Group, Spent};
 use self::lane::Lane;
 use self::ledger::{Ledger, Totals};
 use self::residents::Residents;
@@ -84,8 +84,8 @@ impl<S: MeshStore> Streamer<S> {
         }
         self.last_number += 1;
         let is_urgent = changes.is_urgent();
-        let enter = |change: &Change| self.ledger.enter(change, &mut self.scene);
-        let mut group = Group::new(self.last_number, changes.into_iter(), is_urgent, enter);
+        let mut group = Group::new(self.last_number, changes.into_iter(), is_urgent);
+        (self.ledger).enter(group.unstaged.as_slice(), &mut self.scene);
         if is_urgent {
             group.turn.follows = self.lanes[ORDINARY].last_in_the_way_of(group.unstaged.as_slice());
         }
@@ -131,7 +131,7 @@ impl<S: MeshStore> Streamer<S> {
             1.. if !is_tight => pace::frees_while_staging(replaced, most),
             _ => pace::share(replaced, most),
         };
-        self.residents.free_replaced(share, store, &mut self.scene);
+        (self.residents).free_replaced(share, store, &mut self.scene, &mut self.spent);
     }
 
     pub(crate) fn is_changing(&self, key: ChunkKey) -> bool {

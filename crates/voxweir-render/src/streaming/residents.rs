@@ -59,14 +59,14 @@ impl<S: MeshStore> Residents<S> {
         store: &mut S,
         scene: &mut Scene,
     ) -> Result<(MeshId, S::Ticket), Refusal> {
-        let (mut drawable, passages) = (Drawable::new(key, mesh), mesh.passages().cloned());
+        let mut drawable = Drawable::new(key, mesh);
         let (range, ticket) = match store.upload(mesh, Memory::Device, haste) {
             Err(Refusal::NoRoom) => store.upload(mesh, Memory::Overflow, haste.max(Haste::Prompt)),
             other => other,
         }?;
         let placement = store.placement(&range);
         drawable.place(placement);
-        let id = scene.add(drawable, passages);
+        let id = scene.add(drawable, mesh.take_passages());
         match self.ranges.get_mut(id.index()) {
             Some(slot) => *slot = Some(range),
             None => self.ranges.push(Some(range)),
@@ -80,11 +80,25 @@ impl<S: MeshStore> Residents<S> {
     }
 
     /// Frees up to `most` of the meshes that have left the screen.
-    pub(super) fn free_replaced(&mut self, most: usize, store: &mut S, scene: &mut Scene) {
+    pub(super) fn free_replaced(
+        &mut self,
+        most: usize,
+        store: &mut S,
+        scene: &mut Scene,
+        spent: &mut Spent,
+    ) {
         let has_lodgers = self.is_moving() || !self.homeless.is_empty();
-        for id in self.replaced.drain(..most.min(self.replaced.len())) {
+        let most = most.min(self.replaced.len());
+        // These loops are short enough for their cache misses to overlap.
+        let is_uploaded = |id: &&MeshId| self.ranges[id.index()].is_some();
+        std::hint::black_box(self.replaced.range(..most).filter(is_uploaded).count());
+        spent.keep_passages(
+            self.replaced
+                .range(..most)
+                .filter_map(|&id| scene.remove(id)),
+        );
+        for id in self.replaced.drain(..most) {
             store.free(self.ranges[id.index()].take().expect("it was uploaded"));
-            scene.remove(id);
             if !has_lodgers {
                 continue;
             }

@@ -99,6 +99,9 @@ impl<S: MeshStore> Streamer<S> {
         allowance: &mut Allowance,
     ) -> Result<(), Refusal> {
         let lane = &mut self.lanes[lane];
+        let unstaged = lane.waiting[0].unstaged.as_slice();
+        let likely = unstaged.len().min(allowance.meshes);
+        self.ledger.prefetch(&unstaged[..likely], &self.scene);
         while let Some(change) = lane.waiting[0].unstaged.as_mut_slice().first_mut() {
             let (key, bytes) = (change.key(), bytes_of(change));
             if allowance.changes == 0 || allowance.meshes == 0 && bytes > 0 {

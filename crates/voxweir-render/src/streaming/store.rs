@@ -31,8 +31,8 @@ pub(crate) trait MeshStore {
 /// How soon an upload is needed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Haste {
-    /// It may start a frame late. The store may then take the mesh, and leave an empty one. Its
-    /// range must not be freed before it is ready.
+    /// It may start a frame late. The store may then take the mesh, and leave an empty one with its
+    /// passages. Its range must not be freed before it is ready.
     Relaxed,
     /// It starts in this frame.
     Prompt,

@@ -184,13 +184,13 @@ fn meshes_that_the_packer_copies_all_come_back_and_it_can_stop_at_any_stage() {
     for frames in [1, 2, usize::MAX] {
         let mut rig = Rig::new(|_| {});
         (0..200).for_each(|x| rig.set(key(x, 0, 0), wall(RED, 8000)));
-        let (mut spent, mut count) = (Vec::new(), 0);
+        let (mut spent, mut count) = (0, 0);
         rig.run_until(|rig| {
-            spent.extend(rig.drain_spent_meshes().map(|mesh| mesh.quads().len()));
+            spent += rig.drain_spent_meshes().count();
             count += 1;
             count > frames || rig.stats().pending_groups == 0
         });
-        assert!(frames <= 2 || spent == [8000; 200] && rig.stats().unstaged_bytes == 0);
+        assert!(frames <= 2 || spent == 200 && rig.stats().unstaged_bytes == 0);
         rig.shutdown().unwrap();
     }
 }
