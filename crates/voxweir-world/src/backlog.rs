@@ -47,6 +47,11 @@ impl<T> Backlog<T> {
         item
     }
 
+    /// The first items, as far as the end of their run.
+    pub(crate) fn next_few(&self) -> impl Iterator<Item = &T> {
+        self.runs.front().into_iter().flatten()
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.len
     }

@@ -62,6 +62,7 @@
 #![forbid(unsafe_code)]
 
 mod backlog;
+mod chunk_map;
 mod coarse;
 mod edits;
 mod error;
@@ -82,7 +83,6 @@ mod reader;
 mod resident;
 mod saving;
 mod shared_blocks;
-mod stacks;
 mod stage;
 mod stats;
 mod storage_worker;

@@ -62,13 +62,12 @@ pub(crate) struct Orders<O> {
     pub(crate) spent_reports: Vec<VecDeque<Report>>,
 }
 
+/// A flight brings hundreds in a frame, so the rare kinds are boxed to keep each within a cache line.
 pub(crate) enum Report {
     Chunk(ChunkNews),
-    /// A plan will bring the full-detail chunks in view to about this many.
-    Expect(usize),
     /// With the message of its panic, if it had one.
-    Ran(Errand, Option<Failure>),
-    Error(StreamError),
+    Ran(Box<(Errand, Option<Failure>)>),
+    Error(Box<StreamError>),
     /// Users' code has panicked on the streamer, which from now on only runs errands.
     Halted,
 }

@@ -7,10 +7,10 @@ use hashbrown::HashMap;
 use voxweir_chunks::{ChunkStore, Snapshot};
 use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 
+use crate::chunk_map::ChunkMap;
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
 use crate::protocol::{ChunkNews, Content, Order, Orders};
-use crate::stacks::Stacks;
 use crate::touched::Touched;
 use crate::voxels::{PlainChunk, Voxels};
 
@@ -18,7 +18,7 @@ pub(crate) struct Resident<G> {
     /// The chunks that have been held or edited since they came.
     pub(crate) store: ChunkStore<ChunkKey, Chunk>,
     /// The rest, which are only read. A flight brings and drops hundreds in a frame.
-    seen: Stacks<PlainChunk>,
+    seen: ChunkMap<PlainChunk>,
     pub(crate) occupancy: Occupancy<G>,
     /// The full-detail chunks that have changed since the last commit, if the world has readers.
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
@@ -54,7 +54,7 @@ impl<G: BaseWorld> Resident<G> {
     pub(crate) fn new(occupancy: Occupancy<G>) -> Self {
         Self {
             store: ChunkStore::new(),
-            seen: Stacks::default(),
+            seen: ChunkMap::default(),
             occupancy,
             changed: None,
             claims: HashMap::new(),
@@ -67,8 +67,8 @@ impl<G: BaseWorld> Resident<G> {
         }
     }
 
-    pub(crate) fn make_room_for(&mut self, chunks: usize) {
-        self.seen.make_room_for(chunks);
+    pub(crate) fn prefetch(&self, keys: impl Iterator<Item = ChunkKey>) {
+        self.seen.prefetch(keys);
     }
 
     /// Puts a chunk that is loaded where it can be edited. Returns whether it is loaded.
@@ -134,7 +134,7 @@ impl<G: BaseWorld> Resident<G> {
             self.remove(key, bytes, orders);
             return Arrival::Nothing;
         }
-        let is_loaded = self.store.contains_key(&key) || self.seen.get(key).is_some();
+        let is_loaded = self.store.contains_key(&key) || self.seen.contains(key);
         match news.content {
             Content::Loaded(voxels) if !is_loaded || key.level() > 0 => {
                 self.insert(key, voxels);

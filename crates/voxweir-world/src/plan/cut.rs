@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use hashbrown::HashMap;
 use voxweir_voxel::{BaseWorld, BlockBox, BlockPos, ChunkKey, Face, FaceSet, MAX_LEVEL};
 
 use crate::Viewer;
+use crate::chunk_map::ChunkMap;
 use crate::occupancy::Occupancy;
 
 /// Buried chunks are left out only beyond this distance, so that a viewer in solid rock can dig.
@@ -49,7 +49,7 @@ enum Node {
 
 #[derive(Default)]
 pub(super) struct Cut {
-    nodes: HashMap<ChunkKey, Node>,
+    nodes: ChunkMap<Node>,
     roots: Vec<ChunkKey>,
     /// Nearest first.
     leaves: Vec<Leaf>,
@@ -70,11 +70,11 @@ impl Cut {
     }
 
     pub(super) fn is_leaf(&self, key: ChunkKey) -> bool {
-        matches!(self.nodes.get(&key), Some(Node::Leaf))
+        matches!(self.nodes.get(key), Some(Node::Leaf))
     }
 
     pub(super) fn split(&self, key: ChunkKey) -> Option<Split> {
-        match self.nodes.get(&key)? {
+        match self.nodes.get(key)? {
             Node::Split(split) => Some(*split),
             Node::Leaf => None,
         }
@@ -125,10 +125,10 @@ impl Cut {
 
     /// Whether the space of `key` is drawn by finer chunks or by a coarser one.
     pub(super) fn is_at_another_level(&self, key: ChunkKey) -> bool {
-        match self.nodes.get(&key) {
+        match self.nodes.get(key) {
             Some(node) => matches!(node, Node::Split(_)),
             None => matches!(
-                key.ancestors().find_map(|key| self.nodes.get(&key)),
+                key.ancestors().find_map(|key| self.nodes.get(key)),
                 Some(Node::Leaf)
             ),
         }
@@ -160,7 +160,7 @@ struct Walk<'a, G> {
 
 impl<G: BaseWorld> Walk<'_, G> {
     fn visit(&mut self, key: ChunkKey, first_viewer: usize) -> ControlFlow<()> {
-        let before = self.last.nodes.get(&key).copied();
+        let before = self.last.nodes.get(key).copied();
         let margin_if = |kept: bool| if kept { self.limits.hysteresis } else { 0.0 };
         let view_margin = margin_if(before.is_some());
         let split_margin = margin_if(matches!(before, Some(Node::Split(_))));

@@ -13,7 +13,6 @@ mod want;
 
 use std::mem;
 
-use voxweir_mesh::Neighbourhood;
 use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use self::needs::Needs;
@@ -86,8 +85,7 @@ impl<G: BaseWorld> Planner<G> {
         steps.push(Step::BeginSwaps);
         if has_new_view {
             for key in self.view.newly_unmeshed() {
-                self.needs
-                    .add(key, Haste::Normal, &self.occupancy, &mut steps);
+                self.needs.add(key, &self.occupancy, &mut steps);
             }
             for key in self.view.no_longer_unmeshed() {
                 self.needs.release(key, &mut steps);
@@ -95,7 +93,7 @@ impl<G: BaseWorld> Planner<G> {
         }
         // This comes last, so that a chunk that one leaf lets go and another takes up stays loaded.
         for (entry, _) in fates.into_iter().filter(|(_, new)| new.is_none()) {
-            around(entry.key).for_each(|key| self.needs.release(key, &mut steps));
+            self.needs.release_around(entry.key, &mut steps);
         }
 
         (self.transition, self.spare) = (next, last);
@@ -103,9 +101,6 @@ impl<G: BaseWorld> Planner<G> {
             steps,
             swaps,
             has_stand_ins: !self.stand_ins.leaves().is_empty(),
-            chunks: self.needs.loaded().iter().sum(),
-            full_detail_chunks: self.needs.loaded()[0],
-            leaves: self.transition.entries().len(),
         }
     }
 
@@ -155,7 +150,7 @@ impl<G: BaseWorld> Planner<G> {
         for (old, new) in fates {
             if let Some(new) = new.filter(|new| new.want != old.want) {
                 if new.want.haste > old.want.haste {
-                    around(new.key).for_each(|key| self.needs.hasten(key, steps));
+                    self.needs.hasten_around(new.key, steps);
                 }
                 steps.push(Step::Show(new.key, new.want));
             }
@@ -164,17 +159,10 @@ impl<G: BaseWorld> Planner<G> {
 
     fn add_leaves(&mut self, next: &Transition, steps: &mut Vec<Step>) {
         let mut new: Vec<_> = next.entries().iter().filter(|it| it.is_new()).collect();
-        self.needs.make_room_for(next.entries().len());
         new.sort_by_key(|entry| entry.want.haste == Haste::Normal);
         for &Entry { key, want, .. } in new {
-            around(key).for_each(|key| self.needs.add(key, want.haste, &self.occupancy, steps));
+            (self.needs).add_around(key, want.haste, &self.occupancy, steps);
             steps.push(Step::Show(key, want));
         }
     }
-}
-
-fn around(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
-    Neighbourhood::OFFSETS
-        .into_iter()
-        .map(move |offset| key.offset(offset))
 }

@@ -7,6 +7,7 @@ use voxweir_voxel::{ChunkKey, Face, FaceSet};
 use super::cut::{Cut, Leaf};
 use super::stand_ins::StandIns;
 use super::{Swap, Want};
+use crate::chunk_map::ChunkMap;
 use crate::haste::Haste;
 use crate::octree_set::OctreeSet;
 
@@ -49,7 +50,7 @@ pub(super) struct Entry {
 pub(super) struct Transition {
     /// The stand-ins come first, and then the view, nearest first.
     entries: Vec<Entry>,
-    index: HashMap<ChunkKey, u32>,
+    index: ChunkMap<u32>,
     /// The roots of the replacements that lost their waves, by taking in a newcomer.
     put_off: HashSet<ChunkKey>,
     /// It wraps after years of flight, when no wave of the same series is left.
@@ -99,11 +100,11 @@ impl Transition {
     }
 
     fn get(&self, key: ChunkKey) -> Option<&Entry> {
-        (self.index.get(&key)).map(|&index| &self.entries[index as usize])
+        (self.index.get(key)).map(|&index| &self.entries[index as usize])
     }
 
     fn place_of(&self, key: ChunkKey) -> usize {
-        self.index[&key] as usize
+        *self.index.get(key).expect("it is a leaf") as usize
     }
 
     /// What each entry of the last transition has become in this one, if it is still a leaf.
@@ -129,7 +130,7 @@ impl Transition {
 
     /// The entry stays in the list, so that the next plan can release what it needed.
     pub(super) fn note_replaced(&mut self, key: ChunkKey) {
-        if let Some(place) = self.index.remove(&key) {
+        if let Some(place) = self.index.remove(key) {
             self.entries[place as usize].is_replaced = true;
         }
     }
@@ -140,10 +141,9 @@ impl Transition {
         self.index.clear();
         self.put_off.clear();
         self.next_series = last.next_series;
-        self.index.reserve(goal.view.leaves().len());
         let mut replacements = self.add_goal(last, goal, drawn);
         for entry in &last.entries {
-            if !self.index.contains_key(&entry.key) && drawn.contains(entry.key) {
+            if !self.index.contains(entry.key) && drawn.contains(entry.key) {
                 self.push(last, entry.key, entry.want.seams, false);
             }
         }
@@ -167,7 +167,7 @@ impl Transition {
             key,
             want,
             wave: None,
-            before: last.index.get(&key).copied(),
+            before: last.index.get(key).copied(),
             is_replaced: false,
         });
         self.entries.len() - 1

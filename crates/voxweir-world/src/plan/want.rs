@@ -73,8 +73,4 @@ pub(crate) struct Plan {
     pub(crate) swaps: Vec<Swap>,
     /// Whether some of the view waits behind stand-ins, for a later plan to swap it in.
     pub(crate) has_stand_ins: bool,
-    /// How many chunks its steps leave in memory, how many of those at full detail, and how many leaves.
-    pub(crate) chunks: usize,
-    pub(crate) full_detail_chunks: usize,
-    pub(crate) leaves: usize,
 }

@@ -8,7 +8,6 @@ use super::{Requests, View};
 use crate::StreamError;
 use crate::error::Failure;
 use crate::jobs::Job;
-use crate::protocol::{Report, Reports};
 
 impl<G: BaseWorld, M: Mesher> View<G, M> {
     pub(super) fn collect(
@@ -17,17 +16,10 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         job: Job<G, M>,
         panic: Option<Failure>,
         requests: &mut Requests<G, M>,
-        reports: &mut Reports<M::Output>,
     ) {
         match job {
             Job::Plan(job) => match panic {
-                None => {
-                    self.loading.make_room_for(job.plan.chunks);
-                    self.meshing.make_room_for(job.plan.leaves);
-                    let expected = Report::Expect(job.plan.full_detail_chunks);
-                    reports.list.push_back(expected);
-                    self.planning.finish(*job);
-                }
+                None => self.planning.finish(*job),
                 Some(Failure { cause, .. }) => {
                     self.meshing.swaps.resume();
                     self.planning.note_panic();

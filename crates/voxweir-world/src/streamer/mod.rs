@@ -133,9 +133,11 @@ impl<G: BaseWorld, M: Mesher> Streamer<G, M> {
             _ => None,
         };
         match job {
-            Job::Errand(errand) => reports.list.push_back(Report::Ran(errand, panic)),
-            job => self.guard(reports, |view, requests, reports| {
-                view.collect(id, job, panic, requests, reports);
+            Job::Errand(errand) => reports
+                .list
+                .push_back(Report::Ran(Box::new((errand, panic)))),
+            job => self.guard(reports, |view, requests, _| {
+                view.collect(id, job, panic, requests);
             }),
         }
         true
@@ -154,7 +156,7 @@ impl<G: BaseWorld, M: Mesher> Streamer<G, M> {
         if let Err(payload) = panic::catch_unwind(work) {
             self.view = None;
             let cause = message_of(&*payload).to_owned();
-            let error = Report::Error(StreamError::Plan { cause });
+            let error = Report::Error(Box::new(StreamError::Plan { cause }));
             reports.list.extend([error, Report::Halted]);
         }
     }

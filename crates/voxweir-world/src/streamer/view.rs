@@ -107,7 +107,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         self.loading.drop_plain_voxels(self.meshing.is_idle());
         // A failure comes before the news of its chunk, so that a flush that it ends can give the cause.
         let errors = self.loading.errors.drain(..);
-        reports.list.extend(errors.map(Report::Error));
+        reports.list.extend(errors.map(Box::new).map(Report::Error));
         let news = self.loading.news.drain(..);
         reports.list.extend(news.map(Report::Chunk));
         self.meshing.hand_out(&mut reports.groups, requests);

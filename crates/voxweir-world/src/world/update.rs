@@ -47,7 +47,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         if !self.link.is_in_step() || !self.link.status.view.is_complete {
             self.link.orders.frame = Some(budget.mesh_bytes);
         }
-        self.trade();
+        self.link.trade();
         let most_unread = self.link.reports.list.len() * 15 / 16;
         loop {
             self.has_work_left = self.work_one_round(false);
@@ -123,6 +123,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// there was any. A flush hands out no meshes, so it cannot wait for room among them.
     pub(super) fn work_one_round(&mut self, is_flushing: bool) -> bool {
         self.renew_blocks();
+        self.prefetch_reports();
         let items = (0..ITEMS_A_ROUND).take_while(|_| {
             self.read_one_report() | self.admit_one() | self.write_if_due() | self.park_if_due()
         });
@@ -132,17 +133,30 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         (is_flushing || !is_batch_full) && self.apply_some(ITEMS_A_ROUND) || has_worked
     }
 
+    /// Other threads have had the caches since the last frame, so nearly every report would miss them.
+    fn prefetch_reports(&self) {
+        if !self.link.reports.list.is_empty() {
+            let reports = self.link.reports.list.next_few().take(2 * ITEMS_A_ROUND);
+            self.resident
+                .prefetch(reports.filter_map(|report| match report {
+                    Report::Chunk(news) => Some(news.key),
+                    _ => None,
+                }));
+        }
+    }
+
     fn read_one_report(&mut self) -> bool {
         match self.link.pop_report() {
             None => return false,
             Some(Report::Chunk(news)) => self.receive(news),
-            Some(Report::Expect(chunks)) => self.resident.make_room_for(chunks),
-            Some(Report::Error(error)) => self.report(Some(error)),
-            Some(Report::Ran(errand, panic)) => match errand {
-                Errand::Write(job) => self.finish_write(*job, panic),
-                Errand::Park { lot, failure } => self.finish_parking(lot, failure.or(panic)),
-                Errand::Fetch(job) => self.finish_fetch(*job),
-                Errand::Move(job) => self.finish_move(*job, panic),
+            Some(Report::Error(error)) => self.report(Some(*error)),
+            Some(Report::Ran(ran)) => match *ran {
+                (Errand::Write(job), panic) => self.finish_write(*job, panic),
+                (Errand::Park { lot, failure }, panic) => {
+                    self.finish_parking(lot, failure.or(panic))
+                }
+                (Errand::Fetch(job), _) => self.finish_fetch(*job),
+                (Errand::Move(job), panic) => self.finish_move(*job, panic),
             },
             Some(Report::Halted) => {
                 for key in self.resident.cut_off() {

@@ -48,7 +48,7 @@ impl<G: BaseWorld> Loading<G> {
         voxels: Voxels,
         requests: &mut Requests<G, M>,
     ) {
-        let slot = self.slots.get_mut(&key).expect("it is held");
+        let slot = self.slots.get_mut(key).expect("it is held");
         self.counts.count(key, &voxels, 1);
         self.plain.extend((voxels.spare_bytes() > 0).then_some(key));
         let old = mem::replace(&mut slot.state, State::Loaded(voxels));
@@ -68,7 +68,7 @@ impl<G: BaseWorld> Loading<G> {
 
     /// Fails a held chunk that is not loaded, and has no request.
     pub(super) fn fail(&mut self, key: ChunkKey, error: StreamError) {
-        let slot = self.slots.get_mut(&key).expect("it is held");
+        let slot = self.slots.get_mut(key).expect("it is held");
         (slot.state, slot.is_taken_for_air, slot.refusals) = (State::Failed, true, 0);
         self.failed.insert(key);
         self.errors.push(error);
@@ -95,7 +95,7 @@ impl<G: BaseWorld> Loading<G> {
 
     /// Tells the main thread of a chunk that has loaded or failed, if it is one that it keeps.
     pub(super) fn report(&mut self, key: ChunkKey) {
-        let slot = self.slots.get_mut(&key).expect("it is held");
+        let slot = self.slots.get_mut(key).expect("it is held");
         let is_in_view = key.level() == 0 && slot.has(Hold::View);
         let content = match &slot.state {
             _ if !is_in_view && !slot.has(Hold::Main) => return,
@@ -118,7 +118,7 @@ impl<G: BaseWorld> Loading<G> {
         while (self.counts.plain_bytes > most || self.plain.len() > self.slots.len())
             && let Some(key) = self.plain.pop_front()
         {
-            if let Some(State::Loaded(voxels)) = self.slots.get_mut(&key).map(|it| &mut it.state) {
+            if let Some(State::Loaded(voxels)) = self.slots.get_mut(key).map(|it| &mut it.state) {
                 self.counts.count(key, voxels, -1);
                 voxels.drop_plain();
                 self.counts.count(key, voxels, 1);

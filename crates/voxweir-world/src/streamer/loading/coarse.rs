@@ -40,7 +40,7 @@ impl<G: BaseWorld> Loading<G> {
     }
 
     pub(in crate::streamer) fn need(&self, key: ChunkKey) -> Need {
-        match self.slots.get(&key).map(|slot| (&slot.state, slot.stamp)) {
+        match self.slots.get(key).map(|slot| (&slot.state, slot.stamp)) {
             Some((State::AwaitingEdits, _)) => Need::Edits,
             None | Some((State::Failed, _)) => Need::Nothing,
             Some((_, stamp)) => Need::NewerThan(stamp),
@@ -76,7 +76,7 @@ impl<G: BaseWorld> Loading<G> {
     ) {
         let need = self.need(key);
         let is_needed = need != Need::Nothing && need != Need::NewerThan(stamp);
-        let Some(slot) = self.slots.get_mut(&key).filter(|_| is_needed) else {
+        let Some(slot) = self.slots.get_mut(key).filter(|_| is_needed) else {
             return;
         };
         slot.stamp = stamp;

@@ -22,7 +22,7 @@ impl<G: BaseWorld> Loading<G> {
         if !is_from_pyramid && !is_stored {
             return self.ask_base(key, requests);
         }
-        let slot = self.slots.get_mut(&key).expect("it is held");
+        let slot = self.slots.get_mut(key).expect("it is held");
         if is_stored {
             slot.state = State::QueuedToRead;
             self.reads[slot.haste as usize].push_back(key);
@@ -33,7 +33,7 @@ impl<G: BaseWorld> Loading<G> {
     }
 
     pub(super) fn ask_base<M: Mesher>(&mut self, key: ChunkKey, requests: &mut Requests<G, M>) {
-        let (base, slot) = (&self.occupancy.base, self.slots.get_mut(&key));
+        let (base, slot) = (&self.occupancy.base, self.slots.get_mut(key));
         let slot = slot.expect("it is held");
         // The plan has asked about air already, unless edits had hidden the answer.
         let may_be_air = !slot.has(Hold::View) || self.reach.contains(key);
@@ -54,7 +54,7 @@ impl<G: BaseWorld> Loading<G> {
         haste: Haste,
         requests: &mut Requests<G, M>,
     ) {
-        let Some(slot) = self.slots.get_mut(&key).filter(|slot| haste > slot.haste) else {
+        let Some(slot) = self.slots.get_mut(key).filter(|slot| haste > slot.haste) else {
             return;
         };
         slot.haste = haste;
@@ -90,7 +90,7 @@ impl<G: BaseWorld> Loading<G> {
 
     fn request_read<M: Mesher>(&mut self, haste: Haste, requests: &mut Requests<G, M>) -> bool {
         while let Some(key) = self.reads[haste as usize].pop_front() {
-            let slot = self.slots.get_mut(&key);
+            let slot = self.slots.get_mut(key);
             if let Some(slot) = slot.filter(|slot| matches!(slot.state, State::QueuedToRead)) {
                 let job = Job::Read {
                     key,
@@ -105,7 +105,7 @@ impl<G: BaseWorld> Loading<G> {
 
     fn request_build<M: Mesher>(&mut self, haste: Haste, requests: &mut Requests<G, M>) -> bool {
         let is_waiting = |key| {
-            let slot = self.slots.get(&key);
+            let slot = self.slots.get(key);
             slot.is_some_and(|it| matches!(it.state, State::QueuedToBuild) && it.haste == haste)
         };
         let Some(job) = self.regions.next_job(haste, is_waiting) else {
@@ -125,14 +125,14 @@ impl<G: BaseWorld> Loading<G> {
         let id = requests.submit_for(count, request, Job::Build(job));
         self.regions.note_requested(region, id);
         for key in &chunks[..count] {
-            self.slots.get_mut(key).expect("it waits").state = State::Building(id);
+            self.slots.get_mut(*key).expect("it waits").state = State::Building(id);
         }
         true
     }
 
     /// Takes a chunk's slot out of a request that has ended. False if it has gone, or has left that already.
     fn end_request(&mut self, key: ChunkKey, id: RequestId) -> bool {
-        let slot = self.slots.get_mut(&key);
+        let slot = self.slots.get_mut(key);
         let slot = slot.filter(|slot| slot.request() == Some(id));
         slot.map(|slot| slot.state = State::QueuedToBuild).is_some()
     }
@@ -189,14 +189,14 @@ impl<G: BaseWorld> Loading<G> {
     }
 
     fn put_off(&mut self, key: ChunkKey) {
-        let slot = self.slots.get_mut(&key).expect("it is held");
+        let slot = self.slots.get_mut(key).expect("it is held");
         self.unanswered.put_off(key, slot.refusals);
         slot.refusals = slot.refusals.saturating_add(1);
         slot.state = State::Unanswered;
     }
 
     fn is_unanswered(&self, key: ChunkKey) -> bool {
-        (self.slots.get(&key)).is_some_and(|slot| matches!(slot.state, State::Unanswered))
+        (self.slots.get(key)).is_some_and(|slot| matches!(slot.state, State::Unanswered))
     }
 
     pub(in crate::streamer) fn unanswered(&self) -> usize {
@@ -215,7 +215,12 @@ impl<G: BaseWorld> Loading<G> {
     pub(in crate::streamer) fn give_up(&mut self) {
         let keys: Vec<_> = self.unanswered.iter().copied().collect();
         for key in keys {
-            if self.is_unanswered(key) && self.slots[&key].haste == Haste::Urgent {
+            if self.is_unanswered(key)
+                && self
+                    .slots
+                    .get(key)
+                    .is_some_and(|it| it.haste == Haste::Urgent)
+            {
                 self.fail(key, Failure::of(BaseError::NotYet).of_generating(key));
             }
         }

@@ -7,8 +7,6 @@ mod regions;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::RequestId;
 use voxweir_voxel::{BaseWorld, ChunkKey};
@@ -17,6 +15,7 @@ pub(super) use self::coarse::Need;
 use self::regions::Regions;
 use super::Requests;
 use super::back_off::BackOff;
+use crate::chunk_map::ChunkMap;
 use crate::coarse::Reach;
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
@@ -45,7 +44,7 @@ pub(super) struct Loading<G: BaseWorld> {
     pub(super) news: Vec<ChunkNews>,
     pub(super) errors: Vec<StreamError>,
     events: VecDeque<(ChunkKey, Event)>,
-    slots: HashMap<ChunkKey, Slot>,
+    slots: ChunkMap<Slot>,
     regions: Regions<G>,
     /// Chunks to read, for each [`Haste`]. A key that no longer is one is skipped when its turn comes.
     reads: [VecDeque<ChunkKey>; 3],
@@ -121,6 +120,19 @@ impl Slot {
         }
     }
 
+    #[inline]
+    fn peek(slot: Option<&Self>, is_leaf: bool) -> Result<&Voxels, u32> {
+        let Some(slot) = slot else {
+            return Ok(&Voxels::AIR);
+        };
+        match &slot.state {
+            State::Loaded(voxels) => Ok(voxels),
+            State::Failed => Ok(&Voxels::AIR),
+            _ if !slot.has(Hold::View) || slot.is_taken_for_air && !is_leaf => Ok(&Voxels::AIR),
+            _ => Err(slot.turn),
+        }
+    }
+
     fn request(&self) -> Option<RequestId> {
         match self.state {
             State::Reading(id) | State::Building(id) => Some(id),
@@ -138,7 +150,7 @@ impl<G: BaseWorld> Loading<G> {
             news: Vec::new(),
             errors: Vec::new(),
             events: VecDeque::new(),
-            slots: HashMap::new(),
+            slots: ChunkMap::default(),
             reads: Default::default(),
             unanswered: BackOff::default(),
             plain: VecDeque::new(),
@@ -149,10 +161,6 @@ impl<G: BaseWorld> Loading<G> {
         }
     }
 
-    pub(super) fn make_room_for(&mut self, chunks: usize) {
-        self.slots.reserve(chunks.saturating_sub(self.slots.len()));
-    }
-
     pub(super) fn hold<M: Mesher>(
         &mut self,
         key: ChunkKey,
@@ -160,17 +168,17 @@ impl<G: BaseWorld> Loading<G> {
         haste: Haste,
         requests: &mut Requests<G, M>,
     ) {
-        match self.slots.entry(key) {
-            Entry::Occupied(mut slot) => {
-                slot.get_mut().holds |= hold as u8;
+        match self.slots.get_mut(key) {
+            Some(slot) => {
+                slot.holds |= hold as u8;
                 self.hasten(key, haste, requests);
                 if matches!(hold, Hold::View | Hold::Main) {
                     self.report(key);
                 }
             }
-            Entry::Vacant(slot) => {
+            None => {
                 self.next_turn = self.next_turn.wrapping_add(1);
-                slot.insert(Slot {
+                let slot = Slot {
                     state: State::QueuedToBuild,
                     holds: hold as u8,
                     haste,
@@ -179,7 +187,8 @@ impl<G: BaseWorld> Loading<G> {
                     is_taken_for_air: false,
                     is_reported_in_view: false,
                     stamp: 0,
-                });
+                };
+                self.slots.insert(key, slot);
                 self.counts.held_coarse += usize::from(key.level() > 0);
                 self.regions.join(key);
                 self.fetch(key, requests);
@@ -195,7 +204,7 @@ impl<G: BaseWorld> Loading<G> {
         requests: &mut Requests<G, M>,
     ) {
         self.hold(key, Hold::View, haste, requests);
-        let slot = self.slots.get_mut(&key).expect("it is held");
+        let slot = self.slots.get_mut(key).expect("it is held");
         slot.is_taken_for_air = slot.voxels().is_none();
         // At full detail, the edit itself has had the right meshes made again.
         if !slot.is_taken_for_air && key.level() > 0 {
@@ -209,10 +218,9 @@ impl<G: BaseWorld> Loading<G> {
         hold: Hold,
         requests: &mut Requests<G, M>,
     ) {
-        let Entry::Occupied(mut entry) = self.slots.entry(key) else {
+        let Some(slot) = self.slots.get_mut(key) else {
             return;
         };
-        let slot = entry.get_mut();
         slot.holds &= !(hold as u8);
         if hold == Hold::View && std::mem::take(&mut slot.is_reported_in_view) {
             let unedited = slot
@@ -222,7 +230,7 @@ impl<G: BaseWorld> Loading<G> {
                 .push(ChunkNews::left_view(key, unedited.map(Voxels::plain_bytes)));
         }
         if slot.holds == 0 {
-            let slot = entry.remove();
+            let slot = self.slots.remove(key).expect("it was just seen");
             self.leave_state(key, &slot.state, requests);
             if key.level() > 0 {
                 self.counts.held_coarse -= 1;
@@ -237,31 +245,28 @@ impl<G: BaseWorld> Loading<G> {
     }
 
     pub(super) fn voxels(&self, key: ChunkKey) -> Option<&Voxels> {
-        self.slots.get(&key)?.voxels()
+        self.slots.get(key)?.voxels()
     }
 
     pub(super) fn loaded(&self) -> impl Iterator<Item = (ChunkKey, &Voxels)> {
-        (self.slots.iter()).filter_map(|(&key, slot)| Some((key, slot.voxels()?)))
+        (self.slots.iter()).filter_map(|(key, slot)| Some((key, slot.voxels()?)))
     }
 
     /// What a mesh reads of a leaf or a chunk that touches one, or else the turn of a chunk to wait for.
     ///
     /// The plan holds every such chunk that it did not find to be air. One that has failed counts as air.
     pub(super) fn peek(&self, key: ChunkKey, is_leaf: bool) -> Result<&Voxels, u32> {
-        let Some(slot) = self.slots.get(&key) else {
-            return Ok(&Voxels::AIR);
-        };
-        match &slot.state {
-            State::Loaded(voxels) => Ok(voxels),
-            State::Failed => Ok(&Voxels::AIR),
-            _ if !slot.has(Hold::View) || slot.is_taken_for_air && !is_leaf => Ok(&Voxels::AIR),
-            _ => Err(slot.turn),
-        }
+        Slot::peek(self.slots.get(key), is_leaf)
+    }
+
+    /// The same for the chunks around a leaf, and for the leaf as if it were one of those.
+    pub(super) fn peek_around(&self, leaf: ChunkKey) -> [Result<&Voxels, u32>; 27] {
+        self.slots.around(leaf).map(|slot| Slot::peek(slot, false))
     }
 
     /// How far a chunk has got, unless it is loaded or nothing holds it.
     pub(super) fn stage(&self, key: ChunkKey) -> Option<ChunkStage> {
-        Some(match self.slots.get(&key)?.state {
+        Some(match self.slots.get(key)?.state {
             State::QueuedToBuild if self.regions.is_loading(key) => ChunkStage::AwaitingRegion,
             State::QueuedToBuild | State::QueuedToRead => ChunkStage::Queued,
             State::Reading(_) => ChunkStage::Reading,

@@ -8,7 +8,7 @@ use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, RequestId};
 use voxweir_voxel::{BaseWorld, BlockBox, ChunkKey};
 
-use super::leaves::State;
+use super::leaf::State;
 use super::requesting::neighbourhood;
 use super::{Finished, Meshing, Requests};
 use crate::haste::Haste;

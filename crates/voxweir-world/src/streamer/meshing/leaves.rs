@@ -1,4 +1,4 @@
-//! The chunks that are drawn or are to be, and how far each one's mesh has got.
+//! The chunks that are drawn or are to be, and the order in which they are meshed.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
@@ -6,92 +6,13 @@ use std::mem;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use voxweir_mesh::Neighbourhood;
-use voxweir_scheduler::RequestId;
-use voxweir_voxel::{BlockBox, ChunkKey, FaceSet, MAX_LEVEL};
+use voxweir_voxel::{BlockBox, ChunkKey, MAX_LEVEL};
 
+use super::leaf::{Awaited, Leaf, State};
+use crate::chunk_map::ChunkMap;
 use crate::edits::chunks_spanned;
 use crate::haste::Haste;
 use crate::plan::Want;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
-    Queued,
-    Blocked(Awaited),
-    Running {
-        id: RequestId,
-        seams: FaceSet,
-    },
-    /// It needs no mesh now.
-    Done,
-    Failed,
-}
-
-/// The chunks that a leaf lacks, by their indices in [`Neighbourhood::OFFSETS`].
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Awaited {
-    /// The one whose arrival wakes it.
-    pub(super) watched: u8,
-    /// A bit for each that had not come when it was last looked at.
-    pub(super) all: u32,
-}
-
-/// What is known of a leaf's latest mesh.
-#[derive(Clone, Copy)]
-pub(super) struct Built {
-    pub(super) seams: FaceSet,
-    pub(super) has_faces: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Leaf {
-    pub(super) want: Want,
-    pub(super) state: State,
-    pub(super) built: Option<Built>,
-    /// Whether its meshes go out as they are built. An empty one counts.
-    pub(super) is_drawn: bool,
-    /// The number of the group that first drew it.
-    pub(super) group: u64,
-    /// Whether its latest mesh, or the one on its way, must be made again though no seam has changed.
-    pub(super) is_stale: bool,
-}
-
-impl Leaf {
-    fn closes_its_seams(&self) -> bool {
-        self.built
-            .is_some_and(|built| built.seams.is_superset(self.want.seams))
-    }
-
-    /// Whether it closes the seams that the plan asks for, and no mesh on its way would open one.
-    pub(super) fn is_ready(&self) -> bool {
-        match self.state {
-            State::Running { seams, .. } if !seams.is_superset(self.want.seams) => false,
-            // It must not hold up the rest of its swap for good.
-            State::Failed => true,
-            _ => self.closes_its_seams(),
-        }
-    }
-
-    fn needs_mesh(&self) -> bool {
-        (self.is_stale || !self.closes_its_seams()) && !self.want.is_deferred
-    }
-
-    /// A wall that is not needed does no harm, so it is taken away only from a leaf that stays drawn.
-    fn has_wall_to_remove(&self) -> bool {
-        let has_spare_wall = self
-            .built
-            .is_some_and(|built| built.seams != self.want.seams);
-        has_spare_wall && self.is_drawn && self.want.is_in_view && !self.want.is_deferred
-    }
-
-    /// A leaf that has been meshed, and lacks a wall, holds up a swap.
-    pub(super) fn haste(&self) -> Haste {
-        if self.built.is_some() && !self.closes_its_seams() {
-            Haste::Early
-        } else {
-            self.want.haste
-        }
-    }
-}
 
 /// How many leaves there are of the sorts that are asked about in every frame.
 #[derive(Clone, Copy, Default)]
@@ -125,7 +46,7 @@ impl Counts {
 
 #[derive(Default)]
 pub(super) struct Leaves {
-    leaves: HashMap<ChunkKey, Leaf>,
+    leaves: ChunkMap<Leaf>,
     /// Leaves to mesh, with normal haste and early. A key that is no longer queued is skipped when
     /// its turn comes.
     queues: [VecDeque<ChunkKey>; 2],
@@ -139,12 +60,12 @@ pub(super) struct Leaves {
 
 impl Leaves {
     pub(super) fn get(&self, key: ChunkKey) -> Option<Leaf> {
-        self.leaves.get(&key).copied()
+        self.leaves.get(key).copied()
     }
 
     pub(super) fn in_view(&self) -> impl Iterator<Item = ChunkKey> {
         let leaves = self.leaves.iter();
-        leaves.filter_map(|(&key, leaf)| leaf.want.is_in_view.then_some(key))
+        leaves.filter_map(|(key, leaf)| leaf.want.is_in_view.then_some(key))
     }
 
     pub(super) fn counts(&self) -> Counts {
@@ -153,10 +74,6 @@ impl Leaves {
 
     pub(super) fn failed(&self) -> usize {
         self.failed.len()
-    }
-
-    pub(super) fn make_room_for(&mut self, leaves: usize) {
-        (self.leaves).reserve(leaves.saturating_sub(self.leaves.len()));
     }
 
     pub(super) fn len(&self) -> usize {
@@ -168,9 +85,13 @@ impl Leaves {
         let meets = |key: &ChunkKey| blocks.intersection(key.bounds()).is_some();
         let mut keys: Vec<_> = if chunks_spanned(blocks, 0) < self.leaves.len() as u128 {
             let keys = (0..=MAX_LEVEL).flat_map(|level| ChunkKey::covering(blocks, level));
-            keys.filter(|key| self.leaves.contains_key(key)).collect()
+            keys.filter(|&key| self.leaves.contains(key)).collect()
         } else {
-            self.leaves.keys().copied().filter(meets).collect()
+            self.leaves
+                .iter()
+                .map(|(key, _)| key)
+                .filter(meets)
+                .collect()
         };
         keys.sort_unstable();
         keys
@@ -187,8 +108,8 @@ impl Leaves {
 
     /// Adds a leaf, or changes what is wanted of it.
     pub(super) fn show(&mut self, key: ChunkKey, want: Want) -> Leaf {
-        if let Entry::Vacant(entry) = self.leaves.entry(key) {
-            let leaf = entry.insert(Leaf {
+        if !self.leaves.contains(key) {
+            let leaf = Leaf {
                 want,
                 state: if want.is_deferred {
                     State::Done
@@ -199,16 +120,17 @@ impl Leaves {
                 is_drawn: false,
                 group: 0,
                 is_stale: false,
-            });
-            self.counts.count(leaf, 1);
+            };
+            self.leaves.insert(key, leaf);
+            self.counts.count(&leaf, 1);
             self.queues[want.haste as usize].extend((!want.is_deferred).then_some(key));
-            return *leaf;
+            return leaf;
         }
         self.change(key, |leaf| leaf.want = want)
     }
 
     pub(super) fn remove(&mut self, key: ChunkKey) -> Option<Leaf> {
-        let leaf = self.leaves.remove(&key)?;
+        let leaf = self.leaves.remove(key)?;
         self.counts.count(&leaf, -1);
         self.walled.remove(&key);
         self.leave_state(key, leaf.state);
@@ -224,7 +146,7 @@ impl Leaves {
 
     /// Changes a leaf, queues it if that leaves it in need of a mesh, and returns it as it now is.
     pub(super) fn change(&mut self, key: ChunkKey, change: impl FnOnce(&mut Leaf)) -> Leaf {
-        let leaf = self.leaves.get_mut(&key).expect("the chunk is a leaf");
+        let leaf = self.leaves.get_mut(key).expect("the chunk is a leaf");
         let old = *leaf;
         change(leaf);
         if leaf.state == State::Done && leaf.needs_mesh() {
@@ -297,7 +219,7 @@ impl Leaves {
     pub(super) fn remove_walls_if_due(&mut self) -> bool {
         let is_due = self.counts.missing == 0 && !self.walled.is_empty();
         while is_due && let Some(key) = self.walled.pop_first() {
-            let leaf = self.leaves[&key];
+            let leaf = self.get(key).expect("only leaves have walls");
             if leaf.state == State::Done && leaf.has_wall_to_remove() {
                 self.set_state(key, State::Queued);
             }
@@ -324,7 +246,7 @@ impl Leaves {
     /// The next leaf that was queued with this haste. The caller gives it another state.
     pub(super) fn pop_queued(&mut self, haste: Haste) -> Option<(ChunkKey, Leaf)> {
         std::iter::from_fn(|| self.queues[haste as usize].pop_front())
-            .filter_map(|key| Some((key, *self.leaves.get(&key)?)))
+            .filter_map(|key| Some((key, *self.leaves.get(key)?)))
             .find(|(_, leaf)| leaf.state == State::Queued)
     }
 
@@ -339,8 +261,8 @@ pub(super) fn neighbour(key: ChunkKey, index: u8) -> ChunkKey {
     key.offset(Neighbourhood::OFFSETS[usize::from(index)])
 }
 
-fn is_queued(leaves: &HashMap<ChunkKey, Leaf>, key: ChunkKey) -> bool {
+fn is_queued(leaves: &ChunkMap<Leaf>, key: ChunkKey) -> bool {
     leaves
-        .get(&key)
+        .get(key)
         .is_some_and(|leaf| leaf.state == State::Queued)
 }

@@ -1,6 +1,7 @@
 //! Meshes each leaf once it and its neighbours are loaded, and again when they or its seams change.
 
 mod batches;
+mod leaf;
 mod leaves;
 mod requesting;
 mod swaps;
@@ -11,8 +12,9 @@ use voxweir_scheduler::RequestId;
 use voxweir_voxel::{BaseWorld, BlockRegistry, ChunkKey};
 
 use self::batches::Batches;
+use self::leaf::State;
 pub(super) use self::leaves::Counts;
-use self::leaves::{Leaves, State, neighbour};
+use self::leaves::{Leaves, neighbour};
 use self::requesting::Allowance;
 use self::swaps::Finished;
 pub(super) use self::swaps::Swaps;
@@ -48,10 +50,6 @@ impl<M: Mesher> Meshing<M> {
         self.allowance.renew(mesh_bytes);
         self.swaps.begin_frame();
         self.batches.begin_frame();
-    }
-
-    pub(super) fn make_room_for(&mut self, leaves: usize) {
-        self.leaves.make_room_for(leaves);
     }
 
     pub(super) fn show(&mut self, key: ChunkKey, want: Want) {

@@ -4,7 +4,7 @@ use voxweir_mesh::{MeshData, Mesher};
 use voxweir_scheduler::{Kind, Request};
 use voxweir_voxel::{BaseWorld, ChunkKey, FaceSet};
 
-use super::leaves::{Awaited, State, neighbour};
+use super::leaf::{Awaited, State};
 use super::{Finished, Meshing, Requests};
 use crate::haste::Haste;
 use crate::jobs::{Job, MeshJob, MeshPurpose};
@@ -172,8 +172,9 @@ pub(super) fn neighbourhood<'a, G: BaseWorld>(
         all: 0,
     })?; 27];
     let (mut last, mut all) = (None, 0);
-    for index in (0..27).filter(|&index| index != CENTRE) {
-        match (loading.peek(neighbour(key, index), false), substitute) {
+    let around = (0..).zip(loading.peek_around(key));
+    for (index, chunk) in around.filter(|&(index, _)| index != CENTRE) {
+        match (chunk, substitute) {
             (Ok(voxels), _) | (Err(_), Some(voxels)) => chunks[usize::from(index)] = voxels,
             // The chunk that was asked for last is likely to come last, which spares the leaf a wake-up.
             (Err(turn), None) => (last, all) = (last.max(Some((turn, index))), all | 1 << index),

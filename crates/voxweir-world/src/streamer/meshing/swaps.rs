@@ -8,7 +8,8 @@ use voxweir_mesh::{MeshChange, MeshData, SwapGroup};
 use voxweir_scheduler::RequestId;
 use voxweir_voxel::{ChunkKey, FaceSet};
 
-use super::leaves::{Built, Leaf, Leaves, State};
+use super::leaf::{Built, Leaf, State};
+use super::leaves::Leaves;
 use crate::plan::{Progress, Swap};
 
 /// They could go one by one, but each group costs the main thread a little.
