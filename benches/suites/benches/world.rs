@@ -1,5 +1,7 @@
 //! Streaming real terrain. Most of these worlds are stepped, so that the main thread's share can be timed alone.
 
+use std::cell::LazyCell;
+use std::fs;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -52,11 +54,29 @@ fn fill_box(world: &mut TerrainWorld, offset: i32) {
     world.flush().unwrap();
 }
 
-/// The time from cold to the app's default view on a GPU, with one worker and updates that do not wait for frames.
+/// What it takes to complete a view.
+struct Times {
+    wall: Duration,
+    /// The CPU time of the two threads that do not multiply with the workers.
+    streamer: Duration,
+    planner: Duration,
+}
+
+/// The CPU time of the one thread whose name starts so. Linux alone tells it.
+fn cpu_time_of(name: &str) -> Duration {
+    let read = |path| fs::read_to_string(path).unwrap_or_default();
+    let tasks = fs::read_dir("/proc/self/task").expect("this benchmark needs Linux");
+    let mut tasks = tasks.map(|task| task.unwrap().path());
+    let task = tasks.find(|task| read(task.join("comm")).starts_with(name));
+    let times = read(task.expect("the world has that thread").join("schedstat"));
+    Duration::from_nanos(times.split(' ').next().unwrap().parse().unwrap())
+}
+
+/// From cold to the app's default view on a GPU, with one worker and updates that do not wait for frames.
 fn time_wide_view<G: Generator, M: Mesher>(
     generator: impl FnOnce(Terrain) -> G,
     mesher: M,
-) -> Duration {
+) -> Times {
     let mut blocks = BlockRegistry::new();
     let terrain = Terrain::new(0, &mut blocks).unwrap();
     let viewer = Viewer::new(terrain.viewpoint().position, 8192.0).unwrap();
@@ -75,29 +95,37 @@ fn time_wide_view<G: Generator, M: Mesher>(
             .filter_map(MeshChange::into_mesh)
             .for_each(|mesh| world.recycle(mesh));
     }
-    start.elapsed()
+    Times {
+        wall: start.elapsed(),
+        streamer: cpu_time_of("voxweir-stream"),
+        planner: cpu_time_of("voxweir-lane0"),
+    }
 }
 
-/// The first time over the second is how many workers the planner and the streamer can keep busy.
+/// The real time over a thread's free time is how many workers that thread can keep busy.
 fn feed_workers(criterion: &mut Criterion) {
     criterion.bench_function("world/feed/real generator and mesher", |bencher| {
-        let once = |_| time_wide_view(|terrain| terrain, GreedyMesher::new());
+        let once = |_| time_wide_view(|terrain| terrain, GreedyMesher::new()).wall;
         bencher.iter_custom(|views| (0..views).map(once).sum());
     });
-    let mut recording = None;
-    criterion.bench_function("world/feed/free generator and mesher", |bencher| {
-        let recording = recording.get_or_insert_with(|| {
-            let notes = Arc::new(Mutex::default());
-            time_wide_view(
-                |terrain| Recorder(terrain, notes.clone()),
-                GreedyMesher::new(),
-            );
-            Arc::new(std::mem::take(&mut *notes.lock().unwrap()))
+    let recording = LazyCell::new(|| {
+        let notes = Arc::new(Mutex::default());
+        time_wide_view(
+            |terrain| Recorder(terrain, notes.clone()),
+            GreedyMesher::new(),
+        );
+        Arc::new(std::mem::take(&mut *notes.lock().unwrap()))
+    });
+    let mut time_free = |name: &str, pick: fn(Times) -> Duration| {
+        criterion.bench_function(&format!("world/feed/free, {name}"), |bencher| {
+            let free = |terrain| FreeTerrain::new(terrain, Arc::clone(&recording));
+            let once = |_| pick(time_wide_view(free, FreeMesher(GreedyMesher::new())));
+            bencher.iter_custom(|views| (0..views).map(once).sum());
         });
-        let free = |terrain| FreeTerrain::new(terrain, Arc::clone(recording));
-        let once = |_| time_wide_view(free, FreeMesher(GreedyMesher::new()));
-        bencher.iter_custom(|views| (0..views).map(once).sum());
-    });
+    };
+    time_free("wall time", |times| times.wall);
+    time_free("the streamer's CPU time", |times| times.streamer);
+    time_free("the planner's CPU time", |times| times.planner);
 }
 
 fn main() {
