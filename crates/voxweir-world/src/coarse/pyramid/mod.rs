@@ -3,52 +3,18 @@
 //! Asking for a chunk asks for the patches that it is made from, down to full detail or to ones that are
 //! known. An edit marks those above it as stale. One whose inputs turn out the same is not made again.
 
+mod tasks;
+
 use std::collections::{BTreeSet, VecDeque};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use hashbrown::{HashMap, HashSet};
-use voxweir_voxel::{Chunk, ChunkKey};
+use voxweir_voxel::ChunkKey;
 
-use super::known::{Known, KnownPatches};
+pub(crate) use self::tasks::{Input, Task};
+use super::View;
+use super::known::KnownPatches;
 use super::reach::reached_from;
-use super::{Patch, View};
 use crate::haste::Haste;
-use crate::sync::Arc;
-
-/// The most full-detail chunks in memory at once only to be compared.
-const MOST_COMPARED: usize = 256;
-
-/// Chunks to which the base world says "not yet" take no memory, so this many more may be asked for.
-const MOST_UNANSWERED: usize = 2048;
-
-/// A patch that a coarse chunk is made from, and whose it is.
-pub(crate) struct Input {
-    pub(crate) key: ChunkKey,
-    pub(crate) patch: Arc<Patch>,
-}
-
-/// What a chunk needs next.
-pub(crate) enum Task {
-    /// Load this full-detail chunk, and say when it is there.
-    Load,
-    /// Make the patch of a full-detail chunk that is loaded.
-    Compare,
-    /// Look for a coarse chunk among the storage's views, and say what was found.
-    Recall,
-    /// Make the patch of a coarse chunk that was found there.
-    Adopt(Chunk),
-    Build {
-        inputs: Vec<Input>,
-        /// Equal for equal inputs, and zero for none.
-        stamp: u64,
-        /// Its patch, if these inputs have made one before.
-        patch: Option<Arc<Patch>>,
-        /// Whether it has no inputs because the storage says that edits leave it as it is.
-        is_recalled: bool,
-    },
-    /// Its inputs have been asked for.
-    Wait,
-}
 
 struct Asked {
     state: State,
@@ -206,63 +172,6 @@ impl Pyramid {
         Some(self.mark_stale(changed))
     }
 
-    /// Takes one step, once nothing is left to [mark as stale](Self::pop_stale). `None` if there is none
-    /// to take. A task must end in [`finish`](Self::finish), unless it is to load, to recall or to wait.
-    pub(crate) fn next_task(
-        &mut self,
-        unanswered: usize,
-        sources: impl FnOnce(ChunkKey) -> Vec<ChunkKey>,
-        may_be_cached: impl FnOnce(ChunkKey) -> bool,
-    ) -> Option<(ChunkKey, Haste, Task)> {
-        while let Some(key) = self.ready.pop_front() {
-            if let Some(asked) = self.advance(key, State::Ready, State::Finishing) {
-                return Some((key, asked.haste, self.task_of(key)));
-            }
-        }
-        let has_room = self.compared < MOST_COMPARED + unanswered.min(MOST_UNANSWERED);
-        let (key, asked) = loop {
-            let key = match self.unopened.is_empty() {
-                true => self.roots.pop_front()?,
-                false => self.unopened.pop_if(|key| key.level() > 0 || has_room)?,
-            };
-            if let Some(asked) = self.advance(key, State::Unopened, State::AwaitingInputs) {
-                break (key, asked);
-            }
-        };
-        let haste = asked.haste;
-        asked.is_stale = false;
-        if key.level() == 0 {
-            asked.state = State::Loading;
-            self.compared += 1;
-            return Some((key, haste, Task::Load));
-        } else if !std::mem::replace(&mut asked.is_looked_for, true) && may_be_cached(key) {
-            asked.state = State::Recalling;
-            return Some((key, haste, Task::Recall));
-        }
-        let (mut inputs, mut missing) = (Vec::new(), Vec::new());
-        for source in sources(key) {
-            if let Some(known) = self.known.get(&source).filter(|known| !known.is_stale) {
-                inputs.extend(input_of(key, source, &known.patch));
-            } else {
-                self.unopened
-                    .extend((!self.asked.contains_key(&source)).then_some(source));
-                self.ask(source, haste).waiting.push(key);
-                missing.push(source);
-            }
-        }
-        let asked = self.ask(key, haste);
-        (asked.inputs, asked.missing) = (inputs, missing);
-        self.queue_if_ready(key);
-        Some((key, haste, Task::Wait))
-    }
-
-    fn queue_if_ready(&mut self, key: ChunkKey) {
-        if self.asked[&key].missing.is_empty() {
-            self.advance(key, State::AwaitingInputs, State::Ready);
-            self.ready.push_back(key);
-        }
-    }
-
     fn mark_stale(&mut self, changed: ChunkKey) -> Vec<ChunkKey> {
         let keys: Vec<_> = [changed].into_iter().chain(reached_from(changed)).collect();
         for key in &keys {
@@ -272,69 +181,6 @@ impl Pyramid {
             }
         }
         keys
-    }
-
-    fn task_of(&mut self, key: ChunkKey) -> Task {
-        let asked = self
-            .asked
-            .get_mut(&key)
-            .expect("a ready chunk is asked for");
-        if key.level() == 0 {
-            return Task::Compare;
-        }
-        let is_recalled = asked.found.is_some();
-        if let Some(View::Edited(chunk)) = asked.found.take() {
-            return Task::Adopt(chunk);
-        }
-        let inputs = std::mem::take(&mut asked.inputs);
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        let hashes = inputs
-            .iter()
-            .map(|it| hasher.hash_one((it.key, it.patch.hash)));
-        let stamp = hashes.fold(0, u64::wrapping_add);
-        let known = self.known.get(&key).filter(|known| known.stamp == stamp);
-        let patch = known.map(|known| Arc::clone(&known.patch));
-        Task::Build {
-            patch: patch.or_else(|| inputs.is_empty().then(Arc::default)),
-            inputs,
-            stamp,
-            is_recalled,
-        }
-    }
-
-    /// Ends a task, with `None` if it failed. Returns whether an edit has made it stale already.
-    /// It is passed on even so, or constant editing would keep it from ever being finished.
-    pub(crate) fn finish(&mut self, key: ChunkKey, stamp: u64, patch: Option<Arc<Patch>>) -> bool {
-        let Asked {
-            waiting, is_stale, ..
-        } = self
-            .asked
-            .remove(&key)
-            .expect("a task's chunk is asked for");
-        self.compared -= usize::from(key.level() == 0);
-        let (patch, stamp) = match patch {
-            Some(patch) => (patch, stamp),
-            None => {
-                self.failed.insert(key);
-                (Arc::default(), 0)
-            }
-        };
-        for coarser in waiting {
-            let asked = self.asked.get_mut(&coarser).expect("it waits for this");
-            asked.inputs.extend(input_of(coarser, key, &patch));
-            asked.is_stale |= is_stale;
-            asked.missing.retain(|&source| source != key);
-            self.queue_if_ready(coarser);
-        }
-        self.known.insert(
-            key,
-            Known {
-                patch,
-                stamp,
-                is_stale,
-            },
-        );
-        is_stale
     }
 
     /// Forgets every patch, as when a block's opacity changes.
@@ -359,13 +205,4 @@ impl Pyramid {
     pub(crate) fn bytes(&self) -> usize {
         self.known.bytes()
     }
-}
-
-/// A patch changes its own parent, and another chunk only by what it clears.
-fn input_of(coarse: ChunkKey, key: ChunkKey, patch: &Arc<Patch>) -> Option<Input> {
-    let matters = patch.has_cleared || !patch.is_empty() && key.parent() == Some(coarse);
-    matters.then(|| Input {
-        key,
-        patch: Arc::clone(patch),
-    })
 }
