@@ -375,6 +375,7 @@ mod tests {
 
     #[test]
     fn an_srgb_target_shows_the_same_colours() {
+        voxweir_vulkan_fixture::wait_for_validation();
         let pictures = [OffscreenFormat::UNORM, OffscreenFormat::SRGB].map(|format| {
             let validation = Validation::require(|message| panic!("validation said: {message}"));
             let options = RendererOptions {

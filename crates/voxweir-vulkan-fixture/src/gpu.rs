@@ -56,6 +56,7 @@ impl fmt::Debug for Gpu {
 impl Gpu {
     /// Creates a device under the validation layer, and any layers that the environment names.
     pub fn validated() -> Self {
+        crate::wait_for_validation();
         Self::create(true)
     }
 

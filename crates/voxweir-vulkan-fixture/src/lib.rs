@@ -15,8 +15,10 @@ mod isolation;
 mod layer;
 mod messages;
 mod resources;
+mod turn;
 
 pub use gpu::{Gpu, QueueInfo};
 pub use isolation::{isolated, layered};
 pub use layer::{LayerCounts, LayerSettings, split_queue_is_loaded};
 pub use resources::{Buffer, Image};
+pub use turn::wait_for_validation;

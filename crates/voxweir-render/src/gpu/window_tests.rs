@@ -33,6 +33,7 @@ struct TestWindow {
 
 impl TestWindow {
     fn open([width, height]: [u32; 2]) -> Self {
+        voxweir_vulkan_fixture::wait_for_validation();
         // The server picks a free display, prints its number, and exits with its last client.
         let mut server = Command::new("Xvfb")
             .args([

@@ -56,6 +56,7 @@ impl Rig {
         let silence = Silence(receiver);
         let mut options = RendererOptions::default();
         options.size = SIZE;
+        voxweir_vulkan_fixture::wait_for_validation();
         options.validation = Some(Validation::require(move |message| {
             drop(sender.send(message.to_owned()))
         }));
