@@ -79,13 +79,27 @@ pub fn scheduler(threads: Threads) -> Scheduler<u64> {
 ///
 /// If the scheduler is full.
 pub fn frame(scheduler: &mut Scheduler<u64>, orders: &[Order]) -> u64 {
+    let requests = orders.iter().map(|order| (order.request(), order.value));
+    scheduler.submit_all(requests).expect("there is room");
+    scheduler.exchange();
+    collect(scheduler)
+}
+
+/// The same frame, with a call to submit each request and another to collect it.
+///
+/// # Panics
+///
+/// If the scheduler is full.
+pub fn frame_one_by_one(scheduler: &mut Scheduler<u64>, orders: &[Order]) -> u64 {
     for order in orders {
         scheduler
             .submit(order.request(), order.value)
             .expect("there is room");
     }
     scheduler.exchange();
-    collect(scheduler)
+    std::iter::from_fn(|| scheduler.pop_finished())
+        .map(|finished| finished.job)
+        .sum()
 }
 
 /// Waits for everything outstanding, and returns the sum of the results.
@@ -95,7 +109,7 @@ pub fn drain(scheduler: &mut Scheduler<u64>) -> u64 {
 }
 
 fn collect(scheduler: &mut Scheduler<u64>) -> u64 {
-    std::iter::from_fn(|| scheduler.pop_finished())
-        .map(|finished| finished.job)
-        .sum()
+    let mut sum = 0;
+    scheduler.pop_all_finished(|finished| sum += finished.job);
+    sum
 }

@@ -19,7 +19,8 @@
 //! # Mechanism
 //!
 //! - The **main thread** queues requests locally. An exchange hands them over and takes the finished
-//!   ones by swapping buffers under one lock, however many are pending.
+//!   ones by swapping buffers under one lock, however many are pending. [`submit_all`](Scheduler::submit_all)
+//!   and [`pop_all_finished`](Scheduler::pop_all_finished) queue and collect a frame's worth in one call.
 //! - The **process thread** sorts new requests, applies cancels, and ranks everything again when
 //!   viewers move. It sorts outside any lock, so the workers carry on meanwhile.
 //! - The **pool** runs [`Lane::Pool`] jobs, each [`Worker`] with its own scratch state.
@@ -94,6 +95,7 @@ mod class;
 mod dispatch;
 mod engine;
 mod hand;
+mod id;
 mod kind;
 mod lane;
 mod ledger;
@@ -118,9 +120,9 @@ mod ticket;
 mod worker;
 
 pub use batch::Batch;
+pub use id::{RequestId, RequestIds};
 pub use kind::{Kind, StandardRequest};
 pub use lane::{Lane, LaneOptions};
-pub use ledger::RequestId;
 pub use options::{SchedulerOptions, StartError, Threads, default_worker_count};
 pub use outcome::{Cancelled, Finished, FullError, Outcome};
 pub use request::Request;

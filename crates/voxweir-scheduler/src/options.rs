@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::ledger::MAX_CAPACITY;
+use crate::id::MAX_CAPACITY;
 use crate::sync::available_parallelism;
 use crate::{Lane, LaneOptions};
 

@@ -78,18 +78,35 @@ pub struct Finished<J> {
 #[error("the job was cancelled")]
 pub struct Cancelled;
 
-/// The scheduler is at its [capacity](crate::SchedulerOptions::capacity), and hands the job back.
+/// The scheduler would pass its [capacity](crate::SchedulerOptions::capacity), and hands back the job,
+/// or all the requests of a [`submit_all`](crate::Scheduler::submit_all).
 #[derive(thiserror::Error)]
-#[error("the scheduler is full, with {capacity} requests outstanding; collect finished ones first")]
 pub struct FullError<J> {
     pub(crate) job: J,
+    pub(crate) wanted: usize,
     pub(crate) capacity: usize,
 }
 
 impl<J> FullError<J> {
-    /// The job that was refused.
+    /// What was refused.
     pub fn into_inner(self) -> J {
         self.job
+    }
+}
+
+impl<J> fmt::Display for FullError<J> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (wanted, capacity) = (self.wanted, self.capacity);
+        match wanted {
+            1 => write!(
+                formatter,
+                "the scheduler is full, with {capacity} requests outstanding; collect finished ones first"
+            ),
+            _ => write!(
+                formatter,
+                "{wanted} more requests would take the scheduler past its capacity of {capacity}; submit fewer, or collect finished ones first"
+            ),
+        }
     }
 }
 

@@ -54,6 +54,20 @@ impl<T> Pages<T> {
         self.writing.push(item);
     }
 
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, items: impl ExactSizeIterator<Item = T>) {
+        // Items that fit one page are written by a loop that checks nothing.
+        if items.len() > PAGE_LENGTH {
+            return items.for_each(|item| self.push(item));
+        }
+        if self.writing.len() + items.len() > PAGE_LENGTH {
+            self.close_page();
+        } else if self.writing.capacity() == 0 {
+            self.make_room();
+        }
+        self.writing.extend(items);
+    }
+
     #[cold]
     fn make_room(&mut self) {
         if self.writing.len() >= PAGE_LENGTH {
@@ -139,6 +153,16 @@ impl<T> Pages<T> {
             for item in page.drain(..) {
                 take(item);
             }
+            self.recycle(page);
+        }
+    }
+
+    /// Lends each page in turn to `take`, which must empty it.
+    #[inline(always)]
+    pub(crate) fn pop_pages(&mut self, mut take: impl FnMut(&mut Vec<T>)) {
+        while self.front().is_some() {
+            let mut page = mem::take(&mut self.reading).into();
+            take(&mut page);
             self.recycle(page);
         }
     }

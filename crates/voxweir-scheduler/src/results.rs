@@ -1,5 +1,6 @@
 //! Finished requests on their way to the main thread.
 
+use crate::ledger::Ledger;
 use crate::pages::Pages;
 use crate::queue::Pending;
 use crate::{Finished, Outcome, RequestId};
@@ -90,6 +91,24 @@ impl<J> Results<J> {
         } else {
             self.express.pop()
         }
+    }
+
+    /// Pops everything, and closes each request in `ledger` before `take` sees it.
+    #[inline]
+    pub(crate) fn pop_all(&mut self, ledger: &mut Ledger, mut take: impl FnMut(Finished<J>)) {
+        if !self.is_plain {
+            while let Some(finished) = self.pop() {
+                ledger.close(finished.id);
+                take(finished);
+            }
+        }
+        self.ordinary.jobs.pop_pages(|page| {
+            ledger.close_all(page.iter().map(|&(id, _)| id));
+            page.drain(..).for_each(|(id, job)| {
+                let outcome = Outcome::Done;
+                take(Finished { id, outcome, job });
+            });
+        });
     }
 
     pub(crate) fn take_from(&mut self, source: &mut Self) {

@@ -3,13 +3,13 @@
 use std::num::NonZeroU64;
 
 use crate::class::Class;
+use crate::id::Lease;
 use crate::pages::Pages;
 use crate::ranking::Bounds;
 use crate::{Request, RequestId};
 
 /// What every request has.
 struct Head<J> {
-    id: RequestId,
     min: [f64; 3],
     class: Class,
     has_tail: bool,
@@ -22,9 +22,37 @@ struct Tail {
     io_key: Option<NonZeroU64>,
 }
 
+impl<J> Head<J> {
+    /// The head of a request. Its tail, if it needs one, goes on the end of `tails`.
+    #[inline(always)]
+    fn split(request: Request, job: J, tails: &mut Pages<Tail>) -> Self {
+        let Request {
+            bounds: Bounds { min, max },
+            class,
+            io_key,
+        } = request;
+        // Comparing bits, unlike comparing floats, folds away after `Request::at`.
+        let is_point = (0..3).all(|axis| min[axis].to_bits() == max[axis].to_bits());
+        let has_tail = !is_point || io_key.is_some();
+        if has_tail {
+            tails.push(Tail { max, io_key });
+        }
+        Self {
+            min,
+            class,
+            has_tail,
+            job,
+        }
+    }
+}
+
 pub(crate) struct Submissions<J> {
     heads: Pages<Head<J>>,
     tails: Pages<Tail>,
+    /// These give each of `heads` its id, in turn.
+    leases: Pages<Lease>,
+    /// What is left of the last lease popped, in the holder that drains.
+    lease: Lease,
     /// A request among `heads`, and one of its prerequisites.
     waits: Pages<(RequestId, RequestId)>,
 }
@@ -34,6 +62,8 @@ impl<J> Default for Submissions<J> {
         Self {
             heads: Pages::default(),
             tails: Pages::default(),
+            leases: Pages::default(),
+            lease: Lease::default(),
             waits: Pages::default(),
         }
     }
@@ -49,25 +79,19 @@ impl<J> Submissions<J> {
     }
 
     #[inline(always)]
-    pub(crate) fn push(&mut self, id: RequestId, request: Request, job: J) {
-        let Request {
-            bounds: Bounds { min, max },
-            class,
-            io_key,
-        } = request;
-        // Comparing bits, unlike comparing floats, folds away after `Request::at`.
-        let is_point = (0..3).all(|axis| min[axis].to_bits() == max[axis].to_bits());
-        let has_tail = !is_point || io_key.is_some();
-        self.heads.push(Head {
-            id,
-            min,
-            class,
-            has_tail,
-            job,
-        });
-        if has_tail {
-            self.tails.push(Tail { max, io_key });
-        }
+    pub(crate) fn push(&mut self, request: Request, job: J) {
+        self.heads.push(Head::split(request, job, &mut self.tails));
+    }
+
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, requests: impl ExactSizeIterator<Item = (Request, J)>) {
+        let tails = &mut self.tails;
+        (self.heads).extend(requests.map(|(request, job)| Head::split(request, job, tails)));
+    }
+
+    #[inline]
+    pub(crate) fn push_lease(&mut self, lease: Lease) {
+        self.leases.push(lease);
     }
 
     #[inline(always)]
@@ -75,7 +99,11 @@ impl<J> Submissions<J> {
         self.heads.drain(
             #[inline(always)]
             |head| {
-                let Head { id, min, class, .. } = head;
+                if self.lease.slots == 0 {
+                    self.lease = self.leases.pop().unwrap_or_default();
+                }
+                let id = self.lease.pop().expect("each request has a lease");
+                let Head { min, class, .. } = head;
                 let request = |max, io_key| Request {
                     bounds: Bounds { min, max },
                     class,
@@ -105,6 +133,7 @@ impl<J> Submissions<J> {
     pub(crate) fn take_from(&mut self, source: &mut Self) {
         self.heads.take_from(&mut source.heads);
         self.tails.take_from(&mut source.tails);
+        self.leases.take_from(&mut source.leases);
         self.waits.take_from(&mut source.waits);
     }
 }

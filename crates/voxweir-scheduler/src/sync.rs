@@ -183,12 +183,15 @@ mod tests {
                     _ => scheduler.return_buffer(()),
                 }
             }
+            let in_bulk = (0..requests).map(|job| (Request::new(Kind::MESH), job));
+            scheduler.submit_all(in_bulk).unwrap();
             scheduler.exchange();
-            popped += std::iter::from_fn(|| scheduler.pop_finished()).count();
+            popped += scheduler.pop_finished().iter().count();
+            scheduler.pop_all_finished(|_| popped += 1);
             assert_eq!(scheduler.stats().unsent, 0);
             assert_eq!(LOCKS_TAKEN.get(), 1);
             scheduler.wait_for(usize::MAX);
         }
-        assert_eq!(popped, 21_011);
+        assert_eq!(popped, 42_022);
     }
 }

@@ -31,7 +31,7 @@ impl Fixture {
         let mut ids = Vec::new();
         let mut intake = Intake::new();
         for job in jobs {
-            let id = self.ledger.open().unwrap();
+            let id = self.ledger.open(drop).unwrap();
             let request = Request::new(kind).at([job.into(); 3]);
             ids.push(id);
             intake.add(

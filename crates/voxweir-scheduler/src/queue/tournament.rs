@@ -2,7 +2,7 @@
 //!
 //! A binary heap does the same job, but mispredicts about once for every ticket that is taken.
 
-use crate::ledger::MAX_CAPACITY;
+use crate::id::MAX_CAPACITY;
 use crate::ticket::Ticket;
 
 /// A node is a ticket's rank, with a place instead of its id's slot, which decides no order.

@@ -1,5 +1,6 @@
 //! The main thread's handle.
 
+mod bulk;
 mod start;
 
 use std::fmt;
@@ -35,13 +36,15 @@ impl<J, B> Scheduler<J, B> {
     /// [`FullError`], with the job, if there is no [room](Self::room).
     #[inline]
     pub fn submit(&mut self, request: Request, job: J) -> Result<RequestId, FullError<J>> {
-        let Some(id) = self.ledger.open() else {
+        let submissions = &mut self.desk.mail.submissions;
+        let Some(id) = self.ledger.open(|lease| submissions.push_lease(lease)) else {
             return Err(FullError {
                 job,
+                wanted: 1,
                 capacity: self.ledger.capacity(),
             });
         };
-        self.desk.mail.submissions.push(id, request, job);
+        submissions.push(request, job);
         Ok(id)
     }
 
@@ -284,7 +287,7 @@ impl<J, B> Scheduler<J, B> {
         self.close();
         self.exchange();
         let mut finished = Vec::with_capacity(self.outstanding());
-        finished.extend(std::iter::from_fn(|| self.pop_finished()));
+        self.pop_all_finished(|it| finished.push(it));
         finished
     }
 

@@ -3,6 +3,7 @@
 #![cfg(not(all(loom, feature = "loom")))]
 
 mod batching;
+mod bulk;
 mod dependencies;
 mod endings;
 mod giving_way;

@@ -3,7 +3,7 @@
 use loom::sync::{Arc, Condvar, Mutex};
 use voxweir_scheduler::{Cancelled, Context, Kind, Outcome, Request, Scheduler};
 
-use crate::{counting, explore, next, options};
+use crate::{counting, done, explore, next, options};
 
 #[test]
 fn a_result_is_collected_by_one_exchange_or_the_next() {
@@ -23,6 +23,23 @@ fn a_result_is_collected_by_one_exchange_or_the_next() {
         was_early
     });
     assert_eq!(seen, [false, true]);
+}
+
+#[test]
+fn requests_in_bulk_keep_their_ids_across_exchanges_and_a_cancel() {
+    let seen = explore(2, || {
+        let mut scheduler = counting(1);
+        let requests = |count| vec![(Request::new(Kind::MESH), 0); count];
+        let mut ids = Vec::from_iter(scheduler.submit_all(requests(2)).unwrap());
+        scheduler.exchange();
+        ids.extend(scheduler.submit_all(requests(1)).unwrap());
+        scheduler.cancel(ids[1]);
+        scheduler.wait_for(3);
+        let mut finished = Vec::new();
+        scheduler.pop_all_finished(|it| finished.push(it));
+        done(&ids, finished)
+    });
+    assert_eq!(seen, [vec![0, 1, 2], vec![0, 2]]);
 }
 
 #[test]

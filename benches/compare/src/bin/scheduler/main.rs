@@ -39,6 +39,19 @@ impl Side for Scheduler<u64> {
     }
 }
 
+/// Ours, with a call to submit each request and another to collect it.
+struct OneByOne<'a>(&'a mut Scheduler<u64>);
+
+impl Side for OneByOne<'_> {
+    fn frame(&mut self, orders: &[Order]) -> u64 {
+        requests::frame_one_by_one(self.0, orders)
+    }
+
+    fn drain(&mut self) -> u64 {
+        self.0.drain()
+    }
+}
+
 /// Nanoseconds that the main thread spends to submit and collect one request, wake-ups included.
 fn main_thread_cost(side: &mut impl Side, orders: &[Order]) -> f64 {
     // The first frame has nothing to collect, so it does not count.
@@ -72,7 +85,7 @@ fn main() {
     let mut rayon = RayonPool::new(WORKERS);
     suite.row("main-thread", "rayon").measure(
         "ns/request",
-        || main_thread_cost(&mut ours, &orders),
+        || main_thread_cost(&mut OneByOne(&mut ours), &orders),
         || main_thread_cost(&mut rayon, &orders),
     );
 
@@ -80,6 +93,11 @@ fn main() {
     suite.row("main-thread", "rayon-batch").measure(
         "ns/request",
         || main_thread_cost(&mut ours, &orders),
+        || main_thread_cost(&mut batch, &orders),
+    );
+    suite.row("main-thread-one-by-one", "rayon-batch").measure(
+        "ns/request",
+        || main_thread_cost(&mut OneByOne(&mut ours), &orders),
         || main_thread_cost(&mut batch, &orders),
     );
 
