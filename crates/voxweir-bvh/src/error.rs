@@ -47,6 +47,19 @@ pub enum BvhError {
         /// How many it would hold.
         count: usize,
     },
+    /// A face of a mesh names a vertex past the last.
+    #[error(
+        "face {id} names vertex {vertex}, but the mesh has {count} vertices, counted from zero"
+    )]
+    #[non_exhaustive]
+    MissingVertex {
+        /// The face's index.
+        id: u32,
+        /// The highest index in the face.
+        vertex: u32,
+        /// How many vertices there are.
+        count: usize,
+    },
     /// An instance's transform is not finite, flattens space, or takes its tree out of range.
     #[error(
         "the transform of instance {id} is not finite, cannot be inverted, or takes its tree beyond the range of f32"

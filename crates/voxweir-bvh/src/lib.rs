@@ -4,7 +4,7 @@
 //! overlapping-pair queries without allocating. [`Bvh`] is built once and can be refitted.
 //! [`DynamicBvh`] also inserts, removes and moves single boxes, and mends itself within a budget.
 //! [`FastBuilder`] makes a tree afresh every frame, [`InstanceTree`] places trees in a world, and
-//! [`Bvh::closest_hits`] casts a camera's rays in packets.
+//! [`Bvh::closest_hits`] casts a camera's rays in packets. [`TriangleBvh`] holds a mesh's triangles itself.
 //!
 //! ```
 //! use voxweir_bvh::{Aabb, Bvh, Item, Ray, ScopedThreads, Serial};
@@ -33,8 +33,9 @@
 //! - The same set of boxes gives the same bytes, and the same order of results, at any thread count,
 //!   in any input order and on every [`SimdPath`]. There is no flag for it. Lockstep simulations,
 //!   replays and content-addressed caches can rely on it.
-//! - It knows only boxes. Embree also owns your triangles, so it tests several at once and can split
-//!   long ones; here each shape costs a call of your closure.
+//! - A [`Bvh`] knows only boxes, and each shape costs a call of your closure. A [`TriangleBvh`] tests
+//!   eight triangles at once, but only against single rays, and is neither refitted nor saved. Unlike
+//!   Embree's best quality, it never splits a long triangle.
 //! - One layout serves ray casts and the broad phase. It is not compressed as `obvhs`'s is, nor meant
 //!   for a GPU, and it has no shapes or contacts as `parry` does.
 //! - Coordinates are `f32` and ids are `u32`. A tree holds up to [`MAX_ITEMS`] boxes.
@@ -75,6 +76,7 @@ mod simd;
 mod sync;
 mod translate;
 mod tree;
+mod triangles;
 
 pub use aabb::{Aabb, Item};
 pub use build::FastBuilder;
@@ -85,7 +87,8 @@ pub use executor::Rayon;
 pub use executor::{Executor, ScopedThreads, Serial};
 pub use instances::{Instance, InstanceCandidate, InstanceHit, InstanceTree, Transform};
 pub use query::{
-    Candidate, Flow, Hit, PacketCandidate, PacketHits, Plane, Ray, RayPacket, SweptBox,
+    Candidate, Flow, Hit, PacketCandidate, PacketHits, Plane, Ray, RayPacket, SweptBox, TriangleHit,
 };
 pub use simd::SimdPath;
 pub use tree::{Bvh, MAX_DEPTH, MAX_ITEMS};
+pub use triangles::TriangleBvh;

@@ -7,10 +7,11 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 
 use loom::thread;
-use voxweir_bvh::{Aabb, Bvh, Executor, Item, Serial};
+use voxweir_bvh::{Aabb, Bvh, Executor, Item, Serial, TriangleBvh};
 
 /// Loom's default is too small for a build's scratch space.
 const STACK_SIZE: usize = 1 << 16;
@@ -48,9 +49,9 @@ impl Executor for ThreadsForOneStep {
 }
 
 /// Checks that `make` gives the serial tree however its threads interleave, and counts its steps.
-fn check_each_step(
+fn check_each_step<Tree: Clone + Debug + PartialEq + Send + Sync + 'static>(
     threads: usize,
-    make: impl Fn(&dyn Executor) -> Bvh + Send + Sync + 'static,
+    make: impl Fn(&dyn Executor) -> Tree + Send + Sync + 'static,
 ) -> usize {
     let (make, seen) = (Arc::new(make), Arc::new(Mutex::new(BTreeSet::new())));
     let expected = make(&Serial);
@@ -116,4 +117,16 @@ fn two_threads_survey_deal_cut_and_write_a_fast_tree() {
             .unwrap())
             >= 4
     );
+}
+
+#[test]
+fn two_threads_box_a_mesh_and_write_its_leaves() {
+    let vertices: Vec<_> = (0..42)
+        .map(|at| [at as f32, (at % 2) as f32, 0.0])
+        .collect();
+    let faces: Vec<_> = (0..40).map(|at| [at, at + 1, at + 2]).collect();
+    let build = move |executor: &dyn Executor| {
+        TriangleBvh::build_fast(&vertices, &faces, executor).unwrap()
+    };
+    assert!(check_each_step(2, build) >= 5);
 }

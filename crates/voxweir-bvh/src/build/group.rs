@@ -1,5 +1,7 @@
 //! Subtrees whose wide nodes have been chosen, and the tree that they add up to.
 
+use std::slice::ChunksMut;
+
 use super::assemble::{Shape, assemble};
 use super::collapse::{BinaryTree, MAX_AREA, Subtree};
 use crate::executor::map_jobs;
@@ -29,7 +31,7 @@ pub(crate) struct Group {
     pub(crate) wide_area: f64,
     pub(super) binary_area: f64,
     pub(super) bounds: Entry,
-    len: usize,
+    pub(super) len: usize,
     depth: u32,
 }
 
@@ -130,17 +132,19 @@ fn write_groups(
         (shapes, own_entries, own_nodes, first - shapes.len())
     });
     let mut claims: Vec<_> = claims.collect();
-    // Long runs keep threads out of each other's fresh pages.
-    let run = groups
-        .len()
-        .div_ceil(executor.thread_count().max(1).saturating_mul(8));
-    let roots = map_jobs(executor, claims.chunks_mut(run), |claims| {
+    let roots = map_jobs(executor, jobs_of(&mut claims, executor), |claims| {
         let roots = claims.iter_mut().map(|(shapes, entries, nodes, first)| {
             write_nodes(path, shapes, entries, nodes, *first)
         });
         roots.collect::<Vec<_>>()
     });
     roots.concat()
+}
+
+/// Shares out the writing of groups in long runs, which keep threads out of each other's fresh pages.
+pub(super) fn jobs_of<'a, T>(claims: &'a mut [T], executor: &dyn Executor) -> ChunksMut<'a, T> {
+    let jobs = executor.thread_count().max(1).saturating_mul(8);
+    claims.chunks_mut(claims.len().div_ceil(jobs))
 }
 
 /// Fills `nodes`, which start at index `first` of their tree, and returns the entry for their root.

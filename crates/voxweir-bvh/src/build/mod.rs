@@ -9,7 +9,8 @@
 //! 5. `group` has `assemble` write them, once it is known where each group's nodes go.
 //!
 //! The thread count decides only where step 2 hands over to step 3, and both split a span alike.
-//! The `fast` build has steps of its own in place of 2 and 3.
+//! The `fast` build has steps of its own in place of 2 and 3. A triangle `mesh` is planned by either
+//! build, and written by `leaves` in place of 5.
 
 mod assemble;
 mod bins;
@@ -18,6 +19,8 @@ mod divide;
 mod fast;
 mod group;
 mod input;
+mod leaves;
+mod mesh;
 mod partition;
 mod sweep;
 mod together;

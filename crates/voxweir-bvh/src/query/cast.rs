@@ -64,14 +64,14 @@ struct Face<V> {
     rate: V,
 }
 
-struct Slabs<S: Simd> {
+pub(super) struct Slabs<S: Simd> {
     entries: [Face<S::Vector>; 3],
     exits: [Face<S::Vector>; 3],
 }
 
 impl<S: Simd> Slabs<S> {
     #[inline(always)]
-    fn new(simd: S, start: Aabb, direction: [f32; 3]) -> Option<Self> {
+    pub(super) fn new(simd: S, start: Aabb, direction: [f32; 3]) -> Option<Self> {
         let finite = direction
             .iter()
             .fold(true, |finite, step| finite & step.is_finite());
@@ -122,6 +122,12 @@ impl<S: Simd> Metric<S> for Slabs<S> {
     }
 }
 
+/// A box that is never reached is entered at infinity, which must be past the limit.
+#[inline(always)]
+pub(super) fn finite_limit(limit: f32) -> Option<f32> {
+    (limit >= 0.0).then(|| limit.min(f32::MAX))
+}
+
 impl Bvh {
     /// The closest item that a ray hits, and the lowest id of several as close.
     ///
@@ -168,12 +174,7 @@ impl Bvh {
         limit: f32,
         mut test: impl FnMut(Candidate) -> Option<f32>,
     ) -> Option<Hit> {
-        // A box that is never reached is entered at infinity, which must be past the limit.
-        let limit = if limit >= 0.0 {
-            limit.min(f32::MAX)
-        } else {
-            return None;
-        };
+        let limit = finite_limit(limit)?;
         dispatch!(self.path, simd => {
             self.search::<_, ANY>(simd, &Slabs::new(simd, start, direction)?, limit, &mut test)
         })

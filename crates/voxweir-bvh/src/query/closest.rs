@@ -1,9 +1,10 @@
 //! The near-to-far walk that rays, swept boxes and nearest-item queries share.
 
+use super::deferred::Deferred;
 use super::stack::{Room, Stack, WALK};
 use crate::Bvh;
 use crate::node::Node;
-use crate::simd::{LANES, SetBits, Simd, Vector};
+use crate::simd::{SetBits, Simd, Vector};
 
 /// An item whose box a query has reached, for your own test of the shape inside.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,37 +31,6 @@ pub struct Hit {
 pub(super) trait Metric<S: Simd> {
     /// The distance to each slot's box, never negative, and the occupied slots within `limit`.
     fn measure(&self, simd: S, node: &Node, limit: S::Vector) -> (S::Vector, u32);
-}
-
-/// A subtree to come back to. Distances are not negative, so these sort as their distances do.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Deferred(u64);
-
-impl Deferred {
-    #[inline(always)]
-    fn new(node: &Node, distances: &[f32; LANES], slots: u32) -> Self {
-        let slot = slots.trailing_zeros() as usize % LANES;
-        Self(u64::from(distances[slot].to_bits()) << 32 | u64::from(node.child(slot)))
-    }
-
-    #[inline(always)]
-    fn distance(self) -> f32 {
-        f32::from_bits((self.0 >> 32) as u32)
-    }
-
-    #[inline(always)]
-    fn index(self) -> usize {
-        self.0 as u32 as usize
-    }
-}
-
-/// Inserts `new` among `sorted` without a branch, and returns the farthest, which no longer fits.
-#[inline(always)]
-fn displace(sorted: &mut [Deferred], mut new: Deferred) -> Deferred {
-    for held in sorted {
-        (*held, new) = (new.min(*held), new.max(*held));
-    }
-    new
 }
 
 impl Bvh {
@@ -101,41 +71,15 @@ impl Bvh {
                 }
             }
 
-            if slots == 0 {
-                while let Some(deferred) = stack.pop() {
-                    if deferred.distance() <= limit {
-                        index = deferred.index();
-                        continue 'walk;
-                    }
-                }
-                break;
-            }
-            if slots & (slots - 1) == 0 {
-                index = node.child(slots.trailing_zeros() as usize % LANES) as usize;
-                continue;
-            }
-            let next = |slots: &mut u32| {
-                let deferred = Deferred::new(node, &distances, *slots);
-                *slots &= *slots - 1;
-                simd.prefetch(nodes.as_ptr().wrapping_add(deferred.index()));
-                deferred
+            let prefetch = |index| simd.prefetch(nodes.as_ptr().wrapping_add(index as usize));
+            let next = match slots {
+                0 => stack.resume(limit),
+                _ => Some(stack.descend(node, &distances, slots, prefetch)),
             };
-            // The nearest four are sorted in registers. More are rare, and seldom reached.
-            let mut sorted = [next(&mut slots); 4];
-            sorted[1] = displace(&mut sorted[..1], next(&mut slots));
-            if slots != 0 {
-                sorted[2] = displace(&mut sorted[..2], next(&mut slots));
-                if slots != 0 {
-                    sorted[3] = displace(&mut sorted[..3], next(&mut slots));
-                    while slots != 0 {
-                        stack.push(displace(&mut sorted, next(&mut slots)));
-                    }
-                    stack.push(sorted[3]);
-                }
-                stack.push(sorted[2]);
+            match next {
+                Some(next) => index = next as usize,
+                None => break,
             }
-            stack.push(sorted[1]);
-            index = sorted[0].index();
         }
         Some(Hit {
             id: best_id.try_into().ok()?,

@@ -2,12 +2,14 @@
 
 mod cast;
 mod closest;
+mod deferred;
 mod nearest;
 mod packet;
 mod pairs;
 mod region;
 #[allow(unsafe_code)]
 mod stack;
+mod triangles;
 
 use std::ops::ControlFlow;
 
@@ -15,6 +17,7 @@ pub use cast::{Ray, SweptBox};
 pub use closest::{Candidate, Hit};
 pub use packet::{PacketCandidate, PacketHits, RayPacket};
 pub use region::Plane;
+pub use triangles::TriangleHit;
 
 /// What a query's closure returns: `()` to see every result, or a [`ControlFlow`] to be able to stop.
 pub trait Flow: sealed::Stops {}

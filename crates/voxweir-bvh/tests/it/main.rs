@@ -11,4 +11,5 @@ mod queries;
 #[cfg(feature = "serde")]
 mod saved;
 mod scenes;
+mod triangles;
 mod wear;

@@ -3,12 +3,12 @@
 use obvhs::bvh2::Bvh2;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use voxweir_benches::boxes::{rays, scattered};
-use voxweir_bvh::{Bvh, FastBuilder, Item, Serial, SimdPath};
+use voxweir_bvh::{Bvh, FastBuilder, Item, Ray, Serial, SimdPath, TriangleBvh};
 use voxweir_compare::{Suite, TimeUnit};
 
 use crate::embree::Embree;
 use crate::embree_api::Quality;
-use crate::sponza::{Mesh, our_caster};
+use crate::sponza::Mesh;
 use crate::{RAY_COUNT, assert_same_hits, cast_all};
 
 const EMBREE_LOW: &str = "embree-low";
@@ -80,12 +80,10 @@ pub(crate) fn race_sponza(suite: &mut Suite, path: SimdPath, both: Result<(&Mesh
             return;
         }
     };
-    // Embree starts from the triangles, so finding their boxes is part of our time too.
-    let (mut ours, mut items) = (Ours::new(path), Vec::new());
+    let (mut builder, mut tree) = (FastBuilder::new(), TriangleBvh::default());
+    tree.set_simd_path(path);
     let mut build = || {
-        items.clear();
-        items.extend(mesh.items());
-        ours.rebuild(&items);
+        (builder.rebuild_triangles(&mut tree, &mesh.vertices, &mesh.faces, &Serial)).unwrap();
     };
     build();
     suite
@@ -94,8 +92,9 @@ pub(crate) fn race_sponza(suite: &mut Suite, path: SimdPath, both: Result<(&Mesh
         .time(build_unit, build, || scene.rebuild());
 
     if suite.wants(rays_case) {
-        let rays = rays(ours.tree.bounds().unwrap(), RAY_COUNT);
-        let (ours, theirs) = (&our_caster(&ours.tree, mesh), |ray: &_| scene.cast(ray));
+        let rays = rays(tree.bounds().unwrap(), RAY_COUNT);
+        let ours = |ray: &Ray| Some(tree.closest_hit(*ray)?.distance);
+        let theirs = |ray: &Ray| scene.cast(ray);
         assert_same_hits(&rays, ours, theirs);
         let row = suite.row(rays_case, EMBREE_LOW);
         row.in_cpu_time().time(

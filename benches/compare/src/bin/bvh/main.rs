@@ -19,7 +19,7 @@ const EMBREE: &str = "embree-medium";
 const SPONZA_CASES: [&str; 6] = [
     "build-sponza",
     "sah-sponza",
-    "rays-sponza",
+    "rays-sponza-closure",
     "build-fast-sponza",
     "rays-fast-sponza",
     "camera-sponza",

@@ -10,7 +10,7 @@ use obvhs::ray::RayHit;
 use obvhs::rt_triangle::RtTriangle;
 use obvhs::triangle::Triangle;
 use voxweir_benches::boxes::rays;
-use voxweir_bvh::{Aabb, Bvh, Item, Ray, Serial, SimdPath};
+use voxweir_bvh::{Aabb, Bvh, Item, Ray, Serial, SimdPath, TriangleBvh};
 use voxweir_compare::{Suite, TimeUnit};
 
 use crate::embree::Embree;
@@ -69,13 +69,8 @@ pub(crate) fn race(
 ) {
     let both = mesh.and_then(|mesh| Ok((mesh, embree?)));
 
-    // Embree starts from the triangles, so finding their boxes is part of our time too.
-    let mut items = Vec::new();
-    let mut build = |mesh: &Mesh| {
-        items.clear();
-        items.extend(mesh.items());
-        Bvh::build_on(path, &items, &Serial).unwrap()
-    };
+    let build =
+        |mesh: &Mesh| TriangleBvh::build_on(path, &mesh.vertices, &mesh.faces, &Serial).unwrap();
     let scene = both.map(|(mesh, embree)| (mesh, embree.triangles(mesh, Quality::Medium)));
     let (row, unit) = (suite.row("build-sponza", EMBREE), TimeUnit::milliseconds());
     match &scene {
@@ -96,7 +91,7 @@ pub(crate) fn race(
 
     let unit = || TimeUnit::nanoseconds().per(RAY_COUNT, "ray");
     let mesh = match mesh {
-        Ok(mesh) if suite.wants("rays-sponza") => mesh,
+        Ok(mesh) if suite.wants("rays-sponza-closure") => mesh,
         Ok(_) => return,
         Err(reason) => {
             suite
@@ -109,7 +104,7 @@ pub(crate) fn race(
     };
     let (tree, triangles) = (build(mesh), Vec::from_iter(mesh.triangles()));
     let rays = rays(tree.bounds().unwrap(), RAY_COUNT);
-    let ours = &our_caster(&tree, mesh);
+    let ours = |ray: &Ray| Some(tree.closest_hit(*ray)?.distance);
 
     let row = suite.row("rays-sponza", EMBREE);
     match &scene {
@@ -118,6 +113,14 @@ pub(crate) fn race(
             row.in_cpu_time().time(
                 unit(),
                 || cast_all(&rays, ours),
+                || cast_all(&rays, |ray| scene.cast(ray)),
+            );
+            let boxes = Bvh::build_on(path, &Vec::from_iter(mesh.items()), &Serial).unwrap();
+            let by_closure = &closure_caster(&boxes, &triangles);
+            assert_same_hits(&rays, by_closure, |ray| scene.cast(ray));
+            suite.row("rays-sponza-closure", EMBREE).in_cpu_time().time(
+                unit(),
+                || cast_all(&rays, by_closure),
                 || cast_all(&rays, |ray| scene.cast(ray)),
             );
         }
@@ -132,12 +135,9 @@ pub(crate) fn race(
     );
 }
 
-/// We borrow obvhs's triangle test, so that only the trees differ.
-pub(crate) fn our_caster(tree: &Bvh, mesh: &Mesh) -> impl Fn(&Ray) -> Option<f32> {
-    let prepared = prepare(
-        &Vec::from_iter(mesh.triangles()),
-        0..mesh.faces.len() as u32,
-    );
+/// A tree that knows only boxes, with obvhs's triangle test in its closure.
+fn closure_caster(tree: &Bvh, triangles: &[Triangle]) -> impl Fn(&Ray) -> Option<f32> {
+    let prepared = prepare(triangles, 0..triangles.len() as u32);
     move |ray| {
         let peer_ray = to_obvhs(ray);
         let hit = tree.closest_hit(*ray, |reached| {

@@ -41,7 +41,7 @@ impl Bvh {
     }
 }
 
-/// The working memory of [`Bvh::build_fast`], 88 bytes an item, kept from one build to the next.
+/// The working memory of [`Bvh::build_fast`], 88 bytes an item or 116 a triangle, kept from one build to the next.
 ///
 /// ```
 /// use voxweir_bvh::{Aabb, Bvh, FastBuilder, Item, Serial};
@@ -64,6 +64,8 @@ pub struct FastBuilder {
     dealt_entries: Block<Entry>,
     spare: Block<Key>,
     entries: Block<Entry>,
+    /// The boxes of a mesh's triangles.
+    pub(super) items: Vec<Item>,
 }
 
 impl FastBuilder {
@@ -75,6 +77,7 @@ impl FastBuilder {
             dealt_entries: Block::zeroed(0),
             spare: Block::zeroed(0),
             entries: Block::zeroed(0),
+            items: Vec::new(),
         }
     }
 
@@ -91,6 +94,19 @@ impl FastBuilder {
         executor: &dyn Executor,
     ) -> Result<(), BvhError> {
         let path = tree.path;
+        let (entries, groups) = self.plan_items(path, items, executor)?;
+        let nodes = std::mem::take(tree).nodes;
+        *tree = write_tree(path, entries, &groups, nodes, executor);
+        Ok(())
+    }
+
+    /// The entries in the tree's order, and the groups that they fall into.
+    pub(super) fn plan_items(
+        &mut self,
+        path: SimdPath,
+        items: &[Item],
+        executor: &dyn Executor,
+    ) -> Result<(&[Entry], Vec<Group>), BvhError> {
         let grid = survey(path, items, executor)?;
         for keys in [&mut self.keys, &mut self.dealt, &mut self.spare] {
             keys.reuse_for(items.len());
@@ -99,9 +115,7 @@ impl FastBuilder {
         self.entries.reuse_for(items.len());
         let starts = self.deal_chunks(path, items, grid, executor);
         let groups = self.plan(path, &starts, executor);
-        let nodes = std::mem::take(tree).nodes;
-        *tree = write_tree(path, &self.entries, &groups, nodes, executor);
-        Ok(())
+        Ok((&self.entries, groups))
     }
 
     /// Fills `dealt` and `dealt_entries`, and returns where each chunk's buckets start.
@@ -122,8 +136,9 @@ impl FastBuilder {
             executor,
             jobs,
             |(chunk, (items, ((keys, dealt), entries)))| {
-                dispatch!(path, _simd => {
+                dispatch!(path, simd => {
                     for (at, (slot, item)) in keys.iter_mut().zip(items).enumerate() {
+                        simd.prefetch(entries.as_ptr().wrapping_add(at));
                         *slot = key(grid.code(item), at);
                     }
                     let starts = deal_by_top_byte(keys, dealt);
@@ -167,11 +182,13 @@ impl FastBuilder {
                 let Range { start, end } = within(starts, &buckets);
                 let piece = first + start..first + end;
                 run.keys[filled..][..piece.len()].copy_from_slice(&dealt[piece.clone()]);
-                filled += piece.len();
                 // These arrive while the keys are being sorted.
-                dispatch!(path, simd => for entry in sources[piece].iter().step_by(2) {
-                    simd.prefetch(entry);
+                let places = sources[piece.clone()].iter().zip(&run.entries[filled..]);
+                dispatch!(path, simd => for (source, target) in places.step_by(2) {
+                    simd.prefetch(source);
+                    simd.prefetch(target);
                 });
+                filled += piece.len();
             }
             run.plan_groups(path, depth)
         });
