@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, Hash};
 
 use hashbrown::HashTable;
 
+use crate::prefetch::prefetch;
+
 /// Like an `IndexMap`, but with 32-bit positions and no stored hashes. Updating scattered keys is
 /// bound by cache misses, and this has a third less memory to miss in.
 pub(crate) struct DenseTable<K, V, S> {
@@ -51,7 +53,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> DenseTable<K, V, S> {
             .map(|&position| position as usize)
     }
 
-    /// Writes where each key most likely is, if it is present, without reading any entry.
+    /// Writes where each key most likely is, if it is present, and prefetches those entries.
     #[inline]
     pub(crate) fn guess_positions<T>(&self, keyed: &[(K, T)], guesses: &mut [usize]) {
         for (guess, (key, _)) in guesses.iter_mut().zip(keyed) {
@@ -60,12 +62,14 @@ impl<K: Hash + Eq, V, S: BuildHasher> DenseTable<K, V, S> {
                 .positions
                 .find_bucket_index(hash, |_| true)
                 .unwrap_or(0);
+            prefetch(self.positions.get_bucket(*guess));
         }
         for guess in &mut guesses[..keyed.len()] {
             *guess = self
                 .positions
                 .get_bucket(*guess)
                 .map_or(0, |&at| at as usize);
+            prefetch(self.entries.get(*guess));
         }
     }
 

@@ -74,7 +74,7 @@
 //!   [`View`].
 //! - `loom`: with `--cfg loom`, runs on loom's primitives, for model-checking code that uses this.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod atomic_map;
 mod atomic_queue;
@@ -90,6 +90,8 @@ mod history;
 mod latest;
 mod options;
 mod position_set;
+#[allow(unsafe_code)]
+mod prefetch;
 mod publication;
 mod publisher;
 mod pull;

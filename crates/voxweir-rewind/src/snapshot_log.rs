@@ -112,9 +112,15 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
     }
 
     fn append_changes(&mut self, workspace: &[(K, V)], changes: Changes<'_, K>) {
-        let mut entries = Vec::with_capacity(changes.written.len());
-        let written = changes.written.iter();
-        entries.extend(written.filter_map(|&position| workspace.get(position as usize).cloned()));
+        let written = changes.written.iter().map(|&position| position as usize);
+        // Without removals every position exists, and the copy needs no check of its capacity.
+        let entries = if changes.removed.is_empty() {
+            written.map(|at| workspace[at].clone()).collect()
+        } else {
+            let mut entries = Vec::with_capacity(written.len());
+            entries.extend(written.filter_map(|at| workspace.get(at).cloned()));
+            entries
+        };
         self.pages.push_back(Page {
             removed: changes.removed,
             entries,

@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hash};
 use hashbrown::HashTable;
 
 use crate::commit::Commit;
+use crate::prefetch::prefetch;
 use crate::{DefaultHashBuilder, Delta, TimePoint};
 
 /// The map as of one time point. It changes only when its subscriber pulls, and the borrow checker
@@ -131,9 +132,13 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> View<K, V, S> {
             .chunks(BATCH)
             .zip(commit.deltas.chunks(BATCH))
         {
-            // Each read has a short loop of its own, in which its cache misses overlap.
+            // Each read has a short loop of its own, and the loop before prefetches for it.
+            for &position in positions {
+                prefetch(hints.get(position as usize));
+            }
             for (bucket, &position) in buckets.iter_mut().zip(positions) {
                 *bucket = hints.get(position as usize).copied().unwrap_or(0);
+                prefetch(self.entries.get_bucket(*bucket as usize));
             }
             for ((is_there, &bucket), delta) in is_there.iter_mut().zip(&buckets).zip(deltas) {
                 let held = self.entries.get_bucket(bucket as usize);

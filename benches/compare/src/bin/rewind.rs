@@ -4,10 +4,11 @@
 //! no writer ever has a reader to wait for. Only ours also yields the list of what changed.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::hint::black_box;
 use std::sync::Mutex;
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use imbl::shared_ptr::DefaultSharedPtr;
 use left_right::Absorb;
 use voxweir_benches::rewind::{FRAMES_KEPT, SharedMap, changed_keys, frames, key};
@@ -80,26 +81,73 @@ impl Absorb<Vec<(u64, u64)>> for Table {
     }
 }
 
-struct LeftRight {
-    writer: left_right::WriteHandle<Table, Vec<(u64, u64)>>,
-    reader: left_right::ReadHandle<Table>,
+/// A copy that takes writes as we do: a batch at a time, with its buckets prefetched.
+#[derive(Clone, Default)]
+struct PrefetchingTable(HashTable<(u64, u64)>, DefaultHashBuilder);
+
+impl Absorb<Vec<(u64, u64)>> for PrefetchingTable {
+    fn absorb_first(&mut self, writes: &mut Vec<(u64, u64)>, _: &Self) {
+        let Self(table, hasher) = self;
+        for batch in writes.chunks(128) {
+            #[cfg(target_arch = "x86_64")]
+            for (key, _) in batch {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                if let Some(likely) = table.find(hasher.hash_one(key), |_| true) {
+                    // SAFETY: every x86-64 processor has the instruction, and it changes no memory.
+                    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(likely).cast()) };
+                }
+            }
+            for &(key, value) in batch {
+                let hash = hasher.hash_one(key);
+                match table.find_mut(hash, |held| held.0 == key) {
+                    Some(held) => held.1 = value,
+                    None => _ = table.insert_unique(hash, (key, value), |it| hasher.hash_one(it.0)),
+                }
+            }
+        }
+    }
+
+    fn sync_with(&mut self, first: &Self) {
+        self.clone_from(first);
+    }
 }
 
-impl LeftRight {
+trait Copied: Absorb<Vec<(u64, u64)>> + Default {
+    fn get(&self, key: u64) -> Option<u64>;
+}
+
+impl Copied for Table {
+    fn get(&self, key: u64) -> Option<u64> {
+        self.0.get(&key).copied()
+    }
+}
+
+impl Copied for PrefetchingTable {
+    fn get(&self, key: u64) -> Option<u64> {
+        Some(self.0.find(self.1.hash_one(key), |held| held.0 == key)?.1)
+    }
+}
+
+struct LeftRight<T: Copied> {
+    writer: left_right::WriteHandle<T, Vec<(u64, u64)>>,
+    reader: left_right::ReadHandle<T>,
+}
+
+impl<T: Copied> LeftRight<T> {
     fn new() -> Self {
         let (writer, reader) = left_right::new();
         Self { writer, reader }
     }
 }
 
-impl Contender for LeftRight {
+impl<T: Copied> Contender for LeftRight<T> {
     fn play(&mut self, keys: &[u64], value: u64) {
         let writes = keys.iter().map(|&key| (key, value)).collect();
         self.writer.append(writes).publish();
     }
 
     fn read(&self, key: u64) -> Option<u64> {
-        self.reader.enter()?.0.get(&key).copied()
+        self.reader.enter()?.get(key)
     }
 }
 
@@ -187,7 +235,9 @@ fn main() {
     let mut suite = Suite::from_arguments("rewind");
     if suite.wants("commit-pull") {
         race_commits(&mut suite, "evmap", Evmap::new());
-        race_commits(&mut suite, "left-right", LeftRight::new());
+        race_commits(&mut suite, "left-right", LeftRight::<Table>::new());
+        let prefetching = LeftRight::<PrefetchingTable>::new();
+        race_commits(&mut suite, "left-right-prefetching", prefetching);
         race_commits(&mut suite, "imbl", Imbl::default());
     }
     if suite.wants("lookup") {

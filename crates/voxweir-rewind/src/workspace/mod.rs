@@ -156,8 +156,8 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         self.write(position, value)
     }
 
-    /// Takes a batch of keys through each step of a look-up in turn. In such short loops, far more
-    /// cache misses overlap.
+    /// Takes a batch of keys through each step of a look-up in turn, so that each step's memory is
+    /// prefetched by the one before.
     pub(crate) fn extend(&mut self, mut entries: impl Iterator<Item = (K, V)>) {
         const BATCH: usize = 128;
         let (mut batch, mut guesses) = (Vec::new(), [0; BATCH]);

@@ -34,6 +34,16 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         self.journal.positions.clear();
 
         let (entries, settled_len) = (self.table.entries(), self.settled_len);
+        // Most commits only update, and this loop is short enough to overlap its reads.
+        if self.removed_count == 0 && entries.len() == settled_len {
+            let update = |(&position, old): (&u32, V)| {
+                let (key, new) = entries[position as usize].clone();
+                Delta::Updated { key, old, new }
+            };
+            let olds = self.journal.old_values.drain(..);
+            let deltas = positions.iter().zip(olds).map(update).collect();
+            return Commit { deltas, positions };
+        }
         let (removed, any_removed) = (&mut self.removed, self.removed_count > 0);
         let mut old_values = self.journal.old_values.drain(..);
         let mut gaps = Vec::new();
