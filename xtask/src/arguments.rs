@@ -34,6 +34,7 @@ Usage: cargo xtask COMMAND
   loom [CRATE]        Run the loom models
       --mutate        Break each ordering, wake-up, wait, lock and load in a scratch copy, one at
                       a time, and report every change that no model catches
+      --only TEXT     With --mutate, try only the changes whose FILE:LINE: DESCRIPTION has TEXT
   bench [SUITE] [-- ARGS]
                       Run criterion over our own code, passing it ARGS
   compare [SUITE]     Race our crates against their peers. A ratio is their cost over ours
@@ -78,6 +79,7 @@ pub(crate) enum Task {
     },
     Mutate {
         package: Option<String>,
+        only: Option<String>,
     },
     Bench {
         suite: Option<String>,
@@ -114,6 +116,7 @@ impl Task {
         }
 
         let (mut name, mut revision, mut data_directory) = (None, None, None);
+        let mut only = None;
         let (mut mutate, mut peers, mut json, mut update_docs) = (false, false, false, false);
         let (mut seconds, mut runs) = (fuzz::DEFAULT_SECONDS, power_cuts::DEFAULT_RUNS);
         let mut sync_validation = SyncValidation::WithinCommandBuffers;
@@ -122,6 +125,7 @@ impl Task {
             match (command.as_str(), argument) {
                 (_, Long("help") | Short('h')) => return Ok(Self::Help),
                 ("loom", Long("mutate")) => mutate = true,
+                ("loom", Long("only")) => only = Some(parser.value()?.string()?),
                 ("lint", Long("peers")) => peers = true,
                 ("fuzz", Long("seconds")) => seconds = parser.value()?.parse::<NonZeroU32>()?.get(),
                 ("power-cuts", Long("runs")) => runs = parser.value()?.parse::<NonZeroU32>()?.get(),
@@ -156,7 +160,11 @@ impl Task {
                 target: name,
                 seconds,
             },
-            "loom" if mutate => Self::Mutate { package: name },
+            "loom" if mutate => Self::Mutate {
+                package: name,
+                only,
+            },
+            "loom" if only.is_some() => return Err("--only needs --mutate".into()),
             "loom" => Self::Loom { package: name },
             "bench" => Self::Bench {
                 suite: name,
@@ -207,9 +215,10 @@ mod tests {
     #[test]
     fn options_come_in_any_order() {
         assert_eq!(
-            parse("loom ring --mutate"),
+            parse("loom ring --mutate --only slice.rs"),
             Ok(Task::Mutate {
-                package: Some("ring".into())
+                package: Some("ring".into()),
+                only: Some("slice.rs".into())
             })
         );
         assert_eq!(parse("loom"), Ok(Task::Loom { package: None }));
@@ -248,6 +257,7 @@ mod tests {
             "tset",
             "test --json",
             "loom ring chunks",
+            "loom --only slice.rs",
             "compare --data",
             "layered",
             "semver",

@@ -79,7 +79,9 @@ fn perform(task: Task) -> Result<ExitCode> {
             fuzz::run_targets(&workspace()?, target.as_deref(), seconds)?;
         }
         Task::Loom { package } => loom::run_models(&workspace()?, package.as_deref())?,
-        Task::Mutate { package } => mutate::try_mutants(&workspace()?, package.as_deref())?,
+        Task::Mutate { package, only } => {
+            mutate::try_mutants(&workspace()?, package.as_deref(), only.as_deref())?;
+        }
         Task::Bench {
             suite,
             criterion_arguments,

@@ -32,13 +32,21 @@ struct TimedModel {
     limit: Duration,
 }
 
-pub(crate) fn try_mutants(workspace: &Workspace, wanted: Option<&str>) -> Result<()> {
+pub(crate) fn try_mutants(
+    workspace: &Workspace,
+    wanted: Option<&str>,
+    only: Option<&str>,
+) -> Result<()> {
     let Tally {
         caught,
         excused,
         impossible,
         survivors,
-    } = tally_mutants(workspace, wanted)?;
+    } = tally_mutants(workspace, wanted, only.unwrap_or_default())?;
+    if let Some(only) = only {
+        let tried = caught + excused + impossible + survivors.len();
+        ensure!(tried > 0, "--only: no change has `{only}` in its label");
+    }
     println!(
         "{caught} caught, {excused} declared harmless, {impossible} refused by the compiler, {} survived",
         survivors.len()
@@ -53,17 +61,22 @@ pub(crate) fn try_mutants(workspace: &Workspace, wanted: Option<&str>) -> Result
     Ok(())
 }
 
-fn tally_mutants(workspace: &Workspace, wanted: Option<&str>) -> Result<Tally> {
+fn tally_mutants(workspace: &Workspace, wanted: Option<&str>, only: &str) -> Result<Tally> {
     let packages = modelled_packages(workspace, wanted)?;
     let scratch = Scratch::copy_of(workspace)?;
     let mut tally = Tally::default();
     for package in packages {
-        mutate_package(&scratch, package, &mut tally)?;
+        mutate_package(&scratch, package, only, &mut tally)?;
     }
     Ok(tally)
 }
 
-fn mutate_package(scratch: &Scratch, package: &Package, tally: &mut Tally) -> Result<()> {
+fn mutate_package(
+    scratch: &Scratch,
+    package: &Package,
+    only: &str,
+    tally: &mut Tally,
+) -> Result<()> {
     announce(format_args!(
         "Timing the unchanged models of {}",
         package.name
@@ -76,6 +89,9 @@ fn mutate_package(scratch: &Scratch, package: &Package, tally: &mut Tally) -> Re
         for mutant in find_mutants(&file) {
             let path = scratch.relative(&file.path).display();
             let label = format!("{path}:{}: {}", mutant.line, mutant.description);
+            if !label.contains(only) {
+                continue;
+            }
             if mutant.is_excused(&file.text) {
                 println!("{label}: declared harmless");
                 tally.excused += 1;
@@ -172,7 +188,7 @@ mod tests {
         let tree = temporary_tree(&files);
         let mut workspace = Workspace::at(tree.path())?;
         workspace.target_directory = workspace.root.join("target");
-        let tally = tally_mutants(&workspace, None);
+        let tally = tally_mutants(&workspace, None, "");
         assert_eq!(
             std::fs::read_to_string(tree.path().join("src/lib.rs"))?,
             library

@@ -29,9 +29,6 @@ impl<'a> Scratch<'a> {
             "another `loom --mutate` is running in this workspace"
         );
         let root = directory.join("tree");
-        if root.exists() {
-            fs::remove_dir_all(&root)?;
-        }
         copy_sources(&workspace.root, &root, &workspace.target_directory)
             .with_context(|| format!("cannot copy the workspace to {}", root.display()))?;
         Ok(Self {
@@ -54,26 +51,72 @@ impl<'a> Scratch<'a> {
     pub(super) fn build_models(&self, package: &Package) -> Result<Vec<Artifact>> {
         let mut command = cargo(&self.root);
         command.arg("build").env("CARGO_INCREMENTAL", "1");
+        // Optimising across codegen units would compile most of a crate again for each small change.
+        command.env("CARGO_PROFILE_DEV_LTO", "off");
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false");
         select_models(&mut command, &[package], &self.target_directory);
         cargo::build_quietly(&mut command)
     }
 }
 
+/// Makes `to` a copy of `from`. Files that are the same already keep their timestamps, so that Cargo
+/// builds only what has changed since the last run.
 fn copy_sources(from: &Path, to: &Path, target_directory: &Path) -> std::io::Result<()> {
     fs::create_dir_all(to)?;
+    for entry in fs::read_dir(to)? {
+        let entry = entry?;
+        let (original, is_directory) = (from.join(entry.file_name()), entry.file_type()?.is_dir());
+        if is_directory && !original.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        } else if !is_directory && !original.is_file() {
+            fs::remove_file(entry.path())?;
+        }
+    }
     for entry in fs::read_dir(from)? {
         let entry = entry?;
         let (name, path) = (entry.file_name(), entry.path());
         if name == ".git" || name == "target" || path == target_directory {
             continue;
         }
+        let copy = to.join(name);
         if entry.file_type()?.is_dir() {
-            copy_sources(&path, &to.join(name), target_directory)?;
+            copy_sources(&path, &copy, target_directory)?;
         } else if path.is_file() {
             // `fs::copy` keeps the timestamp on some systems, and Cargo would then take the last
             // run's mutant for fresh.
-            fs::write(to.join(name), fs::read(path)?)?;
+            let bytes = fs::read(path)?;
+            if fs::read(&copy).ok().as_ref() != Some(&bytes) {
+                fs::write(copy, bytes)?;
+            }
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+    use crate::workspace::temporary_tree;
+
+    #[test]
+    fn a_second_copy_undoes_a_mutant_drops_what_has_gone_and_leaves_the_rest_untouched() {
+        let from = temporary_tree(&[("src/same.rs", "same"), ("src/lib.rs", "whole")]);
+        let to = temporary_tree(&[
+            ("src/same.rs", "same"),
+            ("src/lib.rs", "broken"),
+            ("src/gone.rs", ""),
+            ("old/lib.rs", ""),
+        ]);
+        let copy = |name: &str| to.path().join(name);
+        let same = File::options().write(true).open(copy("src/same.rs"));
+        same.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+
+        copy_sources(from.path(), to.path(), Path::new("target")).unwrap();
+        assert_eq!(fs::read_to_string(copy("src/lib.rs")).unwrap(), "whole");
+        assert!(!copy("src/gone.rs").exists() && !copy("old").exists());
+        let modified = copy("src/same.rs").metadata().unwrap().modified();
+        assert_eq!(modified.unwrap(), SystemTime::UNIX_EPOCH);
+    }
 }
