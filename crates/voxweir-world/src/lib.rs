@@ -61,6 +61,7 @@
 
 #![forbid(unsafe_code)]
 
+mod audience;
 mod backlog;
 mod chunk_map;
 mod coarse;

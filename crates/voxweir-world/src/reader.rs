@@ -6,9 +6,9 @@ use voxweir_chunks::Snapshot;
 use voxweir_rewind::Subscriber;
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey};
 
-use crate::sync::Arc;
+use crate::audience::Member;
 
-pub(crate) type AirTest = dyn Fn(ChunkKey) -> bool + Send + Sync;
+pub(crate) type AirTest = Box<dyn Fn(ChunkKey) -> bool + Send + Sync>;
 
 /// An entry of the map that a [`WorldReader`] subscribes to. A clone shares the voxels.
 #[derive(Clone, Debug)]
@@ -56,13 +56,13 @@ impl CommittedChunk {
 /// ```
 pub struct WorldReader {
     subscriber: Subscriber<ChunkKey, CommittedChunk>,
-    is_generated_air: Arc<AirTest>,
+    is_generated_air: Member<AirTest>,
 }
 
 impl WorldReader {
     pub(crate) fn new(
         subscriber: Subscriber<ChunkKey, CommittedChunk>,
-        is_generated_air: Arc<AirTest>,
+        is_generated_air: Member<AirTest>,
     ) -> Self {
         Self {
             subscriber,

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 #[cfg(all(loom, feature = "loom"))]
-pub(crate) use loom::sync::{Condvar, Mutex, MutexGuard};
-/// What this crate shares through one is either unchanging or behind a lock, so no model needs loom's.
+pub(crate) use loom::sync::{Arc as CountedArc, Condvar, Mutex, MutexGuard};
+/// For what is unchanging or behind a lock. Code that acts on the count uses `CountedArc`, which loom sees.
 pub(crate) use std::sync::Arc;
 #[cfg(not(all(loom, feature = "loom")))]
-pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
+pub(crate) use std::sync::{Arc as CountedArc, Condvar, Mutex, MutexGuard};
 pub(crate) use std::thread;
 
 /// Locks `mutex`. The streamer contains the panics of users' code, so poison means nothing.

@@ -5,6 +5,8 @@
 
 #![cfg(all(loom, feature = "loom"))]
 
+#[path = "../src/audience.rs"]
+mod audience;
 #[path = "../src/exchange.rs"]
 mod exchange;
 #[path = "../src/shared_blocks.rs"]
@@ -22,6 +24,7 @@ use loom::sync::Mutex;
 use loom::thread;
 use voxweir_voxel::{Block, BlockNames, BlockRegistry};
 
+use self::audience::Audience;
 use self::exchange::{Exchange, Next, Parcel};
 use self::shared_blocks::SharedBlocks;
 use self::turnstile::Turnstile;
@@ -131,6 +134,29 @@ fn a_visitor_sees_the_streamer_between_two_rounds() {
         assert_eq!(first, second);
         streamer.join().unwrap();
         assert_eq!(*state.enter(), [2, 2]);
+    });
+}
+
+#[test]
+fn commits_stop_only_once_every_reader_has_gone_and_a_new_reader_keeps_them_going() {
+    explore(|| {
+        let (mut audience, finished) = (Audience::new(7), Arc::new(Mutex::new(0)));
+        let readers = [(); 2].map(|()| {
+            let (member, finished) = (audience.add(), Arc::clone(&finished));
+            thread::spawn(move || *finished.lock().unwrap() += *member)
+        });
+        thread::yield_now();
+        if audience.is_empty() {
+            assert_eq!(*finished.lock().unwrap(), 14);
+        }
+        let late = audience.add();
+        for reader in readers {
+            assert!(!audience.is_empty());
+            reader.join().unwrap();
+        }
+        assert!(!audience.is_empty());
+        drop(late);
+        assert!(audience.is_empty());
     });
 }
 

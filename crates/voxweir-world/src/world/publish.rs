@@ -5,14 +5,14 @@ use voxweir_rewind::{CommitError, HistoryOptions, Publisher, TimePoint};
 use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use super::World;
+use crate::audience::Audience;
 use crate::reader::AirTest;
 use crate::sync::Arc;
 use crate::{CommittedChunk, WorldReader};
 
 pub(super) struct Publishing {
     map: Publisher<ChunkKey, CommittedChunk>,
-    /// Every reader holds a clone, so its count tells when the last has gone.
-    is_generated_air: Arc<AirTest>,
+    readers: Audience<AirTest>,
 }
 
 impl<G: BaseWorld, M: Mesher> World<G, M> {
@@ -33,13 +33,10 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             let base = Arc::clone(&self.resident.occupancy.base);
             Publishing {
                 map: Publisher::with_options(history),
-                is_generated_air: Arc::new(move |key| base.is_known_air(key)),
+                readers: Audience::new(Box::new(move |key| base.is_known_air(key))),
             }
         });
-        WorldReader::new(
-            publishing.map.subscribe(),
-            Arc::clone(&publishing.is_generated_air),
-        )
+        WorldReader::new(publishing.map.subscribe(), publishing.readers.add())
     }
 
     /// Lets readers see, as of `time`, exactly what [`block`](Self::block) answers now. Returns how
@@ -53,7 +50,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// If there are readers and `time` is not after their last commit.
     pub fn commit(&mut self, time: TimePoint) -> Result<usize, CommitError> {
         self.publishing
-            .take_if(|publishing| Arc::strong_count(&publishing.is_generated_air) == 1);
+            .take_if(|publishing| publishing.readers.is_empty());
         let (Some(Publishing { map, .. }), Some(changed)) =
             (&mut self.publishing, &mut self.resident.changed)
         else {
