@@ -44,6 +44,7 @@ impl Doorbell {
 
     /// Call this after publishing the news.
     pub(crate) fn ring(&self) {
+        // Harmless if tried: a sleeper that holds the lock has yet to raise the flag and look for news.
         if self.is_awaited.swap(false, Ordering::Release)
             && let Some(sleeper) = &*lock(&self.sleeper)
         {

@@ -118,6 +118,7 @@ impl<C> Lanes<C> {
     }
 
     pub(crate) fn close(&mut self) {
+        // Harmless if cut: no lane arrives once `is_closed` is set.
         let mut arrivals = lock(&self.inlet.shared.arrivals);
         arrivals.is_closed = true;
         self.open.append(&mut arrivals.lanes);

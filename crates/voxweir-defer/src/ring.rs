@@ -131,6 +131,7 @@ impl<T> Consumer<T> {
 
 impl<T> Drop for Ring<T> {
     fn drop(&mut self) {
+        // Harmless if loaded again: both ends are gone.
         let taken = self.taken.load(Ordering::Relaxed);
         for offset in 0..self.pushed.load(Ordering::Relaxed).wrapping_sub(taken) {
             self.slot(taken.wrapping_add(offset)).with_mut(|slot| {

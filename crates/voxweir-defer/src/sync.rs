@@ -29,7 +29,9 @@ impl<T> UnsafeCell<T> {
 
 /// Locks a mutex under which none of the user's code runs, so that poison means nothing.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(|poisoned| poisoned.into_inner())
+    let guard = mutex.lock();
+    // This always fails, and lets loom run another thread while the lock is held.
+    #[cfg(all(loom, feature = "loom"))]
+    drop(mutex.try_lock());
+    guard.unwrap_or_else(|poisoned| poisoned.into_inner())
 }

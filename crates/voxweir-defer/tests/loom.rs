@@ -144,6 +144,31 @@ fn an_appender_that_has_waited_on_one_thread_is_woken_on_the_next() {
 }
 
 #[test]
+fn counting_misses_no_appender_while_another_is_opened() {
+    check(3, 1, |stage| {
+        let (inlet, mut first) = (stage.inlet(CONTEXT), stage.appender(CONTEXT));
+        first.try_append(1).unwrap();
+        let owner = thread::spawn(move || assert_eq!(stage.pending(CONTEXT), 1));
+        inlet.appender();
+        owner.join().unwrap();
+    });
+}
+
+#[test]
+fn a_stage_that_moves_to_another_thread_closes_the_appender_being_opened() {
+    check(3, 1, |mut stage| {
+        let inlet = stage.inlet(CONTEXT);
+        let owner = thread::spawn(move || {
+            stage.close(CONTEXT);
+            stage
+        });
+        let appender = inlet.appender();
+        let _stage = owner.join().unwrap();
+        assert!(appender.is_closed());
+    });
+}
+
+#[test]
 fn what_is_counted_as_pending_can_be_taken_and_taking_it_wakes_the_appender() {
     check(3, 1, |mut stage| {
         let inlet = stage.inlet(CONTEXT);
