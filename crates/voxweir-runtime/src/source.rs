@@ -38,6 +38,14 @@ impl Generator for Source {
         }
     }
 
+    fn top(&self) -> i32 {
+        match self {
+            Self::Terrain(terrain) => terrain.top(),
+            Self::Model(model) => model.top(),
+            Self::Heightmap(heightmap) => heightmap.top(),
+        }
+    }
+
     fn is_air(&self, key: ChunkKey) -> bool {
         match self {
             Self::Terrain(terrain) => terrain.is_air(key),

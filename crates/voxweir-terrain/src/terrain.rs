@@ -83,6 +83,10 @@ impl Terrain {
 impl Generator for Terrain {
     type Region = TerrainRegion;
 
+    fn top(&self) -> i32 {
+        Relief::CEILING.ceil() as i32 + tree::MAX_HEIGHT + 1
+    }
+
     fn is_air(&self, key: ChunkKey) -> bool {
         // Rounding lifts the ground by half a voxel at most, which cannot fill the voxel above a
         // border that the true height does not reach.

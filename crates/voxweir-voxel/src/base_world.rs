@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use crate::{Block, BlockId, Chunk, ChunkKey, Generator, RegistryError};
+use crate::{Block, BlockId, Chunk, ChunkKey, Extent, Generator, RegistryError};
 
 /// Why a [`BaseWorld`] has not given a region or a chunk. Its blocks are then unknown, and never air.
 #[derive(Debug, thiserror::Error)]
@@ -92,6 +92,11 @@ pub trait BaseWorld: Send + Sync + 'static {
         4
     }
 
+    /// As [`Generator::top`], on the terms of [`is_known_air`](Self::is_known_air). The default is 1,024.
+    fn known_top(&self) -> i32 {
+        Extent::Unbounded.top()
+    }
+
     /// As [`Generator::is_air`], at every level. It must be quick, must not block, and must always
     /// give the same answer for a key.
     fn is_known_air(&self, key: ChunkKey) -> bool {
@@ -156,6 +161,10 @@ impl<G: Generator> BaseWorld for G {
 
     fn loading_threads(&self) -> usize {
         0
+    }
+
+    fn known_top(&self) -> i32 {
+        self.top()
     }
 
     fn is_known_air(&self, key: ChunkKey) -> bool {

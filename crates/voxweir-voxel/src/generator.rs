@@ -14,6 +14,16 @@ pub enum Extent {
 }
 
 impl Extent {
+    /// The y of the first block above it, which is the default of [`Generator::top`]. With no bounds it is
+    /// taken to be 1,024.
+    pub fn top(self) -> i32 {
+        match self {
+            Self::Empty => i32::MIN,
+            Self::Bounded(blocks) => blocks.max().y.saturating_add(1),
+            Self::Unbounded => 1024,
+        }
+    }
+
     /// Whether any block of a box is inside.
     pub(crate) fn overlaps(self, blocks: BlockBox) -> bool {
         match self {
@@ -79,6 +89,15 @@ pub trait Generator: Send + Sync + 'static {
     /// Where the blocks are.
     fn extent(&self) -> Extent {
         Extent::Unbounded
+    }
+
+    /// A y from which on there is only air, so that sky light can start there. By default it is just above
+    /// a bounded [extent](Self::extent), and otherwise 1,024. Edited blocks cast shade from any height.
+    ///
+    /// To light the ground, a world loads the chunks beneath this that are not [known to be
+    /// air](Self::is_air). Chunks above it are drawn, but cast no shade unless they are edited.
+    fn top(&self) -> i32 {
+        self.extent().top()
     }
 
     /// Whether this chunk, and every finer chunk inside it, is certainly all air. Such chunks are

@@ -28,6 +28,8 @@
 //! Other threads read the world as of a
 //! time point, without a lock, through a [`WorldReader`]. A server takes [`NoMesher`].
 //!
+//! [`World::light`] gives the sky light and block light at a position, for a game's rules.
+//!
 //! Updates and jobs run in `tracing` spans at the trace level.
 //!
 //! # Example
@@ -71,6 +73,7 @@ mod exchange;
 mod following;
 mod haste;
 mod jobs;
+mod lighting;
 mod link;
 mod no_mesher;
 mod notice;
@@ -111,6 +114,6 @@ pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
 pub use voxweir_scheduler::Threads;
 pub use world::{AreaId, SaveStatus, SaveTicket, World};
 pub use {
-    voxweir_mesh as mesh, voxweir_rewind as rewind, voxweir_scheduler as scheduler,
-    voxweir_voxel as voxel,
+    voxweir_light as light, voxweir_mesh as mesh, voxweir_rewind as rewind,
+    voxweir_scheduler as scheduler, voxweir_voxel as voxel,
 };

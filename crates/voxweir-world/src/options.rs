@@ -34,6 +34,9 @@ pub struct WorldOptions {
     /// The most memory for the commits that readers can still go back to: 16 MiB by default, and
     /// never more than 128 commits that changed something.
     pub max_commit_history_bytes: usize,
+    /// The most memory for the light that [`World::light`](crate::World::light) has made: 16 MiB by default.
+    /// What was asked for longest ago goes first. What a waiting question needs is kept, even past the cap.
+    pub max_light_bytes: usize,
     /// How often edits are written without being asked: every 3 seconds by default.
     pub autosave: Option<Duration>,
     /// How long a [flush](crate::World::flush) or a shutdown waits for an edit's chunk while the base world
@@ -53,6 +56,7 @@ impl Default for WorldOptions {
             max_unsaved_chunks: 1 << 12,
             max_undo_bytes: 64 << 20,
             max_commit_history_bytes: 16 << 20,
+            max_light_bytes: 16 << 20,
             autosave: Some(Duration::from_secs(3)),
             base_patience: Duration::from_secs(10),
         }

@@ -13,7 +13,7 @@ pub struct WorldStats {
     /// The memory that their voxels take. Coarse chunks are compressed once they have been meshed.
     pub resident_bytes: usize,
     /// An estimate of the other memory that follows the view: the generator's regions, the meshes
-    /// that wait for a swap, what edits amount to at coarse levels, and the tables of keys.
+    /// that wait for a swap, what edits amount to at coarse levels, cached light, and the tables of keys.
     pub overhead_bytes: usize,
     /// Chunks that the viewers want drawn, other than those known to be air or buried.
     pub in_view: usize,

@@ -29,7 +29,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("save", Allowance::Siblings(&["voxel"])),
     (
         "world",
-        Allowance::Siblings(&["voxel", "mesh", "scheduler", "chunks", "rewind"]),
+        Allowance::Siblings(&["voxel", "light", "mesh", "scheduler", "chunks", "rewind"]),
     ),
     ("transfer", Allowance::Siblings(&["ring"])),
     (

@@ -3,7 +3,7 @@
 use super::decorator::grown;
 use super::sites::aligned;
 use super::{DecoratedRegion, Decorator, Reach};
-use crate::{BlockBox, Chunk, ChunkKey, Extent, Generator};
+use crate::{BlockBox, BlockPos, Chunk, ChunkKey, Extent, Generator};
 
 /// Above this level, one chunk has more than 4,096 sites to decorate.
 const COARSEST_LEVEL: u8 = 4;
@@ -122,6 +122,13 @@ impl<G: Generator, D: Decorator> Generator for Decorated<G, D> {
             (Extent::Bounded(only), Extent::Empty) | (Extent::Empty, Extent::Bounded(only)) => only,
         };
         Extent::Bounded(self.reach.outward(aligned(sites)))
+    }
+
+    fn top(&self) -> i32 {
+        let highest = self.first_pass.top().max(self.forced_sites.top());
+        let block = BlockPos::new(0, highest.saturating_sub(1), 0);
+        let reached = self.reach.outward(aligned(BlockBox::new(block, block)));
+        Extent::Bounded(reached).top()
     }
 
     fn is_air(&self, key: ChunkKey) -> bool {

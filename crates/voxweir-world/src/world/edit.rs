@@ -137,6 +137,9 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
                 self.pending.push(key, serial, change, shared_bytes);
                 self.resident.note_changed(key);
             }
+            if let Some(lighting) = &mut self.lighting {
+                lighting.note_edit(key, &self.pending);
+            }
         }
     }
 

@@ -16,7 +16,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             meshed: view.meshed,
             resident: self.resident.count() + view.coarse_chunks,
             resident_bytes: self.resident.bytes() + view.coarse_bytes,
-            overhead_bytes: view.overhead_bytes,
+            overhead_bytes: view.overhead_bytes
+                + self.lighting.as_ref().map_or(0, |it| it.cache.bytes()),
             in_view: view.in_view,
             missing: view.missing,
             failed: view.failed,

@@ -4,6 +4,7 @@ mod area;
 mod blocks;
 mod edit;
 mod inspect;
+mod light;
 mod publish;
 mod save;
 mod undo;
@@ -26,6 +27,7 @@ use self::publish::Publishing;
 pub use self::save::{SaveStatus, SaveTicket};
 use crate::edits::{History, Pending, Serial};
 use crate::following::Following;
+use crate::lighting::Lighting;
 use crate::link::Link;
 use crate::occupancy::Occupancy;
 use crate::progress::Progress;
@@ -60,6 +62,8 @@ pub struct World<G: BaseWorld, M: Mesher> {
     history: History,
     /// `None` while there are no readers.
     publishing: Option<Publishing>,
+    /// `None` until the game asks for light.
+    lighting: Option<Box<Lighting>>,
     next_serial: Serial,
     last_autosave: Instant,
     /// Moves of the storage that are under way.
@@ -142,6 +146,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             pending: Pending::default(),
             history: History::new(options.max_undo_bytes),
             publishing: None,
+            lighting: None,
             next_serial: 0,
             last_autosave: Instant::now(),
             moves: 0,

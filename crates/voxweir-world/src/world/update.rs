@@ -54,6 +54,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             // A plan brings chunks in bursts. If nothing waits for them, they are spread over a few frames.
             let is_leisurely = self.pending.is_idle()
                 && self.awaited_areas.is_empty()
+                && !self.is_light_awaited()
                 && self.link.reports.list.len() <= most_unread;
             let time = budget.time / if is_leisurely { LEISURELY_DIVISOR } else { 1 };
             if !self.has_work_left || start.elapsed() >= time {
@@ -61,6 +62,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             }
         }
         self.notice_ready_areas();
+        self.make_awaited_light(start, budget.time);
         (self.progress).end_update(self.link.status, self.link.reports.list.is_empty());
         self.groups_handed_out += self.link.reports.groups.len() as u64;
         mem::take(&mut self.link.reports.groups)

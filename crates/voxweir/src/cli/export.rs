@@ -41,9 +41,15 @@ pub(crate) enum Column {
     G,
     B,
     Block,
+    Sky,
+    Light,
 }
 
 impl ExportArguments {
+    pub(crate) fn needs_light(&self) -> bool {
+        (self.columns().iter()).any(|column| matches!(column, Column::Sky | Column::Light))
+    }
+
     pub(crate) fn columns(&self) -> &[Column] {
         use Column::{B, G, R, X, Y, Z};
         self.columns.as_deref().unwrap_or(&[X, Y, Z, R, G, B])

@@ -139,3 +139,16 @@ fn a_level_of_a_save_is_the_terrains_but_for_what_its_edits_have_changed() {
     assert!(terrain.iter().any(is_inside) && !cleared.iter().any(is_inside));
     assert!(2 * cleared.len() > terrain.len());
 }
+
+#[test]
+fn sky_light_is_shaded_by_an_edit_at_any_height_and_needs_full_detail() {
+    let sandbox = with_empty_save();
+    let script = "fill 28 900000 -9 40 900000 9 stone\nset 33 0 0 stone\nset 26 3 0 water\n";
+    assert_eq!(sandbox.edit(script).0, 0);
+    let export = "export w.voxweir -o a.csv --box 26,0,0,34,0,0 --air --columns x,sky,light";
+    sandbox.output(export);
+    let rows = sandbox.text("a.csv").replace('\n', " ");
+    insta::assert_snapshot!(rows, @"x,sky,light 26,14,0 27,15,0 28,14,0 29,13,0 30,12,0 31,11,0 32,10,0 33,0,0 34,8,0");
+    let refusal = sandbox.failure(1, &format!("{export} --level 1"));
+    assert!(refusal.contains("only full detail has light"), "{refusal}");
+}

@@ -69,6 +69,9 @@ proptest! {
                 air += usize::from(is_air);
                 prop_assert!(!is_air || chunk.non_air().next().is_none(), "{}", key);
                 let is_inside = |(voxel, _)| extent.contains(key.block_at(voxel));
+                let is_beneath_top = |(voxel, _)| key.block_at(voxel).y < decorated.top();
+                let is_low = level > 0 || key.bounds().max().y < decorated.top();
+                prop_assert!(is_low || chunk.non_air().all(is_beneath_top), "{}", key);
                 let is_whole = extent.union(key.bounds()) == extent;
                 prop_assert!(level > 0 || is_whole || chunk.non_air().all(is_inside), "{}", key);
             }

@@ -1,5 +1,6 @@
 //! Lists the blocks of a few chunks, on a worker.
 
+use std::mem;
 use std::sync::Arc;
 
 use voxweir_runtime::Source;
@@ -7,16 +8,24 @@ use voxweir_scheduler::{Cancelled, Context, Worker};
 use voxweir_voxel::{
     Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, VoxelPos,
 };
+use voxweir_world::light::ChunkLight;
 
 use super::Format;
 use super::columns::Rows;
 use crate::cli::ExportArguments;
 
 #[derive(Default)]
+pub(super) struct Contents {
+    /// The voxels, unless they are the generator's.
+    pub(super) chunk: Option<Chunk>,
+    /// It is dark unless a column shows it.
+    pub(super) light: ChunkLight,
+}
+
+#[derive(Default)]
 pub(super) struct Listing {
     pub(super) number: usize,
-    /// Each with its voxels, unless they are the generator's.
-    pub(super) chunks: Vec<(ChunkKey, Option<Chunk>)>,
+    pub(super) chunks: Vec<(ChunkKey, Contents)>,
     /// Filled for CSV.
     pub(super) rows: Vec<u8>,
     /// Filled for `.vox`.
@@ -48,12 +57,16 @@ impl Lister {
         }
     }
 
-    fn list(&self, position: BlockPos, block: BlockId, listing: &mut Listing) {
+    fn list(&self, position: BlockPos, block: BlockId, light: &ChunkLight, listing: &mut Listing) {
         if !self.within.contains(position) {
             return;
         }
         match self.format {
-            Format::Csv => self.rows.write(position, block, &mut listing.rows),
+            Format::Csv => {
+                let voxel = || position.in_chunk().to_array().map(|c| c as i32);
+                let light = light.as_uniform().unwrap_or_else(|| light.sample(voxel()));
+                self.rows.write(position, block, light, &mut listing.rows);
+            }
             Format::Vox => {
                 let colour = self.colours[usize::from(block.get())];
                 listing.blocks.push((position, colour));
@@ -67,7 +80,8 @@ impl Worker<Listing> for Lister {
     fn run(&mut self, listing: &mut Listing, _: &Context<'_>) -> Result<(), Cancelled> {
         let mut last_region = None;
         for index in 0..listing.chunks.len() {
-            let (key, stored) = (listing.chunks[index].0, listing.chunks[index].1.take());
+            let key = listing.chunks[index].0;
+            let Contents { chunk, light } = mem::take(&mut listing.chunks[index].1);
             let generated = || {
                 let source = self.source.as_ref().filter(|it| !it.is_air(key))?;
                 let name = source.region_of(key);
@@ -76,8 +90,8 @@ impl Worker<Listing> for Lister {
                     last_region.get_or_insert_with(|| (name, source.generate_region(name)));
                 Some(source.generate(key, region))
             };
-            let chunk = stored.or_else(generated).unwrap_or_default();
-            let list = |(voxel, block)| self.list(key.block_at(voxel), block, listing);
+            let chunk = chunk.or_else(generated).unwrap_or_default();
+            let list = |(voxel, block)| self.list(key.block_at(voxel), block, &light, listing);
             if self.lists_air {
                 VoxelPos::all().zip(chunk.to_blocks()).for_each(list);
             } else {

@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use voxweir_voxel::{Block, BlockId, BlockPos, BlockRegistry};
+use voxweir_world::light::Light;
 
 use crate::cli::Column;
 
@@ -13,6 +14,7 @@ pub(super) struct Rows {
 /// One or more cells, with the comma or the line ending after each.
 enum Part {
     Coordinate { axis: usize, ending: u8 },
+    Light { level: fn(Light) -> u8, ending: u8 },
     ByBlock(Vec<String>),
 }
 
@@ -37,6 +39,14 @@ impl Rows {
                     parts.push(Part::Coordinate { axis, ending });
                     continue;
                 }
+                Column::Sky | Column::Light => {
+                    let level = match column {
+                        Column::Sky => Light::sky,
+                        _ => Light::brightest_block,
+                    };
+                    parts.push(Part::Light { level, ending });
+                    continue;
+                }
                 Column::R => |block| block.colour()[0].to_string(),
                 Column::G => |block| block.colour()[1].to_string(),
                 Column::B => |block| block.colour()[2].to_string(),
@@ -58,18 +68,24 @@ impl Rows {
         Self { parts }
     }
 
-    pub(super) fn write(&self, position: BlockPos, block: BlockId, rows: &mut Vec<u8>) {
+    pub(super) fn write(
+        &self,
+        position: BlockPos,
+        block: BlockId,
+        light: Light,
+        rows: &mut Vec<u8>,
+    ) {
         for part in &self.parts {
-            match *part {
-                Part::Coordinate { axis, ending } => {
-                    let mut digits = itoa::Buffer::new();
-                    rows.extend_from_slice(digits.format(position.to_array()[axis]).as_bytes());
-                    rows.push(ending);
-                }
+            let (number, ending) = match *part {
+                Part::Coordinate { axis, ending } => (position.to_array()[axis], ending),
+                Part::Light { level, ending } => (level(light).into(), ending),
                 Part::ByBlock(ref cells) => {
                     rows.extend_from_slice(cells[usize::from(block.get())].as_bytes());
+                    continue;
                 }
-            }
+            };
+            rows.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+            rows.push(ending);
         }
     }
 }

@@ -1,50 +1,69 @@
-//! Where an export gets the chunks that are not simply the generator's.
+//! Where an export gets the chunks that are not simply the generator's, and their light.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Result;
 use voxweir_save::Save;
-use voxweir_voxel::{Chunk, ChunkKey};
+use voxweir_voxel::ChunkKey;
+use voxweir_world::light::ChunkLight;
 use voxweir_world::{AreaId, Budget};
 
+use super::blocks::Contents;
 use crate::source::AppWorld;
 
-/// How many coarse chunks are being made ahead of the one that is needed.
+/// How many chunks a world is making ahead of the one that is needed.
 const CHUNKS_AHEAD: usize = 64;
 
 pub(super) enum Edited {
     /// The world is not a save.
     Nowhere,
     Records(Box<Save>),
-    /// A world makes a save's coarse levels, just as it does for a view.
-    Coarse {
+    /// A world makes a save's coarse levels, just as it does for a view, and any world's light.
+    World {
+        needs_light: bool,
         world: Box<AppWorld>,
         areas: VecDeque<AreaId>,
     },
 }
 
 impl Edited {
-    /// The first of the chunks that are left to export, or `None` if the generator makes it. Each call
-    /// must come with one chunk fewer.
-    pub(super) fn first_of(&mut self, left: &[ChunkKey]) -> Result<Option<Chunk>> {
-        let (world, areas) = match self {
-            Self::Nowhere => return Ok(None),
-            Self::Records(save) => return Ok(save.read_chunk(left[0])?),
-            Self::Coarse { world, areas } => (world, areas),
+    /// The first of the chunks that are left to export. Each call must come with one chunk fewer.
+    pub(super) fn first_of(&mut self, left: &[ChunkKey]) -> Result<Contents> {
+        let mut contents = Contents::default();
+        let (needs_light, world, areas) = match self {
+            Self::Nowhere => return Ok(contents),
+            Self::Records(save) => {
+                contents.chunk = save.read_chunk(left[0])?;
+                return Ok(contents);
+            }
+            Self::World {
+                needs_light,
+                world,
+                areas,
+            } => (*needs_light, world, areas),
         };
         for key in left.iter().take(CHUNKS_AHEAD).skip(areas.len()) {
             areas.push_back(world.load_area_at_level(key.bounds(), key.level())?);
+            if needs_light {
+                // Asking starts to load the chunks around it.
+                world.light(key.origin());
+            }
         }
         let area = areas.pop_front().expect("one was just asked for");
         loop {
             drop(world.update(&[], Budget::UNLIMITED));
             if let Some(error) = world.pop_error() {
                 return Err(error.into());
-            } else if world.is_area_ready(area) {
-                let chunk = world.chunk(left[0]).cloned();
+            }
+            let light = match needs_light {
+                true => world.chunk_light(left[0].origin()).cloned(),
+                false => Some(ChunkLight::default()),
+            };
+            if let Some(light) = light.filter(|_| world.is_area_ready(area)) {
+                (contents.chunk, contents.light) = (world.chunk(left[0]).cloned(), light);
                 world.release_area(area);
-                return Ok(chunk);
+                return Ok(contents);
             }
             world.wait(Duration::from_millis(50));
         }

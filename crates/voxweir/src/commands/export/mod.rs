@@ -49,6 +49,10 @@ pub(crate) fn run(arguments: &ExportArguments) -> Result<()> {
         matches!(format, Format::Csv) || !arguments.air && arguments.columns.is_none(),
         "--air and --columns are for a .csv file, and {name} is not one; leave them out"
     );
+    ensure!(
+        arguments.level == 0 || !arguments.needs_light(),
+        "only full detail has light; leave out --level, or the columns sky and light"
+    );
     let file = OutputFile::create(path, extension, &arguments.world.world)?;
     let opened = source::open(&arguments.world, Access::Read)?;
     let count = match format {
@@ -109,8 +113,9 @@ fn list_blocks(
     }
     let chunks = chunks_to_export(opened.source(), save, arguments)?;
     let mut worker = Lister::new(opened.blocks(), arguments, format);
-    let mut edited = if save.is_some() && arguments.level > 0 {
-        Edited::Coarse {
+    let mut edited = if save.is_some() && arguments.level > 0 || arguments.needs_light() {
+        Edited::World {
+            needs_light: arguments.needs_light(),
             world: Box::new(
                 opened.into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?,
             ),
@@ -135,8 +140,8 @@ fn list_blocks(
                 ..Listing::default()
             };
             for (index, &key) in (submitted * CHUNKS_A_JOB..).zip(batches[submitted]) {
-                let chunk = edited.first_of(&chunks[index..]).with_context(failure)?;
-                job.chunks.push((key, chunk));
+                let contents = edited.first_of(&chunks[index..]).with_context(failure)?;
+                job.chunks.push((key, contents));
             }
             scheduler
                 .submit(Request::new(Kind::GENERATE), job)

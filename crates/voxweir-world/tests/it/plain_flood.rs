@@ -1,0 +1,1 @@
+../../../voxweir-light/tests/it/plain_flood.rs
