@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::ReadError;
 use crate::cursor::Cursor;
 use crate::limits::{MAX_MODEL_SIZE, MAX_RECORDS, check_file_size};
+use crate::material::Material;
 use crate::node::{Content, Node};
 use crate::palette::Palette;
 
@@ -107,6 +108,18 @@ impl<'a> Document<'a> {
                     return Err(fields.damaged("it ends in the middle of a colour"));
                 };
                 self.palette.overwrite(entries);
+                Ok(())
+            }
+            b"MATL" | b"MATT" => {
+                let parse = if &tag == b"MATL" {
+                    Material::parse
+                } else {
+                    Material::parse_early
+                };
+                // A damaged material moves no voxel, so it is no reason to refuse the file.
+                if let (Ok(index), Ok(material)) = (fields.integer(), parse(fields)) {
+                    self.palette.set_material(index, material);
+                }
                 Ok(())
             }
             b"TDCZ" => Err(ReadError::TeardownCompression),

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use voxweir_voxel::{
-    Block, BlockId, BlockPos, BlockRegistry, COORDINATE_LIMIT, ChunkKey, Model, ModelBuilder,
+    BlockId, BlockPos, BlockRegistry, COORDINATE_LIMIT, ChunkKey, Model, ModelBuilder,
 };
 
 use crate::limits::MAX_CHUNKS;
@@ -21,7 +21,7 @@ pub(crate) fn flatten(
     let mut extended = blocks.clone();
     let mut block_of = [BlockId::AIR; 256];
     for index in (1..=u8::MAX).filter(|&index| used[usize::from(index)]) {
-        let block = Block::of_colour(palette.colour(index));
+        let block = palette.block(index, rules);
         block_of[usize::from(index)] = extended.register(block)?;
     }
     *blocks = extended;
@@ -67,7 +67,7 @@ fn survey(instances: &[Instance<'_>], rules: Rules) -> Result<[bool; 256], ReadE
 fn placed_voxels(instance: &Instance<'_>, rules: Rules) -> impl Iterator<Item = ([i64; 3], u8)> {
     let reach = match rules {
         Rules::Version1 => instance.grid.size.map(i64::from),
-        Rules::Version2 => [i64::MAX; 3],
+        Rules::Version2 | Rules::Version3 => [i64::MAX; 3],
     };
     let transform = instance.transform;
     let voxels = instance.grid.voxels.iter();

@@ -1,18 +1,35 @@
-//! The colour of each voxel index.
+//! The colour and the material of each voxel index.
 
-/// Colours by voxel index. Index 0 means no voxel.
-pub(crate) struct Palette([[u8; 3]; 256]);
+use voxweir_voxel::Block;
+
+use crate::Rules;
+use crate::material::Material;
+
+/// Index 0 means no voxel.
+pub(crate) struct Palette {
+    colours: [[u8; 3]; 256],
+    materials: [Material; 256],
+}
 
 impl Palette {
     /// Replaces the first colours. The file's first entry is index 1, so its 256th has no use.
     pub(crate) fn overwrite(&mut self, entries: &[[u8; 4]]) {
-        for (colour, &[r, g, b, _]) in self.0[1..].iter_mut().zip(entries) {
+        for (colour, &[r, g, b, _]) in self.colours[1..].iter_mut().zip(entries) {
             *colour = [r, g, b];
         }
     }
 
-    pub(crate) fn colour(&self, index: u8) -> [u8; 3] {
-        self.0[usize::from(index)]
+    /// The editor also writes materials for indices that no voxel can have.
+    pub(crate) fn set_material(&mut self, index: i32, material: Material) {
+        if let Ok(index) = u8::try_from(index) {
+            self.materials[usize::from(index)] = material;
+        }
+    }
+
+    pub(crate) fn block(&self, index: u8, rules: Rules) -> Block {
+        let index = usize::from(index);
+        let material = rules.has_materials().then_some(self.materials[index]);
+        material.unwrap_or_default().block(self.colours[index])
     }
 }
 
@@ -33,6 +50,9 @@ impl Default for Palette {
         for (slot, colour) in colours[1..].iter_mut().zip(listed) {
             *slot = colour;
         }
-        Self(colours)
+        Self {
+            colours,
+            materials: [Material::Plain; 256],
+        }
     }
 }

@@ -11,11 +11,21 @@ pub enum Rules {
     Version1 = 1,
     /// Voxels past their model's size are kept.
     Version2 = 2,
+    /// As version 2, with [materials](crate#materials): glass is translucent, and emitters give light.
+    Version3 = 3,
 }
 
 impl Rules {
-    /// The rules that [`read`](crate::read) follows.
-    pub const LATEST: Self = Self::Version2;
+    /// The rules for a new world.
+    pub const LATEST: Self = Self::Version3;
+
+    /// The latest rules under which every voxel is an opaque block. [`read`](crate::read) follows them.
+    pub const WITHOUT_MATERIALS: Self = Self::Version2;
+
+    /// Whether glass and emitters become blocks of their own.
+    pub fn has_materials(self) -> bool {
+        self.number() >= Self::Version3.number()
+    }
 
     /// The number to store.
     pub fn number(self) -> u32 {
@@ -27,6 +37,7 @@ impl Rules {
         match number {
             1 => Some(Self::Version1),
             2 => Some(Self::Version2),
+            3 => Some(Self::Version3),
             _ => None,
         }
     }

@@ -5,7 +5,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 use voxweir_mesh::GreedyMesher;
 use voxweir_render::Camera;
-use voxweir_runtime::{Access, OpenError, OpenOptions, Opened, SharedStorage, Source, WorldKind};
+use voxweir_runtime::{
+    Access, Base, OpenError, OpenOptions, Opened, SharedStorage, Source, WorldKind,
+};
 use voxweir_save::Save;
 use voxweir_terrain::HeightmapError;
 use voxweir_voxel::Extent;
@@ -19,13 +21,20 @@ pub(crate) type AppWorld = World<Source, GreedyMesher>;
 pub(crate) type SharedSave = SharedStorage<Save>;
 
 pub(crate) fn open(options: &cli::WorldOptions, access: Access) -> Result<Opened> {
-    open_named(&options.world, options.seed, &options.heightmap, access)
+    open_named(
+        &options.world,
+        options.seed,
+        &options.heightmap,
+        options.no_materials,
+        access,
+    )
 }
 
 pub(crate) fn open_named(
     world: &Path,
     seed: u64,
     heightmap: &cli::HeightmapArguments,
+    no_materials: bool,
     access: Access,
 ) -> Result<Opened> {
     let (kind, name) = (WorldKind::of(world), world.display());
@@ -35,11 +44,17 @@ pub(crate) fn open_named(
         "--height, --scale, --terrain-rgb and --no-data are for a heightmap, and `{name}` is not one; leave them out"
     );
     if kind == Some(WorldKind::Save) {
-        return open_save(world, access);
+        let opened = open_save(world, access)?;
+        ensure!(
+            !no_materials
+                || !matches!(opened.base(), Base::Vox(file) if file.rules().has_materials()),
+            "`{name}` was made with its scene's materials, and keeps them; give --no-materials to `voxweir new` instead"
+        );
+        return Ok(opened);
     }
     let mut options = OpenOptions::default();
     (options.heightmap, options.reading) = (heightmap.options(), heightmap.reading());
-    options.seed = seed;
+    (options.seed, options.no_materials) = (seed, no_materials);
     let opened = voxweir_runtime::open(world, &options).map_err(|error| match error {
         OpenError::UnknownName => anyhow!(
             "`{name}` is not a world: give `terrain`, `empty` or a file that ends in .vox, .png, .tif, .hgt or .voxweir"

@@ -84,7 +84,7 @@ impl Base {
             Self::Empty => record(EMPTY, EMPTY_VERSION, &[]),
             Self::Terrain { seed } => record(TERRAIN, Terrain::VERSION, &seed.to_le_bytes()),
             #[cfg(feature = "vox")]
-            Self::Vox(file) => record(VOX, file.rules.number(), &file.bytes),
+            Self::Vox(file) => record(VOX, file.rules().number(), &file.bytes),
             Self::Heightmap(file) => record(HEIGHTMAP, heightmap::VERSION, &file.encode()),
         }
     }

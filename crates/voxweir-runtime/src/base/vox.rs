@@ -16,7 +16,7 @@ use crate::sync::Arc;
 /// The bytes of a `.vox` file, with the version of the rules that turn them into blocks.
 #[derive(Clone)]
 pub struct VoxFile {
-    pub(super) rules: Rules,
+    rules: Rules,
     pub(super) bytes: Arc<Vec<u8>>,
 }
 
@@ -27,6 +27,20 @@ impl VoxFile {
             rules: Rules::LATEST,
             bytes: Arc::new(bytes),
         }
+    }
+
+    /// The same file, with every voxel an opaque block of its colour. A save of it records that.
+    #[must_use]
+    pub fn without_materials(mut self) -> Self {
+        if self.rules.has_materials() {
+            self.rules = Rules::WITHOUT_MATERIALS;
+        }
+        self
+    }
+
+    /// The rules by which it is read.
+    pub fn rules(&self) -> Rules {
+        self.rules
     }
 
     pub(super) fn decode(version: u32, fields: Fields) -> Result<Self, OpenError> {

@@ -33,6 +33,8 @@ pub struct OpenOptions {
     pub access: Access,
     /// Which terrain.
     pub seed: u64,
+    /// Whether a `.vox` scene's glass and emitters are plain opaque blocks. By default they are not.
+    pub no_materials: bool,
     /// How a heightmap's pixels give heights, and which are voids.
     pub reading: ReadOptions,
     /// How high and how wide a heightmap is in blocks.
@@ -50,7 +52,14 @@ pub fn open(name: impl AsRef<Path>, options: &OpenOptions) -> Result<Opened, Ope
         WorldKind::Terrain => Base::Terrain { seed: options.seed },
         WorldKind::Heightmap => Base::Heightmap(HeightmapFile::read(name, options)?),
         #[cfg(feature = "vox")]
-        WorldKind::Vox => Base::Vox(crate::VoxFile::new(crate::read_vox_file(name)?)),
+        WorldKind::Vox => {
+            let file = crate::VoxFile::new(crate::read_vox_file(name)?);
+            Base::Vox(if options.no_materials {
+                file.without_materials()
+            } else {
+                file
+            })
+        }
         #[cfg(feature = "save")]
         WorldKind::Save => return Opened::from_save(name, options.access),
         #[allow(unreachable_patterns, reason = "the features may be on")]

@@ -18,7 +18,7 @@ fn the_bytes_are_as_specified() {
         #[cfg(feature = "vox")]
         (
             Base::Vox(voxweir_runtime::VoxFile::new(b"VOX ".to_vec())),
-            b"\x02\x02\0\0\0VOX ",
+            b"\x02\x03\0\0\0VOX ",
         ),
     ] {
         assert_eq!(base.encode(), record);
@@ -46,10 +46,10 @@ fn a_record_of_format_1_keeps_its_meaning_when_it_is_written_again() {
 #[test]
 fn an_unknown_kind_version_setting_or_length_is_refused() {
     for kind in (0..4).filter(|&kind| kind != 2 || cfg!(feature = "vox")) {
-        let refusal = rewritten(&[kind, 3, 0, 0, 0]);
+        let refusal = rewritten(&[kind, 9, 0, 0, 0]);
         assert!(matches!(
             refusal,
-            Err(OpenError::UnknownVersion { version: 3, .. })
+            Err(OpenError::UnknownVersion { version: 9, .. })
         ));
     }
     let is_unknown = |record: &[u8]| matches!(rewritten(record), Err(OpenError::UnknownBase));

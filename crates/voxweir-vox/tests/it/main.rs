@@ -3,6 +3,7 @@
 mod damage;
 mod file;
 mod limits;
+mod materials;
 mod palette;
 mod placement;
 mod reference;

@@ -134,6 +134,9 @@ pub(crate) struct WorldOptions {
     pub(crate) seed: u64,
     #[command(flatten)]
     pub(crate) heightmap: HeightmapArguments,
+    /// A .vox file's glass and emitters are plain opaque blocks
+    #[arg(long)]
+    pub(crate) no_materials: bool,
     /// Worker threads [default: the physical cores, less one or two]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     pub(crate) threads: Option<NonZeroUsize>,

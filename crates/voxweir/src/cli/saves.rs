@@ -19,6 +19,9 @@ pub(crate) struct NewArguments {
     pub(crate) seed: u64,
     #[command(flatten)]
     pub(crate) heightmap: HeightmapArguments,
+    /// A .vox file's glass and emitters are plain opaque blocks
+    #[arg(long)]
+    pub(crate) no_materials: bool,
     /// Print the save's name as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -30,6 +33,9 @@ pub(crate) struct EditArguments {
     pub(crate) save: PathBuf,
     /// The commands; `-` is standard input, run line by line as it comes
     pub(crate) script: PathBuf,
+    /// A stamp's glass and emitters are plain opaque blocks
+    #[arg(long)]
+    pub(crate) no_materials: bool,
     /// Print {"saved":LINE} in place of "saved LINE"
     #[arg(long)]
     pub(crate) json: bool,
@@ -47,6 +53,7 @@ impl EditArguments {
             world: self.save.clone(),
             seed: 0,
             heightmap: HeightmapArguments::default(),
+            no_materials: false,
             threads: self.threads,
             ram_mib: self.ram_mib,
         }

@@ -22,6 +22,7 @@ pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
         &arguments.from,
         arguments.seed,
         &arguments.heightmap,
+        arguments.no_materials,
         Access::Read,
     )?;
     let save = match from.take_save() {

@@ -143,7 +143,7 @@ fn a_level_of_a_save_is_the_terrains_but_for_what_its_edits_have_changed() {
 #[test]
 fn sky_light_is_shaded_by_an_edit_at_any_height_and_needs_full_detail() {
     let sandbox = with_empty_save();
-    let script = "fill 28 900000 -9 40 900000 9 stone\nset 33 0 0 stone\nset 26 3 0 water\n";
+    let script = "box 28 900000 -9 40 900000 9 stone\nset 33 0 0 stone\nset 26 3 0 water\n";
     assert_eq!(sandbox.edit(script).0, 0);
     let export = "export w.voxweir -o a.csv --box 26,0,0,34,0,0 --air --columns x,sky,light";
     sandbox.output(export);
@@ -151,4 +151,41 @@ fn sky_light_is_shaded_by_an_edit_at_any_height_and_needs_full_detail() {
     insta::assert_snapshot!(rows, @"x,sky,light 26,14,0 27,15,0 28,14,0 29,13,0 30,12,0 31,11,0 32,10,0 33,0,0 34,8,0");
     let refusal = sandbox.failure(1, &format!("{export} --level 1"));
     assert!(refusal.contains("only full detail has light"), "{refusal}");
+}
+
+#[test]
+fn a_vox_file_has_glass_and_light_unless_told_not_to_and_a_save_keeps_either() {
+    let sandbox = with_empty_save();
+    sandbox.write_vox("a.vox", [1; 3], &[[0, 0, 0, 1], [1, 0, 0, 2]]);
+    let mut file = sandbox.bytes("a.vox");
+    // Index 1 is an emitter and index 2 is glass, each with a weight of 1.
+    for (index, kind) in [(1, 3), (2, 2)] {
+        file.extend(b"MATT");
+        file.extend(
+            [16, 0, index, kind, 1_f32.to_bits(), 0]
+                .map(u32::to_le_bytes)
+                .concat(),
+        );
+    }
+    std::fs::write(sandbox.path("a.vox"), file).unwrap();
+    let rows = |world: &str| {
+        sandbox.output(&format!(
+            "export {world} -o a.csv --columns block,b,sky,light"
+        ));
+        sandbox.text("a.csv")
+    };
+    let lit = "block,b,sky,light\n#ffffff[glow=13],255,0,13\n#ffffcc[alpha=51],204,14,12\n";
+    let plain = "block,b,sky,light\n#ffffff,255,0,0\n#ffffcc,204,0,0\n";
+    assert_eq!([rows("a.vox"), rows("a.vox --no-materials")], [lit, plain]);
+
+    sandbox.output("new lit.voxweir --from a.vox");
+    sandbox.output("new plain.voxweir --from a.vox --no-materials");
+    assert_eq!([rows("lit.voxweir"), rows("plain.voxweir")], [lit, plain]);
+    let refusal = sandbox.failure(1, "export lit.voxweir -o a.csv --no-materials");
+    assert!(refusal.contains("keeps them"), "{refusal}");
+
+    assert_eq!(sandbox.edit("stamp a.vox 0 0 0").0, 0);
+    assert_eq!(rows("w.voxweir"), lit);
+    sandbox.output("edit w.voxweir script.txt --no-materials");
+    assert_eq!(rows("w.voxweir"), plain);
 }

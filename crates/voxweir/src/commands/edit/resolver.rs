@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail};
 use voxweir_runtime::read_vox_file;
 use voxweir_terrain::Terrain;
+use voxweir_vox::Rules;
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Model};
 
 use crate::script::{BlockName, quoted};
@@ -22,15 +23,21 @@ type FileVersion = (PathBuf, u64, Option<SystemTime>);
 pub(super) struct Resolver {
     /// The terrain's, whose names can be used in any world.
     named_blocks: BlockRegistry,
+    rules: Rules,
     models: Vec<(FileVersion, Arc<Model>)>,
 }
 
 impl Resolver {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(no_materials: bool) -> Self {
         let mut named_blocks = BlockRegistry::new();
         Terrain::new(0, &mut named_blocks).expect("the registry is new");
         Self {
             named_blocks,
+            rules: if no_materials {
+                Rules::WITHOUT_MATERIALS
+            } else {
+                Rules::LATEST
+            },
             models: Vec::new(),
         }
     }
@@ -68,7 +75,8 @@ impl Resolver {
                 return Ok(Arc::clone(model));
             }
             let mut blocks = world.blocks().clone();
-            let model = Arc::new(voxweir_vox::read(&read_vox_file(path)?, &mut blocks)?);
+            let file = read_vox_file(path)?;
+            let model = Arc::new(voxweir_vox::read_with(self.rules, &file, &mut blocks)?);
             for block in &blocks.as_slice()[world.blocks().as_slice().len()..] {
                 register(block, world)?;
             }

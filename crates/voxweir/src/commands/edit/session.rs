@@ -52,7 +52,7 @@ impl Session {
             records,
             backlog: Backlog::default(),
             editor: EditQueue::default(),
-            resolver: Resolver::new(),
+            resolver: Resolver::new(arguments.no_materials),
             save_name: arguments.save.display().to_string(),
             json: arguments.json,
             bar,
