@@ -77,7 +77,8 @@ impl WantedGround {
     }
 }
 
-/// The lowest and the highest chunk's coordinates.
+/// The lowest and the highest chunk's coordinates. A body moves up to a block, and a fence there
+/// depends on the next.
 fn chunks_in_reach(body: &Body) -> [[i32; 3]; 2] {
     const STRIDE: i64 = BLOCK as i64;
     let chunk = |length: i64, blocks: i64| {
@@ -86,11 +87,11 @@ fn chunks_in_reach(body: &Body) -> [[i32; 3]; 2] {
     let [min, max] = body.corners();
     [
         [
-            chunk(min[0], -1),
+            chunk(min[0], -2),
             chunk(min[1], -LOOK_DOWN),
-            chunk(min[2], -1),
+            chunk(min[2], -2),
         ],
-        [chunk(max[0], 1), chunk(max[1], 1), chunk(max[2], 1)],
+        [chunk(max[0], 2), chunk(max[1], 2), chunk(max[2], 2)],
     ]
 }
 

@@ -1,7 +1,7 @@
 //! What the user does to the simulation. It belongs to no frame and no step.
 
 use voxweir_rewind::{AtomicMap, AtomicQueue};
-use voxweir_voxel::BlockPos;
+use voxweir_voxel::{BlockPos, BlockRegistry};
 
 /// The oldest digs are forgotten past this many, as when the simulation has stalled.
 pub(super) const MAX_DIGS: usize = 64;
@@ -20,9 +20,11 @@ pub(super) enum Switch {
     Stop,
 }
 
-/// The main thread writes both, only when something happens, and the simulator reads them.
+/// The main thread writes these, only when something happens, and the simulator reads them.
 pub(super) struct Input {
     pub(super) digs: AtomicQueue<Dig>,
+    /// The newest registry that the simulator has not taken. It is sent before any terrain that needs it.
+    pub(super) blocks: AtomicQueue<BlockRegistry>,
     switches: AtomicMap<Switch, bool>,
 }
 
@@ -30,6 +32,7 @@ impl Input {
     pub(super) fn new() -> Self {
         Self {
             digs: AtomicQueue::new(MAX_DIGS),
+            blocks: AtomicQueue::new(1),
             switches: AtomicMap::new(2),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use voxweir_mesh::Mesher;
 use voxweir_render::PlainBox;
 use voxweir_rewind::FrameClock;
-use voxweir_voxel::{BlockPos, Generator};
+use voxweir_voxel::{BlockPos, BlockRegistry, Generator};
 use voxweir_world::World;
 
 use super::ground::HeldGround;
@@ -20,12 +20,22 @@ pub(crate) struct Link {
     pub(super) input: Arc<Input>,
     /// The digs whose holes have not been committed yet.
     pub(super) digs: Vec<Dig>,
+    /// The [`age`] of the registry that the simulator was last given.
+    pub(super) blocks_age: (usize, u64),
+}
+
+/// It changes whenever the registry does.
+pub(super) fn age(blocks: &BlockRegistry) -> (usize, u64) {
+    (blocks.as_slice().len(), blocks.restyles())
 }
 
 impl Link {
     /// Ends a frame: has the world hold the ground under the bodies, and commits the terrain.
     pub(crate) fn commit<G: Generator, M: Mesher>(&mut self, world: &mut World<G, M>) {
         self.ground.follow(world);
+        if std::mem::replace(&mut self.blocks_age, age(world.blocks())) != self.blocks_age {
+            self.input.blocks.push_evicting(world.blocks().clone());
+        }
         let committed = world.commit(self.frames.current());
         committed.expect("a world has one link, whose clock only advances");
         self.frames.advance();

@@ -7,12 +7,13 @@ use std::thread::available_parallelism;
 use serde::Serialize;
 use voxweir_mesh::Mesher;
 use voxweir_rewind::{ClockReader, FrameClock};
-use voxweir_voxel::{BlockId, BlockPos, ChunkKey, Generator};
+use voxweir_voxel::{BlockId, BlockPos, BlockRegistry, ChunkKey, Generator};
 use voxweir_world::{World, WorldReader};
 
 use super::ground::WantedGround;
 use super::impacts::{ImpactSender, Impacts};
 use super::input::{Dig, Input, Switch};
+use super::link::age;
 use super::physics::{self, Body, BodyId, Footing, Physics, Surroundings};
 use super::timeline::Timeline;
 use super::{Link, MAX_BODIES, Scene};
@@ -47,6 +48,7 @@ pub(crate) struct Simulator {
     pub(super) bodies: Vec<Body>,
     next_id: BodyId,
     surroundings: Surroundings,
+    registry: BlockRegistry,
     pub(super) physics: Physics,
     frames: ClockReader,
     pub(super) terrain: WorldReader,
@@ -91,6 +93,7 @@ impl Simulator {
             ground: held,
             input: Arc::new(Input::new()),
             digs: Vec::new(),
+            blocks_age: age(world.blocks()),
         };
         let simulator = Self {
             summary: Summary {
@@ -100,6 +103,7 @@ impl Simulator {
             next_id: scene.bodies.last().map_or(0, |body| body.id + 1),
             bodies: scene.bodies,
             surroundings: scene.surroundings,
+            registry: world.blocks().clone(),
             physics: Physics::new(limits.threads_on(available_parallelism().ok())),
             frames: link.frames.reader(),
             terrain: world.reader(),
@@ -139,8 +143,12 @@ impl Simulator {
         while let Some(dig) = self.input.digs.pop() {
             self.scatter(dig);
         }
+        if let Some(newer) = self.input.blocks.pop() {
+            self.registry = newer;
+        }
         let blocks = || cached_lookup(&self.terrain);
-        let outcome = (self.physics).step(&mut self.bodies, self.surroundings, blocks);
+        let outcome =
+            (self.physics).step(&mut self.bodies, self.surroundings, &self.registry, blocks);
         self.timeline.record(outcome);
 
         let summary = &mut self.summary;

@@ -20,7 +20,7 @@ use std::thread;
 
 use voxweir_bvh::ScopedThreads;
 use voxweir_defer::{Budget, ContextOptions, Stage};
-use voxweir_voxel::{BlockId, BlockPos};
+use voxweir_voxel::{BlockId, BlockPos, BlockRegistry};
 
 use self::body::Corners;
 #[cfg(test)]
@@ -49,7 +49,7 @@ const fn blocks_a_second(blocks: i32) -> i32 {
 /// What a step must know of the world, besides its blocks.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Surroundings {
-    /// The block that slows a body and does not stop it.
+    /// A block that slows a body and does not stop it, as every fluid does.
     pub(crate) water: Option<BlockId>,
     /// A body that falls below this block is removed, unless it is debris, which expires anyway.
     pub(crate) abyss: Option<i32>,
@@ -104,11 +104,12 @@ impl Physics {
     }
 
     /// Advances bodies that are in order of id. `blocks` makes each thread's look-up, which answers
-    /// `None` for an unknown block, and is asked about none that is more than a block from a body.
+    /// `None` for an unknown block, and is asked about none that is more than two blocks from a body.
     pub(crate) fn step<F: FnMut(BlockPos) -> Option<BlockId>>(
         &mut self,
         bodies: &mut Vec<Body>,
         surroundings: Surroundings,
+        registry: &BlockRegistry,
         blocks: impl Fn() -> F + Sync,
     ) -> &Outcome {
         let threads = (bodies.len() / BODIES_A_THREAD).clamp(1, self.movers.len());
@@ -116,10 +117,7 @@ impl Physics {
         self.neighbours
             .find(&self.paths, &ScopedThreads::new(threads));
         let water = surroundings.water;
-        self.move_all(bodies, threads, || Terrain {
-            block_at: blocks(),
-            water,
-        });
+        self.move_all(bodies, threads, || Terrain::new(blocks(), registry, water));
         self.finish(bodies, surroundings.abyss);
         &self.outcome
     }
@@ -149,11 +147,11 @@ impl Physics {
         self.order.sort_unstable();
     }
 
-    fn move_all<F: FnMut(BlockPos) -> Option<BlockId>>(
+    fn move_all<'a, F: FnMut(BlockPos) -> Option<BlockId>>(
         &mut self,
         bodies: &[Body],
         threads: usize,
-        terrain: impl Fn() -> Terrain<F> + Sync,
+        terrain: impl Fn() -> Terrain<'a, F> + Sync,
     ) {
         let movers = &mut self.movers[..threads];
         let mut shares: Vec<_> = movers.iter_mut().map(|mover| &mut mover.share).collect();

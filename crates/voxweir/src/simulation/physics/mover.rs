@@ -40,7 +40,7 @@ impl Mover {
     pub(super) fn run(
         &mut self,
         plan: Plan<'_>,
-        mut terrain: Terrain<impl FnMut(BlockPos) -> Option<BlockId>>,
+        mut terrain: Terrain<'_, impl FnMut(BlockPos) -> Option<BlockId>>,
         worker: &mut Worker<Moved>,
     ) {
         let missing = plan.bodies.iter().skip(self.bodies.len());

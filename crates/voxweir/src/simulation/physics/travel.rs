@@ -42,7 +42,7 @@ impl Travel<'_> {
     /// velocity for the next step.
     pub(super) fn run(
         &mut self,
-        terrain: &mut Terrain<impl FnMut(BlockPos) -> Option<BlockId>>,
+        terrain: &mut Terrain<'_, impl FnMut(BlockPos) -> Option<BlockId>>,
     ) -> Result<(), Halt> {
         let medium = terrain.medium(&self.body)?;
         if medium == Medium::Solid {
@@ -84,7 +84,7 @@ impl Travel<'_> {
     fn advance(
         &mut self,
         axis: usize,
-        terrain: &mut Terrain<impl FnMut(BlockPos) -> Option<BlockId>>,
+        terrain: &mut Terrain<'_, impl FnMut(BlockPos) -> Option<BlockId>>,
     ) -> Result<Option<Obstacle>, Halt> {
         let speed = self.body.motion.velocity[axis];
         if speed == 0 {

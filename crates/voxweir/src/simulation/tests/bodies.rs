@@ -1,6 +1,6 @@
 //! How bodies move.
 
-use voxweir_voxel::{BlockBox, COORDINATE_LIMIT};
+use voxweir_voxel::{BlockBox, COORDINATE_LIMIT, Face, Shape as BlockShape};
 use voxweir_world::{Edit, EditError};
 
 use super::*;
@@ -108,4 +108,30 @@ fn only_a_hard_impact_removes_a_block_and_it_is_not_the_users_to_undo() {
     let refused = main.world.edit(Edit::Undo).unwrap_err();
     assert_eq!(refused.reason, EditError::NothingToUndo);
     assert_eq!(ground(&main), [BlockId::AIR, STONE, STONE]);
+}
+
+#[test]
+fn bodies_rest_on_the_shapes_of_blocks_that_are_registered_while_they_fall() {
+    // The last starts inside a fence's collider, in the block above the fence.
+    let starts = [[0, 4, 0], [4, 4, 0], [8, 4, 0], [12, 4, 0], [16, 1, 0]];
+    let bodies = (0..).zip(starts).map(|(id, at)| cube(id, at)).collect();
+    let (mut simulator, mut main) = start(bodies, Threads::Workers(1));
+    let shapes = [
+        BlockShape::slab(Face::NegY),
+        BlockShape::fence(),
+        BlockShape::cross(),
+        BlockShape::fluid(14),
+        BlockShape::fence(),
+    ];
+    for (shape, [x, _, z]) in shapes.into_iter().zip(starts) {
+        let block = Block::opaque(&format!("at {x}"), [9; 3]).with_shape(shape);
+        let block = main.world.register_block(block).unwrap();
+        main.world.set_block(BlockPos::new(x, 0, z), block).unwrap();
+    }
+    main.run(&mut simulator, 200);
+    let heights = simulator
+        .bodies
+        .iter()
+        .map(|body| body.motion.min[1] as f64 / f64::from(BLOCK));
+    assert_eq!(Vec::from_iter(heights), [0.5, 1.5, 0.0, 0.0, 1.5]);
 }
