@@ -138,6 +138,11 @@ fn block<'a>(words: &mut Words<'a>) -> Result<BlockName<'a>> {
         "{} is a number where the block should be",
         quoted(word)
     );
+    ensure!(
+        !word.contains('[') || word.contains(']'),
+        "{} has a bracket that is not closed",
+        quoted(word)
+    );
     Ok(BlockName::Named(word))
 }
 
@@ -173,6 +178,39 @@ mod tests {
         ] {
             assert_eq!(Command::parse(line).unwrap(), None, "{line}");
         }
+    }
+
+    #[test]
+    fn a_comma_inside_brackets_belongs_to_the_name() {
+        for (line, name) in [
+            (
+                "set,1,2,3,stairs[facing=east,half=top],,",
+                "stairs[facing=east,half=top]",
+            ),
+            (
+                "set 1 2 3 stairs[ facing=east, half=top ] # [a, b]",
+                "stairs[ facing=east, half=top ]",
+            ),
+            (
+                "set;1;2;3;\"stairs[facing=east,half=top]\"",
+                "stairs[facing=east,half=top]",
+            ),
+            ("set 1 2 3 log[axis=x] # a]", "log[axis=x]"),
+        ] {
+            let expected = Command::Set(BlockPos::new(1, 2, 3), BlockName::Named(name));
+            assert_eq!(Command::parse(line).unwrap(), Some(expected));
+        }
+        let error = Command::parse("set 1 2 3 stairs[facing=east,half=top # ]").unwrap_err();
+        assert!(
+            error
+                .to_string()
+                .starts_with("`stairs[facing=east` has a bracket that is not closed")
+        );
+        let stamp = Command::Stamp(Path::new("a[1.vox"), [1, 2, 3]);
+        assert_eq!(
+            Command::parse("stamp a[1.vox 1 2 3 # ]").unwrap(),
+            Some(stamp)
+        );
     }
 
     #[test]

@@ -18,6 +18,23 @@ fn closing_quote(opening: char) -> Option<char> {
     }
 }
 
+/// Separators between brackets belong to the word, as in `stairs[facing=east, half=top]`.
+fn word_length(rest: &str) -> usize {
+    let end_from = |start: usize| {
+        rest[start..]
+            .find(is_separator)
+            .map_or(rest.len(), |end| start + end)
+    };
+    let end = end_from(0);
+    let open = rest[..end]
+        .rfind(['[', ']'])
+        .filter(|&last| rest[last..].starts_with('['));
+    match open.and(rest[end..].find([']', '#'])) {
+        Some(close) if rest[end + close..].starts_with(']') => end_from(end + close),
+        _ => end,
+    }
+}
+
 /// What is left of a line. It is split on demand, because a comment need not be made of words.
 pub(super) struct Words<'a>(&'a str);
 
@@ -37,7 +54,7 @@ impl<'a> Words<'a> {
             Some(quote) => rest[first.len_utf8()..]
                 .split_once(quote)
                 .context("a quote is not closed")?,
-            None => rest.split_at(rest.find(is_separator).unwrap_or(rest.len())),
+            None => rest.split_at(word_length(rest)),
         };
         ensure!(
             self.0.chars().next().is_none_or(is_separator),

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::Write;
 
 use insta::assert_snapshot;
+use voxweir_save::Save;
+use voxweir_voxel::{Block, BlockRegistry, Chunk, ChunkKey};
 
 use crate::editing::{Model, Random, Running, with_empty_save};
 
@@ -208,4 +210,26 @@ fn scattered_edits_pass_through_the_smallest_caps() {
         "saved 3000\n"
     );
     assert!(sandbox.blocks("w.voxweir") == model.rows());
+}
+
+#[test]
+fn a_state_is_found_by_its_keys_in_any_order_or_by_some_of_them() {
+    let (sandbox, mut blocks) = (with_empty_save(), BlockRegistry::new());
+    for (red, keys) in [(1, "a=1,b=1"), (2, "a=2,b=1"), (3, "a=2,b=2")] {
+        let block = Block::opaque(&format!("lever[{keys}]"), [red, 0, 0]);
+        blocks.register(block).unwrap();
+    }
+    let mut save = Save::open(sandbox.path("w.voxweir")).unwrap();
+    let chunk = (ChunkKey::new(0, [0; 3]), &Chunk::AIR);
+    save.write_chunks(&[chunk], &blocks).unwrap();
+    drop(save);
+
+    let script =
+        "set 0 0 0 lever\nset 1 0 0 lever[a=2]\nset,2,0,0,Lever[B=2, A=2],\nset 3 0 0 lever[a=3]";
+    let (code, printed) = sandbox.edit(script);
+    let refusal = "line 4: `lever[a=3]` is not a state of that block, which has a=1|2, b=1|2";
+    assert!(code == 1 && printed.contains(refusal), "{printed}");
+    let mut rows = sandbox.blocks("w.voxweir");
+    rows.sort_unstable();
+    assert_eq!(rows, [0, 1, 2].map(|x| [x, 0, 0, x + 1, 0, 0]));
 }

@@ -1,10 +1,11 @@
 //! From a command's names to the world's blocks and models.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use voxweir_runtime::read_vox_file;
 use voxweir_terrain::Terrain;
 use voxweir_vox::Rules;
@@ -49,19 +50,13 @@ impl Resolver {
                 if let Some(known) = world.blocks().find(name) {
                     return Ok(known);
                 }
-                let named = self.named_blocks.as_slice();
-                let Some(block) = named
+                // Which states a world has met must not change what a short name means.
+                let known = [&self.named_blocks, world.blocks()];
+                let find = |blocks: &&BlockRegistry| blocks.get(blocks.find_state(name)?).cloned();
+                known
                     .iter()
-                    .find(|block| block.name().eq_ignore_ascii_case(name))
-                else {
-                    let names: Vec<_> = named.iter().map(Block::name).collect();
-                    bail!(
-                        "{} is not a block; use #rrggbb or one of {}",
-                        quoted(name),
-                        names.join(", ")
-                    );
-                };
-                block.clone()
+                    .find_map(find)
+                    .with_context(|| no_such_block(name, known))?
             }
         };
         register(&block, world)
@@ -93,6 +88,38 @@ impl Resolver {
         };
         load().with_context(|| format!("cannot read {}", path.display()))
     }
+}
+
+/// Lists the values of each key if the block has states, and else the names that any world has.
+fn no_such_block(name: &str, known: [&BlockRegistry; 2]) -> String {
+    let base = name.split('[').next().unwrap_or(name).trim();
+    let mut keys = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for blocks in known {
+        let states = blocks
+            .states_of(base)
+            .iter()
+            .filter_map(|&id| blocks.get(id));
+        for (key, value) in states.flat_map(Block::states) {
+            keys.entry(key).or_default().insert(value);
+        }
+    }
+    if keys.is_empty() {
+        let mut names: Vec<_> = known[0].as_slice().iter().map(Block::base_name).collect();
+        names.dedup();
+        return format!(
+            "{} is not a block; use #rrggbb or one of {}",
+            quoted(name),
+            names.join(", ")
+        );
+    }
+    let choices = keys
+        .into_iter()
+        .map(|(key, values)| format!("{key}={}", Vec::from_iter(values).join("|")));
+    format!(
+        "{} is not a state of that block, which has {}",
+        quoted(name),
+        Vec::from_iter(choices).join(", ")
+    )
 }
 
 /// Registering copies the registry while a write shares it, so a known block is only looked up.
