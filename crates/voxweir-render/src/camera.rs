@@ -37,7 +37,12 @@ impl Camera {
     /// A camera that looks down at a box from its sunlit side, from just far enough to see all of
     /// it in a picture of this size.
     pub fn framing(blocks: BlockBox, size: [u32; 2]) -> Self {
-        let camera = Self::new([0.0; 3], -35.0, -28.0);
+        Self::framing_from(-35.0, blocks, size)
+    }
+
+    /// The same as [`framing`](Self::framing), with this [`yaw`](Self::yaw).
+    pub fn framing_from(yaw: f64, blocks: BlockBox, size: [u32; 2]) -> Self {
+        let camera = Self::new([0.0; 3], yaw, -28.0);
         let half = DVec3::from(blocks.size().map(|length| length as f64)) / 2.0;
         let centre = DVec3::from(blocks.min().to_array().map(f64::from)) + half;
         let forward = DVec3::from(camera.forward());

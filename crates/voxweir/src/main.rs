@@ -7,6 +7,7 @@ mod commands;
 mod digger;
 mod distances;
 mod flight;
+mod framing;
 mod interrupt;
 mod memory;
 mod output;

@@ -13,7 +13,7 @@ use voxweir_terrain::HeightmapError;
 use voxweir_voxel::Extent;
 use voxweir_world::World;
 
-use crate::{cli, output};
+use crate::{cli, framing, output};
 
 pub(crate) type AppWorld = World<Source, GreedyMesher>;
 
@@ -116,6 +116,9 @@ pub(crate) fn starting_camera(source: &Source, extent: Extent, size: [u32; 2]) -
         (Source::Terrain(terrain), _) => {
             let viewpoint = terrain.viewpoint();
             Camera::new(viewpoint.position, viewpoint.yaw, viewpoint.pitch)
+        }
+        (Source::Model(scene), Extent::Bounded(bounds)) => {
+            framing::frame(scene.model(), bounds, size)
         }
         (_, Extent::Bounded(bounds)) => Camera::framing(bounds, size),
         _ => Camera::new([0.0; 3], 0.0, 0.0),
