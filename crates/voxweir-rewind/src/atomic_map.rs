@@ -62,7 +62,7 @@ impl<K, V> AtomicMap<K, V> {
 
     /// Whether there are no keys just now.
     pub fn is_empty(&self) -> bool {
-        lock(&self.entries).is_empty()
+        self.len() == 0
     }
 
     /// The most keys that it holds.
