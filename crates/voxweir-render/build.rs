@@ -6,19 +6,25 @@ use std::{env, fs};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-/// WGSL has no imports, so the files are joined into one module.
-const SOURCES: [&str; 5] = ["frame", "sky", "quads", "water", "boxes"];
+/// WGSL has no imports, so the files are joined into one module, with one of `COATS`.
+const SOURCES: [&str; 7] = [
+    "frame", "sky", "blocks", "corners", "quads", "water", "boxes",
+];
+const COATS: [&str; 2] = ["untextured", "textured"];
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
     let read =
         |name| fs::read_to_string(format!("shaders/{name}.wgsl")).expect("a shader's source");
-    let source = SOURCES.map(read).concat();
     let directory = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    for (file, is_srgb) in [("unorm.spv", false), ("srgb.spv", true)] {
-        let words = compile(&format!("{source}const TARGET_IS_SRGB = {is_srgb};"));
-        let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
-        fs::write(directory.join(file), bytes).expect("a writable OUT_DIR");
+    for coats in COATS {
+        let source = SOURCES.map(read).concat() + &read(coats);
+        for (target, is_srgb) in [("unorm", false), ("srgb", true)] {
+            let words = compile(&format!("{source}const TARGET_IS_SRGB = {is_srgb};"));
+            let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+            let file = directory.join(format!("{coats}_{target}.spv"));
+            fs::write(file, bytes).expect("a writable OUT_DIR");
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 // What every shader knows about the frame.
 //
-// Positions are relative to the eye. Colours stay in display (sRGB) space from the palette to the
+// Positions are relative to the eye. Colours stay in display (sRGB) space from the texture to the
 // target: light only scales them, and a scale commutes with a power law, so nothing is converted.
 
 // Mirrors `FrameConstants` in src/gpu/constants.rs.
@@ -20,6 +20,12 @@ struct Frame {
     phase: f32,
     // The colour of the liquid around the eye. Alpha is 1 in a liquid and 0 in air.
     liquid: vec4f,
+    // The time that picks each animation's frame.
+    millis: u32,
+    // The most times that one pixel samples a texture.
+    most_taps: f32,
+    // A cut-out has a hole where its alpha is below this.
+    least_alpha: f32,
 }
 
 var<immediate> frame: Frame;

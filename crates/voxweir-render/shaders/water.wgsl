@@ -1,23 +1,19 @@
-// Translucent quads, which are drawn from both sides.
+// Translucent faces. A liquid's are drawn from both sides, and all others from outside.
 
-struct TranslucentPoint {
-    @builtin(position) clip: vec4f,
-    @location(0) @interpolate(perspective, centroid) position: vec3f,
-    @location(1) @interpolate(flat) colour: vec4f,
-    // Turned towards the eye.
-    @location(2) @interpolate(flat) normal: vec3f,
-}
-
-// These quads do not overlap their neighbours, because the overlap would be blended twice.
+// These faces do not overlap their neighbours, because the overlap would be blended twice.
 @vertex
-fn translucent_vertex(@builtin(vertex_index) vertex: u32, @location(0) chunk: vec4i) -> TranslucentPoint {
-    let corner = pull_corner(vertex, chunk);
-    return TranslucentPoint(
-        project(corner.position),
-        corner.position,
-        vec4f(corner.colour.rgb * light_on(corner.normal), corner.colour.a),
-        faceForward(corner.normal, corner.position, corner.normal),
-    );
+fn translucent_vertex(@builtin(vertex_index) vertex: u32, @location(0) chunk: vec4i) -> FacePoint {
+    let corner = any_corner(quads[vertex >> 2u], vertex, chunk);
+    var point = face_point(corner, corner.position);
+    if dot(corner.normal, corner.position) >= 0.0 {
+        point.normal = -corner.normal;
+        // From inside, a face may lie on the side of a slab, which must win every pixel.
+        point.clip.z *= 0.9995;
+        if !has_flag(point, WAVES) {
+            point.clip = vec4f(0.0, 0.0, -1.0, 1.0);
+        }
+    }
+    return point;
 }
 
 // The slope of four crossing waves, each of which flattens before a pixel spans it. Each fits a
@@ -36,12 +32,15 @@ fn wave_slope(position: vec2f, blocks_per_pixel: f32) -> vec2f {
 }
 
 @fragment
-fn translucent_fragment(point: TranslucentPoint) -> @location(0) vec4f {
+fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
+    let own = lit_colour(point);
+    let is_liquid = has_flag(point, WAVES);
+    let wetness = f32(is_liquid);
     let range = length(point.position);
     let direction = point.position / range;
     let blocks_per_pixel = range * frame.pixel_angle / max(abs(direction.y), 0.01);
     // Only level surfaces have waves.
-    let slope = wave_slope(point.position.xz, blocks_per_pixel) * abs(point.normal.y);
+    let slope = wave_slope(point.position.xz, blocks_per_pixel) * (abs(point.normal.y) * wetness);
     let normal = normalize(point.normal + vec3f(slope.x, 0.0, slope.y));
 
     let grazing = 1.0 - abs(dot(direction, normal));
@@ -50,20 +49,21 @@ fn translucent_fragment(point: TranslucentPoint) -> @location(0) vec4f {
     let from_sun = 1.0 - dot(mirrored, SUN);
     let sharpness = 0.002 / (from_sun + 0.002);
     let glint = sharpness * sharpness * 0.9 + 0.004 / (from_sun + 0.03);
-    let is_from_below = point.normal.y < 0.0;
+    let is_from_below = is_liquid && point.normal.y < 0.0;
 
     // A slanting ray crosses more of the liquid.
-    let body = mix(point.colour.a, 1.0, grazing * grazing * 0.6);
-    let reflected = min(fresnel + glint, 1.0);
+    let body = mix(own.a, 1.0, grazing * grazing * 0.6 * wetness);
+    let reflected = min(fresnel + glint, 1.0) * mix(0.4, 1.0, wetness);
     let alpha = mix(body, 1.0, reflected);
     let light = mix(clear_sky(mirrored), SUNLIGHT, glint / (fresnel + glint));
     // From below, the surface mirrors the depths, and the sky comes through where it is steepest.
     let sky_share = select(reflected / alpha, (1.0 - smoothstep(0.4, 0.8, grazing)) * 0.55, is_from_below);
-    let colour = mix(point.colour.rgb, light, sky_share);
+    let colour = mix(own.rgb, light, sky_share);
     return vec4f(for_target(through_air(colour, direction, range)), alpha);
 }
 
 @fragment
-fn plain_translucent_fragment(point: TranslucentPoint) -> @location(0) vec4f {
-    return vec4f(for_target(point.colour.rgb), point.colour.a);
+fn plain_translucent_fragment(point: FacePoint) -> @location(0) vec4f {
+    let colour = lit_colour(point);
+    return vec4f(for_target(colour.rgb), colour.a);
 }

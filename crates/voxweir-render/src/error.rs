@@ -57,6 +57,20 @@ pub enum RenderError {
         /// The largest size.
         limit: u64,
     },
+    /// The materials have more textures than the device allows in one array.
+    #[error(
+        "cannot use {layers} textures, counting each frame of an animation; this device's limit is {limit}"
+    )]
+    #[non_exhaustive]
+    TexturesPastLimit {
+        /// How many layers the materials have.
+        layers: u32,
+        /// The most that the device allows.
+        limit: u32,
+    },
+    /// The blocks have so many faces between their different shapes that one buffer cannot hold them.
+    #[error("cannot draw shapes with {0} faces between them; the limit is 1,398,101")]
+    ShapesPastLimit(usize),
     /// A number of bytes in the options is too small.
     #[error("{what} must be at least {least} bytes")]
     #[non_exhaustive]

@@ -2,9 +2,10 @@
 //! data, uploads them without stalling a frame, and draws them with sun, sky, fog and water, in a
 //! window or to a picture.
 //!
-//! It owns its device, and its look is fixed: blocks have a colour and no texture, and cast no
-//! shadows. That keeps it cheap enough for a software driver. An engine with a renderer of its own
-//! wants `voxweir-transfer` and `voxweir-mesh` instead.
+//! It owns its device, and its look is fixed. Blocks have their shapes, and a flat colour or the
+//! textures of some [materials](Renderer::set_materials), and they cast no shadows. That keeps it cheap
+//! enough for a software driver. An engine with a renderer of its own wants `voxweir-transfer`,
+//! `voxweir-mesh` and `voxweir-materials` instead.
 //!
 //! # How a frame works
 //!
@@ -19,6 +20,8 @@
 //! 4. Indirect draws go out in octree order, and the vertex shader pulls 8-byte quads from the
 //!    megabuffer. Positions are made relative to the eye in integers, and depth is reversed with no
 //!    far plane, so the picture is as steady a billion blocks out as at the origin.
+//! 5. Cut-outs and shapes follow the opaque quads, in a pipeline of their own. Translucent faces come
+//!    last, from back to front, and within a full-detail chunk they are sorted for the eye.
 //!
 //! A picture depends on the meshes and the view alone, not on how or when the meshes arrived.
 //! [`DrawHooks`] tint chunks, or draw a user interface over the frame. Each step has a `tracing` span
@@ -78,6 +81,7 @@ mod view;
 
 pub use ash;
 pub use raw_window_handle;
+pub use voxweir_materials as materials;
 pub use voxweir_mesh as mesh;
 pub use voxweir_voxel as voxel;
 

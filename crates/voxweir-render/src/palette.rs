@@ -1,55 +1,50 @@
-//! The colour of each block.
+//! How each block looks.
 
+use std::sync::Arc;
+
+use voxweir_materials::{BlockLook, BlockTable, Materials};
+use voxweir_mesh::ShapeTable;
 use voxweir_voxel::{Block, BlockId, BlockRegistry};
 
-/// A copy of a registry's colours.
+/// What the shaders need of a registry.
 #[derive(Default)]
 pub(crate) struct Palette {
-    colours: Vec<[u8; 4]>,
-    /// While this stays the same, colours are only added.
-    pub(crate) restyles: u64,
+    table: BlockTable,
+    pub(crate) shapes: Arc<ShapeTable>,
+    /// By block: whether it is a cube or a fluid, rather than a model with air round it.
+    fills_its_voxel: Vec<bool>,
+    /// While this stays the same, so does the palette.
+    pub(crate) revision: u64,
 }
 
 impl Palette {
-    pub(crate) const CAPACITY: usize = 1 << u16::BITS;
-    /// Magenta, so that a block that nobody registered shows.
-    pub(crate) const UNKNOWN: [u8; 4] = [255, 0, 255, 255];
-
-    pub(crate) fn catch_up(&mut self, blocks: &BlockRegistry) {
-        if self.restyles != blocks.restyles() {
-            self.restyles = blocks.restyles();
-            self.colours.clear();
+    /// Returns whether anything changed.
+    #[inline]
+    pub(crate) fn catch_up(&mut self, blocks: &BlockRegistry) -> bool {
+        let has_changed = self.table.catch_up(blocks) < self.table.looks().len();
+        if has_changed {
+            self.shapes = Arc::new(ShapeTable::new(blocks));
+            let fills = |it: &Block| it.shape().is_cube() || it.shape().fluid_height().is_some();
+            self.fills_its_voxel = blocks.as_slice().iter().map(fills).collect();
+            self.revision += 1;
         }
-        let added = blocks
-            .as_slice()
-            .get(self.colours.len()..)
-            .unwrap_or_default();
-        self.colours.extend(added.iter().map(Block::colour));
+        has_changed
     }
 
-    pub(crate) fn colours(&self) -> &[[u8; 4]] {
-        &self.colours
+    /// It forgets every block, until it next catches up.
+    pub(crate) fn set_materials(&mut self, materials: Materials) {
+        self.table = BlockTable::new(materials);
     }
 
-    pub(crate) fn colour(&self, block: BlockId) -> [u8; 4] {
-        self.colours
-            .get(usize::from(block.get()))
-            .copied()
-            .unwrap_or(Self::UNKNOWN)
+    pub(crate) fn looks(&self) -> &[BlockLook] {
+        self.table.looks()
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_block_that_is_registered_late_takes_its_new_colour() {
-        let (mut palette, mut blocks) = (Palette::default(), BlockRegistry::new());
-        let chest = blocks.remember(&Block::opaque("chest", [1; 3])).unwrap();
-        palette.catch_up(&blocks);
-        blocks.register(Block::opaque("chest", [2; 3])).unwrap();
-        palette.catch_up(&blocks);
-        assert_eq!(palette.colour(chest), [2, 2, 2, 255]);
+    /// The colour of what surrounds an eye that is in this block.
+    pub(crate) fn filling(&self, block: BlockId) -> [u8; 4] {
+        match self.fills_its_voxel.get(usize::from(block.get())) {
+            Some(true) => self.table.look(block).colour(),
+            _ => [0; 4],
+        }
     }
 }

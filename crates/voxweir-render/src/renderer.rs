@@ -2,9 +2,11 @@
 
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use tracing::trace_span;
+use voxweir_materials::Materials;
 use voxweir_mesh::{QuadMesh, SwapGroup};
 use voxweir_voxel::{BlockRegistry, ChunkKey};
 
@@ -139,10 +141,33 @@ impl Renderer {
         Ok(())
     }
 
-    /// Learns the colours of the blocks that the registry has gained or recoloured since the last
-    /// call. It must be the same registry each time, or a copy. A block that it has not learnt is magenta.
+    /// Learns the colours and shapes of the blocks that the registry has gained or changed since the
+    /// last call. It must be the same registry each time, or a copy. A block that it has not learnt is magenta.
     pub fn set_blocks(&mut self, blocks: &BlockRegistry) {
-        self.palette.catch_up(blocks);
+        if self.palette.catch_up(blocks) {
+            self.streamer.scene.shapes = Arc::clone(&self.palette.shapes);
+        }
+    }
+
+    /// Gives blocks their textures, by name, from the next frame on. A block with no material keeps
+    /// its flat colour, and [`Materials::default`] takes all textures away. No mesh has to be made again.
+    ///
+    /// It waits for the upload, so call it while a game loads rather than in each frame. `blocks` is
+    /// as for [`set_blocks`](Self::set_blocks).
+    ///
+    /// # Errors
+    /// If the device allows fewer textures, and then the old materials stay. Also if the device is lost
+    /// or memory runs out.
+    pub fn set_materials(
+        &mut self,
+        materials: &Materials,
+        blocks: &BlockRegistry,
+    ) -> Result<(), RenderError> {
+        self.device.check_layers(materials.layers())?;
+        self.unless_failed(|it| it.painter.set_materials(materials, &mut it.uploads))?;
+        self.palette.set_materials(materials.clone());
+        self.set_blocks(blocks);
+        Ok(())
     }
 
     /// Replaces the boxes that every frame draws, in one instanced draw that is not culled. A box

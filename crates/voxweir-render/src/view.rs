@@ -26,7 +26,7 @@ pub struct View {
     pub camera: Camera,
     /// What lies behind the blocks.
     pub backdrop: Backdrop,
-    /// The time that moves the waves and clouds.
+    /// The time that moves the waves, the clouds and animated textures.
     pub seconds: f64,
     /// The block that the eye is in. Under a sky, a translucent one tints the view.
     pub eye_block: BlockId,

@@ -9,6 +9,7 @@ mod distances;
 mod flight;
 mod framing;
 mod interrupt;
+mod looks;
 mod memory;
 mod output;
 mod overlay;

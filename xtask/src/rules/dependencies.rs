@@ -34,7 +34,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("transfer", Allowance::Siblings(&["ring"])),
     (
         "render",
-        Allowance::Siblings(&["transfer", "mesh", "voxel"]),
+        Allowance::Siblings(&["transfer", "mesh", "materials", "voxel"]),
     ),
     ("runtime", Allowance::WithoutGpu),
     ("split-queue", Allowance::Siblings(&[])),

@@ -3,13 +3,14 @@
 use bytemuck::cast_slice;
 use glam::IVec3;
 use pollster::block_on;
+use voxweir_materials::BlockTable;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BufferUsages, LoadOp, StoreOp, TextureFormat, TextureUsages, VertexStepMode};
 
 use crate::camera::{Camera, PICTURE_SIZE};
 use crate::mesher::Vertex;
 use crate::scene::Scene;
-use crate::{Result, VIEW_DISTANCE};
+use crate::{Result, VIEW_DISTANCE, looks};
 
 const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
@@ -22,17 +23,20 @@ pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     queue: wgpu::Queue,
     pipeline: wgpu::RenderPipeline,
+    materials: wgpu::BindGroup,
     colour: wgpu::TextureView,
     depth: wgpu::TextureView,
 }
 
 impl Gpu {
-    pub(crate) fn open() -> Result<Self> {
+    pub(crate) fn open(table: &BlockTable) -> Result<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = block_on(instance.request_adapter(&Default::default()))?;
         let (device, queue) = block_on(adapter.request_device(&Default::default()))?;
+        let pipeline = pipeline(&device);
         Ok(Self {
-            pipeline: pipeline(&device),
+            materials: looks::upload(table, &device, &queue, &pipeline.get_bind_group_layout(1)),
+            pipeline,
             colour: attachment(&device, COLOUR, TextureUsages::COPY_SRC),
             depth: attachment(&device, DEPTH, TextureUsages::empty()),
             device,
@@ -67,6 +71,7 @@ impl Gpu {
         });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.frame_uniforms(camera), &[]);
+        pass.set_bind_group(1, &self.materials, &[]);
         for (index, vertices) in (0..).zip(scene.chunks.values()) {
             let count = vertices.size() as usize / size_of::<Vertex>();
             pass.set_vertex_buffer(0, vertices.slice(..));
@@ -160,12 +165,12 @@ fn pipeline(device: &wgpu::Device) -> wgpu::RenderPipeline {
     let vertices = wgpu::VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Uint8x4, 1 => Unorm8x4],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Uint16x4],
     };
     let placements = wgpu::VertexBufferLayout {
         array_stride: size_of::<[f32; 4]>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: &wgpu::vertex_attr_array![2 => Float32x4],
+        attributes: &wgpu::vertex_attr_array![3 => Float32x4],
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,

@@ -1,4 +1,4 @@
-//! `voxweir-world` drawn by wgpu, with its own blocks, generator and mesher.
+//! `voxweir-world` drawn by wgpu, with its own generator and mesher, and textures from `voxweir-materials`.
 //!
 //! ```text
 //! cargo run -p voxweir-examples --features wgpu --example wgpu_world [OUT.png]
@@ -10,8 +10,10 @@
 mod camera;
 mod checks;
 mod gpu;
+mod looks;
 mod mesas;
 mod mesher;
+mod ruin;
 mod scene;
 
 use std::error::Error;
@@ -19,7 +21,8 @@ use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3};
+use voxweir_materials::BlockTable;
 use voxweir_runtime::{EditQueue, Frame};
 use voxweir_world::mesh::SwapGroup;
 use voxweir_world::voxel::{Block, BlockId, BlockRegistry, Ray, RayCast};
@@ -46,6 +49,7 @@ struct Game {
     edits: EditQueue,
     camera: Camera,
     scene: Scene,
+    table: BlockTable,
     gpu: Gpu,
     recycled_meshes: usize,
 }
@@ -99,7 +103,12 @@ fn main() -> Result<()> {
     let mut blocks = BlockRegistry::new();
     let mesas = Mesas::new(&mut blocks)?;
     let jade = blocks.register(Block::opaque("jade", [60, 170, 140]))?;
-    let gpu = Gpu::open()?;
+    let set = looks::desert_set();
+    ruin::register_blocks(&set, &mut blocks)?;
+    // A game that adds blocks later catches up in each frame, and uploads the looks that changed.
+    let mut table = BlockTable::new(set.bake()?);
+    table.catch_up(&blocks);
+    let gpu = Gpu::open(&table)?;
     let mut game = Game {
         world: World::new(mesas, FaceMesher, blocks, WorldOptions::default())?,
         edits: EditQueue::default(),
@@ -108,6 +117,7 @@ fn main() -> Result<()> {
             forward: Vec3::new(1.0, -0.25, -0.3),
         },
         scene: Scene::new(gpu.device.clone()),
+        table,
         gpu,
         recycled_meshes: 0,
     };
@@ -133,13 +143,21 @@ fn main() -> Result<()> {
     };
     game.edits.push(0, ball)?;
     let built = game.settle_and_draw()?;
-    if let Some(path) = std::env::args_os().nth(1) {
-        write_png(path.as_ref(), &built)?;
-    }
     assert!(checks::assert_matches_the_world(&built, &game).contains(&jade));
 
     game.edits.push(0, Edit::Undo)?;
     assert!(game.settle_and_draw()? == untouched, "undo left a trace");
+
+    for edit in ruin::edits(hit.position, game.world.blocks()) {
+        game.edits.push(0, edit)?;
+    }
+    game.camera.eye = IVec3::from(hit.position.to_array()).as_dvec3() + DVec3::new(-4.7, 4.1, 6.3);
+    game.camera.forward = Vec3::new(1.0, -0.25, -0.6);
+    let close_up = game.settle_and_draw()?;
+    if let Some(path) = std::env::args_os().nth(1) {
+        write_png(path.as_ref(), &close_up)?;
+    }
+    assert!(checks::assert_matches_the_world(&close_up, &game).len() > 8);
 
     let levels = checks::levels_drawn(&game.scene);
     println!(

@@ -1,17 +1,19 @@
-//! The example's own mesher: two triangles for each face that shows.
+//! The example's own mesher: two triangles for each face of each shape that shows.
 //!
 //! `voxweir_mesh::GreedyMesher` is far quicker and makes far less. This one is short.
 
 use bytemuck::{Pod, Zeroable};
 use voxweir_world::mesh::{MeshData, Mesher, Neighbourhood};
-use voxweir_world::voxel::{Block, BlockId, BlockRegistry, CHUNK_SIZE, Face, FaceSet};
+use voxweir_world::voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face, FaceSet, Shape, ShapeFace};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
-    /// In voxels from the chunk's origin. The fourth byte is padding.
-    corner: [u8; 4],
-    colour: [u8; 4],
+    /// In voxels from the chunk's origin.
+    corner: [f32; 3],
+    uv: [f32; 2],
+    /// The block, its texture slot, and how many hundredths of the light it gets. The last is padding.
+    look: [u16; 4],
 }
 
 #[derive(Default)]
@@ -31,7 +33,7 @@ impl MeshData for Triangles {
     }
 }
 
-/// It takes every block but air to be opaque.
+/// It blends nothing, so every block but air is solid or a cut-out.
 pub(crate) struct FaceMesher;
 
 impl Mesher for FaceMesher {
@@ -47,15 +49,28 @@ impl Mesher for FaceMesher {
     ) {
         out.is_recycled = out.vertices.capacity() > 0;
         out.vertices.clear();
-        solidity.read(chunks);
-        for (voxel, block) in chunks.centre().non_air() {
+        solidity.read(chunks, blocks);
+        let (cube, is_coarse) = (Shape::cube(), chunks.key().level() > 0);
+        for (voxel, id) in chunks.centre().non_air() {
             let voxel = voxel.to_array().map(|c| c as i32);
-            for face in Face::ALL {
-                if solidity.shows(voxel, face, chunks.seams()) {
-                    let colour = face_colour(blocks, block, face);
-                    let corners = corners(voxel, face);
-                    out.vertices
-                        .extend(corners.map(|corner| Vertex { corner, colour }));
+            let Some(block) = blocks.get(id) else {
+                continue;
+            };
+            // From afar a slab is a cube, and a flower is nothing.
+            let shape = match is_coarse {
+                true if block.shape().is_cube_from_afar() => &cube,
+                true => continue,
+                false => block.shape(),
+            };
+            let joins = shape.joining_sides().iter().filter(|&side| {
+                let beside = chunks.block([0, 1, 2].map(|axis| voxel[axis] + side.normal()[axis]));
+                blocks.get(beside).is_some_and(|it| block.joins(side, it))
+            });
+            let joins: FaceSet = joins.collect();
+            let shows = |side| solidity.shows(voxel, side, chunks.seams());
+            for face in shape.faces() {
+                if face.culling_side().is_none_or(shows) && face.presence().holds(joins) {
+                    out.vertices.extend(triangles(voxel, id, face));
                 }
             }
         }
@@ -67,25 +82,26 @@ impl Mesher for FaceMesher {
         centre: BlockId,
         mut uniform_neighbour: impl FnMut(Face) -> Option<BlockId>,
         seams: FaceSet,
-        _: &BlockRegistry,
+        blocks: &BlockRegistry,
     ) -> bool {
-        let is_covered = |face| uniform_neighbour(face).is_some_and(|block| !block.is_air());
-        centre.is_air() || (seams.is_empty() && Face::ALL.into_iter().all(is_covered))
+        let is_covered = |face| uniform_neighbour(face).is_some_and(|it| blocks.is_opaque_cube(it));
+        let is_sealed = seams.is_empty() && blocks.is_opaque_cube(centre);
+        centre.is_air() || (is_sealed && Face::ALL.into_iter().all(is_covered))
     }
 }
 
-/// Which voxels of a chunk, and of the layer around it, are not air. Each worker keeps one.
+/// Which voxels of a chunk, and of the layer around it, are opaque cubes. Each worker keeps one.
 #[derive(Default)]
 pub(crate) struct Solidity(Vec<bool>);
 
 impl Solidity {
     const SIDE: i32 = CHUNK_SIZE as i32 + 2;
 
-    fn read(&mut self, chunks: &Neighbourhood<'_>) {
+    fn read(&mut self, chunks: &Neighbourhood<'_>, blocks: &BlockRegistry) {
         let voxel = |i: i32| [i, i / Self::SIDE, i / Self::SIDE.pow(2)].map(|c| c % Self::SIDE - 1);
         self.0.clear();
         self.0
-            .extend((0..Self::SIDE.pow(3)).map(|i| !chunks.block(voxel(i)).is_air()));
+            .extend((0..Self::SIDE.pow(3)).map(|i| blocks.is_opaque_cube(chunks.block(voxel(i)))));
     }
 
     fn shows(&self, mut voxel: [i32; 3], face: Face, seams: FaceSet) -> bool {
@@ -100,22 +116,19 @@ impl Solidity {
 }
 
 /// Two triangles, anticlockwise from outside.
-fn corners(voxel: [i32; 3], face: Face) -> [[u8; 4]; 6] {
-    let axis = face.axis();
-    let [across, up] = if face.is_positive() { [1, 2] } else { [2, 1] };
-    [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]].map(|[u, v]| {
-        let mut corner = [voxel[0] as u8, voxel[1] as u8, voxel[2] as u8, 0];
-        corner[axis] += u8::from(face.is_positive());
-        corner[(axis + across) % 3] += u;
-        corner[(axis + up) % 3] += v;
-        corner
+fn triangles(voxel: [i32; 3], block: BlockId, face: &ShapeFace) -> [Vertex; 6] {
+    let (corners, uvs) = (face.corners(), face.uvs());
+    [0, 1, 2, 0, 2, 3].map(|corner| Vertex {
+        corner: [0, 1, 2].map(|axis| voxel[axis] as f32 + corners[corner][axis]),
+        uv: uvs[corner],
+        look: [block.get(), face.slot().into(), percent_lit(face), 0],
     })
 }
 
-/// A block's colour, darkened by the way that the face looks.
-pub(crate) fn face_colour(blocks: &BlockRegistry, block: BlockId, face: Face) -> [u8; 4] {
-    const PERCENT_LIT: [u16; 6] = [80, 62, 45, 100, 70, 88];
-    let [r, g, b, alpha] = blocks.get(block).map_or([255; 4], Block::colour);
-    let [r, g, b] = [r, g, b].map(|c| (u16::from(c) * PERCENT_LIT[face.index()] / 100) as u8);
-    [r, g, b, alpha]
+/// A face is darkened by the way that it looks.
+pub(crate) fn percent_lit(face: &ShapeFace) -> u16 {
+    match face.is_shaded() {
+        true => [80, 62, 45, 100, 70, 88][face.facing().index()],
+        false => 100,
+    }
 }

@@ -90,11 +90,11 @@ fn add_terrain(set: &mut MaterialSet) {
         trunk(timber::birch_bark(it), PALE_WOOD)
     });
     add("leaves", [66, 124, 50], &|it| {
-        plain(foliage::leaves(191, it, 0.11))
+        loose(foliage::leaves(191, it, 0.11))
     });
-    add("needles", [46, 100, 64], &|it| plain(foliage::needles(it)));
+    add("needles", [46, 100, 64], &|it| loose(foliage::needles(it)));
     add("amber", [204, 158, 56], &|it| {
-        plain(foliage::leaves(195, it, 0.075))
+        loose(foliage::leaves(195, it, 0.075))
     });
 }
 

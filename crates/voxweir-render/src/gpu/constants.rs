@@ -22,6 +22,10 @@ pub(crate) struct FrameConstants {
     eye_block: [i32; 3],
     phase: f32,
     liquid: [f32; 4],
+    millis: u32,
+    most_taps: f32,
+    least_alpha: f32,
+    padding: u32,
 }
 
 const _: () = assert!(
@@ -30,8 +34,13 @@ const _: () = assert!(
 );
 
 impl FrameConstants {
-    /// `eye_colour` is the colour of the block that the eye is in.
-    pub(crate) fn new(view: &View, size: [u32; 2], eye_colour: [u8; 4]) -> Self {
+    /// `eye_colour` is the colour of what fills the block that the eye is in.
+    pub(crate) fn new(
+        view: &View,
+        size: [u32; 2],
+        eye_colour: [u8; 4],
+        is_antialiased: bool,
+    ) -> Self {
         let camera = &view.camera;
         let narrow = |vector: [f64; 3]| vector.map(|c| c as f32);
         let [across, above] = camera.half_tangents(size);
@@ -51,6 +60,10 @@ impl FrameConstants {
             eye_block: camera.block().map(|c| c as i32),
             phase: (view.seconds / CYCLE_SECONDS).rem_euclid(1.0) as f32,
             liquid: [red, green, blue, f32::from(is_submerged)],
+            millis: (view.seconds * 1000.0).round() as i64 as u32,
+            most_taps: if is_antialiased { 8.0 } else { 2.0 },
+            least_alpha: if is_antialiased { 0.1 } else { 0.5 },
+            padding: 0,
         }
     }
 }

@@ -32,6 +32,7 @@ pub(crate) struct Device {
     pub(super) instance: Rc<Instance>,
     pub(super) largest_buffer: u64,
     largest_picture: [u32; 2],
+    most_layers: u32,
     pub(crate) name: String,
     pub(crate) is_software: bool,
 }
@@ -102,6 +103,7 @@ impl Device {
                 DeviceHandles::new(&instance.raw, physical, &raw).max_buffer_bytes()
             },
             largest_picture: selection::largest_picture(&limits),
+            most_layers: limits.max_image_array_layers,
             name: chosen.name.clone(),
             is_software: chosen.kind == vk::PhysicalDeviceType::CPU,
             raw,
@@ -123,6 +125,14 @@ impl Device {
         let limit = self.largest_picture;
         if size[0] > limit[0] || size[1] > limit[1] {
             return Err(RenderError::SizePastLimit { size, limit });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_layers(&self, layers: u32) -> Result<(), RenderError> {
+        let limit = self.most_layers;
+        if layers > limit {
+            return Err(RenderError::TexturesPastLimit { layers, limit });
         }
         Ok(())
     }

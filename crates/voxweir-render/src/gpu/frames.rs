@@ -6,13 +6,13 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::device::Device;
+use super::layouts::{Binding, Layouts};
 use super::memory::HostBuffer;
 use super::owned::Owned;
-use super::pipelines::{BufferBinding, Layouts};
+use super::tables::Tables;
 use crate::RenderError;
 use crate::boxes::BoxInstance;
 use crate::error::OrRenderError;
-use crate::palette::Palette;
 use crate::scene::DrawList;
 
 pub(super) const FRAMES_IN_FLIGHT: usize = 2;
@@ -28,11 +28,10 @@ pub(super) struct Slot {
     /// The revision of the list that `draws` holds.
     list_revision: Option<u64>,
     pub(super) box_count: u32,
-    pub(super) palette_binding: BufferBinding,
-    palette: HostBuffer,
-    /// How many blocks' colours `palette` holds.
-    palette_length: usize,
-    palette_restyles: u64,
+    /// The list's sorted records, once a list has had any.
+    pub(super) sorted: Option<(Binding, HostBuffer)>,
+    /// Kept for as long as the frame may read them.
+    pub(super) tables: Option<Rc<Tables>>,
 }
 
 pub(super) struct Frames {
@@ -44,14 +43,14 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub(super) fn new(device: &Rc<Device>, layouts: &Layouts) -> Result<Self, RenderError> {
+    pub(super) fn new(device: &Rc<Device>) -> Result<Self, RenderError> {
         let mut timeline =
             vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
         Ok(Self {
             device: Rc::clone(device),
             slots: (0..FRAMES_IN_FLIGHT)
-                .map(|_| Slot::new(device, layouts))
+                .map(|_| Slot::new(device))
                 .collect::<Result<_, _>>()?,
             // SAFETY: timeline semaphores are enabled.
             finished: unsafe { Owned::new(device, &info) }?,
@@ -82,18 +81,12 @@ impl Frames {
         &mut self,
         list: &DrawList,
         boxes: &[BoxInstance],
-        palette: &Palette,
+        tables: &Rc<Tables>,
+        layouts: &Layouts,
     ) -> Result<(), RenderError> {
         let index = self.slot_index();
         let slot = &mut self.slots[index];
-        if slot.palette_restyles != palette.restyles {
-            (slot.palette_length, slot.palette_restyles) = (0, palette.restyles);
-        }
-        slot.palette.write(
-            slot.palette_length * 4,
-            &palette.colours()[slot.palette_length..],
-        );
-        slot.palette_length = palette.colours().len();
+        slot.tables = Some(Rc::clone(tables));
 
         let command_bytes = size_of_val(list.commands());
         let boxes_offset = command_bytes + size_of_val(list.chunks());
@@ -105,6 +98,7 @@ impl Frames {
         if slot.list_revision.replace(list.revision) != Some(list.revision) {
             slot.draws.write(0, list.commands());
             slot.draws.write(command_bytes, list.chunks());
+            slot.write_sorted(&self.device, layouts, list.sorted())?;
         }
         slot.draws.write(boxes_offset, boxes);
         slot.box_count = boxes.len().try_into().unwrap_or(u32::MAX);
@@ -166,19 +160,11 @@ impl Frames {
 }
 
 impl Slot {
-    fn new(device: &Rc<Device>, layouts: &Layouts) -> Result<Self, RenderError> {
-        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
-        let mut palette = HostBuffer::new(
-            device,
-            Palette::CAPACITY * 4,
-            usage,
-            MemoryLocation::CpuToGpu,
-        )?;
-        palette.write(0, &vec![Palette::UNKNOWN; Palette::CAPACITY]);
+    fn new(device: &Rc<Device>) -> Result<Self, RenderError> {
         let pool_info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(device.graphics.borrow().family());
-        // SAFETY: the family is the device's, and the slot keeps the palette as long as its binding.
+        // SAFETY: the family is the device's.
         unsafe {
             let pool = Owned::<vk::CommandPool>::new(device, &pool_info)?;
             let commands = vk::CommandBufferAllocateInfo::default()
@@ -194,12 +180,33 @@ impl Slot {
                 draws: draw_buffer(device, FIRST_DRAW_BUFFER_BYTES)?,
                 list_revision: None,
                 box_count: 0,
-                palette_binding: layouts.bind(device, *palette.raw)?,
-                palette,
-                palette_length: 0,
-                palette_restyles: 0,
+                sorted: None,
+                tables: None,
             })
         }
+    }
+
+    fn write_sorted(
+        &mut self,
+        device: &Rc<Device>,
+        layouts: &Layouts,
+        records: &[[u32; 2]],
+    ) -> Result<(), RenderError> {
+        let bytes = size_of_val(records);
+        if bytes > self.sorted.as_ref().map_or(0, |(_, buffer)| buffer.size) {
+            let (size, usage) = (
+                bytes.next_power_of_two(),
+                vk::BufferUsageFlags::STORAGE_BUFFER,
+            );
+            let buffer =
+                HostBuffer::new(device, size.max(64 << 10), usage, MemoryLocation::CpuToGpu)?;
+            // SAFETY: a list sorts far less than 128 MiB, and the slot keeps the buffer with its binding.
+            self.sorted = Some((unsafe { layouts.bind_page(device, *buffer.raw) }?, buffer));
+        }
+        if let Some((_, buffer)) = &mut self.sorted {
+            buffer.write(0, records);
+        }
+        Ok(())
     }
 }
 

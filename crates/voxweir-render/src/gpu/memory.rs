@@ -86,6 +86,16 @@ impl HostBuffer {
         }
     }
 
+    /// A storage buffer of these items. With none, it holds one of zeros, so that it can be bound.
+    pub(super) fn storing<T: Pod>(device: &Rc<Device>, items: &[T]) -> Result<Self, RenderError> {
+        let zeros = [T::zeroed()];
+        let items = if items.is_empty() { &zeros } else { items };
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        let mut buffer = Self::new(device, size_of_val(items), usage, MemoryLocation::CpuToGpu)?;
+        buffer.write(0, items);
+        Ok(buffer)
+    }
+
     /// The device must not be using these bytes.
     pub(super) fn write<T: Pod>(&mut self, offset: usize, items: &[T]) {
         let mapped = self
@@ -140,14 +150,24 @@ impl Image {
             .array_layers(1)
             .samples(samples)
             .usage(usage);
-        // SAFETY: the formats and sample counts in use are guaranteed or were offered, and the
-        // image is bound once, to memory that meets its needs.
+        // SAFETY: the formats and sample counts in use are guaranteed or were offered.
+        unsafe { Self::described(device, &info, |image| view_of(device, image, format)) }
+    }
+
+    /// # Safety
+    /// The device supports such an image. `view` is given it with its memory bound.
+    pub(super) unsafe fn described(
+        device: &Rc<Device>,
+        info: &vk::ImageCreateInfo<'_>,
+        view: impl FnOnce(vk::Image) -> Result<Owned<vk::ImageView>, RenderError>,
+    ) -> Result<Self, RenderError> {
+        // SAFETY: the caller vouches for `info`, and the image is bound once, to memory that meets its needs.
         unsafe {
-            let raw = Owned::<vk::Image>::new(device, &info)?;
+            let raw = Owned::<vk::Image>::new(device, info)?;
             let memory = Memory::new(
                 device,
                 &AllocationCreateDesc {
-                    name: "attachment",
+                    name: "image",
                     requirements: device.raw.get_image_memory_requirements(*raw),
                     location: MemoryLocation::GpuOnly,
                     linear: false,
@@ -160,7 +180,7 @@ impl Image {
                 .bind_image_memory(*raw, allocation.memory(), allocation.offset())
                 .or_render_error()?;
             Ok(Self {
-                view: view_of(device, *raw, format)?,
+                view: view(*raw)?,
                 raw,
                 _memory: memory,
             })

@@ -6,6 +6,7 @@ mod constants;
 mod device;
 mod frames;
 mod instance;
+mod layouts;
 mod loader;
 mod memory;
 mod output;
@@ -17,6 +18,8 @@ mod pass;
 mod pipelines;
 mod selection;
 mod swapchain;
+mod tables;
+mod textures;
 mod uploads;
 #[cfg(all(test, target_os = "linux"))]
 mod window_tests;

@@ -93,6 +93,7 @@ handles! {
     ImageView: destroy_image_view, create_image_view(ImageViewCreateInfo);
     Pipeline: destroy_pipeline;
     PipelineLayout: destroy_pipeline_layout, create_pipeline_layout(PipelineLayoutCreateInfo);
+    Sampler: destroy_sampler, create_sampler(SamplerCreateInfo);
     Semaphore: destroy_semaphore, create_semaphore(SemaphoreCreateInfo);
     ShaderModule: destroy_shader_module, create_shader_module(ShaderModuleCreateInfo);
 }

@@ -5,16 +5,20 @@ use std::time::{Duration, Instant};
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
+use voxweir_materials::Materials;
 
 use super::canvas::Canvas;
 use super::constants::FrameConstants;
 use super::device::Device;
 use super::frames::Frames;
+use super::layouts::{Binding, Layouts};
 use super::memory::HostBuffer;
 use super::output::{OffscreenFormat, Output, Target};
 use super::overlay::OverlayPass;
 use super::pass::Pass;
-use super::pipelines::{BufferBinding, Layouts, Pipelines, Style};
+use super::pipelines::{Pipelines, Style};
+use super::tables::Tables;
+use super::textures::Textures;
 use super::uploads::Uploads;
 use crate::boxes::BoxInstance;
 use crate::palette::Palette;
@@ -30,9 +34,12 @@ pub(crate) struct Painter {
     canvas: Option<(([u32; 2], Style), Canvas)>,
     pipelines: Vec<(Style, Pipelines)>,
     /// By memory.
-    pages: [Vec<BufferBinding>; 2],
+    pages: [Vec<Binding>; 2],
     /// How many overflows had been destroyed when the pages were bound.
     overflows_destroyed: u64,
+    textures: Option<Rc<Textures>>,
+    /// With the revision of the palette that they were made from.
+    tables: Option<(u64, Rc<Tables>)>,
     layouts: Layouts,
     quad_indices: HostBuffer,
     antialiasing: bool,
@@ -62,11 +69,13 @@ impl Painter {
         Ok(Self {
             device: Rc::clone(device),
             output: Output::new(device, format),
-            frames: Frames::new(device, &layouts)?,
+            frames: Frames::new(device)?,
             canvas: None,
             pipelines: Vec::new(),
             pages: Default::default(),
             overflows_destroyed: 0,
+            textures: None,
+            tables: None,
             layouts,
             quad_indices,
             antialiasing: options.antialiasing.unwrap_or(!device.is_software),
@@ -75,6 +84,21 @@ impl Painter {
                 .min(options.max_draws_per_indirect_call),
             waited: Duration::ZERO,
         })
+    }
+
+    /// Blocks until the textures are on the device. The palette must then take the same materials.
+    pub(crate) fn set_materials(
+        &mut self,
+        materials: &Materials,
+        uploads: &mut Uploads,
+    ) -> Result<(), RenderError> {
+        (self.textures, self.tables) = (None, None);
+        if !materials.is_empty() {
+            let textures = Rc::new(Textures::new(&self.device, materials)?);
+            uploads.fill(&textures)?;
+            self.textures = Some(textures);
+        }
+        Ok(())
     }
 
     pub(crate) fn begin_frame(&mut self) -> Result<(), RenderError> {
@@ -92,7 +116,15 @@ impl Painter {
         boxes: &[BoxInstance],
         palette: &Palette,
     ) -> Result<(), RenderError> {
-        self.frames.fill(list, boxes, palette)
+        let tables = match &mut self.tables {
+            Some((revision, tables)) if *revision == palette.revision => &*tables,
+            slot => {
+                let tables =
+                    Tables::new(&self.device, &self.layouts, palette, self.textures.clone())?;
+                &slot.insert((palette.revision, Rc::new(tables))).1
+            }
+        };
+        self.frames.fill(list, boxes, tables, &self.layouts)
     }
 
     /// `list` is the one last filled, and points only at ready meshes of `uploads`. Returns
@@ -112,7 +144,8 @@ impl Painter {
             Backdrop::Flat(colour) => (false, colour),
         };
         // Every device supports four samples.
-        let samples = if has_sky && self.antialiasing {
+        let is_antialiased = has_sky && self.antialiasing;
+        let samples = if is_antialiased {
             vk::SampleCountFlags::TYPE_4
         } else {
             vk::SampleCountFlags::TYPE_1
@@ -121,6 +154,7 @@ impl Painter {
             format: target.format,
             samples,
             has_sky,
+            has_textures: self.textures.is_some(),
         };
         let pipelines = self.prepare_pipelines(style)?;
         let canvas = match &mut self.canvas {
@@ -140,7 +174,12 @@ impl Painter {
         };
 
         let device = &self.device.raw;
-        let constants = FrameConstants::new(view, target.size, palette.colour(view.eye_block));
+        let constants = FrameConstants::new(
+            view,
+            target.size,
+            palette.filling(view.eye_block),
+            is_antialiased,
+        );
         // SAFETY: the slot is idle and filled, the canvas and pipelines match the target, and
         // nothing that the commands use is dropped before the queue has been waited for.
         unsafe {
@@ -150,7 +189,7 @@ impl Painter {
                     let pass = Pass {
                         device,
                         commands,
-                        layout: *self.layouts.pipeline,
+                        layout: self.layouts.pipeline(style.has_textures),
                         quad_indices: *self.quad_indices.raw,
                         pages: &self.pages,
                         slot,
@@ -192,7 +231,7 @@ impl Painter {
             let bound = &mut self.pages[memory as usize];
             for page in uploads.pages(memory).skip(bound.len()) {
                 // SAFETY: pages are small enough, and are destroyed only once no work uses them.
-                bound.push(unsafe { self.layouts.bind(&self.device, page) }?);
+                bound.push(unsafe { self.layouts.bind_page(&self.device, page) }?);
             }
         }
         Ok(())

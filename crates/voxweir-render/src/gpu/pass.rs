@@ -4,7 +4,8 @@ use ash::vk;
 
 use super::constants::FrameConstants;
 use super::frames::Slot;
-use super::pipelines::{BOTH_STAGES, BufferBinding, Pipelines};
+use super::layouts::{BOTH_STAGES, Binding};
+use super::pipelines::Pipelines;
 use crate::scene::{Batch, DrawCommand, DrawList};
 
 const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
@@ -17,7 +18,7 @@ pub(super) struct Pass<'a> {
     pub(super) layout: vk::PipelineLayout,
     pub(super) quad_indices: vk::Buffer,
     /// By memory.
-    pub(super) pages: &'a [Vec<BufferBinding>; 2],
+    pub(super) pages: &'a [Vec<Binding>; 2],
     pub(super) slot: &'a Slot,
     pub(super) list: &'a DrawList,
     /// Zero draws directly.
@@ -54,7 +55,12 @@ impl Pass<'_> {
                 GRAPHICS,
                 layout,
                 0,
-                &[slot.palette_binding.set],
+                &[slot
+                    .tables
+                    .as_ref()
+                    .expect("the slot was filled")
+                    .binding
+                    .set],
                 &[],
             );
             device.cmd_bind_index_buffer(commands, self.quad_indices, 0, vk::IndexType::UINT16);
@@ -66,6 +72,7 @@ impl Pass<'_> {
             }
             device.cmd_bind_vertex_buffers(commands, 0, &[*slot.draws.raw], &[chunks_offset]);
             self.draw_batches(*pipelines.opaque, list.opaque());
+            self.draw_batches(*pipelines.cut_out, list.cut_out());
             if let Some(sky) = &pipelines.sky {
                 device.cmd_bind_pipeline(commands, GRAPHICS, **sky);
                 device.cmd_draw(commands, 3, 1, 0, 0);
@@ -89,14 +96,11 @@ impl Pass<'_> {
         unsafe {
             device.cmd_bind_pipeline(commands, GRAPHICS, pipeline);
             for batch in batches {
-                device.cmd_bind_descriptor_sets(
-                    commands,
-                    GRAPHICS,
-                    layout,
-                    1,
-                    &[self.pages[batch.page.memory() as usize][batch.page.index()].set],
-                    &[],
-                );
+                let records = match batch.page {
+                    Some(page) => &self.pages[page.memory() as usize][page.index()],
+                    None => &self.slot.sorted.as_ref().expect("the slot was filled").0,
+                };
+                device.cmd_bind_descriptor_sets(commands, GRAPHICS, layout, 1, &[records.set], &[]);
                 if per_call == 0 {
                     for draw in &self.list.commands()[batch.commands.clone()] {
                         device.cmd_draw_indexed(

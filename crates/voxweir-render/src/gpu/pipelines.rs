@@ -1,4 +1,4 @@
-//! Pipelines, and the layouts that they share.
+//! The pipelines that draw a frame.
 
 use std::ffi::CStr;
 use std::io::Cursor;
@@ -7,99 +7,25 @@ use std::rc::Rc;
 
 use ash::vk;
 
-use super::constants::FrameConstants;
 use super::device::Device;
+use super::layouts::Layouts;
 use super::owned::Owned;
 use super::selection::is_srgb;
 use crate::RenderError;
 use crate::boxes::BoxInstance;
-use crate::error::OrRenderError;
 use crate::scene::ChunkInstance;
 
-const UNORM_SHADERS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/unorm.spv"));
-const SRGB_SHADERS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/srgb.spv"));
-
-pub(super) const BOTH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
-);
-
-/// Set 0 is the palette and set 1 a page of the megabuffer. Each is one storage buffer.
-pub(super) struct Layouts {
-    pub(super) pipeline: Owned<vk::PipelineLayout>,
-    one_buffer: Owned<vk::DescriptorSetLayout>,
+macro_rules! shaders {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv"))
+    };
 }
 
-/// A descriptor set that holds one whole storage buffer.
-pub(super) struct BufferBinding {
-    pub(super) set: vk::DescriptorSet,
-    _pool: Owned<vk::DescriptorPool>,
-}
-
-impl Layouts {
-    pub(super) fn new(device: &Rc<Device>) -> Result<Self, RenderError> {
-        let bindings = [vk::DescriptorSetLayoutBinding::default()
-            .descriptor_type(vk::DescriptorType::STORAGE_BUFFER)
-            .descriptor_count(1)
-            .stage_flags(vk::ShaderStageFlags::VERTEX)];
-        let constants = [vk::PushConstantRange::default()
-            .stage_flags(BOTH_STAGES)
-            .size(size_of::<FrameConstants>() as u32)];
-        // SAFETY: both layouts are within what every device supports.
-        unsafe {
-            let one_buffer = Owned::new(
-                device,
-                &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
-            )?;
-            let sets = [*one_buffer; 2];
-            let info = vk::PipelineLayoutCreateInfo::default()
-                .set_layouts(&sets)
-                .push_constant_ranges(&constants);
-            Ok(Self {
-                pipeline: Owned::new(device, &info)?,
-                one_buffer,
-            })
-        }
-    }
-
-    /// # Safety
-    /// `buffer` is a storage buffer of at most 128 MiB, and outlives the work that uses the binding.
-    pub(super) unsafe fn bind(
-        &self,
-        device: &Rc<Device>,
-        buffer: vk::Buffer,
-    ) -> Result<BufferBinding, RenderError> {
-        let kind = vk::DescriptorType::STORAGE_BUFFER;
-        let sizes = [vk::DescriptorPoolSize::default()
-            .ty(kind)
-            .descriptor_count(1)];
-        let layouts = [*self.one_buffer];
-        let whole = [vk::DescriptorBufferInfo::default()
-            .buffer(buffer)
-            .range(vk::WHOLE_SIZE)];
-        // SAFETY: the pool has room for exactly this set.
-        unsafe {
-            let pool = Owned::new(
-                device,
-                &vk::DescriptorPoolCreateInfo::default()
-                    .max_sets(1)
-                    .pool_sizes(&sizes),
-            )?;
-            let info = vk::DescriptorSetAllocateInfo::default()
-                .descriptor_pool(*pool)
-                .set_layouts(&layouts);
-            let set = device
-                .raw
-                .allocate_descriptor_sets(&info)
-                .or_render_error()?[0];
-            let write = vk::WriteDescriptorSet::default()
-                .dst_set(set)
-                .descriptor_type(kind)
-                .buffer_info(&whole);
-            device.raw.update_descriptor_sets(&[write], &[]);
-            Ok(BufferBinding { set, _pool: pool })
-        }
-    }
-}
+/// By whether there are textures, and then by whether the target is sRGB.
+const SHADERS: [[&[u8]; 2]; 2] = [
+    [shaders!("untextured_unorm"), shaders!("untextured_srgb")],
+    [shaders!("textured_unorm"), shaders!("textured_srgb")],
+];
 
 /// All that the pipelines depend on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,10 +33,13 @@ pub(super) struct Style {
     pub(super) format: vk::Format,
     pub(super) samples: vk::SampleCountFlags,
     pub(super) has_sky: bool,
+    pub(super) has_textures: bool,
 }
 
 pub(super) struct Pipelines {
     pub(super) opaque: Owned<vk::Pipeline>,
+    /// It can discard, which would slow the plain opaque quads down.
+    pub(super) cut_out: Owned<vk::Pipeline>,
     pub(super) boxes: Owned<vk::Pipeline>,
     pub(super) sky: Option<Owned<vk::Pipeline>>,
     pub(super) translucent: Owned<vk::Pipeline>,
@@ -119,6 +48,7 @@ pub(super) struct Pipelines {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Opaque,
+    CutOut,
     Boxes,
     Sky,
     Translucent,
@@ -150,6 +80,8 @@ impl Kind {
         match self {
             Self::Opaque if has_sky => [c"opaque_vertex", c"opaque_fragment"],
             Self::Opaque => [c"opaque_vertex", c"plain_opaque_fragment"],
+            Self::CutOut if has_sky => [c"cut_out_vertex", c"cut_out_fragment"],
+            Self::CutOut => [c"cut_out_vertex", c"plain_cut_out_fragment"],
             Self::Boxes if has_sky => [c"box_vertex", c"box_fragment"],
             Self::Boxes => [c"box_vertex", c"plain_box_fragment"],
             Self::Sky => [c"sky_vertex", c"sky_fragment"],
@@ -165,11 +97,7 @@ impl Pipelines {
         layouts: &Layouts,
         style: Style,
     ) -> Result<Self, RenderError> {
-        let bytes = if is_srgb(style.format) {
-            SRGB_SHADERS
-        } else {
-            UNORM_SHADERS
-        };
+        let bytes = SHADERS[usize::from(style.has_textures)][usize::from(is_srgb(style.format))];
         let words =
             ash::util::read_spv(&mut Cursor::new(bytes)).expect("the build script writes SPIR-V");
         // SAFETY: the build script validated the module.
@@ -178,6 +106,7 @@ impl Pipelines {
         let build = |kind| build_pipeline(device, layouts, *module, style, kind);
         Ok(Self {
             opaque: build(Kind::Opaque)?,
+            cut_out: build(Kind::CutOut)?,
             boxes: build(Kind::Boxes)?,
             sky: style.has_sky.then(|| build(Kind::Sky)).transpose()?,
             translucent: build(Kind::Translucent)?,
@@ -203,7 +132,7 @@ fn build_pipeline(
             .module(module)
             .name(name)
     });
-    let is_opaque = matches!(kind, Kind::Opaque | Kind::Boxes);
+    let is_opaque = matches!(kind, Kind::Opaque | Kind::CutOut | Kind::Boxes);
     let (stride, attributes) = kind.instance_layout();
     let bindings = [vk::VertexInputBindingDescription::default()
         .stride(stride as u32)
@@ -236,8 +165,11 @@ fn build_pipeline(
         })
         .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
         .line_width(1.0);
-    let multisampling =
-        vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(style.samples);
+    let multisampling = vk::PipelineMultisampleStateCreateInfo::default()
+        .rasterization_samples(style.samples)
+        .alpha_to_coverage_enable(
+            kind == Kind::CutOut && style.samples != vk::SampleCountFlags::TYPE_1,
+        );
     // Depth is reversed and cleared to zero, which is exactly where the sky lies.
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(true)
@@ -247,13 +179,18 @@ fn build_pipeline(
         } else {
             vk::CompareOp::GREATER
         });
+    // The picture stays opaque, whatever alpha a fragment has.
     let blends = [vk::PipelineColorBlendAttachmentState::default()
         .blend_enable(kind == Kind::Translucent)
         .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
         .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
         .src_alpha_blend_factor(vk::BlendFactor::ZERO)
         .dst_alpha_blend_factor(vk::BlendFactor::ONE)
-        .color_write_mask(vk::ColorComponentFlags::RGBA)];
+        .color_write_mask(if kind == Kind::CutOut {
+            vk::ColorComponentFlags::RGBA ^ vk::ColorComponentFlags::A
+        } else {
+            vk::ColorComponentFlags::RGBA
+        })];
     let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
@@ -271,7 +208,7 @@ fn build_pipeline(
         .depth_stencil_state(&depth)
         .color_blend_state(&blending)
         .dynamic_state(&dynamic)
-        .layout(*layouts.pipeline)
+        .layout(layouts.pipeline(style.has_textures))
         .push_next(&mut rendering);
     // SAFETY: the entry points exist and match the layout and the vertex input.
     unsafe {

@@ -7,11 +7,12 @@ use voxweir_mesh::{Quad, QuadMesh};
 use voxweir_transfer::{
     BufferDestination, DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions,
     MegabufferRange, MegabufferStats, PageMemory, Ticket, Transfer, TransferError, TransferOptions,
-    TransferStats,
+    TransferStats, UploadError,
 };
 
 use super::device::Device;
 use super::parcels::{Parcels, Route};
+use super::textures::Textures;
 use crate::error::OrRenderError;
 use crate::scene::{Memory, Page, Placement};
 use crate::streaming::{Haste, MeshStore, Occupancy, Refusal};
@@ -42,6 +43,8 @@ pub(crate) struct Uploads {
     megabuffers: [Option<Megabuffer>; 2],
     page_bytes: u64,
     pub(super) overflows_destroyed: u64,
+    /// Textures whose upload failed, and which the transfer may still write to.
+    unfilled: Option<Rc<Textures>>,
     device: Rc<Device>,
 }
 
@@ -75,6 +78,7 @@ impl Uploads {
             megabuffers: [None, None],
             page_bytes: cap / pages / QUAD_BYTES * QUAD_BYTES,
             overflows_destroyed: 0,
+            unfilled: None,
             device: Rc::clone(device),
         };
         let megabuffer = uploads.megabuffer(PageMemory::Device, pages)?;
@@ -154,6 +158,25 @@ impl Uploads {
             .submit(&mut self.device.graphics.borrow_mut())
             .or_render_error()?;
         self.parcels.send(&mut self.transfer).or_render_error()
+    }
+
+    /// Uploads every texel of new textures, and waits until they are ready.
+    pub(super) fn fill(&mut self, textures: &Rc<Textures>) -> Result<(), RenderError> {
+        self.unfilled = Some(Rc::clone(textures));
+        for (to, texels) in textures.levels() {
+            // SAFETY: nothing uses the image yet, and it is kept until a flush or the shutdown.
+            // The packer holds no slice of the urgent lane's ring, so that one always has room.
+            unsafe { self.transfer.stream(to, texels, Lane::Urgent) }.map_err(|refused| {
+                match refused.reason().clone() {
+                    UploadError::Device(error) => translate(error),
+                    other => RenderError::Driver(other.to_string()),
+                }
+            })?;
+            let graphics = &mut self.device.graphics.borrow_mut();
+            self.transfer.flush(graphics).or_render_error()?;
+        }
+        self.unfilled = None;
+        Ok(())
     }
 
     pub(super) fn pages(&self, memory: Memory) -> impl Iterator<Item = vk::Buffer> {

@@ -110,7 +110,8 @@ impl Scene {
         let _span = trace_span!("list draws").entered();
         let Culling { list, visible, .. } = &mut self.culling;
         let chunk = |index: usize| &self.drawables[visible[index].index()];
-        list.rebuild(outlook.frustum.eye_block(), visible.len(), chunk);
+        let details = |index: usize| &*self.details[&visible[index]];
+        list.rebuild(camera.position.into(), visible.len(), chunk, details);
     }
 
     fn find_in_frustum(&mut self, frustum: &Frustum) {

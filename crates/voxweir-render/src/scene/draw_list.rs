@@ -3,15 +3,24 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::I64Vec3;
-use voxweir_mesh::Layer;
+use glam::{DVec3, I64Vec3};
 use voxweir_voxel::{CHUNK_SIZE, MAX_LEVEL};
 
-use super::{Drawable, Page};
+use super::{Details, Drawable, Page};
 use crate::tables::mapped;
 
 /// As many quads as 16-bit indices can reach.
 pub(crate) const MAX_QUADS_PER_DRAW: u32 = 1 << 14;
+
+/// A frame sorts no more translucent faces than this. Farther chunks keep their meshes' order.
+const MAX_SORTED_RECORDS: usize = 1 << 20;
+
+#[derive(Clone, Copy)]
+enum Layer {
+    Opaque,
+    CutOut,
+    Translucent,
+}
 
 /// The shader adds a corner's offset to a chunk's origin in 32 bits.
 const FARTHEST_ORIGIN: i64 = i32::MAX as i64 - ((CHUNK_SIZE as i64) << MAX_LEVEL);
@@ -31,12 +40,12 @@ pub(crate) struct DrawCommand {
 
 impl DrawCommand {
     #[inline]
-    fn new(instance: u32, drawable: &Drawable, quads: Range<u32>) -> Self {
+    fn new(instance: u32, first_quad: u32, quads: Range<u32>) -> Self {
         Self {
             index_count: (quads.end - quads.start) * 6,
             instance_count: 1,
             first_index: 0,
-            vertex_offset: (drawable.first_quad + quads.start) as i32 * 4,
+            vertex_offset: (first_quad + quads.start) as i32 * 4,
             first_instance: instance,
         }
     }
@@ -48,7 +57,7 @@ impl DrawCommand {
 pub(crate) struct ChunkInstance {
     /// In blocks from the eye's block.
     origin: [i32; 3],
-    /// The level in the low seven bits, and the rest as `TINTED` in shaders/quads.wgsl explains.
+    /// The level in the low seven bits, and the rest as `TINTED` in shaders/corners.wgsl explains.
     level_and_tint: u32,
 }
 
@@ -61,7 +70,8 @@ impl ChunkInstance {
 /// Consecutive commands that draw from one page of the megabuffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Batch {
-    pub(crate) page: Page,
+    /// `None` for the list's own [sorted](DrawList::sorted) records.
+    pub(crate) page: Option<Page>,
     pub(crate) commands: Range<usize>,
 }
 
@@ -72,9 +82,12 @@ pub(crate) struct DrawList {
     commands: Vec<DrawCommand>,
     chunks: Vec<ChunkInstance>,
     /// One list for each layer.
-    batches: [Vec<Batch>; 2],
+    batches: [Vec<Batch>; 3],
     /// The chunks that have translucent quads.
     translucent_chunks: Vec<u32>,
+    /// The chunks that have details, from front to back.
+    detailed_chunks: Vec<u32>,
+    sorted: Vec<[u32; 2]>,
     quads: u64,
     /// While this stays the same, so does the list.
     pub(crate) revision: u64,
@@ -108,6 +121,16 @@ impl DrawList {
         &self.batches[Layer::Opaque as usize]
     }
 
+    /// Cut-outs and opaque shapes, also from front to back.
+    pub(crate) fn cut_out(&self) -> &[Batch] {
+        &self.batches[Layer::CutOut as usize]
+    }
+
+    /// Translucent records that have been put in order for the eye.
+    pub(crate) fn sorted(&self) -> &[[u32; 2]] {
+        &self.sorted
+    }
+
     /// From back to front, as blending needs.
     pub(crate) fn translucent(&self) -> &[Batch] {
         &self.batches[Layer::Translucent as usize]
@@ -117,13 +140,17 @@ impl DrawList {
         self.quads
     }
 
-    /// `chunk` gives each of `count` chunks, from front to back.
+    /// `chunk` gives each of `count` chunks, from front to back, and `details` those of one that has any.
     pub(super) fn rebuild<'a>(
         &mut self,
-        eye: I64Vec3,
+        position: DVec3,
         count: usize,
         chunk: impl Fn(usize) -> &'a Drawable,
+        details: impl Fn(usize) -> &'a Details,
     ) {
+        let eye = position.floor().as_i64vec3();
+        self.detailed_chunks.clear();
+        self.sorted.clear();
         self.revision += 1;
         self.commands.clear();
         self.chunks.clear();
@@ -139,19 +166,71 @@ impl DrawList {
                 origin: origin.max(-farthest).min(farthest).as_ivec3().into(),
                 level_and_tint: drawable.key.level().into(),
             });
-            self.push_opaque(instance, drawable, drawable.opaque_facing(-origin));
+            let runs = drawable.opaque_facing(-origin);
+            if drawable.has_details {
+                self.push_plain(instance, drawable, details(instance as usize), runs);
+            } else {
+                self.push_opaque(instance, drawable, runs);
+            }
             self.translucent_chunks[translucent] = instance;
             translucent += usize::from(!drawable.translucent().is_empty());
+        }
+        let (mut room, mut first_unsorted) = (MAX_SORTED_RECORDS, u32::MAX);
+        for index in 0..self.detailed_chunks.len() {
+            let instance = self.detailed_chunks[index];
+            let details = details(instance as usize);
+            for run in details.cut_out.clone() {
+                self.push(Layer::CutOut, instance, chunk(instance as usize), run);
+            }
+            match room.checked_sub(details.sorter.as_ref().map_or(0, |it| it.len())) {
+                Some(left) => room = left,
+                None => first_unsorted = first_unsorted.min(instance),
+            }
         }
         for index in (0..translucent).rev() {
             let instance = self.translucent_chunks[index];
             let drawable = chunk(instance as usize);
-            self.push(
-                Layer::Translucent,
-                instance,
-                drawable,
-                drawable.translucent(),
-            );
+            if !drawable.has_details {
+                self.push(
+                    Layer::Translucent,
+                    instance,
+                    drawable,
+                    drawable.translucent(),
+                );
+                continue;
+            }
+            let details = details(instance as usize);
+            if let Some(sorter) = details
+                .sorter
+                .as_ref()
+                .filter(|_| instance < first_unsorted)
+            {
+                let (start, eye) = (self.sorted.len(), position - drawable.origin().as_dvec3());
+                sorter.sort(eye.as_vec3().into(), &mut self.sorted);
+                let records = start as u32..self.sorted.len() as u32;
+                self.push_from(Layer::Translucent, instance, (None, 0), records);
+            } else {
+                for run in details.translucent.clone() {
+                    self.push(Layer::Translucent, instance, drawable, run);
+                }
+            }
+        }
+    }
+
+    /// Takes the cut-outs out of each axis's run.
+    #[cold]
+    fn push_plain(
+        &mut self,
+        instance: u32,
+        drawable: &Drawable,
+        details: &Details,
+        runs: [Range<u32>; 3],
+    ) {
+        self.detailed_chunks.push(instance);
+        for (face, plain) in details.plain.iter().enumerate() {
+            let run = &runs[face / 2];
+            let shared = plain.start.max(run.start)..plain.end.min(run.end);
+            self.push(Layer::Opaque, instance, drawable, shared);
         }
     }
 
@@ -172,30 +251,46 @@ impl DrawList {
         for (axis, run) in runs.iter().enumerate() {
             let next = runs.get(axis + 1).map_or(u32::MAX, |next| next.start);
             let ends_here = next != run.end;
-            commands[count] = DrawCommand::new(instance, drawable, start..run.end);
+            commands[count] = DrawCommand::new(instance, drawable.first_quad, start..run.end);
             count += usize::from(ends_here & (start < run.end));
             start = std::hint::select_unpredictable(ends_here, next, start);
             self.quads += u64::from(run.end - run.start);
         }
         self.commands.truncate(first + count);
-        self.extend_batch(Layer::Opaque, drawable.page, first);
+        self.extend_batch(Layer::Opaque, Some(drawable.page), first);
     }
 
     #[inline]
-    fn push(&mut self, layer: Layer, instance: u32, drawable: &Drawable, mut quads: Range<u32>) {
+    fn push(&mut self, layer: Layer, instance: u32, drawable: &Drawable, quads: Range<u32>) {
+        self.push_from(
+            layer,
+            instance,
+            (Some(drawable.page), drawable.first_quad),
+            quads,
+        );
+    }
+
+    #[inline]
+    fn push_from(
+        &mut self,
+        layer: Layer,
+        instance: u32,
+        (page, first_quad): (Option<Page>, u32),
+        mut quads: Range<u32>,
+    ) {
         let first = self.commands.len();
         self.quads += quads.len() as u64;
         while !quads.is_empty() {
             let end = quads.end.min(quads.start + MAX_QUADS_PER_DRAW);
-            (self.commands).push(DrawCommand::new(instance, drawable, quads.start..end));
+            (self.commands).push(DrawCommand::new(instance, first_quad, quads.start..end));
             quads.start = end;
         }
-        self.extend_batch(layer, drawable.page, first);
+        self.extend_batch(layer, page, first);
     }
 
     /// Notes that the commands from `first` on draw from this page.
     #[inline]
-    fn extend_batch(&mut self, layer: Layer, page: Page, first: usize) {
+    fn extend_batch(&mut self, layer: Layer, page: Option<Page>, first: usize) {
         let (batches, commands) = (
             &mut self.batches[layer as usize],
             first..self.commands.len(),

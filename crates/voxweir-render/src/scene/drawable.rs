@@ -48,12 +48,14 @@ pub(crate) struct Placement {
 #[repr(align(64))]
 pub(crate) struct Drawable {
     pub(crate) key: ChunkKey,
-    /// Where each facing of the opaque quads ends, and then where the translucent ones do.
+    /// Where each facing of the opaque quads ends, and then where the whole mesh does.
     ends: [u32; 7],
     pub(crate) first_quad: u32,
     pub(crate) page: Page,
     bounds: [[u8; 3]; 2],
-    pub(super) faces: u64,
+    pub(super) faces: u32,
+    /// If so, its [`Details`](super::Details) say which records each pass draws.
+    pub(super) has_details: bool,
 }
 
 const _: () = assert!(size_of::<Drawable>() == 64);
@@ -62,7 +64,7 @@ impl Drawable {
     /// It must then be [placed](Self::place).
     #[inline]
     pub(crate) fn new(key: ChunkKey, mesh: &QuadMesh) -> Self {
-        let mut ends = [mesh.quads().len() as u32; 7];
+        let mut ends = [mesh.shape_range(Layer::Translucent).end as u32; 7];
         for face in Face::ALL {
             ends[face.index()] = mesh.range(Layer::Opaque, face).end as u32;
         }
@@ -72,7 +74,8 @@ impl Drawable {
             first_quad: 0,
             page: Page(0),
             bounds: mesh.bounds().unwrap_or_default(),
-            faces: mesh.area() as u64,
+            faces: mesh.area().try_into().unwrap_or(u32::MAX),
+            has_details: false,
         }
     }
 

@@ -5,6 +5,7 @@
 //! frame that swaps in a large group does little for each change.
 
 mod culling;
+mod details;
 mod draw_list;
 mod drawable;
 mod frustum;
@@ -14,11 +15,14 @@ mod tests;
 mod walk;
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
-use voxweir_mesh::{CaveCuller, Passages};
+use hashbrown::HashMap;
+use voxweir_mesh::{CaveCuller, Passages, ShapeTable};
 use voxweir_voxel::ChunkKey;
 
 use self::culling::Culling;
+pub(crate) use self::details::Details;
 pub(crate) use self::draw_list::{Batch, ChunkInstance, DrawCommand, DrawList, MAX_QUADS_PER_DRAW};
 pub(crate) use self::drawable::{Drawable, Memory, Page, Placement};
 pub(crate) use self::octree::Cell;
@@ -29,7 +33,7 @@ use crate::tables::mapped;
 const MESHES_A_BRICK: usize = 12;
 
 /// Names a mesh from when it is added until it is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MeshId(NonZeroU32);
 
 impl MeshId {
@@ -47,6 +51,9 @@ pub(crate) struct Scene {
     /// While a mesh shows, `caves` has its passages instead.
     passages: Vec<Option<Passages>>,
     unused: Vec<MeshId>,
+    details: HashMap<MeshId, Box<Details>>,
+    /// What the details of new meshes are made with.
+    pub(crate) shapes: Arc<ShapeTable>,
     caves: CaveCuller,
     culling: Culling,
     /// How many meshes show.
@@ -64,6 +71,8 @@ impl Scene {
             drawables: mapped(meshes),
             passages: mapped(meshes),
             unused: mapped(meshes),
+            details: HashMap::new(),
+            shapes: Arc::default(),
             caves: CaveCuller::new(),
             culling: Culling::with_capacity(meshes / 4),
             meshes: 0,
@@ -124,13 +133,19 @@ impl Scene {
         mesh
     }
 
+    /// For a mesh that has just been added.
+    pub(crate) fn add_details(&mut self, mesh: MeshId, details: Box<Details>) {
+        self.drawables[mesh.index()].has_details = true;
+        self.details.insert(mesh, details);
+    }
+
     /// Reads what [`show`](Self::show) will, in a loop that is short enough for the misses to overlap.
     #[inline]
     pub(crate) fn prefetch(&self, changes: impl Iterator<Item = (Cell, Option<MeshId>)>) {
         let touch = |mesh: Option<MeshId>| {
             let index = mesh.map_or(0, MeshId::index);
             let has_passages = self.passages.get(index).is_some_and(Option::is_some);
-            self.drawables.get(index).map_or(0, |it| it.faces) ^ u64::from(has_passages)
+            self.drawables.get(index).map_or(0, |it| it.faces) ^ u32::from(has_passages)
         };
         let read = changes.fold(0, |sum, (cell, new)| {
             sum ^ touch(self.octree.mesh(cell)) ^ touch(new)
@@ -153,12 +168,12 @@ impl Scene {
             self.meshes += 1;
             self.quads_so_far += drawable.quads();
             self.quads += drawable.quads();
-            self.faces += drawable.faces;
+            self.faces += u64::from(drawable.faces);
         }
         if let Some(drawable) = old.map(|mesh| &self.drawables[mesh.index()]) {
             self.meshes -= 1;
             self.quads -= drawable.quads();
-            self.faces -= drawable.faces;
+            self.faces -= u64::from(drawable.faces);
         }
         if key.level() == 0 {
             let passages = new.and_then(|mesh| self.passages[mesh.index()].take());
@@ -173,6 +188,9 @@ impl Scene {
     /// Forgets a mesh that no longer shows, and returns its passages.
     #[inline]
     pub(crate) fn remove(&mut self, mesh: MeshId) -> Option<Passages> {
+        if !self.details.is_empty() {
+            self.details.remove(&mesh);
+        }
         self.unused.push(mesh);
         self.passages[mesh.index()].take()
     }

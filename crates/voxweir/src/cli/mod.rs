@@ -170,6 +170,12 @@ pub(crate) struct GraphicsOptions {
     /// A flat colour behind the world, with no sky or fog
     #[arg(long, value_name = "RRGGBB", value_parser = crate::script::colour)]
     pub(crate) background: Option<[u8; 3]>,
+    /// Your own blocks and textures: a TOML description, or a folder with a materials.toml
+    #[arg(long, value_name = "SET.toml")]
+    pub(crate) blocks: Option<PathBuf>,
+    /// Draw every block in its flat colour
+    #[arg(long)]
+    pub(crate) no_textures: bool,
     /// What to write over the picture: a line of status, or also what streaming is doing [default: full in a window]
     #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
     pub(crate) overlay: Option<OverlayMode>,

@@ -36,6 +36,9 @@ pub(crate) struct EditArguments {
     /// A stamp's glass and emitters are plain opaque blocks
     #[arg(long)]
     pub(crate) no_materials: bool,
+    /// Your own blocks, for the script to name: a TOML description, or a folder with a materials.toml
+    #[arg(long, value_name = "SET.toml")]
+    pub(crate) blocks: Option<PathBuf>,
     /// Print {"saved":LINE} in place of "saved LINE"
     #[arg(long)]
     pub(crate) json: bool,

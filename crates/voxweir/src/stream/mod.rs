@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use tracing::trace_span;
+use voxweir_materials::MaterialSet;
 use voxweir_mesh::{GreedyMesher, QuadMesh, SwapGroup};
 use voxweir_render::{Camera, FrameReport, RenderError, Renderer, RendererOptions};
 use voxweir_runtime::{EditQueue, Frame, MeshSink, Opened, Sight, Source};
@@ -31,7 +32,7 @@ use crate::rescue::Origin;
 use crate::simulation::{Impacts, Limits, Link, SimulationThread};
 use crate::source::{self, AppWorld};
 use crate::tint::Tint;
-use crate::{memory, output, profiling};
+use crate::{looks, memory, output, profiling};
 
 /// The main thread's time in a frame for handing edits to the world, and for the world's own work.
 const EDIT_TIME: Duration = Duration::from_micros(500);
@@ -55,6 +56,8 @@ pub(crate) struct Stream {
     pub(crate) world: AppWorld,
     pub(crate) origin: Origin,
     pub(crate) renderer: Renderer,
+    /// The blocks that can be built with, beside the world's own.
+    pub(crate) offered: MaterialSet,
     pub(crate) starting_camera: Camera,
     pub(crate) editor: EditQueue,
     pub(crate) impacts: Impacts,
@@ -86,6 +89,7 @@ impl Stream {
         graphics: &GraphicsOptions,
         make_renderer: impl FnOnce(RendererOptions) -> Result<Renderer, RenderError>,
     ) -> Result<Self> {
+        let offered = looks::for_world(opened.blocks_mut(), graphics.blocks.as_deref())?;
         let validation_messages = MessageCount::new();
         let mut renderer = make_renderer(renderer_options(graphics, validation_messages.clone()))?;
         for failure in renderer.devices_passed_over() {
@@ -95,6 +99,9 @@ impl Stream {
         let defaults = DeviceDefaults::for_device(renderer.is_software());
         let size = graphics.size.unwrap_or(defaults.size);
         renderer.resize(size)?;
+        if !graphics.no_textures {
+            renderer.set_materials(&offered.bake()?, opened.blocks())?;
+        }
 
         let extent = opened.extent();
         let (view, detail) = (graphics.view_distance, graphics.detail_distance);
@@ -119,6 +126,7 @@ impl Stream {
             world: streamed,
             origin: Origin::new(base, save),
             renderer,
+            offered,
             editor: EditQueue::default(),
             impacts: Impacts::new(),
             awaited_edit: None,
@@ -135,7 +143,7 @@ impl Stream {
         })
     }
 
-    /// Runs one frame. `seconds` is the time that animates the water.
+    /// Runs one frame. `seconds` is the time that animates the water and the textures.
     pub(crate) fn frame(
         &mut self,
         camera: Camera,

@@ -10,6 +10,7 @@ mod flights;
 mod heightmaps;
 mod large_edits;
 mod layered;
+mod materials;
 mod outputs;
 mod pictures;
 mod released;

@@ -227,7 +227,7 @@ fn a_state_is_found_by_its_keys_in_any_order_or_by_some_of_them() {
     let script =
         "set 0 0 0 lever\nset 1 0 0 lever[a=2]\nset,2,0,0,Lever[B=2, A=2],\nset 3 0 0 lever[a=3]";
     let (code, printed) = sandbox.edit(script);
-    let refusal = "line 4: `lever[a=3]` is not a state of that block, which has a=1|2, b=1|2";
+    let refusal = "line 4: `lever[a=3]` is not a block; use lever[a=1|2,b=1|2]";
     assert!(code == 1 && printed.contains(refusal), "{printed}");
     let mut rows = sandbox.blocks("w.voxweir");
     rows.sort_unstable();

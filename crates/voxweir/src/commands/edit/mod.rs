@@ -19,17 +19,25 @@ use crate::cli::EditArguments;
 use crate::rescue::Origin;
 use crate::script::Lines;
 use crate::source;
-use crate::{memory, output};
+use crate::{looks, memory, output};
 
 pub(crate) fn run(arguments: &EditArguments) -> Result<()> {
-    let opened = source::open_save(&arguments.save, Access::Write)?;
+    let mut opened = source::open_save(&arguments.save, Access::Write)?;
+    let offered = looks::for_world(opened.blocks_mut(), arguments.blocks.as_deref())?;
     let base = opened.base().clone();
     let options = memory::world_options(&arguments.world_options());
     let (world, save) = opened.into_world_and_save(GreedyMesher::new(), options)?;
     let records = Records::of(save.clone().expect("it was opened as a save"))?;
     let origin = Origin::new(base, save);
     let mut input = Input::open(&arguments.script)?;
-    let mut session = Session::new(world, origin, records, arguments, input.bar.clone());
+    let mut session = Session::new(
+        world,
+        origin,
+        records,
+        offered,
+        arguments,
+        input.bar.clone(),
+    );
 
     let ran = run_script(&mut input, &mut session);
     // Whatever stopped the script, the lines that ran are kept.

@@ -1,16 +1,17 @@
 //! From a command's names to the world's blocks and models.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use voxweir_materials::MaterialSet;
 use voxweir_runtime::read_vox_file;
-use voxweir_terrain::Terrain;
 use voxweir_vox::Rules;
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Model};
 
+use crate::looks;
 use crate::script::{BlockName, quoted};
 use crate::source::AppWorld;
 
@@ -22,18 +23,16 @@ const MAX_CACHED_BYTES: usize = 8 << 20;
 type FileVersion = (PathBuf, u64, Option<SystemTime>);
 
 pub(super) struct Resolver {
-    /// The terrain's, whose names can be used in any world.
-    named_blocks: BlockRegistry,
+    /// The blocks whose names can be used in any world.
+    offered: MaterialSet,
     rules: Rules,
     models: Vec<(FileVersion, Arc<Model>)>,
 }
 
 impl Resolver {
-    pub(super) fn new(no_materials: bool) -> Self {
-        let mut named_blocks = BlockRegistry::new();
-        Terrain::new(0, &mut named_blocks).expect("the registry is new");
+    pub(super) fn new(offered: MaterialSet, no_materials: bool) -> Self {
         Self {
-            named_blocks,
+            offered,
             rules: if no_materials {
                 Rules::WITHOUT_MATERIALS
             } else {
@@ -50,16 +49,46 @@ impl Resolver {
                 if let Some(known) = world.blocks().find(name) {
                     return Ok(known);
                 }
-                // Which states a world has met must not change what a short name means.
-                let known = [&self.named_blocks, world.blocks()];
-                let find = |blocks: &&BlockRegistry| blocks.get(blocks.find_state(name)?).cloned();
-                known
-                    .iter()
-                    .find_map(find)
-                    .with_context(|| no_such_block(name, known))?
+                // The set knows each block's default state, which a save does not.
+                match self.offered.block(name) {
+                    Some(block) => block.clone(),
+                    None => {
+                        return world
+                            .blocks()
+                            .find_state(name)
+                            .ok_or_else(|| self.unknown(name, world.blocks()));
+                    }
+                }
             }
         };
         register(&block, world)
+    }
+
+    /// Lists the values of each key if the block has states, and else the names that any world has.
+    fn unknown(&self, name: &str, known: &BlockRegistry) -> anyhow::Error {
+        let base = name.split('[').next().unwrap_or(name).trim();
+        let in_world = known.states_of(base).iter().filter_map(|&id| known.get(id));
+        let states = Vec::from_iter(self.offered.states_of(name).iter().chain(in_world));
+        let mut values = BTreeMap::<_, Vec<_>>::new();
+        for (key, value) in states.iter().flat_map(|block| block.states()) {
+            let known = values.entry(key).or_default();
+            known.extend(Some(value).filter(|value| !known.contains(value)));
+        }
+        let keys = values
+            .iter()
+            .map(|(key, it)| format!("{key}={}", it.join("|")));
+        let advice = match states.first().map(|block| block.base_name()) {
+            Some(base) if values.is_empty() => format!("`{base}` has no states"),
+            Some(base) => format!("use {base}[{}]", Vec::from_iter(keys).join(",")),
+            None => {
+                let names = looks::default_states(&self.offered).map(Block::base_name);
+                format!(
+                    "use #rrggbb or one of air, {}",
+                    Vec::from_iter(names).join(", ")
+                )
+            }
+        };
+        anyhow!("{} is not a block; {advice}", quoted(name))
     }
 
     pub(super) fn model(&mut self, path: &Path, world: &mut AppWorld) -> Result<Arc<Model>> {
@@ -88,38 +117,6 @@ impl Resolver {
         };
         load().with_context(|| format!("cannot read {}", path.display()))
     }
-}
-
-/// Lists the values of each key if the block has states, and else the names that any world has.
-fn no_such_block(name: &str, known: [&BlockRegistry; 2]) -> String {
-    let base = name.split('[').next().unwrap_or(name).trim();
-    let mut keys = BTreeMap::<&str, BTreeSet<&str>>::new();
-    for blocks in known {
-        let states = blocks
-            .states_of(base)
-            .iter()
-            .filter_map(|&id| blocks.get(id));
-        for (key, value) in states.flat_map(Block::states) {
-            keys.entry(key).or_default().insert(value);
-        }
-    }
-    if keys.is_empty() {
-        let mut names: Vec<_> = known[0].as_slice().iter().map(Block::base_name).collect();
-        names.dedup();
-        return format!(
-            "{} is not a block; use #rrggbb or one of {}",
-            quoted(name),
-            names.join(", ")
-        );
-    }
-    let choices = keys
-        .into_iter()
-        .map(|(key, values)| format!("{key}={}", Vec::from_iter(values).join("|")));
-    format!(
-        "{} is not a state of that block, which has {}",
-        quoted(name),
-        Vec::from_iter(choices).join(", ")
-    )
 }
 
 /// Registering copies the registry while a write shares it, so a known block is only looked up.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
+use voxweir_materials::MaterialSet;
 use voxweir_runtime::EditQueue;
 use voxweir_world::{Budget, Edit, StreamError};
 
@@ -43,6 +44,7 @@ impl Session {
         world: AppWorld,
         origin: Origin,
         records: Records,
+        offered: MaterialSet,
         arguments: &EditArguments,
         bar: ProgressBar,
     ) -> Self {
@@ -52,7 +54,7 @@ impl Session {
             records,
             backlog: Backlog::default(),
             editor: EditQueue::default(),
-            resolver: Resolver::new(arguments.no_materials),
+            resolver: Resolver::new(offered, arguments.no_materials),
             save_name: arguments.save.display().to_string(),
             json: arguments.json,
             bar,

@@ -1,12 +1,12 @@
 //! Digging and placing: what the pointer aims at, and with which block.
 
-use anyhow::Result;
-use voxweir_terrain::Terrain;
-use voxweir_voxel::{BlockId, BlockPos, BlockRegistry, Opacity, Ray, RayCast, RayHit};
+use voxweir_materials::MaterialSet;
+use voxweir_voxel::{Block, BlockId, BlockPos, Face, Opacity, Ray, RayCast, RayHit};
 use voxweir_world::Edit;
 use winit::event::MouseButton;
 use winit::keyboard::KeyCode;
 
+use crate::looks;
 use crate::stream::Stream;
 
 /// How far the pointer reaches, in blocks.
@@ -30,25 +30,22 @@ struct Aim {
 }
 
 pub(super) struct Builder {
-    block: BlockId,
+    block: Block,
     radius: u32,
 }
 
 impl Builder {
-    /// Offers the terrain's blocks beside the world's own, and starts with stone.
-    pub(super) fn new(stream: &mut Stream) -> Result<Self> {
-        let mut named = BlockRegistry::new();
-        Terrain::new(0, &mut named)?;
-        for block in named.as_slice() {
-            // A world that has no room for one, or uses its name, keeps what it has.
-            let _ = stream.world.register_block(block.clone());
+    /// Starts with stone.
+    pub(super) fn new(stream: &Stream) -> Self {
+        let blocks = stream.world.blocks();
+        let own = blocks.find_state("stone").and_then(|id| blocks.get(id));
+        let stone = own.or(stream.offered.block("stone"));
+        Self {
+            block: stone
+                .expect("a world has the built-in stone or its own")
+                .clone(),
+            radius: 0,
         }
-        let block = stream
-            .world
-            .blocks()
-            .find("stone")
-            .unwrap_or(BlockId::new(1));
-        Ok(Self { block, radius: 0 })
     }
 
     pub(super) fn click(
@@ -100,7 +97,15 @@ impl Builder {
     }
 
     fn place(&self, stream: &mut Stream, aim: Aim) -> Result<(), Refusal> {
-        let centre: [i32; 3] = match target(stream, aim)? {
+        let hit = target(stream, aim)?;
+        let against = hit.and_then(|hit| hit.face).unwrap_or(Face::PosY);
+        let block = oriented(&self.block, &stream.offered, against, aim.direction);
+        let block = match stream.world.blocks().find(block.name()) {
+            Some(known) => known,
+            None => (stream.world.register_block(block.clone()))
+                .map_err(|_| "the world has no room for another kind of block")?,
+        };
+        let centre: [i32; 3] = match hit {
             Some(RayHit { position, face, .. }) => {
                 let face = face.ok_or("the camera is inside a block")?;
                 position.neighbour(face).into()
@@ -118,42 +123,72 @@ impl Builder {
             Edit::Sphere {
                 centre: BlockPos::from(centre),
                 radius: self.radius,
-                block: self.block,
+                block,
             },
         )
     }
 
     /// Takes the block that the pointer is over.
     fn pick(&mut self, stream: &Stream, aim: Aim) -> Result<(), Refusal> {
-        self.block = target(stream, aim)?
-            .ok_or("there is nothing there to pick")?
-            .block;
+        let hit = target(stream, aim)?.ok_or("there is nothing there to pick")?;
+        let block = stream.world.blocks().get(hit.block);
+        self.block = block.ok_or("that block is unknown")?.clone();
         Ok(())
     }
 
-    /// Steps through the world's blocks, other than air.
-    fn cycle(&mut self, stream: &Stream, step: i32) {
-        let choices = stream.world.blocks().as_slice().len() as i32 - 1;
-        self.block =
-            BlockId::new(1 + (i32::from(self.block.get()) - 1 + step).rem_euclid(choices) as u16);
+    /// Steps through the world's own blocks, other than air, and then those that are offered.
+    fn cycle(&mut self, stream: &Stream, step: isize) {
+        let own = stream.world.blocks().as_slice()[1..].iter();
+        let own = own.filter(|block| stream.offered.states_of(block.name()).is_empty());
+        let choices: Vec<_> = own.chain(looks::default_states(&stream.offered)).collect();
+        let find =
+            |name: fn(&Block) -> &str| choices.iter().position(|it| name(it) == name(&self.block));
+        let place = find(Block::name).or(find(Block::base_name)).unwrap_or(0);
+        let next = (place as isize + step).rem_euclid(choices.len() as isize);
+        self.block = choices[next as usize].clone();
     }
 
     fn grow(&mut self, step: i32) {
         self.radius = self.radius.saturating_add_signed(step).min(MAX_RADIUS);
     }
 
-    pub(super) fn describe(&self, stream: &Stream) -> String {
-        let name = stream
-            .world
-            .blocks()
-            .get(self.block)
-            .map_or("", |block| block.name());
+    pub(super) fn describe(&self) -> String {
+        let name = self.block.base_name();
         if self.radius == 0 {
             name.to_owned()
         } else {
             format!("{name}, radius {}", self.radius)
         }
     }
+}
+
+/// The state in which a block goes against a face: a log stands on it, a torch leans from it, a slab or
+/// stairs hang below it, and stairs rise away from the eye.
+fn oriented<'a>(
+    block: &'a Block,
+    offered: &'a MaterialSet,
+    against: Face,
+    [x, _, z]: [f64; 3],
+) -> &'a Block {
+    const SIDES: [&str; 6] = ["west", "east", "down", "up", "north", "south"];
+    let ahead = match x.abs() > z.abs() {
+        true => ["west", "east"][usize::from(x > 0.0)],
+        false => ["north", "south"][usize::from(z > 0.0)],
+    };
+    let half = if against == Face::NegY {
+        "top"
+    } else {
+        "bottom"
+    };
+    let states = [
+        format!("axis={}", ["x", "y", "z"][against.axis()]),
+        format!("type={half}"),
+        format!("facing={ahead},half={half}"),
+        format!("facing={}", SIDES[against.index()]),
+        String::new(),
+    ];
+    let named = |pairs: &String| offered.block(&format!("{}[{pairs}]", block.base_name()));
+    states.iter().find_map(named).unwrap_or(block)
 }
 
 fn send(stream: &mut Stream, edit: Edit) -> Result<(), Refusal> {
@@ -171,5 +206,23 @@ fn target(stream: &Stream, aim: Aim) -> Result<Option<RayHit>, Refusal> {
         RayCast::Hit(hit) => Ok(Some(hit)),
         RayCast::Miss => Ok(None),
         RayCast::Unknown(_) => Err(TOO_FAR),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_placed_to_suit_the_face_and_the_eye() {
+        let set = MaterialSet::built_in();
+        let placed =
+            |name, face| oriented(set.block(name).unwrap(), &set, face, [0.8, -0.5, 0.3]).name();
+        assert_eq!(placed("log", Face::NegZ), "log[axis=z]");
+        assert_eq!(placed("torch", Face::NegX), "torch[facing=west]");
+        assert_eq!(placed("torch[facing=west]", Face::PosY), "torch");
+        assert_eq!(placed("stone_slab", Face::NegY), "stone_slab[type=top]");
+        let stairs = "stone_stairs[facing=east,half=bottom,shape=straight]";
+        assert_eq!(placed("stone_stairs", Face::NegX), stairs);
     }
 }

@@ -96,7 +96,7 @@ impl FlightWindow {
         let now = Instant::now();
         Ok(Self {
             camera: stream.starting_camera,
-            builder: Builder::new(&mut stream)?,
+            builder: Builder::new(&stream),
             overlay: Overlay::new(
                 arguments.graphics.overlay.unwrap_or(OverlayMode::Full),
                 &stream,
@@ -188,7 +188,7 @@ impl FlightWindow {
             Some(message) => message.to_owned(),
             None => self.keeping.describe(&self.stream),
         };
-        let brush = self.builder.describe(&self.stream);
+        let brush = self.builder.describe();
         let (view, rate) = (self.stream.describe(self.camera), self.status.rate);
         format!("{news} | {brush} | {view} | {rate:.0} fps")
     }

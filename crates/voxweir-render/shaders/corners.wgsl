@@ -1,0 +1,141 @@
+// The corners of faces, pulled from the megabuffer. `voxweir_mesh::Quad` and `ShapeQuad` give the layouts.
+
+@group(1) @binding(0) var<storage, read> quads: array<vec2u>;
+
+// How far an opaque quad reaches past its edges, in pixels. Where a corner of one quad lies on an
+// edge of another, the rasteriser's rounding would otherwise open pinholes between them.
+const OVERLAP_IN_PIXELS = 0.008;
+
+// Set beside a chunk's level if the three bytes above it are a colour to mix in.
+const TINTED = 0x80u;
+
+// One corner of a face.
+struct Corner {
+    position: vec3f,
+    normal: vec3f,
+    u: vec3f,
+    v: vec3f,
+    // From 0 to 1 along u and v, across the square whose corners have the occlusion.
+    side: vec2f,
+    // The position along u and v, in the chunk's voxels.
+    in_voxels: vec2f,
+    voxel_width: f32,
+    // Tells this plane of this chunk from all others, wherever the eye is.
+    plane_seed: u32,
+    occlusion: vec4f,
+    light: vec3f,
+    coat: Coat,
+    uv: vec2f,
+    // The uv of two opposite corners.
+    bounds: vec4f,
+}
+
+// Warm sunlight, blue light from the sky, and a little that the ground bounces back.
+fn light_on(normal: vec3f) -> vec3f {
+    let ambient = mix(vec3f(0.25, 0.25, 0.28), vec3f(0.52, 0.60, 0.74), normal.y * 0.5 + 0.5);
+    let sun = vec3f(0.92, 0.76, 0.48) * (max(dot(normal, SUN), 0.0) * (0.8 + 0.3 * normal.y));
+    return sqrt(ambient * (1.0 + 0.14 * abs(normal.z)) + sun);
+}
+
+// `chunk` holds the chunk's origin, in blocks from the eye's block, then its level and tint.
+fn level_of(chunk: vec4i) -> u32 {
+    return u32(chunk.w) & (TINTED - 1u);
+}
+
+fn lowest_voxel(record: vec2u) -> vec3u {
+    return (vec3u(record.x) >> vec3u(0u, 10u, 5u)) & vec3u(31u);
+}
+
+// What quads and shape quads have in common.
+fn start_corner(record: vec2u, chunk: vec4i, slot: u32) -> Corner {
+    let face = (record.x >> 25u) & 7u;
+    let axis = face >> 1u;
+    let along_normal = vec3u(vec3u(axis) == vec3u(0u, 1u, 2u));
+    let origin = vec3u(chunk.xyz + frame.eye_block) >> vec3u(5u);
+    let wash = select(0.0, 0.6, (u32(chunk.w) & TINTED) != 0u);
+
+    var corner: Corner;
+    corner.normal = vec3f(along_normal) * (f32(face & 1u) * 2.0 - 1.0);
+    corner.u = select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 0.0, 1.0), axis == 0u);
+    corner.v = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), axis == 1u);
+    corner.voxel_width = f32(1u << level_of(chunk));
+    corner.plane_seed = dot(origin, vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu))
+        + (dot(lowest_voxel(record), along_normal) * 8u + face) * 0x27d4eb2fu;
+    corner.occlusion = vec4f((vec4u(record.y) >> vec4u(16u, 18u, 20u, 22u)) & vec4u(3u));
+    corner.coat = coat_of(block_of(record), slot, level_of(chunk));
+    let base = corner.coat.base;
+    corner.coat.base = vec4f(mix(base.rgb, unpack4x8unorm(u32(chunk.w)).yzw, wash), base.a);
+    corner.coat.tint *= 1.0 - wash;
+    return corner;
+}
+
+// Its top is lowered by `drop` blocks.
+fn quad_corner(quad: vec2u, vertex: u32, chunk: vec4i, drop: f32) -> Corner {
+    let face = (quad.x >> 25u) & 7u;
+    var corner = start_corner(quad, chunk, face);
+
+    // Faces +x, +y and -z are mirrored, so that every quad winds anticlockwise from outside.
+    let side = vec2u((vertex ^ (0x1au >> face)) & 1u, (vertex >> 1u) & 1u);
+    let size = ((vec2u(quad.x) >> vec2u(15u, 20u)) & vec2u(31u)) + 1u;
+    let extent = size * side;
+    let local = lowest_voxel(quad) + vec3u(max(corner.normal, vec3f(0.0)))
+        + vec3u(corner.u) * extent.x + vec3u(corner.v) * extent.y;
+    let lowered = drop * max(corner.normal.y, corner.v.y * f32(side.y));
+
+    corner.position = vec3f(chunk.xyz + vec3i(local << vec3u(level_of(chunk)))) - frame.eye_fraction;
+    corner.position.y -= lowered;
+    corner.side = vec2f(side);
+    corner.in_voxels = vec2f(dot(vec3f(local), corner.u), dot(vec3f(local), corner.v));
+    corner.light = light_on(corner.normal);
+
+    // Seen from outside, a texture's u runs to the right and its v down. North is up on the top face.
+    let direction = vec2f(select(1.0, -1.0, face == 1u || face == 4u), select(-1.0, 1.0, face == 3u));
+    corner.uv = (vec2f(extent) - vec2f(0.0, lowered * corner.v.y)) * direction;
+    corner.bounds = vec4f(vec2f(0.0), vec2f(size) * direction);
+    return corner;
+}
+
+fn shape_corner(record: vec2u, vertex: u32, chunk: vec4i) -> Corner {
+    let number = block_of(record).first_face + ((record.x >> 15u) & 1023u);
+    let face = &model_faces[min(number, arrayLength(&model_faces) - 1u)];
+    let point = (*face).corners[vertex & 3u];
+    var corner = start_corner(record, chunk, (*face).look & 0xffu);
+
+    corner.position = vec3f(chunk.xyz + vec3i(lowest_voxel(record))) + point.xyz - frame.eye_fraction;
+    corner.side = vec2f(dot(point.xyz, corner.u), dot(point.xyz, corner.v));
+    let middle = vec3f(lowest_voxel(record)) + 0.5;
+    corner.in_voxels = vec2f(dot(middle, corner.u), dot(middle, corner.v));
+    corner.normal = (*face).normal;
+    let is_shaded = ((*face).look & 0x100u) == 0u;
+    corner.light = light_on(select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded));
+
+    corner.coat.flags &= ~SHUFFLED;
+    corner.uv = vec2f(point.w, (*face).v[vertex & 3u]);
+    let first = vec2f((*face).corners[0].w, (*face).v.x);
+    let second = vec2f((*face).corners[1].w, (*face).v.y);
+    let third = vec2f((*face).corners[2].w, (*face).v.z);
+    let fourth = vec2f((*face).corners[3].w, (*face).v.w);
+    corner.bounds = vec4f(min(min(first, second), min(third, fourth)), max(max(first, second), max(third, fourth)));
+    return corner;
+}
+
+fn is_shape_quad(record: vec2u) -> bool {
+    return record.x >= 0x80000000u;
+}
+
+fn any_corner(record: vec2u, vertex: u32, chunk: vec4i) -> Corner {
+    if is_shape_quad(record) {
+        return shape_corner(record, vertex, chunk);
+    }
+    return quad_corner(record, vertex, chunk, block_of(record).drop);
+}
+
+// Moves a quad's corner outwards in its plane, by the same distance on the screen at any slant.
+fn overlapped(corner: Corner) -> vec3f {
+    let height = max(abs(dot(corner.position, corner.normal)), 1e-4);
+    let across = vec2f(dot(corner.position, corner.u), dot(corner.position, corner.v));
+    let slant = sqrt(across * across + height * height) / height;
+    let reach = slant * (length(corner.position) * frame.pixel_angle * OVERLAP_IN_PIXELS);
+    let shift = min(reach, vec2f(0.1 * corner.voxel_width)) * (corner.side * 2.0 - 1.0);
+    return corner.position + corner.u * shift.x + corner.v * shift.y;
+}
