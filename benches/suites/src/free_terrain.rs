@@ -105,6 +105,8 @@ impl Mesher for FreeMesher {
 }
 
 impl MeshData for FreeMesh {
+    const TAKES_LIGHT: bool = true;
+
     fn is_empty(&self) -> bool {
         !self.0
     }

@@ -1,5 +1,6 @@
 //! A chunk's light, as plain words.
 
+use std::borrow::Cow;
 use std::{fmt, mem};
 
 use crate::{Light, MAX_LIGHT};
@@ -67,6 +68,38 @@ impl ChunkLight {
         &self.words
     }
 
+    /// The form in which a mesh carries it: no words under the open sky, the first four of the
+    /// [layout](Self#layout) for any other uniform light, and otherwise all.
+    pub fn to_mesh_words(&self) -> Cow<'_, [u32]> {
+        match self.as_uniform() {
+            None | Some(Light::OPEN_SKY) => Cow::Borrowed(&self.words),
+            Some(light) => {
+                let levels = light.block().into_iter().chain([light.sky()]);
+                levels.map(|level| header(0, MAX_LIGHT - level)).collect()
+            }
+        }
+    }
+
+    /// The reverse of [`to_mesh_words`](Self::to_mesh_words). If the words came from anywhere else,
+    /// [`sample`](Self::sample) may panic.
+    pub fn from_mesh_words(words: &[u32]) -> Self {
+        let mut light = Self {
+            uniform: Light::OPEN_SKY,
+            words: words.to_vec(),
+        };
+        light.drop_words_if_uniform();
+        light
+    }
+
+    fn drop_words_if_uniform(&mut self) {
+        if self.words.len() == CHANNELS {
+            self.uniform = self.sample([0; 3]);
+            self.words.clear();
+        } else if !self.words.is_empty() {
+            self.uniform = Light::DARK;
+        }
+    }
+
     /// The light at a voxel, counted from the chunk's lowest, as a shader reads it.
     ///
     /// # Panics
@@ -102,32 +135,48 @@ impl ChunkLight {
     }
 
     /// Drops the bricks that hold no voxel of these boxes, each given by its lowest and highest voxel.
-    /// They then read as dark. A renderer needs only the voxels in front of a mesh's faces, and one more
-    /// all round.
+    /// They may then read as anything. A renderer needs only the voxels in front of a mesh's faces, and one
+    /// more all round.
     pub fn keep_only(&mut self, boxes: impl IntoIterator<Item = [[i32; 3]; 2]>) {
         if self.words.is_empty() {
             return;
         }
         let mut wanted = [0; TABLE_WORDS];
-        for corners in boxes {
+        boxes.into_iter().for_each(|corners| {
             let [[x0, y0, z0], [x1, y1, z1]] =
                 corners.map(|corner| corner.map(|c| (c.clamp(-1, 32) + 1) as usize / 4));
-            for (y, z) in (y0..=y1).flat_map(|y| (z0..=z1).map(move |z| (y, z))) {
-                wanted[z + BRICKS * y] |= ROW_MASK << x0 & ROW_MASK >> (BRICKS - 1 - x1);
+            let row = ROW_MASK << x0 & ROW_MASK >> (BRICKS - 1 - x1);
+            // Nearly every box is at most two bricks wide, and then takes no branch.
+            if y1.wrapping_sub(y0) | z1.wrapping_sub(z0) <= 1 {
+                for (y, z) in [(y0, z0), (y0, z1), (y1, z0), (y1, z1)] {
+                    wanted[z + BRICKS * y] |= row;
+                }
+            } else {
+                for (y, z) in (y0..=y1).flat_map(|y| (z0..=z1).map(move |z| (y, z))) {
+                    wanted[z + BRICKS * y] |= row;
+                }
             }
-        }
-        let old = mem::take(&mut self.words);
+        });
+        let room = Vec::with_capacity(self.words.len());
+        let old = mem::replace(&mut self.words, room);
         self.words.extend(&old[..CHANNELS]);
         for channel in 0..CHANNELS {
             let (table, dimming) = split_header(old[channel]);
             let first = old.iter().position(|&it| split_header(it).0 == table);
-            let copy = match first.filter(|&first| first < channel) {
-                _ if table == 0 => 0,
-                Some(first) => split_header(self.words[first]).0,
-                None => self.copy_table(&old, table, &wanted),
+            let rows = || (old[table..].iter().map(|&it| Row::from_word(it))).zip(&wanted);
+            self.words[channel] = match first.filter(|&first| first < channel) {
+                _ if table == 0 => old[channel],
+                _ if rows().all(|(row, wanted)| wanted & (row.stored | row.full) == 0) => {
+                    header(0, MAX_LIGHT)
+                }
+                _ if rows().all(|(row, wanted)| wanted & (row.stored | !row.full) == 0) => {
+                    header(0, dimming)
+                }
+                Some(first) => header(split_header(self.words[first]).0, dimming),
+                None => header(self.copy_table(&old, table, &wanted), dimming),
             };
-            self.words[channel] = header(copy, dimming);
         }
+        self.drop_words_if_uniform();
     }
 
     fn copy_table(&mut self, old: &[u32], table: usize, wanted: &[u32; TABLE_WORDS]) -> usize {

@@ -45,7 +45,7 @@ use self::masks::Masks;
 use self::padded::Padded;
 pub use self::padded::{PADDED_SIZE, PADDED_VOLUME};
 use self::source::Source;
-use crate::{Mesher, Neighbourhood, QuadMesh, SimdLevel};
+use crate::{MeshData, Mesher, Neighbourhood, QuadMesh, SimdLevel};
 
 const X: usize = 0;
 const Y: usize = 1;
@@ -203,6 +203,11 @@ impl GreedyMesher {
             out.make_room_for_surfaces(blocks);
         }
         out.add_shape_quads(details.shape_quads.each_ref().map(Vec::as_slice));
+        out.seams = if out.is_empty() {
+            FaceSet::EMPTY
+        } else {
+            seams
+        };
         out.release_spare_memory();
     }
 }

@@ -1,6 +1,6 @@
 //! The seam between a world and its mesher.
 
-use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Opacity};
+use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face, FaceSet, Opacity};
 
 use crate::Neighbourhood;
 
@@ -23,7 +23,7 @@ pub trait Mesher: Send + Sync + 'static {
 
     /// How many voxels past its chunk's border [`mesh`](Self::mesh) reads, from 0 to 32. A world
     /// meshes a chunk again when an edit lies within this reach of it. The default of 1 suits hiding
-    /// faces and ambient occlusion; smoothing or lighting needs more.
+    /// faces and ambient occlusion; smoothing needs more. The [light](MeshData::TAKES_LIGHT) that a world adds does not count.
     fn reach(&self) -> usize {
         1
     }
@@ -47,9 +47,26 @@ pub trait Mesher: Send + Sync + 'static {
 
 /// What a world needs to know about a mesh. The default value must be empty.
 pub trait MeshData: Default + Send + 'static {
+    /// Whether a world lights each full-detail mesh that is not empty, and calls
+    /// [`set_light`](Self::set_light). It then also hands a mesh out again when only its light has changed.
+    const TAKES_LIGHT: bool = false;
+
     /// Whether there is nothing to draw.
     fn is_empty(&self) -> bool;
 
     /// The bytes that drawing it takes, which count against budgets.
     fn byte_len(&self) -> usize;
+
+    /// The voxels whose light it needs, as boxes of a lowest and a highest voxel, counted from the chunk's
+    /// lowest. By default that is the whole chunk and a border of one voxel, which is the most that there is.
+    fn lit_voxels(&self) -> impl Iterator<Item = [[i32; 3]; 2]> {
+        std::iter::once([[-1; 3], [CHUNK_SIZE as i32; 3]])
+    }
+
+    /// Takes the light, on the thread that has just made the mesh. `ChunkLight` in `voxweir-light` gives the
+    /// layout of the words, and its `from_mesh_words` reads them. A mesh that gets no call, or no words, is
+    /// under the open sky.
+    fn set_light(&mut self, words: &[u32]) {
+        let _ = words;
+    }
 }

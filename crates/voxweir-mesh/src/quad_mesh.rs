@@ -1,10 +1,11 @@
 //! The quads of one chunk.
 
+mod light;
 mod writing;
 
 use std::ops::Range;
 
-use voxweir_voxel::{Block, BlockRegistry, Face, Form, Opacity};
+use voxweir_voxel::{Block, BlockRegistry, Face, FaceSet, Form, Opacity};
 
 use crate::walls::Walls;
 use crate::{MeshData, Passages, Quad, ShapeQuad};
@@ -30,20 +31,23 @@ impl Layer {
 /// faces away from the camera. In an opaque group, the quads of [cut-outs](Self::cut_out_range) come last.
 ///
 /// The buffer ends with the [shape quads](Self::shape_quads), opaque and then translucent. They and the
-/// lowered surfaces of fluids are drawn with a [`ShapeTable`](crate::ShapeTable).
+/// lowered surfaces of fluids are drawn with a [`ShapeTable`](crate::ShapeTable). A world adds the chunk's
+/// [light](Self::light) behind those.
 ///
 /// Positions are in the chunk's voxels. For blocks, multiply by its key's `voxel_width` and add its
 /// `origin`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QuadMesh {
-    /// The quads, and then the shape quads.
+    /// The quads, the shape quads, and the words of the light in pairs.
     records: Vec<Quad>,
     /// Group `i` is `starts[i]..starts[i + 1]`.
     starts: [u32; GROUPS + 1],
     /// For each facing, where its cut-outs start.
     cut_out_starts: [u32; Face::ALL.len()],
     translucent_shape_quads: u32,
-    area: usize,
+    light_words: u16,
+    pub(crate) seams: FaceSet,
+    area: u32,
     bounds: Option<[[u8; 3]; 2]>,
     pub(crate) passages: Option<Passages>,
 }
@@ -74,7 +78,9 @@ impl QuadMesh {
             starts: std::array::from_fn(|group| start((group, false))),
             cut_out_starts: std::array::from_fn(|group| start((group, true))),
             translucent_shape_quads: 0,
-            area: quads.iter().map(|quad| quad.area()).sum(),
+            light_words: 0,
+            seams: FaceSet::EMPTY,
+            area: (quads.iter()).fold(0, |sum, quad| sum.saturating_add(quad.area() as u32)),
             bounds: boxes.reduce(union),
             records: quads,
             passages: None,
@@ -84,7 +90,7 @@ impl QuadMesh {
     }
 
     /// Lets a function change, remove and add quads in any order, and sorts them into groups again.
-    /// The shape quads stay as they are.
+    /// The shape quads and the light stay as they are.
     ///
     /// The [passages](Self::passages) stay as long as a quad of an opaque cube covers every voxel face that one
     /// covered before. Otherwise the eye could see into the rock, so the mesh loses them, and this
@@ -133,10 +139,13 @@ impl QuadMesh {
         let mut old = std::mem::take(self);
         let traced = (old.passages.take()).map(|passages| (passages, Walls::of(&old, blocks)));
         let shape_quads = Layer::ALL.map(|layer| old.shape_quads_of(layer).to_vec());
+        let light = old.light().to_vec();
         old.records.truncate(old.quads().len());
         change(&mut old.records);
         *self = Self::from_quads(old.records, blocks);
         self.add_shape_quads(shape_quads.each_ref().map(Vec::as_slice));
+        self.replace_light(&light);
+        self.seams = old.seams;
         if let Some((passages, walls)) = traced {
             self.passages = walls.all_stand_in(self, blocks).then_some(passages);
         }
@@ -149,7 +158,7 @@ impl QuadMesh {
 
     /// The faces of models, and the strips at the steps of fluids. Only full-detail chunks have any.
     pub fn shape_quads(&self) -> &[ShapeQuad] {
-        bytemuck::cast_slice(&self.records[self.quads().len()..])
+        bytemuck::cast_slice(&self.records[self.quads().len()..self.light_start()])
     }
 
     /// The shape quads of one layer.
@@ -159,16 +168,16 @@ impl QuadMesh {
 
     /// Every quad and then every shape quad, as bytes to upload.
     pub fn as_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.records)
+        bytemuck::cast_slice(&self.records[..self.light_start()])
     }
 
     /// Where the shape quads of a layer lie, in records of 8 bytes from the start of
     /// [`as_bytes`](Self::as_bytes).
     pub fn shape_range(&self, layer: Layer) -> Range<usize> {
-        let translucent = self.records.len() - self.translucent_shape_quads as usize;
+        let translucent = self.light_start() - self.translucent_shape_quads as usize;
         match layer {
             Layer::Opaque => self.quads().len()..translucent,
-            Layer::Translucent => translucent..self.records.len(),
+            Layer::Translucent => translucent..self.light_start(),
         }
     }
 
@@ -201,7 +210,7 @@ impl QuadMesh {
 
     /// The number of voxel faces that the quads cover.
     pub fn area(&self) -> usize {
-        self.area
+        self.area as usize
     }
 
     /// The lowest and highest corners of the smallest box around the quads, in whole voxels from the
@@ -219,12 +228,29 @@ impl QuadMesh {
 }
 
 impl MeshData for QuadMesh {
+    const TAKES_LIGHT: bool = true;
+
+    #[inline]
     fn is_empty(&self) -> bool {
         self.records.is_empty()
     }
 
+    #[inline]
     fn byte_len(&self) -> usize {
-        self.as_bytes().len()
+        self.as_bytes_with_light().len()
+    }
+
+    /// Those in front of each face, and one more all round.
+    fn lit_voxels(&self) -> impl Iterator<Item = [[i32; 3]; 2]> {
+        self.voxels_beside_faces()
+    }
+
+    /// An empty mesh takes none.
+    ///
+    /// # Panics
+    /// If there are more than 65,535 words, which is more than any chunk's light has.
+    fn set_light(&mut self, words: &[u32]) {
+        self.replace_light(words);
     }
 }
 

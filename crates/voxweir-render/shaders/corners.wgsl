@@ -9,6 +9,13 @@ const OVERLAP_IN_PIXELS = 0.008;
 // Set beside a chunk's level if the three bytes above it are a colour to mix in.
 const TINTED = 0x80u;
 
+struct Chunk {
+    // Its origin, in blocks from the eye's block, then its level and tint.
+    @location(0) place: vec4i,
+    // Zero with no light. Otherwise a bit for each side with a wall, and from bit 8 the light's first record.
+    @location(1) light: u32,
+}
+
 // One corner of a face.
 struct Corner {
     position: vec3f,
@@ -23,7 +30,8 @@ struct Corner {
     // Tells this plane of this chunk from all others, wherever the eye is.
     plane_seed: u32,
     occlusion: vec4f,
-    light: vec3f,
+    daylight: vec3f,
+    light_place: vec2u,
     coat: Coat,
     uv: vec2f,
     // The uv of two opposite corners.
@@ -37,9 +45,8 @@ fn light_on(normal: vec3f) -> vec3f {
     return sqrt(ambient * (1.0 + 0.14 * abs(normal.z)) + sun);
 }
 
-// `chunk` holds the chunk's origin, in blocks from the eye's block, then its level and tint.
-fn level_of(chunk: vec4i) -> u32 {
-    return u32(chunk.w) & (TINTED - 1u);
+fn level_of(chunk: Chunk) -> u32 {
+    return u32(chunk.place.w) & (TINTED - 1u);
 }
 
 fn lowest_voxel(record: vec2u) -> vec3u {
@@ -47,12 +54,12 @@ fn lowest_voxel(record: vec2u) -> vec3u {
 }
 
 // What quads and shape quads have in common.
-fn start_corner(record: vec2u, chunk: vec4i, slot: u32) -> Corner {
+fn start_corner(record: vec2u, chunk: Chunk, slot: u32) -> Corner {
     let face = (record.x >> 25u) & 7u;
     let axis = face >> 1u;
     let along_normal = vec3u(vec3u(axis) == vec3u(0u, 1u, 2u));
-    let origin = vec3u(chunk.xyz + frame.eye_block) >> vec3u(5u);
-    let wash = select(0.0, 0.6, (u32(chunk.w) & TINTED) != 0u);
+    let origin = vec3u(chunk.place.xyz + frame.eye_block) >> vec3u(5u);
+    let wash = select(0.0, 0.6, (u32(chunk.place.w) & TINTED) != 0u);
 
     var corner: Corner;
     corner.normal = vec3f(along_normal) * (f32(face & 1u) * 2.0 - 1.0);
@@ -64,13 +71,13 @@ fn start_corner(record: vec2u, chunk: vec4i, slot: u32) -> Corner {
     corner.occlusion = vec4f((vec4u(record.y) >> vec4u(16u, 18u, 20u, 22u)) & vec4u(3u));
     corner.coat = coat_of(block_of(record), slot, level_of(chunk));
     let base = corner.coat.base;
-    corner.coat.base = vec4f(mix(base.rgb, unpack4x8unorm(u32(chunk.w)).yzw, wash), base.a);
+    corner.coat.base = vec4f(mix(base.rgb, unpack4x8unorm(u32(chunk.place.w)).yzw, wash), base.a);
     corner.coat.tint *= 1.0 - wash;
     return corner;
 }
 
 // Its top is lowered by `drop` blocks.
-fn quad_corner(quad: vec2u, vertex: u32, chunk: vec4i, drop: f32) -> Corner {
+fn quad_corner(quad: vec2u, vertex: u32, chunk: Chunk, drop: f32) -> Corner {
     let face = (quad.x >> 25u) & 7u;
     var corner = start_corner(quad, chunk, face);
 
@@ -82,11 +89,14 @@ fn quad_corner(quad: vec2u, vertex: u32, chunk: vec4i, drop: f32) -> Corner {
         + vec3u(corner.u) * extent.x + vec3u(corner.v) * extent.y;
     let lowered = drop * max(corner.normal.y, corner.v.y * f32(side.y));
 
-    corner.position = vec3f(chunk.xyz + vec3i(local << vec3u(level_of(chunk)))) - frame.eye_fraction;
+    corner.position = vec3f(chunk.place.xyz + vec3i(local << vec3u(level_of(chunk)))) - frame.eye_fraction;
     corner.position.y -= lowered;
     corner.side = vec2f(side);
     corner.in_voxels = vec2f(dot(vec3f(local), corner.u), dot(vec3f(local), corner.v));
-    corner.light = light_on(corner.normal);
+    corner.daylight = light_on(corner.normal);
+    let front = vec3i(lowest_voxel(quad)) + vec3i(corner.normal) * i32(drop == 0.0 || face != 3u);
+    let is_wall = ((chunk.light >> face) & 1u) != 0u && any(vec3u(front) > vec3u(31u));
+    corner.light_place = light_place(select((chunk.light >> 8u) * 2u, 0u, is_wall), front, size, face >> 1u);
 
     // Seen from outside, a texture's u runs to the right and its v down. North is up on the top face.
     let direction = vec2f(select(1.0, -1.0, face == 1u || face == 4u), select(-1.0, 1.0, face == 3u));
@@ -95,19 +105,22 @@ fn quad_corner(quad: vec2u, vertex: u32, chunk: vec4i, drop: f32) -> Corner {
     return corner;
 }
 
-fn shape_corner(record: vec2u, vertex: u32, chunk: vec4i) -> Corner {
+fn shape_corner(record: vec2u, vertex: u32, chunk: Chunk) -> Corner {
     let number = block_of(record).first_face + ((record.x >> 15u) & 1023u);
     let face = &model_faces[min(number, arrayLength(&model_faces) - 1u)];
     let point = (*face).corners[vertex & 3u];
     var corner = start_corner(record, chunk, (*face).look & 0xffu);
 
-    corner.position = vec3f(chunk.xyz + vec3i(lowest_voxel(record))) + point.xyz - frame.eye_fraction;
+    corner.position = vec3f(chunk.place.xyz + vec3i(lowest_voxel(record))) + point.xyz - frame.eye_fraction;
     corner.side = vec2f(dot(point.xyz, corner.u), dot(point.xyz, corner.v));
     let middle = vec3f(lowest_voxel(record)) + 0.5;
     corner.in_voxels = vec2f(dot(middle, corner.u), dot(middle, corner.v));
+    let centre = 0.5 * ((*face).corners[0].xyz + (*face).corners[2].xyz) - 0.5;
+    let front = vec3i(lowest_voxel(record)) + vec3i(corner.normal) * i32(dot(centre, corner.normal) > 0.49);
+    corner.light_place = light_place((chunk.light >> 8u) * 2u, front, vec2u(1u), (record.x >> 26u) & 3u);
     corner.normal = (*face).normal;
     let is_shaded = ((*face).look & 0x100u) == 0u;
-    corner.light = light_on(select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded));
+    corner.daylight = light_on(select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded));
 
     corner.coat.flags &= ~SHUFFLED;
     corner.uv = vec2f(point.w, (*face).v[vertex & 3u]);
@@ -123,7 +136,7 @@ fn is_shape_quad(record: vec2u) -> bool {
     return record.x >= 0x80000000u;
 }
 
-fn any_corner(record: vec2u, vertex: u32, chunk: vec4i) -> Corner {
+fn any_corner(record: vec2u, vertex: u32, chunk: Chunk) -> Corner {
     if is_shape_quad(record) {
         return shape_corner(record, vertex, chunk);
     }

@@ -26,6 +26,9 @@ struct Frame {
     most_taps: f32,
     // A cut-out has a hole where its alpha is below this.
     least_alpha: f32,
+    unlit_brightness: f32,
+    // Zero if light never fades.
+    inverse_light_distance: f32,
 }
 
 var<immediate> frame: Frame;

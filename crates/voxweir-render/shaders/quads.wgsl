@@ -9,12 +9,13 @@ struct FacePoint {
     @location(2) uv: vec2f,
     @location(3) @interpolate(flat) bounds: vec4f,
     @location(4) @interpolate(flat) base: vec4f,
-    @location(5) @interpolate(flat) tint: vec3f,
-    // The light, then the range at which a voxel shrinks to a pixel.
+    // The tint, then the glow.
+    @location(5) @interpolate(flat) tint: vec4f,
+    // The light under the open sky, then the range at which a voxel shrinks to a pixel.
     @location(6) @interpolate(flat) light: vec4f,
     @location(7) @interpolate(flat) occlusion: vec4f,
-    // The plane's seed, then a spot's `layer_and_flags`.
-    @location(8) @interpolate(flat) words: vec2u,
+    // The plane's seed, a spot's `layer_and_flags`, and the `light_place`.
+    @location(8) @interpolate(flat) words: vec4u,
     @location(9) @interpolate(flat) normal: vec3f,
 }
 
@@ -34,22 +35,22 @@ fn face_point(corner: Corner, position: vec3f) -> FacePoint {
         turned(corner.uv, coat.turns),
         vec4f(min(one, other), max(one, other)),
         coat.base,
-        coat.tint,
-        vec4f(mix(corner.light, vec3f(1.0), coat.glow), corner.voxel_width / frame.pixel_angle),
+        vec4f(coat.tint, coat.glow),
+        vec4f(corner.daylight, corner.voxel_width / frame.pixel_angle),
         corner.occlusion * (1.0 - coat.glow),
-        vec2u(corner.plane_seed, coat.layer | (coat.flags << 16u)),
+        vec4u(corner.plane_seed, coat.layer | (coat.flags << 16u), corner.light_place),
         corner.normal,
     );
 }
 
 @vertex
-fn opaque_vertex(@builtin(vertex_index) vertex: u32, @location(0) chunk: vec4i) -> FacePoint {
+fn opaque_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> FacePoint {
     let corner = quad_corner(quads[vertex >> 2u], vertex, chunk, 0.0);
     return face_point(corner, overlapped(corner));
 }
 
 @vertex
-fn cut_out_vertex(@builtin(vertex_index) vertex: u32, @location(0) chunk: vec4i) -> FacePoint {
+fn cut_out_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> FacePoint {
     let record = quads[vertex >> 2u];
     var corner = any_corner(record, vertex, chunk);
     // Only a texture has holes, and never a mean colour.
@@ -66,9 +67,17 @@ fn chance_at(point: FacePoint) -> f32 {
     return scramble(point.words.x + voxel.x * 0x9e3779b1u + voxel.y * 0x85ebca77u);
 }
 
+fn strength_at(point: FacePoint) -> vec4f {
+    return strengths(levels_at(point.words.zw, point.across.xy), length(point.position));
+}
+
+fn colour_in(point: FacePoint, strength: vec4f) -> vec4f {
+    let spot = Spot(point.base, point.tint.rgb, point.words.y, point.uv, point.bounds, chance_at(point));
+    return colour_at(spot) * vec4f(mix(light_from(strength, point.light.rgb), vec3f(1.0), point.tint.a), 1.0);
+}
+
 fn lit_colour(point: FacePoint) -> vec4f {
-    let spot = Spot(point.base, point.tint, point.words.y, point.uv, point.bounds, chance_at(point));
-    return colour_at(spot) * vec4f(point.light.rgb, 1.0);
+    return colour_in(point, strength_at(point));
 }
 
 // Occlusion is bilinear over the whole quad, so the diagonal between its triangles cannot show.

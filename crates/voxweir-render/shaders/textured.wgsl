@@ -8,7 +8,8 @@
 // A coarse level shows the mean colour, which is also where the mipmaps end.
 fn coat_of(block: Block, slot: u32, level: u32) -> Coat {
     let last_slot = (block.material >> 20u) & 0xffu;
-    if last_slot == 0u {
+    // From afar a lamp is all glow, since most of a torch's texture is its stick.
+    if last_slot == 0u || (level > 0u && (block.material >> 28u) >= 10u) {
         return flat_coat(block);
     }
     let surface = surfaces[(block.material & 0xfffffu) + min(slot, last_slot)];

@@ -2,7 +2,7 @@
 
 // These faces do not overlap their neighbours, because the overlap would be blended twice.
 @vertex
-fn translucent_vertex(@builtin(vertex_index) vertex: u32, @location(0) chunk: vec4i) -> FacePoint {
+fn translucent_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> FacePoint {
     let corner = any_corner(quads[vertex >> 2u], vertex, chunk);
     var point = face_point(corner, corner.position);
     if dot(corner.normal, corner.position) >= 0.0 {
@@ -33,7 +33,8 @@ fn wave_slope(position: vec2f, blocks_per_pixel: f32) -> vec2f {
 
 @fragment
 fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
-    let own = lit_colour(point);
+    let strength = strength_at(point);
+    let own = colour_in(point, strength);
     let is_liquid = has_flag(point, WAVES);
     let wetness = f32(is_liquid);
     let range = length(point.position);
@@ -55,7 +56,8 @@ fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
     let body = mix(own.a, 1.0, grazing * grazing * 0.6 * wetness);
     let reflected = min(fresnel + glint, 1.0) * mix(0.4, 1.0, wetness);
     let alpha = mix(body, 1.0, reflected);
-    let light = mix(clear_sky(mirrored), SUNLIGHT, glint / (fresnel + glint));
+    // Under a roof there is no sky to mirror.
+    let light = mix(own.rgb, mix(clear_sky(mirrored), SUNLIGHT, glint / (fresnel + glint)), strength.a * strength.a);
     // From below, the surface mirrors the depths, and the sky comes through where it is steepest.
     let sky_share = select(reflected / alpha, (1.0 - smoothstep(0.4, 0.8, grazing)) * 0.55, is_from_below);
     let colour = mix(own.rgb, light, sky_share);

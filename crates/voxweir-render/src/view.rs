@@ -33,6 +33,13 @@ pub struct View {
     /// Whether to leave out the chunks that are closed off from the eye, such as caves beneath it.
     /// It is on by default, and does not change the picture. See [`voxweir_mesh::CaveCuller`].
     pub cull_caves: bool,
+    /// How bright a face is that no [light](voxweir_mesh::QuadMesh::light) reaches, as a share of one under the
+    /// open sky. The default of 0.3 keeps a cave readable, and 0 makes it black.
+    pub unlit_brightness: f32,
+    /// The distance in blocks by which light and shade have faded to the open sky. Coarse chunks have no light,
+    /// so set it to the viewer's detail distance if there are any, and a change of level does not show. The
+    /// default is infinite.
+    pub light_distance: f64,
 }
 
 impl View {
@@ -44,6 +51,8 @@ impl View {
             seconds: 0.0,
             eye_block: BlockId::AIR,
             cull_caves: true,
+            unlit_brightness: 0.3,
+            light_distance: f64::INFINITY,
         }
     }
 
@@ -67,6 +76,10 @@ impl View {
             .is_some_and(|blocks| blocks.is_nan() || blocks < 0.0)
         {
             "the fog's distance must be zero or more"
+        } else if !(0.0..=1.0).contains(&self.unlit_brightness) {
+            "the brightness of unlit faces must be from 0 to 1"
+        } else if self.light_distance.is_nan() || self.light_distance < 0.0 {
+            "the light's distance must be zero or more"
         } else {
             return Ok(());
         };

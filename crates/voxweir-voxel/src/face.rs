@@ -87,6 +87,12 @@ impl FaceSet {
         Self(self.0 | 1 << face.index())
     }
 
+    /// A bit for each face, at its [`Face::index`].
+    #[inline]
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
     /// Whether the face is in the set.
     #[inline]
     pub const fn contains(self, face: Face) -> bool {

@@ -52,13 +52,20 @@ impl Block {
     }
 
     /// Its opacity at a coarse level, where a shape that is not [a cube from
-    /// afar](crate::Shape::is_cube_from_afar) is invisible.
+    /// afar](crate::Shape::is_cube_from_afar) is invisible unless it [shines afar](Self::shines_afar).
     #[inline]
     pub fn coarse_opacity(&self) -> Opacity {
-        match self.shape().is_cube_from_afar() {
+        match self.shape().is_cube_from_afar() || self.shines_afar() {
             true => self.opacity(),
             false => Opacity::Invisible,
         }
+    }
+
+    /// Whether it is visible and gives light of 10 or more. At a coarse level such a block is a glowing cube
+    /// whatever its shape, and stands for the blocks around it unless it is covered.
+    #[inline]
+    pub fn shines_afar(&self) -> bool {
+        self.emission().iter().any(|&level| level >= 10) && self.opacity() != Opacity::Invisible
     }
 
     /// Whether it joins the neighbour on a side, as a fence joins a wall or another fence. Its shape

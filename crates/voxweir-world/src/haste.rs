@@ -6,8 +6,9 @@ use voxweir_voxel::ChunkKey;
 /// Early work shares the urgent queue, this far behind the edits.
 const EARLY_PRIORITY_OFFSET: u8 = 15;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Haste {
+    #[default]
     Normal,
     /// It covers empty space, frees finer chunks or holds up a swap. Workers that cannot keep up
     /// then leave the view coarse, and not incomplete.

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use voxweir_light::{Lighter, SkyHeights};
 use voxweir_mesh::Mesher;
 use voxweir_scheduler::{Kind, Lane, Request};
 use voxweir_voxel::{
@@ -132,8 +133,14 @@ pub(crate) struct MeshJob<O> {
     pub(crate) leaves: Vec<(ChunkKey, FaceSet)>,
     /// The neighbourhood of each leaf in turn.
     pub(crate) chunks: Vec<Voxels>,
-    /// For the first of the leaves. A job stops early if it is cancelled or panics.
-    pub(crate) meshes: Vec<O>,
+    /// `None` if meshes get no light.
+    pub(crate) lighter: Option<Arc<Lighter>>,
+    /// The nine columns around each leaf that gets light, in turn.
+    pub(crate) heights: Vec<Arc<SkyHeights>>,
+    /// Whether the faces are sure to come out as they were.
+    pub(crate) is_only_for_light: bool,
+    /// For the first of the leaves, each with a hash of its light. A job stops early if it is cancelled or panics.
+    pub(crate) meshes: Vec<(O, u64)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

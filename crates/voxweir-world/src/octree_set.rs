@@ -9,6 +9,7 @@ pub(crate) struct OctreeSet {
     /// Holds every member and every ancestor of one, and nothing else.
     nodes: HashMap<ChunkKey, Node>,
     members_by_level: [usize; MAX_LEVEL as usize + 1],
+    highest_y: Option<i32>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -27,6 +28,11 @@ impl OctreeSet {
     pub(crate) fn members(&self) -> impl Iterator<Item = ChunkKey> {
         let nodes = self.nodes.iter();
         nodes.filter_map(|(&key, node)| node.is_member.then_some(key))
+    }
+
+    /// The greatest y coordinate that the key of any member has had.
+    pub(crate) fn highest_y(&self) -> Option<i32> {
+        self.highest_y
     }
 
     pub(crate) fn contains_at_or_below(&self, key: ChunkKey) -> bool {
@@ -85,6 +91,7 @@ impl OctreeSet {
             return false;
         }
         node.is_member = true;
+        self.highest_y = self.highest_y.max(Some(key.coords()[1]));
         self.members_by_level[usize::from(key.level())] += 1;
         while before == Node::default()
             && let Some(parent) = key.parent()

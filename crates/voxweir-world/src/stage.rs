@@ -44,6 +44,8 @@ pub enum ChunkStage {
     Failed,
     /// The base world has said ["not yet"](voxweir_voxel::BaseError::NotYet), and will be asked again.
     AwaitingBase,
+    /// It is loaded, and its light needs a chunk above it too.
+    AwaitingSky,
 }
 
 impl fmt::Display for ChunkStage {
@@ -68,6 +70,7 @@ impl fmt::Display for ChunkStage {
             Self::Temporary => "is drawn until another level is ready",
             Self::Failed => "could not be loaded or meshed",
             Self::AwaitingBase => "is waiting for the base world to have it",
+            Self::AwaitingSky => "is waiting for the chunks above it, which may shade it",
         })
     }
 }

@@ -30,6 +30,7 @@ pub struct Viewer {
     detail_distance: f64,
     far_detail: f64,
     is_meshed: bool,
+    is_lit: bool,
 }
 
 impl Viewer {
@@ -49,6 +50,7 @@ impl Viewer {
             detail_distance: view_distance,
             far_detail: 1.0,
             is_meshed: true,
+            is_lit: true,
         })
     }
 
@@ -88,6 +90,19 @@ impl Viewer {
             is_meshed: false,
             ..self
         }
+    }
+
+    /// Whether it wants full-detail meshes to [carry light](voxweir_mesh::MeshData::TAKES_LIGHT), as it does by
+    /// default. A world lights them all while any viewer does. Without light they are quicker to make and
+    /// smaller, and every face is under the open sky.
+    #[must_use]
+    pub fn with_light(self, is_lit: bool) -> Self {
+        Self { is_lit, ..self }
+    }
+
+    /// Whether it wants meshes, and light in them.
+    pub fn is_lit(&self) -> bool {
+        self.is_lit && self.is_meshed
     }
 
     /// Whether what it sees is meshed.

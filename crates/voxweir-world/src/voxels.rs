@@ -1,5 +1,7 @@
 //! A chunk's voxels in the form that threads share.
 
+use std::borrow::Borrow;
+
 use voxweir_chunks::Snapshot;
 use voxweir_voxel::{BlockId, Chunk, CompressedChunk};
 
@@ -126,6 +128,12 @@ impl PlainChunk {
             Self::Shared(shared) => shared,
             Self::Own(own) => own,
         }
+    }
+}
+
+impl Borrow<Chunk> for PlainChunk {
+    fn borrow(&self) -> &Chunk {
+        self.get()
     }
 }
 

@@ -1,14 +1,16 @@
 //! What runs on the pool, and on the lanes for plans, edits and the base world.
 
+use std::mem;
 use std::time::{Duration, Instant};
 
 use tracing::trace_span;
-use voxweir_mesh::{Mesher, Neighbourhood};
+use voxweir_mesh::{MeshData, Mesher, Neighbourhood};
 use voxweir_scheduler::{Cancelled, Context, Worker};
 use voxweir_voxel::{BaseWorld, BlockRegistry, Chunk};
 
 use crate::coarse::{self, Base, Patch};
 use crate::jobs::{BuildJob, CoarseJob, CoarseSource, Job, MeshJob, Refusal};
+use crate::lighting::MeshLighting;
 use crate::shared_blocks::SharedBlocks;
 use crate::sync::Arc;
 use crate::voxels::{Scratch, Voxels};
@@ -25,6 +27,8 @@ pub(crate) struct PoolWorker<G: BaseWorld, M: Mesher> {
     is_stepped: bool,
     scratch: M::Scratch,
     neighbourhood: [Scratch; 27],
+    /// `None` until it first lights a mesh.
+    lighting: Option<MeshLighting>,
 }
 
 impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
@@ -41,6 +45,7 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
             is_stepped,
             scratch: M::Scratch::default(),
             neighbourhood: Default::default(),
+            lighting: None,
         }
     }
 
@@ -69,7 +74,8 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
 
     fn mesh(&mut self, job: &mut MeshJob<M::Output>, context: &Context<'_, M::Output>) {
         // Letting go of the voxels here spares the streamer the work, and the next edit a copy.
-        let voxels = std::mem::take(&mut job.chunks);
+        let (voxels, heights) = (mem::take(&mut job.chunks), mem::take(&mut job.heights));
+        let mut heights = heights.as_chunks().0.iter();
         for (&(key, seams), voxels) in job.leaves.iter().zip(voxels.as_chunks::<27>().0) {
             let _span = trace_span!("mesh").entered();
             let mut voxels = voxels.iter().zip(&mut self.neighbourhood);
@@ -81,7 +87,15 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
             let mut mesh = context.take_buffer().unwrap_or_default();
             self.mesher
                 .mesh(&chunks, &job.blocks, &mut self.scratch, &mut mesh);
-            job.meshes.push(mesh);
+            let mut light = 0;
+            if let Some(lighter) = job.lighter.as_ref().filter(|_| key.level() == 0)
+                && let Some(heights) = heights.next().filter(|_| !mesh.is_empty())
+            {
+                let _span = trace_span!("light").entered();
+                let lighting = self.lighting.get_or_insert_default();
+                light = lighting.light(&mut mesh, &chunks, heights, lighter);
+            }
+            job.meshes.push((mesh, light));
             if context.is_cancelled() {
                 return;
             }
@@ -146,6 +160,6 @@ impl<G: BaseWorld, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
     }
 
     fn reset_after_panic(&mut self) {
-        self.scratch = M::Scratch::default();
+        (self.scratch, self.lighting) = (M::Scratch::default(), None);
     }
 }

@@ -7,9 +7,9 @@ use voxweir_world::voxel::{BlockId, BlockPos, Ray, ShapeFace};
 
 use crate::camera::PICTURE_SIZE;
 use crate::gpu::Picture;
-use crate::mesher::percent_lit;
+use crate::mesher::{in_front, percent_lit};
 use crate::scene::Scene;
-use crate::{DETAIL_DISTANCE, Game};
+use crate::{DETAIL_DISTANCE, FRAME, Game};
 
 /// Holds after every swap group, though not within one.
 pub(crate) fn assert_no_overlap(scene: &Scene) {
@@ -25,11 +25,13 @@ pub(crate) fn levels_drawn(scene: &Scene) -> BTreeSet<u8> {
 
 /// Casts rays through a grid of pixels, and compares what the world says is there with what the
 /// GPU drew. Returns the blocks that the rays met.
-pub(crate) fn assert_matches_the_world(picture: &Picture, game: &Game) -> BTreeSet<BlockId> {
+pub(crate) fn assert_matches_the_world(picture: &Picture, game: &mut Game) -> BTreeSet<BlockId> {
     let [width, height] = PICTURE_SIZE;
     let (mut seen, mut compared, mut wrong) = (BTreeSet::new(), 0, 0);
     for index in (0..width * height).step_by(53) {
-        if let Some((block, mipmaps)) = sight(game, [index % width, index / width]) {
+        if let Some((block, front, mipmaps)) = sight(game, [index % width, index / width]) {
+            let light = light_at(game, front);
+            let mipmaps: Vec<_> = mipmaps.into_iter().map(|it| it * light).collect();
             // The GPU blends two of the mipmaps.
             let is_among = |channel: usize| {
                 let shown = f32::from(picture[index as usize][channel]);
@@ -47,8 +49,20 @@ pub(crate) fn assert_matches_the_world(picture: &Picture, game: &Game) -> BTreeS
     seen
 }
 
-/// The block that a pixel shows, and its lit colour there in each mipmap.
-fn sight(game: &Game, pixel: [u32; 2]) -> Option<(BlockId, Vec<Vec3>)> {
+/// The world works this out for itself, apart from the light of its meshes.
+fn light_at(game: &mut Game, position: BlockPos) -> Vec3 {
+    loop {
+        if let Some(light) = game.world.light(position) {
+            let levels = light.block().map(|level| f32::from(level.max(light.sky())));
+            return 0.2 + 0.8 / 15.0 * Vec3::from(levels);
+        }
+        game.world.wait(FRAME);
+        game.frame().expect("the desert always loads");
+    }
+}
+
+/// The block that a pixel shows, the block in front of that face, and its colour there in each mipmap.
+fn sight(game: &Game, pixel: [u32; 2]) -> Option<(BlockId, BlockPos, Vec<Vec3>)> {
     let (blocks, direction) = (game.world.blocks(), game.camera.direction_through(pixel));
     let mut sight = None;
     let look_at = |position: BlockPos| {
@@ -64,9 +78,10 @@ fn sight(game: &Game, pixel: [u32; 2]) -> Option<(BlockId, Vec<Vec3>)> {
             .filter(|it| it.presence().holds(joins))
             .filter_map(|face| {
                 let (distance, uv) = meet(face, eye, direction)?;
-                Some((distance, colours(game, id, face, uv)?))
+                let front = in_front(position.to_array(), face).into();
+                Some((distance, (id, front, colours(game, id, face, uv)?)))
             });
-        sight = (hits.min_by(|a, b| a.0.total_cmp(&b.0))).map(|(_, colours)| (id, colours));
+        sight = (hits.min_by(|a, b| a.0.total_cmp(&b.0))).map(|(_, sight)| sight);
         Some(if sight.is_some() { id } else { BlockId::AIR })
     };
     let ray = Ray::new(game.camera.eye.into(), direction.into())?;

@@ -1,4 +1,5 @@
-//! `voxweir-world` drawn by wgpu, with its own generator and mesher, and textures from `voxweir-materials`.
+//! `voxweir-world` drawn by wgpu, with its own generator and mesher, textures from `voxweir-materials`, and the
+//! world's light.
 //!
 //! ```text
 //! cargo run -p voxweir-examples --features wgpu --example wgpu_world [OUT.png]
@@ -130,7 +131,7 @@ fn main() -> Result<()> {
         game.world.wait(FRAME);
     }
     let untouched = game.settle_and_draw()?;
-    assert!(!checks::assert_matches_the_world(&untouched, &game).contains(&jade));
+    assert!(!checks::assert_matches_the_world(&untouched, &mut game).contains(&jade));
 
     let [width, height] = PICTURE_SIZE;
     let RayCast::Hit(hit) = game.pick([width / 2, height * 3 / 4]) else {
@@ -143,7 +144,7 @@ fn main() -> Result<()> {
     };
     game.edits.push(0, ball)?;
     let built = game.settle_and_draw()?;
-    assert!(checks::assert_matches_the_world(&built, &game).contains(&jade));
+    assert!(checks::assert_matches_the_world(&built, &mut game).contains(&jade));
 
     game.edits.push(0, Edit::Undo)?;
     assert!(game.settle_and_draw()? == untouched, "undo left a trace");
@@ -157,7 +158,7 @@ fn main() -> Result<()> {
     if let Some(path) = std::env::args_os().nth(1) {
         write_png(path.as_ref(), &close_up)?;
     }
-    assert!(checks::assert_matches_the_world(&close_up, &game).len() > 8);
+    assert!(checks::assert_matches_the_world(&close_up, &mut game).len() > 8);
 
     let levels = checks::levels_drawn(&game.scene);
     println!(

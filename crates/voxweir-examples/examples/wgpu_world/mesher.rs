@@ -3,6 +3,7 @@
 //! `voxweir_mesh::GreedyMesher` is far quicker and makes far less. This one is short.
 
 use bytemuck::{Pod, Zeroable};
+use voxweir_world::light::{ChunkLight, Light};
 use voxweir_world::mesh::{MeshData, Mesher, Neighbourhood};
 use voxweir_world::voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Face, FaceSet, Shape, ShapeFace};
 
@@ -12,24 +13,38 @@ pub(crate) struct Vertex {
     /// In voxels from the chunk's origin.
     corner: [f32; 3],
     uv: [f32; 2],
-    /// The block, its texture slot, and how many hundredths of the light it gets. The last is padding.
+    /// The block, its texture slot, how many hundredths of the light it gets, and that light, in the bits of
+    /// a `Light`.
     look: [u16; 4],
 }
 
 #[derive(Default)]
 pub(crate) struct Triangles {
     pub(crate) vertices: Vec<Vertex>,
+    /// For each face, the voxel whose light it shows.
+    fronts: Vec<[i32; 3]>,
     /// Whether the vertices went into the memory of an earlier mesh.
     pub(crate) is_recycled: bool,
 }
 
 impl MeshData for Triangles {
+    const TAKES_LIGHT: bool = true;
+
     fn is_empty(&self) -> bool {
         self.vertices.is_empty()
     }
 
     fn byte_len(&self) -> usize {
         size_of_val(self.vertices.as_slice())
+    }
+
+    /// Gives each face the light in front of it. A shader could also read the words as they are, and blend them.
+    fn set_light(&mut self, words: &[u32]) {
+        let light = ChunkLight::from_mesh_words(words);
+        for (face, &front) in self.vertices.chunks_mut(6).zip(&self.fronts) {
+            let bits = bytemuck::cast(light.sample(front));
+            face.iter_mut().for_each(|vertex| vertex.look[3] = bits);
+        }
     }
 }
 
@@ -49,6 +64,7 @@ impl Mesher for FaceMesher {
     ) {
         out.is_recycled = out.vertices.capacity() > 0;
         out.vertices.clear();
+        out.fronts.clear();
         solidity.read(chunks, blocks);
         let (cube, is_coarse) = (Shape::cube(), chunks.key().level() > 0);
         for (voxel, id) in chunks.centre().non_air() {
@@ -71,6 +87,7 @@ impl Mesher for FaceMesher {
             for face in shape.faces() {
                 if face.culling_side().is_none_or(shows) && face.presence().holds(joins) {
                     out.vertices.extend(triangles(voxel, id, face));
+                    out.fronts.push(in_front(voxel, face));
                 }
             }
         }
@@ -121,8 +138,19 @@ fn triangles(voxel: [i32; 3], block: BlockId, face: &ShapeFace) -> [Vertex; 6] {
     [0, 1, 2, 0, 2, 3].map(|corner| Vertex {
         corner: [0, 1, 2].map(|axis| voxel[axis] as f32 + corners[corner][axis]),
         uv: uvs[corner],
-        look: [block.get(), face.slot().into(), percent_lit(face), 0],
+        look: [
+            block.get(),
+            face.slot().into(),
+            percent_lit(face),
+            bytemuck::cast(Light::OPEN_SKY),
+        ],
     })
+}
+
+/// A face that lies inside its voxel, as a slab's top does, has that voxel's light.
+pub(crate) fn in_front(voxel: [i32; 3], face: &ShapeFace) -> [i32; 3] {
+    let step = face.culling_side().map_or([0; 3], Face::normal);
+    [0, 1, 2].map(|axis| voxel[axis] + step[axis])
 }
 
 /// A face is darkened by the way that it looks.

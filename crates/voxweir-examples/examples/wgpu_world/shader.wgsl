@@ -43,7 +43,9 @@ fn vertex(
             out.uv = vec2f(out.uv.y, 1.0 - out.uv.x);
         }
     }
-    out.colour *= f32(face.z) / 100.0;
+    // Red, green, blue and sky light, each from 0 to 15.
+    let light = vec4f((vec4u(face.w) >> vec4u(0u, 4u, 8u, 12u)) & vec4u(15u)) / 15.0;
+    out.colour *= f32(face.z) / 100.0 * mix(vec3f(0.2), vec3f(1.0), max(light.rgb, light.aaa));
     return out;
 }
 

@@ -26,7 +26,7 @@ impl QuadMesh {
         area: usize,
         bounds: [[u8; 3]; 2],
     ) -> &mut [Quad] {
-        self.area += area;
+        self.area += area as u32;
         self.enclose(bounds);
         let start = self.records.len();
         self.records

@@ -25,7 +25,9 @@ pub(crate) struct FrameConstants {
     millis: u32,
     most_taps: f32,
     least_alpha: f32,
-    padding: u32,
+    unlit_brightness: f32,
+    inverse_light_distance: f32,
+    padding: [u32; 3],
 }
 
 const _: () = assert!(
@@ -63,7 +65,9 @@ impl FrameConstants {
             millis: (view.seconds * 1000.0).round() as i64 as u32,
             most_taps: if is_antialiased { 8.0 } else { 2.0 },
             least_alpha: if is_antialiased { 0.1 } else { 0.5 },
-            padding: 0,
+            unlit_brightness: view.unlit_brightness,
+            inverse_light_distance: view.light_distance.max(1.0).recip() as f32,
+            padding: [0; 3],
         }
     }
 }

@@ -201,7 +201,10 @@ impl Slot {
             let buffer =
                 HostBuffer::new(device, size.max(64 << 10), usage, MemoryLocation::CpuToGpu)?;
             // SAFETY: a list sorts far less than 128 MiB, and the slot keeps the buffer with its binding.
-            self.sorted = Some((unsafe { layouts.bind_page(device, *buffer.raw) }?, buffer));
+            self.sorted = Some((
+                unsafe { layouts.bind_records(device, *buffer.raw) }?,
+                buffer,
+            ));
         }
         if let Some((_, buffer)) = &mut self.sorted {
             buffer.write(0, records);

@@ -23,7 +23,7 @@ const TABLES: [DescriptorType; 5] = [
     DescriptorType::SAMPLED_IMAGE,
     DescriptorType::SAMPLER,
 ];
-/// Set 1 is a page of the megabuffer.
+/// Set 1 is a page of the megabuffer for the vertex shader, and set 2 one for the fragment shader.
 const PAGE: [DescriptorType; 1] = [DescriptorType::STORAGE_BUFFER];
 
 /// Without textures, set 0 has only its first two bindings. Some drivers read even those that are unused.
@@ -33,7 +33,14 @@ pub(super) struct Layouts {
     /// By whether there are textures, like `tables`.
     pipelines: [Owned<vk::PipelineLayout>; 2],
     tables: [SetLayout; 2],
-    page: SetLayout,
+    records: SetLayout,
+    light: SetLayout,
+}
+
+/// The two ways in which shaders read a page.
+pub(super) struct PageBindings {
+    pub(super) records: Binding,
+    pub(super) light: Binding,
 }
 
 /// A descriptor set, with a pool of its own.
@@ -54,15 +61,20 @@ pub(super) enum Resource {
 impl Layouts {
     pub(super) fn new(device: &Rc<Device>) -> Result<Self, RenderError> {
         let tables = [
-            SetLayout::new(device, &TABLES[..UNTEXTURED_TABLES])?,
-            SetLayout::new(device, &TABLES)?,
+            SetLayout::new(
+                device,
+                &TABLES[..UNTEXTURED_TABLES],
+                ShaderStageFlags::VERTEX,
+            )?,
+            SetLayout::new(device, &TABLES, ShaderStageFlags::VERTEX)?,
         ];
-        let page = SetLayout::new(device, &PAGE)?;
+        let records = SetLayout::new(device, &PAGE, ShaderStageFlags::VERTEX)?;
+        let light = SetLayout::new(device, &PAGE, ShaderStageFlags::FRAGMENT)?;
         let constants = [vk::PushConstantRange::default()
             .stage_flags(BOTH_STAGES)
             .size(size_of::<FrameConstants>() as u32)];
         let pipeline = |tables: &SetLayout| {
-            let sets = [*tables.raw, *page.raw];
+            let sets = [*tables.raw, *records.raw, *light.raw];
             let info = vk::PipelineLayoutCreateInfo::default()
                 .set_layouts(&sets)
                 .push_constant_ranges(&constants);
@@ -72,7 +84,8 @@ impl Layouts {
         Ok(Self {
             pipelines: [pipeline(&tables[0])?, pipeline(&tables[1])?],
             tables,
-            page,
+            records,
+            light,
         })
     }
 
@@ -82,13 +95,29 @@ impl Layouts {
 
     /// # Safety
     /// `buffer` is a storage buffer of at most 128 MiB, and outlives the work that uses the binding.
-    pub(super) unsafe fn bind_page(
+    pub(super) unsafe fn bind_records(
         &self,
         device: &Rc<Device>,
         buffer: vk::Buffer,
     ) -> Result<Binding, RenderError> {
         // SAFETY: passed on to the caller.
-        unsafe { self.page.bind(device, &[Resource::Buffer(buffer)]) }
+        unsafe { self.records.bind(device, &[Resource::Buffer(buffer)]) }
+    }
+
+    /// # Safety
+    /// As for [`bind_records`](Self::bind_records).
+    pub(super) unsafe fn bind_page(
+        &self,
+        device: &Rc<Device>,
+        buffer: vk::Buffer,
+    ) -> Result<PageBindings, RenderError> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            Ok(PageBindings {
+                records: self.bind_records(device, buffer)?,
+                light: self.light.bind(device, &[Resource::Buffer(buffer)])?,
+            })
+        }
     }
 
     /// # Safety
@@ -111,11 +140,15 @@ struct SetLayout {
 }
 
 impl SetLayout {
-    /// Buffers are for the vertex shader, and all else for the fragment shader.
-    fn new(device: &Rc<Device>, kinds: &'static [DescriptorType]) -> Result<Self, RenderError> {
+    /// Buffers are for `buffer_stage`, and all else for the fragment shader.
+    fn new(
+        device: &Rc<Device>,
+        kinds: &'static [DescriptorType],
+        buffer_stage: ShaderStageFlags,
+    ) -> Result<Self, RenderError> {
         let describe = |(binding, &kind)| {
             let stage = match kind {
-                DescriptorType::STORAGE_BUFFER => ShaderStageFlags::VERTEX,
+                DescriptorType::STORAGE_BUFFER => buffer_stage,
                 _ => ShaderStageFlags::FRAGMENT,
             };
             vk::DescriptorSetLayoutBinding::default()

@@ -11,7 +11,7 @@ use super::canvas::Canvas;
 use super::constants::FrameConstants;
 use super::device::Device;
 use super::frames::Frames;
-use super::layouts::{Binding, Layouts};
+use super::layouts::{Layouts, PageBindings};
 use super::memory::HostBuffer;
 use super::output::{OffscreenFormat, Output, Target};
 use super::overlay::OverlayPass;
@@ -34,7 +34,7 @@ pub(crate) struct Painter {
     canvas: Option<(([u32; 2], Style), Canvas)>,
     pipelines: Vec<(Style, Pipelines)>,
     /// By memory.
-    pages: [Vec<Binding>; 2],
+    pages: [Vec<PageBindings>; 2],
     /// How many overflows had been destroyed when the pages were bound.
     overflows_destroyed: u64,
     textures: Option<Rc<Textures>>,

@@ -22,7 +22,7 @@ struct Quads(QuadMesh);
 
 impl AsRef<[u8]> for Quads {
     fn as_ref(&self) -> &[u8] {
-        self.0.as_bytes()
+        self.0.as_bytes_with_light()
     }
 }
 
@@ -96,8 +96,8 @@ impl Parcels {
     /// Adds a mesh to the open parcel, and returns that parcel's number.
     #[inline]
     pub(super) fn add(&mut self, mesh: QuadMesh, to: BufferDestination) -> u64 {
-        self.bytes += mesh.as_bytes().len();
-        self.parts.push((to, mesh.as_bytes().len()));
+        self.bytes += mesh.as_bytes_with_light().len();
+        self.parts.push((to, mesh.as_bytes_with_light().len()));
         self.meshes.push(Quads(mesh));
         self.number
     }

@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::constants::FrameConstants;
 use super::frames::Slot;
-use super::layouts::{BOTH_STAGES, Binding};
+use super::layouts::{BOTH_STAGES, PageBindings};
 use super::pipelines::Pipelines;
 use crate::scene::{Batch, DrawCommand, DrawList};
 
@@ -18,7 +18,7 @@ pub(super) struct Pass<'a> {
     pub(super) layout: vk::PipelineLayout,
     pub(super) quad_indices: vk::Buffer,
     /// By memory.
-    pub(super) pages: &'a [Vec<Binding>; 2],
+    pub(super) pages: &'a [Vec<PageBindings>; 2],
     pub(super) slot: &'a Slot,
     pub(super) list: &'a DrawList,
     /// Zero draws directly.
@@ -96,11 +96,13 @@ impl Pass<'_> {
         unsafe {
             device.cmd_bind_pipeline(commands, GRAPHICS, pipeline);
             for batch in batches {
-                let records = match batch.page {
-                    Some(page) => &self.pages[page.memory() as usize][page.index()],
-                    None => &self.slot.sorted.as_ref().expect("the slot was filled").0,
+                let page = &self.pages[batch.page.memory() as usize][batch.page.index()];
+                let records = match batch.is_sorted {
+                    true => &self.slot.sorted.as_ref().expect("the slot was filled").0,
+                    false => &page.records,
                 };
-                device.cmd_bind_descriptor_sets(commands, GRAPHICS, layout, 1, &[records.set], &[]);
+                let sets = [records.set, page.light.set];
+                device.cmd_bind_descriptor_sets(commands, GRAPHICS, layout, 1, &sets, &[]);
                 if per_call == 0 {
                     for draw in &self.list.commands()[batch.commands.clone()] {
                         device.cmd_draw_indexed(

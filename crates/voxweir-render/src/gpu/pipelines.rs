@@ -66,13 +66,17 @@ impl Kind {
             ),
             (vk::Format::R32G32B32_SFLOAT, offset_of!(BoxInstance, size)),
         ];
+        const CHUNK: &[(vk::Format, usize)] = &[
+            (vk::Format::R32G32B32A32_SINT, 0),
+            (
+                vk::Format::R32_UINT,
+                offset_of!(ChunkInstance, light_and_seams),
+            ),
+        ];
         if self == Self::Boxes {
             (size_of::<BoxInstance>(), BOX)
         } else {
-            (
-                size_of::<ChunkInstance>(),
-                &[(vk::Format::R32G32B32A32_SINT, 0)],
-            )
+            (size_of::<ChunkInstance>(), CHUNK)
         }
     }
 

@@ -224,7 +224,10 @@ impl MeshStore for Uploads {
             self.megabuffers[memory as usize] = Some(overflow.map_err(Refusal::Failed)?);
         }
         let megabuffer = (self.megabuffers[memory as usize].as_mut()).ok_or(Refusal::NoRoom)?;
-        let (allocator, bytes) = (&mut self.device.allocator.borrow_mut(), mesh.as_bytes());
+        let (allocator, bytes) = (
+            &mut self.device.allocator.borrow_mut(),
+            mesh.as_bytes_with_light(),
+        );
         let (route, lane) = match haste {
             Haste::Relaxed => (self.parcels.route(bytes.len()), Lane::Normal),
             Haste::Prompt => (Route::Direct, Lane::Normal),

@@ -59,6 +59,7 @@ pub(crate) struct ChunkInstance {
     origin: [i32; 3],
     /// The level in the low seven bits, and the rest as `TINTED` in shaders/corners.wgsl explains.
     level_and_tint: u32,
+    pub(crate) light_and_seams: u32,
 }
 
 impl ChunkInstance {
@@ -70,8 +71,9 @@ impl ChunkInstance {
 /// Consecutive commands that draw from one page of the megabuffer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Batch {
-    /// `None` for the list's own [sorted](DrawList::sorted) records.
-    pub(crate) page: Option<Page>,
+    pub(crate) page: Page,
+    /// Whether only the light is in that page, and the records are the list's own [sorted](DrawList::sorted) ones.
+    pub(crate) is_sorted: bool,
     pub(crate) commands: Range<usize>,
 }
 
@@ -165,6 +167,7 @@ impl DrawList {
             self.chunks.push(ChunkInstance {
                 origin: origin.max(-farthest).min(farthest).as_ivec3().into(),
                 level_and_tint: drawable.key.level().into(),
+                light_and_seams: drawable.light_and_seams(),
             });
             let runs = drawable.opaque_facing(-origin);
             if drawable.has_details {
@@ -208,7 +211,7 @@ impl DrawList {
                 let (start, eye) = (self.sorted.len(), position - drawable.origin().as_dvec3());
                 sorter.sort(eye.as_vec3().into(), &mut self.sorted);
                 let records = start as u32..self.sorted.len() as u32;
-                self.push_from(Layer::Translucent, instance, (None, 0), records);
+                self.push_from(Layer::Translucent, instance, (drawable.page, None), records);
             } else {
                 for run in details.translucent.clone() {
                     self.push(Layer::Translucent, instance, drawable, run);
@@ -257,7 +260,7 @@ impl DrawList {
             self.quads += u64::from(run.end - run.start);
         }
         self.commands.truncate(first + count);
-        self.extend_batch(Layer::Opaque, Some(drawable.page), first);
+        self.extend_batch(Layer::Opaque, (drawable.page, false), first);
     }
 
     #[inline]
@@ -265,40 +268,51 @@ impl DrawList {
         self.push_from(
             layer,
             instance,
-            (Some(drawable.page), drawable.first_quad),
+            (drawable.page, Some(drawable.first_quad)),
             quads,
         );
     }
 
+    /// With no first quad, the records are among the sorted ones.
     #[inline]
     fn push_from(
         &mut self,
         layer: Layer,
         instance: u32,
-        (page, first_quad): (Option<Page>, u32),
+        (page, first_quad): (Page, Option<u32>),
         mut quads: Range<u32>,
     ) {
         let first = self.commands.len();
         self.quads += quads.len() as u64;
         while !quads.is_empty() {
             let end = quads.end.min(quads.start + MAX_QUADS_PER_DRAW);
-            (self.commands).push(DrawCommand::new(instance, first_quad, quads.start..end));
+            (self.commands).push(DrawCommand::new(
+                instance,
+                first_quad.unwrap_or(0),
+                quads.start..end,
+            ));
             quads.start = end;
         }
-        self.extend_batch(layer, page, first);
+        self.extend_batch(layer, (page, first_quad.is_none()), first);
     }
 
     /// Notes that the commands from `first` on draw from this page.
     #[inline]
-    fn extend_batch(&mut self, layer: Layer, page: Option<Page>, first: usize) {
+    fn extend_batch(&mut self, layer: Layer, (page, is_sorted): (Page, bool), first: usize) {
         let (batches, commands) = (
             &mut self.batches[layer as usize],
             first..self.commands.len(),
         );
         match batches.last_mut() {
-            Some(batch) if batch.page == page => batch.commands.end = commands.end,
+            Some(batch) if (batch.page, batch.is_sorted) == (page, is_sorted) => {
+                batch.commands.end = commands.end
+            }
             _ if commands.is_empty() => {}
-            _ => batches.push(Batch { page, commands }),
+            _ => batches.push(Batch {
+                page,
+                is_sorted,
+                commands,
+            }),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{I64Vec3, IVec3, U8Vec3};
 use voxweir_mesh::{Layer, QuadMesh};
-use voxweir_voxel::{CHUNK_SIZE, ChunkKey, Face};
+use voxweir_voxel::{CHUNK_SIZE, ChunkKey, Face, FaceSet};
 
 /// Which of the two megabuffers holds a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,9 @@ pub(crate) struct Drawable {
     pub(super) faces: u32,
     /// If so, its [`Details`](super::Details) say which records each pass draws.
     pub(super) has_details: bool,
+    /// How many records of light follow the quads.
+    light_records: u16,
+    seams: FaceSet,
 }
 
 const _: () = assert!(size_of::<Drawable>() == 64);
@@ -76,6 +79,8 @@ impl Drawable {
             bounds: mesh.bounds().unwrap_or_default(),
             faces: mesh.area().try_into().unwrap_or(u32::MAX),
             has_details: false,
+            light_records: mesh.light().len().div_ceil(2) as u16,
+            seams: mesh.seams(),
         }
     }
 
@@ -87,6 +92,18 @@ impl Drawable {
     #[inline]
     pub(super) fn quads(&self) -> u64 {
         self.ends[6].into()
+    }
+
+    #[inline]
+    pub(super) fn records(&self) -> u64 {
+        self.quads() + u64::from(self.light_records)
+    }
+
+    /// As `Chunk::light` in shaders/corners.wgsl explains.
+    #[inline]
+    pub(super) fn light_and_seams(&self) -> u32 {
+        let start = self.first_quad + self.ends[6];
+        (start << 8 | u32::from(self.seams.bits())) * u32::from(self.light_records > 0)
     }
 
     #[inline]

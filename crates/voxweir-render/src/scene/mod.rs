@@ -60,8 +60,8 @@ pub(crate) struct Scene {
     pub(crate) meshes: u64,
     pub(crate) quads: u64,
     pub(crate) faces: u64,
-    /// The quads of all the meshes that have ever shown.
-    pub(crate) quads_so_far: u64,
+    /// The records of all the meshes that have ever shown.
+    pub(crate) records_so_far: u64,
 }
 
 impl Scene {
@@ -78,7 +78,7 @@ impl Scene {
             meshes: 0,
             quads: 0,
             faces: 0,
-            quads_so_far: 0,
+            records_so_far: 0,
         }
     }
 
@@ -166,7 +166,7 @@ impl Scene {
         self.octree.release(cell);
         if let Some(drawable) = new.map(|mesh| &self.drawables[mesh.index()]) {
             self.meshes += 1;
-            self.quads_so_far += drawable.quads();
+            self.records_so_far += drawable.records();
             self.quads += drawable.quads();
             self.faces += u64::from(drawable.faces);
         }

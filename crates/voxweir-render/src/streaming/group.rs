@@ -12,7 +12,9 @@ pub(super) type Change = MeshChange<QuadMesh>;
 /// The bytes of a change's mesh. With none, it removes the chunk.
 #[inline]
 pub(super) fn bytes_of(change: &Change) -> u64 {
-    change.mesh().map_or(0, |mesh| mesh.as_bytes().len() as u64)
+    change
+        .mesh()
+        .map_or(0, |mesh| mesh.as_bytes_with_light().len() as u64)
 }
 
 /// A group's place in the order.

@@ -157,7 +157,7 @@ impl<S: MeshStore> Streamer<S> {
 
     /// The bytes of the meshes that have been swapped in.
     pub(crate) fn uploaded_bytes(&self) -> u64 {
-        self.scene.quads_so_far * size_of::<Quad>() as u64
+        self.scene.records_so_far * size_of::<Quad>() as u64
     }
 
     /// How many meshes have gone by way of the overflow.

@@ -77,7 +77,7 @@ impl<S: MeshStore> Residents<S> {
         }
         if placement.page.memory() == Memory::Overflow {
             self.lodgers_so_far += 1;
-            self.homeless_bytes += mesh.as_bytes().len() as u64;
+            self.homeless_bytes += mesh.as_bytes_with_light().len() as u64;
             self.homeless.insert(id, std::mem::take(mesh));
         }
         Ok((id, ticket))
@@ -107,7 +107,7 @@ impl<S: MeshStore> Residents<S> {
                 continue;
             }
             if let Some(mesh) = self.homeless.remove(&id) {
-                self.homeless_bytes -= mesh.as_bytes().len() as u64;
+                self.homeless_bytes -= mesh.as_bytes_with_light().len() as u64;
             }
             if let Some((range, _)) = self.moving.remove(&id) {
                 store.free(range);
@@ -144,7 +144,7 @@ impl<S: MeshStore> Residents<S> {
         }
         for (id, upload) in started {
             let mesh = self.homeless.remove(&id).expect("it was just seen");
-            self.homeless_bytes -= mesh.as_bytes().len() as u64;
+            self.homeless_bytes -= mesh.as_bytes_with_light().len() as u64;
             spent.keep(Some(mesh));
             self.moving.insert(id, upload);
         }

@@ -6,6 +6,7 @@ mod caves;
 mod errors;
 mod hooks;
 mod layered;
+mod light;
 mod look;
 mod materials;
 mod ray_cast;

@@ -45,7 +45,7 @@ pub struct Reduction {
 
 /// Lowers the view a step at a time until it fits in memory, and raises it again when there is room.
 ///
-/// Far detail goes first, then the detail distance, and the view distance last. In each frame, make
+/// Far detail goes first, then the detail distance, then light, and the view distance last. In each frame, make
 /// the viewer from what you want [`within`](Sight::within) the [`limit`](Self::limit), run the frame,
 /// and then call [`follow`](Self::follow). The `any_world` example does so.
 #[derive(Debug, Default)]

@@ -1,4 +1,4 @@
-//! The three numbers that size a view, and the order in which a memory cap lowers them.
+//! What sizes a view, and the order in which a memory cap lowers it.
 
 use std::fmt;
 
@@ -22,6 +22,8 @@ pub struct Sight {
     pub detail_distance: f64,
     /// The share of their detail that the far levels keep.
     pub far_detail: f64,
+    /// Whether meshes carry light.
+    pub is_lit: bool,
 }
 
 /// What a limit takes from a view, from the least loss to the greatest.
@@ -32,6 +34,8 @@ pub enum Loss {
     FarDetail,
     /// Full detail ends sooner.
     DetailDistance,
+    /// What is left at full detail has no light.
+    Light,
     /// The view ends sooner.
     ViewDistance,
 }
@@ -41,6 +45,7 @@ impl fmt::Display for Loss {
         out.write_str(match self {
             Self::FarDetail => "far detail is lowered",
             Self::DetailDistance => "the detail distance is lowered",
+            Self::Light => "light is left out",
             Self::ViewDistance => "the view distance is lowered",
         })
     }
@@ -53,7 +58,7 @@ impl fmt::Display for Sight {
         if self.far_detail < 1.0 {
             write!(out, ", far {:.0}%", self.far_detail * 100.0)?;
         }
-        Ok(())
+        out.write_str(if self.is_lit { "" } else { ", no light" })
     }
 }
 
@@ -64,20 +69,22 @@ impl Sight {
     /// As a limit, it takes nothing away.
     pub const UNLIMITED: Self = Self::new(f64::INFINITY, f64::INFINITY);
 
-    /// With all the far detail. A detail distance past the view distance is cut to it.
+    /// With light, and all the far detail. A detail distance past the view distance is cut to it.
     pub const fn new(view_distance: f64, detail_distance: f64) -> Self {
         Self {
             view_distance,
             detail_distance: detail_distance.min(view_distance),
             far_detail: 1.0,
+            is_lit: true,
         }
     }
 
-    /// With each of the three numbers no greater than the limit's.
+    /// With each of the three numbers no greater than the limit's, and light only if that has it.
     pub fn within(self, limit: Self) -> Self {
         let view = self.view_distance.min(limit.view_distance);
         Self {
             far_detail: self.far_detail.min(limit.far_detail),
+            is_lit: self.is_lit && limit.is_lit,
             ..Self::new(view, self.detail_distance.min(limit.detail_distance))
         }
     }
@@ -88,6 +95,7 @@ impl Sight {
     /// If the position or a number is out of a viewer's range.
     pub fn viewer(self, position: [f64; 3]) -> Result<Viewer, ViewerError> {
         Viewer::new(position, self.view_distance)?
+            .with_light(self.is_lit)
             .with_detail_distance(self.detail_distance)?
             .with_far_detail(self.far_detail)
     }
@@ -103,6 +111,9 @@ impl Sight {
                 .floor()
                 .max(Self::LEAST_DETAIL);
             Loss::DetailDistance
+        } else if allowed.is_lit {
+            self.is_lit = false;
+            Loss::Light
         } else if allowed.view_distance > 0.0 {
             self.view_distance = (allowed.view_distance * VIEW_STEP).floor();
             Loss::ViewDistance
@@ -132,12 +143,18 @@ mod tests {
         use Loss::*;
         assert_eq!(
             losses(Sight::new(131_072.0, 384.0)),
-            [FarDetail, DetailDistance, ViewDistance]
+            [FarDetail, DetailDistance, Light, ViewDistance]
         );
         // A view that is all at full detail has no far levels until it has been given some.
         assert_eq!(
             losses(Sight::new(400.0, 400.0)),
-            [DetailDistance, FarDetail, DetailDistance, ViewDistance]
+            [
+                DetailDistance,
+                FarDetail,
+                DetailDistance,
+                Light,
+                ViewDistance
+            ]
         );
     }
 }

@@ -1,7 +1,8 @@
 //! What the edits in a chunk amount to at the next level.
 //!
 //! A *cell* is 2³ voxels of a chunk, which are one voxel of its parent. Its *summary* is the highest of
-//! its most opaque blocks, so that thin things survive and surfaces keep their colour.
+//! its most opaque blocks, so that thin things survive and surfaces keep their colour. A lamp that nothing
+//! in the cell covers comes before those, so that it is seen from afar.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -160,6 +161,14 @@ fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
     if cell == [cell[0]; 8] {
         return cell[0];
     }
+    let is_open_lamp = |&index: &usize| {
+        let is_covered = |&above: &BlockId| opacity(above, blocks) == Opacity::Opaque;
+        blocks.get(cell[index]).is_some_and(Block::shines_afar)
+            && !cell.get(index + 4).is_some_and(is_covered)
+    };
+    if let Some(lamp) = (0..8).rfind(is_open_lamp) {
+        return cell[lamp];
+    }
     let rank = |block: &BlockId| match opacity(*block, blocks) {
         Opacity::Invisible => 0,
         Opacity::Translucent => 1,
@@ -172,7 +181,7 @@ pub(super) fn is_visible(block: BlockId, blocks: &BlockRegistry) -> bool {
     opacity(block, blocks) != Opacity::Invisible
 }
 
-/// A plant or a torch is not drawn from afar, so it must not stand for the ground or water in its cell.
+/// A plant or a fence is not drawn from afar, so it must not stand for the ground or water in its cell.
 #[inline]
 fn opacity(block: BlockId, blocks: &BlockRegistry) -> Opacity {
     blocks

@@ -65,7 +65,7 @@ impl Cache {
 
     pub(super) fn heights(&self, place: [i32; 2]) -> &SkyHeights {
         let heights = self.columns.get(&place).and_then(|it| it.sky.heights());
-        heights.unwrap_or(&self.open_sky)
+        heights.map_or(&self.open_sky, |it| it)
     }
 
     pub(super) fn change_sky<R>(

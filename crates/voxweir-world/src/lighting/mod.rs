@@ -1,9 +1,11 @@
 //! The light that games ask for. It is made on the main thread, a chunk at a time, and cached.
 //!
 //! [`sky_column`] finds how far the sky falls, [`cache`] keeps results until an edit may change them, and
-//! [`requests`] holds the chunks for light that cannot be made yet.
+//! [`requests`] holds the chunks for light that cannot be made yet. The light of meshes is made apart from
+//! this, by [`for_meshes`], with the heights that the streamer keeps.
 
 mod cache;
+mod for_meshes;
 mod requests;
 mod sky_column;
 
@@ -13,8 +15,9 @@ use voxweir_light::{ChunkLight, LightScratch, Lighter, Surroundings};
 use voxweir_voxel::{BaseWorld, BlockRegistry, Chunk, ChunkKey};
 
 use self::cache::Cache;
+pub(crate) use self::for_meshes::MeshLighting;
 pub(crate) use self::requests::Requests;
-use self::sky_column::{Shading, next_shading};
+pub(crate) use self::sky_column::{Shading, SkyColumn, next_shading};
 use crate::edits::Pending;
 use crate::resident::Resident;
 

@@ -2,19 +2,21 @@
 //!
 //! Nothing here knows which thread it is on, or where its chunks come from.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use voxweir_light::{Lighter, SkyHeights};
-use voxweir_voxel::{BaseWorld, BlockBox, Chunk, ChunkKey, MAX_LEVEL};
+use voxweir_voxel::{BaseWorld, BlockBox, BlockId, Chunk, ChunkKey, MAX_LEVEL};
 
 use crate::occupancy::Occupancy;
+use crate::sync::Arc;
 
 /// It keeps what each chunk did to the heights, so a chunk far above need not stay loaded, and an edit
 /// leaves the work above it standing.
 pub(crate) struct SkyColumn {
     /// From the top down, each chunk that raised a height, with the heights from there up. Each of the
     /// 1,024 heights is raised once at most.
-    steps: Vec<(i32, SkyHeights)>,
+    steps: Vec<(i32, Arc<SkyHeights>)>,
     /// The y of the lowest chunk that has been taken into account.
     reached: i32,
 }
@@ -38,19 +40,29 @@ impl Default for SkyColumn {
 
 impl SkyColumn {
     /// The heights so far, unless nothing has cast any shade.
-    pub(crate) fn heights(&self) -> Option<&SkyHeights> {
+    pub(crate) fn heights(&self) -> Option<&Arc<SkyHeights>> {
         self.steps.last().map(|(_, heights)| heights)
+    }
+
+    /// Whether the heights are right from the chunk at this y upward.
+    pub(crate) fn is_shaded_to(&self, floor: i32) -> bool {
+        self.reached <= floor || self.heights().is_some_and(|it| it.lowest() > i32::MIN)
+    }
+
+    /// Whether the chunk at this y has been taken into account.
+    pub(crate) fn has_passed(&self, y: i32) -> bool {
+        self.reached <= y
     }
 
     /// Makes the heights right from the chunk `lowest` upward. If a chunk is unknown, it keeps its
     /// progress and returns that chunk's y.
-    pub(crate) fn shade_down_to<'c>(
+    pub(crate) fn shade_down_to<C: Borrow<Chunk>>(
         &mut self,
         lowest: ChunkKey,
-        shading: Shading<'_, impl Fn(i32) -> Option<i32>, impl Fn(ChunkKey) -> Option<&'c Chunk>>,
+        mut shading: Shading<'_, impl Fn(i32) -> Option<i32>, impl FnMut(ChunkKey) -> Option<C>>,
     ) -> Result<(), i32> {
         let [x, floor, z] = lowest.coords();
-        while self.reached > floor && self.heights().is_none_or(|it| it.lowest() == i32::MIN) {
+        while !self.is_shaded_to(floor) {
             let Some(y) = (shading.next)(self.reached) else {
                 self.reached = floor;
                 break;
@@ -58,12 +70,16 @@ impl SkyColumn {
             self.reached = y + 1;
             let key = ChunkKey::new(0, [x, y, z]);
             let chunk = (shading.chunk_at)(key).ok_or(y)?;
-            let mut heights = self.heights().cloned().unwrap_or_default();
-            shading.lighter.shade(&mut heights, key, chunk);
-            if heights.highest() > i32::MIN && Some(&heights) != self.heights() {
-                self.steps.push((y, heights));
-            }
             self.reached = y;
+            if chunk.borrow().as_uniform() == Some(BlockId::AIR) {
+                continue;
+            }
+            let above = self.heights().map(|it| &**it);
+            let mut heights = above.cloned().unwrap_or_default();
+            shading.lighter.shade(&mut heights, key, chunk.borrow());
+            if heights.highest() > i32::MIN && Some(&heights) != above {
+                self.steps.push((y, Arc::new(heights)));
+            }
         }
         Ok(())
     }
@@ -75,8 +91,9 @@ impl SkyColumn {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.steps.capacity() * size_of::<(i32, SkyHeights)>()
-            + self.steps.len() * self.heights().map_or(0, SkyHeights::heap_bytes)
+        let step = |it: &Arc<SkyHeights>| size_of::<SkyHeights>() + it.heap_bytes();
+        self.steps.capacity() * size_of::<(i32, Arc<SkyHeights>)>()
+            + self.steps.len() * self.heights().map_or(0, step)
     }
 }
 
@@ -94,9 +111,11 @@ pub(crate) fn next_shading<G: BaseWorld>(
     };
     let [lowest, highest] = [BlockBox::LIMIT.min(), BlockBox::LIMIT.max()]
         .map(|corner| ChunkKey::containing(corner, 0).coords()[1]);
+    let under_top = ChunkKey::containing([0, top.saturating_sub(1), 0].into(), 0).coords()[1];
+    let highest = highest.min(under_top.max(occupancy.edited.highest_y().unwrap_or(i32::MIN)));
     let mut y = highest.min(range.end.checked_sub(1)?);
     while y >= range.start.max(lowest) {
-        // These are the levels whose chunk ends at y. The coarser ones start above it.
+        // These are the levels whose chunk ends at y. The coarser ones reach above it.
         let coarsest = (y.trailing_ones() as u8).min(MAX_LEVEL);
         let at_level = |level: u8| ChunkKey::new(level, [x, y, z].map(|c| c >> level));
         match (0..=coarsest)

@@ -10,6 +10,7 @@ mod meshing;
 mod obey;
 mod planning;
 mod requests;
+mod sky;
 mod start;
 mod view;
 

@@ -20,6 +20,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             } => {
                 let positions = viewers.iter().map(Viewer::position);
                 requests.scheduler.set_viewers(positions);
+                self.meshing.follow_viewers(&viewers);
                 self.planning.follow(viewers, keeps_moving);
             }
             Order::Hold(key, haste) => self.loading.hold(key, Hold::Main, haste, requests),

@@ -23,6 +23,7 @@ use crate::{ChunkStage, WorldOptions};
 
 /// They are cheap, and no region is asked for until all are applied.
 const STEPS_A_ROUND: usize = 2048;
+const COLUMNS_A_ROUND: usize = 256;
 
 /// What the tables of the streamer and the planner take for a chunk in memory, with its share of their
 /// spare capacity.
@@ -94,6 +95,13 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 self.loading.release(key, Hold::Unplanned, requests);
             }
         }
+        // Once a plan is applied, the columns ask for their chunks before any region is asked for.
+        let columns = if self.planning.has_steps() {
+            0
+        } else {
+            COLUMNS_A_ROUND
+        };
+        has_worked |= self.meshing.shade(columns, &mut self.loading, requests);
         has_worked |= self.meshing.start_batches(&self.loading, requests);
         has_worked |= self.meshing.swap_ready(requests);
         has_worked |= self.planning.request_if_due(&mut self.meshing, requests);
@@ -158,7 +166,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         if Arc::ptr_eq(&new, &self.meshing.blocks) {
             return;
         }
-        let old = std::mem::replace(&mut self.meshing.blocks, Arc::clone(&new));
+        let old = self.meshing.follow_blocks(Arc::clone(&new));
         if old.restyles() != new.restyles() {
             let _span = trace_span!("restyle").entered();
             self.restyle(&old, &new);
@@ -177,6 +185,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             overhead_bytes: chunks.loaded * TABLE_BYTES_A_CHUNK
                 + self.loading.region_bytes()
                 + self.pyramid.bytes()
+                + self.meshing.sky_bytes()
                 + self.meshing.swaps.held_bytes(),
             in_view: leaves.in_view,
             missing: leaves.missing,

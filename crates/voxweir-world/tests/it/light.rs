@@ -3,164 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
 
 use proptest::prelude::*;
 use voxweir_light::Light;
 use voxweir_voxel::*;
-use voxweir_world::{Budget, Edit, NoMesher, Threads, Viewer, World, WorldOptions};
+use voxweir_world::{Budget, Edit, NoMesher, Viewer, World};
 
-use crate::fixture::{Probe, ProbedStorage, STONE, seeded, stepped};
-use crate::plain_flood::PlainFlood;
+use crate::fixture::{Probe, STONE, seeded, stepped};
+use crate::lit_land::{CHECKED, Fill, TORCH, flood, play, step};
 
-const WATER: BlockId = BlockId::new(2);
-const TORCH: BlockId = BlockId::new(3);
-const KINDS: u16 = 8;
-
-fn registry() -> BlockRegistry {
-    let slab = |name, side| Block::opaque(name, [9; 3]).with_shape(Shape::slab(side));
-    let mut blocks = BlockRegistry::new();
-    for block in [
-        Block::opaque("stone", [9; 3]),
-        Block::translucent("water", [9; 4]),
-        Block::invisible("torch").with_emission([14, 11, 6]),
-        Block::opaque("lamp", [9; 3]).with_emission([4, 15, 9]),
-        Block::invisible("smoke").with_light_opacity(3),
-        slab("floor", Face::NegY),
-        slab("wall", Face::PosX),
-    ] {
-        blocks.register(block).unwrap();
-    }
-    blocks
-}
-
-/// Steps of rock with a tunnel and a pond, and an island at y = 200. It calls nothing air or buried.
-struct Land(Option<i32>);
-
-fn land(at: BlockPos) -> BlockId {
-    match at.to_array() {
-        [-9..-3, 200, 0..20] => STONE,
-        [_, -9..-5, -2..2] => BlockId::AIR,
-        [x, y, z] if y < (x / 7 + z / 9).clamp(-12, 8) => STONE,
-        [_, -999..-2, _] => WATER,
-        _ => BlockId::AIR,
-    }
-}
-
-impl Generator for Land {
-    type Region = ();
-
-    fn top(&self) -> i32 {
-        self.0.unwrap_or(Extent::Unbounded.top())
-    }
-
-    fn generate_region(&self, _: ChunkKey) {}
-
-    fn generate(&self, key: ChunkKey, (): &()) -> Chunk {
-        match key.coords()[1] {
-            ..-1 => Chunk::uniform(STONE),
-            -1 | 0 | 6 => Chunk::from_fn(|voxel| land(key.block_at(voxel))),
-            _ => Chunk::AIR,
-        }
-    }
-}
-
-struct Game {
-    world: World<Land, NoMesher>,
-    viewers: Vec<Viewer>,
-}
-
-impl Game {
-    fn open(top: Option<i32>, probe: &Arc<Probe>, options: WorldOptions) -> Self {
-        let storage = ProbedStorage(Arc::clone(probe));
-        Self {
-            world: World::with_storage(Land(top), NoMesher, registry(), storage, options).unwrap(),
-            viewers: Vec::new(),
-        }
-    }
-
-    fn new() -> Self {
-        Self::open(Some(201), &Arc::default(), stepped())
-    }
-
-    fn frame(&mut self, jobs: usize) {
-        drop(self.world.update(&self.viewers, Budget::default()));
-        (0..jobs).all(|_| self.world.step());
-    }
-
-    fn settle(&mut self) {
-        (0..40).for_each(|_| self.frame(usize::MAX));
-    }
-
-    fn light(&mut self, at: [i32; 3]) -> Light {
-        for _ in 0..100_000 {
-            if let Some(light) = self.world.light(at.into()) {
-                return light;
-            }
-            self.frame(usize::MAX);
-            self.world.wait(Duration::from_millis(100));
-        }
-        panic!("the light at {at:?} never came: {:?}", self.world);
-    }
-
-    fn fill(&mut self, min: [i32; 3], max: [i32; 3], block: BlockId) {
-        let blocks = BlockBox::new(min.into(), max.into());
-        self.world.edit(Edit::Box { blocks, block }).unwrap();
-    }
-}
-
-/// A box of one block. Those far above the ground are one layer thick.
-type Fill = (BlockBox, BlockId);
-
-const ROOFS: [i32; 3] = [300, 70_000, COORDINATE_LIMIT];
-
-/// The light is checked from the negative of this to this.
-const CHECKED: i32 = 12;
-
-fn flood(fills: &[Fill]) -> PlainFlood {
-    // The few layers far above that may have blocks are stacked, out of reach, on top of the rest.
-    const REACHED: i32 = CHECKED + 15;
-    let high = [200, ROOFS[0], ROOFS[1], ROOFS[2]];
-    let bounds = BlockBox::new([-REACHED; 3].into(), [REACHED, REACHED + 4, REACHED].into());
-    PlainFlood::new(bounds, &registry(), |mut at| {
-        at.y = usize::try_from(at.y - REACHED - 1).map_or(at.y, |layer| high[layer]);
-        let last = fills.iter().rfind(|(blocks, _)| blocks.contains(at));
-        last.map_or_else(|| land(at), |&(_, block)| block)
-    })
-}
-
-#[derive(Clone, Debug)]
-enum Step {
-    Fill(Fill),
-    Undo,
-    Look([f64; 3]),
-    Frames(usize, usize),
-    Reopen,
-    /// Compares whatever light is known at this moment.
-    Peek,
-    Wait,
-}
-
-fn step() -> impl Strategy<Value = Step> {
-    let corner = || prop::array::uniform3(-18..14);
-    let size = || prop::array::uniform3(prop_oneof![0..1, 0..13]);
-    let block = || prop_oneof![0..2_u16, 0..KINDS].prop_map(BlockId::new);
-    let fill =
-        |min: BlockPos, size, block| Step::Fill((BlockBox::new(min, min.offset(size)), block));
-    let roof = (corner(), size(), block(), prop::sample::select(&ROOFS[..]));
-    prop_oneof![
-        8 => (corner(), size(), block()).prop_map(move |(min, size, it)| fill(min.into(), size, it)),
-        3 => roof.prop_map(move |([x, _, z], [dx, _, dz], block, y)| {
-            fill([x, y, z].into(), [dx + 5, 0, dz + 5], block)
-        }),
-        2 => Just(Step::Undo),
-        2 => prop::array::uniform3(-150.0..150.0).prop_map(Step::Look),
-        4 => (1..6_usize, 0..20_usize).prop_map(|(frames, jobs)| Step::Frames(frames, jobs)),
-        1 => Just(Step::Reopen),
-        3 => Just(Step::Peek),
-        3 => Just(Step::Wait),
-    ]
-}
+type Game = crate::lit_land::Game<NoMesher>;
 
 fn compare(game: &mut Game, fills: &[Fill], waits: bool) {
     let checked = BlockBox::new([-CHECKED; 3].into(), [CHECKED; 3].into());
@@ -188,37 +40,9 @@ proptest! {
         threads in prop::sample::select(&[0, 0, 1, 3][..]),
         has_cache in prop::bool::weighted(0.75),
     ) {
-        let (probe, mut options) = (Arc::default(), stepped());
-        if threads > 0 {
-            options.threads = Threads::Workers(threads);
-        }
+        let mut options = stepped();
         options.max_light_bytes *= usize::from(has_cache);
-        let mut game = Game::open(Some(201), &probe, options.clone());
-        let (mut fills, mut saved) = (Vec::new(), 0);
-        for step in steps.into_iter().chain([Step::Wait]) {
-            match step {
-                Step::Fill((blocks, block)) => {
-                    // An edit that changes nothing leaves nothing to undo.
-                    let first = |fills: &[Fill]| fills.iter().rfind(|it| it.0.contains(blocks.min())).map(|it| it.1);
-                    if first(&fills).unwrap_or(land(blocks.min())) != block {
-                        game.fill(blocks.min().into(), blocks.max().into(), block);
-                        fills.push((blocks, block));
-                    }
-                }
-                Step::Undo if fills.len() > saved && game.world.edit(Edit::Undo).is_ok() => {
-                    fills.pop();
-                }
-                Step::Undo => {}
-                Step::Look(eye) => game.viewers = vec![Viewer::new(eye, 50.0).unwrap()],
-                Step::Frames(frames, jobs) => (0..frames).for_each(|_| game.frame(jobs)),
-                Step::Reopen => {
-                    game.world.shutdown().unwrap();
-                    (game, saved) = (Game::open(Some(201), &probe, options.clone()), fills.len());
-                }
-                Step::Peek => compare(&mut game, &fills, false),
-                Step::Wait => compare(&mut game, &fills, true),
-            }
-        }
+        play(steps, threads, options, compare);
     }
 }
 

@@ -12,6 +12,8 @@ mod fixture;
 mod gaps;
 mod levels;
 mod light;
+mod lit_land;
+mod lit_meshes;
 mod mishaps;
 mod plain_flood;
 mod readers;

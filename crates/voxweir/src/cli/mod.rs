@@ -176,6 +176,12 @@ pub(crate) struct GraphicsOptions {
     /// Draw every block in its flat colour
     #[arg(long)]
     pub(crate) no_textures: bool,
+    /// Draw every face as under the open sky, with no light from blocks
+    #[arg(long)]
+    pub(crate) no_light: bool,
+    /// How bright a place is that no light reaches [default: 30, or 75 in a .vox file]
+    #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
+    pub(crate) unlit_brightness: Option<u8>,
     /// What to write over the picture: a line of status, or also what streaming is doing [default: full in a window]
     #[arg(long, value_enum, ignore_case = true, value_name = "WHAT")]
     pub(crate) overlay: Option<OverlayMode>,

@@ -17,7 +17,7 @@ use voxweir_materials::MaterialSet;
 use voxweir_mesh::{GreedyMesher, QuadMesh, SwapGroup};
 use voxweir_render::{Camera, FrameReport, RenderError, Renderer, RendererOptions};
 use voxweir_runtime::{EditQueue, Frame, MeshSink, Opened, Sight, Source};
-use voxweir_voxel::{ChunkKey, Extent};
+use voxweir_voxel::{ChunkKey, Extent, Generator};
 use voxweir_world::{EditError, StreamError};
 
 use self::caps::Caps;
@@ -40,6 +40,9 @@ const WORLD_TIME: Duration = Duration::from_millis(3);
 
 /// Each may cost a chunk's copy and several meshes.
 const IMPACTS_A_FRAME: usize = 16;
+
+/// A .vox scene is built at any scale, so a room may lie a hundred voxels from its window.
+const VOX_UNLIT_PERCENT: u8 = 75;
 
 /// What happened in one frame.
 pub(crate) struct FrameOutcome {
@@ -77,6 +80,8 @@ pub(crate) struct Stream {
     last_warning: String,
     background: Option<[u8; 3]>,
     cull_caves: bool,
+    is_lit: bool,
+    unlit_percent: Option<u8>,
     validation_messages: MessageCount,
     started: Instant,
     pub(crate) time_to_full_view: Option<Duration>,
@@ -114,6 +119,8 @@ impl Stream {
         let main_part = opened.main_part(extent);
         let starting_camera = (graphics.camera)
             .unwrap_or_else(|| source::starting_camera(opened.source(), main_part, size));
+        let is_vox =
+            matches!(opened.source(), Source::Model(model) if model.extent() != Extent::Empty);
         let base = opened.base().clone();
         let (streamed, save) =
             opened.into_world_and_save(GreedyMesher::new(), memory::world_options(world))?;
@@ -137,6 +144,8 @@ impl Stream {
             last_warning: String::new(),
             background: graphics.background,
             cull_caves: !graphics.no_cave_culling,
+            is_lit: !graphics.no_light,
+            unlit_percent: (graphics.unlit_brightness).or(is_vox.then_some(VOX_UNLIT_PERCENT)),
             validation_messages,
             started: Instant::now(),
             time_to_full_view: None,
@@ -164,7 +173,8 @@ impl Stream {
         let span = trace_span!("frame").entered();
         let rejection = trace_span!("flush edits").in_scope(|| self.flush_edits());
         let shot = self.shot(camera, seconds);
-        let viewers = [self.distances.viewer(camera.position, self.caps.limit())?];
+        let viewer = self.distances.viewer(camera.position, self.caps.limit())?;
+        let viewers = [viewer.with_light(viewer.is_lit() && self.is_lit)];
         let mut watch_for_edit = |group: &SwapGroup<QuadMesh>| {
             self.awaited_edit.take_if(|key| {
                 group.is_urgent() && group.iter().any(|change| change.key() == *key)
@@ -237,10 +247,13 @@ impl Stream {
     }
 
     fn shot(&self, camera: Camera, seconds: f64) -> Shot {
+        let sight = self.distances.at(camera.position).within(self.caps.limit());
         Shot {
             camera,
             seconds,
             view_distance: self.distances.view(self.caps.limit()),
+            detail_distance: Some(sight.detail_distance).filter(|&it| it < sight.view_distance),
+            unlit_percent: self.unlit_percent,
             background: self.background,
             cull_caves: self.cull_caves,
             tint: self.tint,

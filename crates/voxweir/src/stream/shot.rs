@@ -22,6 +22,10 @@ pub(super) struct Shot {
     pub(super) seconds: f64,
     /// Where the view ends, if it does.
     pub(super) view_distance: Option<f64>,
+    /// Where the coarse levels begin, if there are any.
+    pub(super) detail_distance: Option<f64>,
+    /// `None` leaves the renderer's default.
+    pub(super) unlit_percent: Option<u8>,
     pub(super) background: Option<[u8; 3]>,
     pub(super) cull_caves: bool,
     pub(super) tint: Tint,
@@ -52,11 +56,16 @@ impl Shot {
     }
 
     fn view(&self, world: &AppWorld) -> View {
-        let fog_distance = (self.view_distance).map(|distance| distance * world.stats().reach);
+        let reach = world.stats().reach;
+        let fog_distance = (self.view_distance).map(|distance| distance * reach);
         let eye = self.camera.position.map(|c| c.floor() as i32);
         let mut view = View::new(self.camera);
         view.backdrop = (self.background).map_or(Backdrop::Sky { fog_distance }, Backdrop::Flat);
         view.seconds = self.seconds;
+        view.light_distance = (self.detail_distance).map_or(f64::INFINITY, |it| it * reach);
+        if let Some(percent) = self.unlit_percent {
+            view.unlit_brightness = f32::from(percent) / 100.0;
+        }
         view.cull_caves = self.cull_caves;
         view.eye_block = world.block(eye.into()).unwrap_or(BlockId::AIR);
         view

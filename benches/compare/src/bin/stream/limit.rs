@@ -1,9 +1,10 @@
-//! The least work that a view takes: each region, chunk and mesh once, in a bare loop on one thread.
+//! The least work that a view takes: each region, chunk, mesh and light once, in a bare loop on one thread.
 
 use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
-use voxweir_mesh::{GreedyMesher, Mesher, Neighbourhood, QuadMesh};
+use voxweir_light::{ChunkLight, LightScratch, Lighter, SkyHeights, Surroundings};
+use voxweir_mesh::{GreedyMesher, MeshData, Mesher, Neighbourhood, QuadMesh};
 use voxweir_voxel::{Chunk, Generator};
 
 use crate::scene::Scene;
@@ -14,6 +15,8 @@ pub(crate) struct Work {
     /// Regions included.
     pub(crate) generating: Duration,
     pub(crate) meshing: Duration,
+    /// The sky heights included, from the view's own chunks.
+    pub(crate) lighting: Duration,
     /// The chunks that hold more than one kind of block.
     pub(crate) surface_chunks: usize,
     /// The chunks that had to be meshed.
@@ -38,6 +41,17 @@ impl Work {
             chunks.insert(key, chunk);
         }
 
+        let (lighter, start) = (Lighter::new(blocks), Instant::now());
+        let (mut heights, open) = (HashMap::<_, SkyHeights>::new(), SkyHeights::open());
+        let mut fine = Vec::from_iter(chunks.iter().filter(|(key, _)| key.level() == 0));
+        fine.sort_unstable_by_key(|(key, _)| -key.coords()[1]);
+        for (&key, chunk) in fine {
+            let [x, _, z] = key.coords();
+            lighter.shade(heights.entry([x, z]).or_default(), key, chunk);
+        }
+        work.lighting = start.elapsed();
+
+        let (mut light, mut light_scratch) = (ChunkLight::default(), LightScratch::default());
         let (mesher, mut scratch) = (GreedyMesher::new(), Default::default());
         let mut mesh = QuadMesh::default();
         let chunk = |key| chunks.get(&key).unwrap_or(&Chunk::AIR);
@@ -54,6 +68,15 @@ impl Work {
                 let start = Instant::now();
                 mesher.mesh(&neighbourhood, blocks, &mut scratch, &mut mesh);
                 work.meshing += start.elapsed();
+                if key.level() == 0 && !mesh.is_empty() {
+                    let start = Instant::now();
+                    let column = |place: [i32; 2]| heights.get(&place).unwrap_or(&open);
+                    let around = Surroundings::from_fn(key, chunk, column);
+                    lighter.light(&around, &mut light_scratch, &mut light);
+                    light.keep_only(mesh.lit_voxels());
+                    mesh.set_light(&light.to_mesh_words());
+                    work.lighting += start.elapsed();
+                }
                 work.meshes += 1;
                 work.quads += mesh.quads().len();
             }

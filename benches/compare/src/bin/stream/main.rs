@@ -1,5 +1,5 @@
 //! Streaming terrain from generator to draw call, beside a naive design and beside the limit that
-//! generation and meshing set.
+//! generation, meshing and lighting set.
 
 mod limit;
 mod naive;
@@ -53,7 +53,7 @@ fn main() {
         },
         || {
             let work = Work::measure(&scene, &wanted);
-            milliseconds(work.generating + work.meshing) / workers as f64
+            milliseconds(work.generating + work.meshing + work.lighting) / workers as f64
         },
     );
 

@@ -35,6 +35,8 @@ pub(super) enum Hold {
     Pyramid = 4,
     /// An edit has filled it, and the plan does not know yet.
     Unplanned = 8,
+    /// It may shade a leaf.
+    Sky = 16,
 }
 
 pub(super) struct Loading<G: BaseWorld> {
@@ -242,6 +244,10 @@ impl<G: BaseWorld> Loading<G> {
 
     pub(super) fn pop_event(&mut self) -> Option<(ChunkKey, Event)> {
         self.events.pop_front()
+    }
+
+    pub(super) fn holds(&self, key: ChunkKey) -> bool {
+        self.slots.contains(key)
     }
 
     pub(super) fn voxels(&self, key: ChunkKey) -> Option<&Voxels> {

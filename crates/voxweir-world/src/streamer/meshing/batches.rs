@@ -1,6 +1,6 @@
 //! Remeshes what edits have changed, a batch at a time. No batch waits for a chunk to load.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use hashbrown::HashSet;
@@ -14,7 +14,7 @@ use super::{Finished, Meshing, Requests};
 use crate::haste::Haste;
 use crate::jobs::{EDIT_LANE, MeshPurpose};
 use crate::streamer::loading::Loading;
-use crate::touched::Touched;
+use crate::touched::{Redo, Touched};
 use crate::voxels::Voxels;
 
 /// More leaves than this are too many to show in one frame, and are remeshed one by one.
@@ -36,7 +36,7 @@ pub(super) struct Batches<O> {
 #[derive(Default)]
 struct Batch<O> {
     /// Leaves that edits have changed since this batch started.
-    next: BTreeSet<ChunkKey>,
+    next: BTreeMap<ChunkKey, Redo>,
     /// Those of them that were not leaves at the time.
     uncovered: HashSet<ChunkKey>,
     running: usize,
@@ -60,7 +60,7 @@ impl<O> Batches<O> {
 
     pub(super) fn holds_back(&mut self, key: ChunkKey) -> bool {
         let batch = self.of(key);
-        batch.next.contains(&key) || batch.behind.contains(&key)
+        batch.next.contains_key(&key) || batch.behind.contains(&key)
     }
 
     pub(super) fn begin_frame(&mut self) {
@@ -77,14 +77,25 @@ impl<M: Mesher> Meshing<M> {
         if !self.has_leaves() && self.batches.unplanned.is_empty() {
             return;
         }
-        for key in touched.around(key) {
-            if self.leaves.get(key).is_some() {
-                self.batches.of(key).next.insert(key);
+        self.note_voxels_changed(key);
+        for (key, redo) in touched.around(key) {
+            if redo == Redo::Light {
+                self.note_light_changed(key);
+            } else if self.leaves.get(key).is_some() {
+                self.batches.of(key).next.insert(key, Redo::All);
             } else if self.batches.unplanned.contains(&key) {
                 let batch = self.batches.of(key);
-                batch.next.insert(key);
+                batch.next.insert(key, Redo::All);
                 batch.uncovered.insert(key);
             }
+        }
+    }
+
+    pub(super) fn note_light_changed(&mut self, key: ChunkKey) {
+        if self.leaves.takes_light(key)
+            && self.leaves.get(key).is_some_and(|it| it.may_have_faces())
+        {
+            self.batches.of(key).next.entry(key).or_insert(Redo::Light);
         }
     }
 
@@ -110,7 +121,7 @@ impl<M: Mesher> Meshing<M> {
         let is_small = keys.len() <= MOST_REMESHED_TOGETHER;
         for key in keys {
             if is_small {
-                self.batches.of(key).next.insert(key);
+                self.batches.of(key).next.insert(key, Redo::All);
             } else {
                 self.leaves.make_stale(key);
             }
@@ -143,10 +154,10 @@ impl<M: Mesher> Meshing<M> {
                 continue;
             }
             while requests.has_room(Haste::Urgent)
-                && let Some(key) = self.batches.by_detail[index].next.pop_first()
+                && let Some(leaf) = self.batches.by_detail[index].next.pop_first()
             {
                 has_started = true;
-                self.start_in_batch(key, purpose, (haste, kind), loading, requests);
+                self.start_in_batch(leaf, purpose, (haste, kind), loading, requests);
             }
         }
         has_started
@@ -154,7 +165,7 @@ impl<M: Mesher> Meshing<M> {
 
     fn start_in_batch<G: BaseWorld>(
         &mut self,
-        key: ChunkKey,
+        (key, redo): (ChunkKey, Redo),
         purpose: MeshPurpose,
         (haste, kind): (Haste, Kind),
         loading: &Loading<G>,
@@ -165,10 +176,13 @@ impl<M: Mesher> Meshing<M> {
             return;
         };
         let exact = neighbourhood(key, loading, None);
+        let heights = self.heights(key);
+        let is_exact = exact.is_ok() && heights.is_ok();
+        let may_guess = was_uncovered || leaf.built.is_some();
         // What an edit uncovers must show with it. The chunks beyond may take long to load, so rock stands
         // in for those around buried rock, and air for the rest. At worst that leaves faces that are hidden.
         let provisional = |awaited| match loading.peek(key, true) {
-            Ok(own) if was_uncovered || leaf.built.is_some() => {
+            Ok(own) if may_guess => {
                 let is_buried = loading.occupancy.base.is_known_buried(key);
                 neighbourhood(
                     key,
@@ -178,7 +192,8 @@ impl<M: Mesher> Meshing<M> {
             }
             _ => Err(awaited),
         };
-        let Ok(chunks) = exact.or_else(provisional) else {
+        let chunks = exact.or_else(provisional).ok();
+        let Some(chunks) = chunks.filter(|_| heights.is_ok() || may_guess) else {
             self.leaves.make_stale(key);
             self.batches.of(key).behind.insert(key);
             return;
@@ -189,10 +204,15 @@ impl<M: Mesher> Meshing<M> {
         // An urgent group may overtake the swap that made a wall needless, so it keeps them all.
         let had = leaf.built.map(|built| built.seams).unwrap_or_default();
         let mut job = self.new_job(purpose);
-        job.add(key, leaf.want.seams.union(had), chunks);
+        let heights = heights.unwrap_or_else(|_| Some(self.leaves.sky.likely_heights(key)));
+        job.add(key, leaf.want.seams.union(had), chunks, heights);
+        job.is_only_for_light = redo == Redo::Light
+            && leaf.state == State::Done
+            && !leaf.is_stale
+            && had.is_superset(leaf.want.seams);
         self.submit(haste.request(kind, key), job, requests);
         self.batches.of(key).running += 1;
-        if exact.is_err() {
+        if !is_exact {
             self.leaves.make_stale(key);
         }
     }

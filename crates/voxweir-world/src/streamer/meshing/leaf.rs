@@ -10,6 +10,8 @@ use crate::plan::Want;
 pub(super) enum State {
     Queued,
     Blocked(Awaited),
+    /// It has its neighbours, and lacks the sky heights for its light.
+    AwaitingSky,
     Running {
         id: RequestId,
         seams: FaceSet,
@@ -33,6 +35,8 @@ pub(super) struct Awaited {
 pub(super) struct Built {
     pub(super) seams: FaceSet,
     pub(super) has_faces: bool,
+    /// A hash of its light.
+    pub(super) light: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +66,11 @@ impl Leaf {
             State::Failed => true,
             _ => self.closes_its_seams(),
         }
+    }
+
+    /// Whether a mesh that has been made of it, or is being made, may show light.
+    pub(super) fn may_have_faces(&self) -> bool {
+        matches!(self.state, State::Running { .. }) || self.built.is_some_and(|it| it.has_faces)
     }
 
     pub(super) fn needs_mesh(&self) -> bool {

@@ -6,13 +6,14 @@ use std::mem;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use voxweir_mesh::Neighbourhood;
-use voxweir_voxel::{BlockBox, ChunkKey, MAX_LEVEL};
+use voxweir_voxel::{BlockBox, BlockRegistry, ChunkKey, MAX_LEVEL};
 
 use super::leaf::{Awaited, Leaf, State};
 use crate::chunk_map::ChunkMap;
 use crate::edits::chunks_spanned;
 use crate::haste::Haste;
 use crate::plan::Want;
+use crate::streamer::sky::Sky;
 
 /// How many leaves there are of the sorts that are asked about in every frame.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +45,6 @@ impl Counts {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Leaves {
     leaves: ChunkMap<Leaf>,
     /// Leaves to mesh, with normal haste and early. A key that is no longer queued is skipped when
@@ -56,9 +56,61 @@ pub(super) struct Leaves {
     /// Leaves that may have a wall to remove.
     walled: BTreeSet<ChunkKey>,
     counts: Counts,
+    /// It knows every full-detail leaf while meshes are lit, and otherwise none.
+    pub(super) sky: Sky,
+    is_lit: bool,
 }
 
 impl Leaves {
+    pub(super) fn new(blocks: &BlockRegistry) -> Self {
+        Self {
+            leaves: ChunkMap::default(),
+            queues: Default::default(),
+            awaited: HashMap::new(),
+            failed: BTreeSet::new(),
+            walled: BTreeSet::new(),
+            counts: Counts::default(),
+            sky: Sky::new(blocks),
+            is_lit: false,
+        }
+    }
+
+    pub(super) fn is_lit(&self) -> bool {
+        self.is_lit
+    }
+
+    pub(super) fn takes_light(&self, key: ChunkKey) -> bool {
+        self.is_lit && key.level() == 0
+    }
+
+    pub(super) fn set_lit(&mut self, is_lit: bool) {
+        if mem::replace(&mut self.is_lit, is_lit) == is_lit {
+            return;
+        }
+        for key in self.make_full_detail_stale() {
+            match is_lit {
+                true => self.sky.add_leaf(key, Haste::Normal),
+                false => self.sky.remove_leaf(key),
+            }
+        }
+    }
+
+    /// Returns those leaves.
+    pub(super) fn make_full_detail_stale(&mut self) -> Vec<ChunkKey> {
+        let keys = self.leaves.iter().map(|(key, _)| key);
+        let mut keys = Vec::from_iter(keys.filter(|key| key.level() == 0));
+        keys.sort_unstable();
+        for &key in &keys {
+            self.change(key, |leaf| {
+                leaf.is_stale |= leaf.may_have_faces();
+                if leaf.state == State::AwaitingSky {
+                    leaf.state = State::Queued;
+                }
+            });
+        }
+        keys
+    }
+
     pub(super) fn get(&self, key: ChunkKey) -> Option<Leaf> {
         self.leaves.get(key).copied()
     }
@@ -123,6 +175,9 @@ impl Leaves {
             };
             self.leaves.insert(key, leaf);
             self.counts.count(&leaf, 1);
+            if self.takes_light(key) {
+                self.sky.add_leaf(key, want.haste);
+            }
             self.queues[want.haste as usize].extend((!want.is_deferred).then_some(key));
             return leaf;
         }
@@ -133,6 +188,9 @@ impl Leaves {
         let leaf = self.leaves.remove(key)?;
         self.counts.count(&leaf, -1);
         self.walled.remove(&key);
+        if self.takes_light(key) {
+            self.sky.remove_leaf(key);
+        }
         self.leave_state(key, leaf.state);
         // When meshing is held back, skipped keys would pile up behind the head of a queue.
         for queue in &mut self.queues {

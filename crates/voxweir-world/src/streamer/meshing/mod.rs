@@ -3,6 +3,7 @@
 mod batches;
 mod leaf;
 mod leaves;
+mod lighting;
 mod requesting;
 mod swaps;
 
@@ -37,10 +38,10 @@ pub(super) struct Meshing<M: Mesher> {
 impl<M: Mesher> Meshing<M> {
     pub(super) fn new(mesher: Arc<M>, blocks: Arc<BlockRegistry>) -> Self {
         Self {
+            leaves: Leaves::new(&blocks),
             mesher,
             blocks,
             swaps: Swaps::default(),
-            leaves: Leaves::default(),
             allowance: Allowance::default(),
             batches: Batches::default(),
         }
@@ -63,6 +64,9 @@ impl<M: Mesher> Meshing<M> {
 
     pub(super) fn note_loaded<G: BaseWorld>(&mut self, key: ChunkKey, loading: &Loading<G>) {
         (self.leaves).wake(key, |key| loading.peek(key, false).is_err());
+        if self.leaves.takes_light(key) {
+            self.leaves.sky.note_arrived(key);
+        }
     }
 
     /// Ends a request. Returns the leaf that it panicked on, if it did.
@@ -94,13 +98,23 @@ impl<M: Mesher> Meshing<M> {
         }
 
         let mut finished = Vec::with_capacity(job.meshes.len());
-        for ((key, seams), mut mesh) in job.leaves.into_iter().zip(job.meshes) {
-            let is_wanted = self.is_running(key, id);
+        for ((key, seams), (mut mesh, light)) in job.leaves.into_iter().zip(job.meshes) {
+            let mut is_wanted = self.is_running(key, id);
+            let built = || self.leaves.get(key).and_then(|leaf| leaf.built);
+            if is_wanted && job.is_only_for_light && built().is_some_and(|it| it.light == light) {
+                self.leaves.set_state(key, State::Done);
+                is_wanted = false;
+            }
             if mesh.is_empty() || !is_wanted {
                 // It is never handed out, so the caller cannot recycle its buffer.
                 (requests.scheduler).return_buffer(std::mem::take(&mut mesh));
             }
-            finished.extend(is_wanted.then_some(Finished { key, seams, mesh }));
+            finished.extend(is_wanted.then_some(Finished {
+                key,
+                seams,
+                light,
+                mesh,
+            }));
         }
         match job.purpose {
             MeshPurpose::Streaming(_) => self.swaps.finish(finished, false, &mut self.leaves),
@@ -181,6 +195,7 @@ impl<M: Mesher> Meshing<M> {
             _ if leaf.is_drawn => ChunkStage::Faceless,
             State::Queued => ChunkStage::AwaitingMesher,
             State::Blocked(it) => ChunkStage::AwaitingNeighbour(neighbour(key, it.watched)),
+            State::AwaitingSky => ChunkStage::AwaitingSky,
             State::Running { .. } => ChunkStage::Meshing,
             State::Done if leaf.built.is_some() => ChunkStage::AwaitingSwap,
             State::Done => ChunkStage::AwaitingMesher,
@@ -188,6 +203,9 @@ impl<M: Mesher> Meshing<M> {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.leaves.is_idle() && self.swaps.is_idle() && self.batches.is_idle()
+        self.leaves.is_idle()
+            && self.leaves.sky.is_idle()
+            && self.swaps.is_idle()
+            && self.batches.is_idle()
     }
 }

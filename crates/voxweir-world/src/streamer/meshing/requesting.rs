@@ -9,6 +9,7 @@ use super::{Finished, Meshing, Requests};
 use crate::haste::Haste;
 use crate::jobs::{Job, MeshJob, MeshPurpose};
 use crate::streamer::loading::Loading;
+use crate::streamer::sky::Heights;
 use crate::sync::Arc;
 use crate::voxels::Voxels;
 
@@ -53,9 +54,9 @@ impl Allowance {
         (most.clamp((spent == 0).into(), MAX_RUNNING)).saturating_sub(running)
     }
 
-    pub(super) fn finish(&mut self, haste: Haste, asked: usize, meshes: &[impl MeshData]) {
+    pub(super) fn finish(&mut self, haste: Haste, asked: usize, meshes: &[(impl MeshData, u64)]) {
         self.running[haste as usize] -= asked;
-        for bytes in meshes.iter().map(MeshData::byte_len) {
+        for bytes in meshes.iter().map(|(mesh, _)| mesh.byte_len()) {
             self.spent[haste as usize] += bytes;
             self.average_bytes = (self.average_bytes * 15 + bytes) / 16;
         }
@@ -91,13 +92,25 @@ impl<M: Mesher> Meshing<M> {
             } else if self.is_certainly_empty(key, seams, loading) {
                 let mesh = M::Output::default();
                 self.leaves.change(key, |leaf| leaf.is_stale = false);
-                self.swaps
-                    .finish([Finished { key, seams, mesh }], false, &mut self.leaves);
+                self.swaps.finish(
+                    [Finished {
+                        key,
+                        seams,
+                        light: 0,
+                        mesh,
+                    }],
+                    false,
+                    &mut self.leaves,
+                );
             } else {
-                match neighbourhood(key, loading, None) {
-                    Ok(chunks) => {
+                match neighbourhood(key, loading, None).map(|it| (it, self.heights(key))) {
+                    Ok((chunks, Ok(heights))) => {
                         job.chunks.reserve_exact(left * chunks.len());
-                        job.add(key, seams, chunks);
+                        job.add(key, seams, chunks, heights);
+                    }
+                    Ok((_, Err(column))) => {
+                        self.leaves.sky.wait(key, column, haste);
+                        self.leaves.set_state(key, State::AwaitingSky);
                     }
                     Err(awaited) => self.leaves.set_state(key, State::Blocked(awaited)),
                 }
@@ -124,12 +137,21 @@ impl<M: Mesher> Meshing<M> {
         })
     }
 
+    /// The heights for a leaf's light, if it gets any, or else a column to wait for.
+    pub(super) fn heights(&self, key: ChunkKey) -> Result<Option<Heights<'_>>, [i32; 2]> {
+        let takes_light = self.leaves.takes_light(key);
+        (takes_light.then(|| self.leaves.sky.heights(key))).transpose()
+    }
+
     pub(super) fn new_job(&self, purpose: MeshPurpose) -> MeshJob<M::Output> {
         MeshJob {
             purpose,
             blocks: Arc::clone(&self.blocks),
             leaves: Vec::new(),
             chunks: Vec::new(),
+            lighter: (self.leaves.is_lit()).then(|| Arc::clone(&self.leaves.sky.lighter)),
+            heights: Vec::new(),
+            is_only_for_light: false,
             meshes: Vec::new(),
         }
     }
@@ -152,8 +174,17 @@ impl<M: Mesher> Meshing<M> {
 }
 
 impl<O> MeshJob<O> {
-    pub(super) fn add(&mut self, key: ChunkKey, seams: FaceSet, chunks: [&Voxels; 27]) {
+    pub(super) fn add(
+        &mut self,
+        key: ChunkKey,
+        seams: FaceSet,
+        chunks: [&Voxels; 27],
+        heights: Option<Heights<'_>>,
+    ) {
         self.leaves.push((key, seams));
+        if let Some(heights) = heights {
+            self.heights.extend(heights.map(Arc::clone));
+        }
         self.chunks
             .extend(chunks.into_iter().map(Voxels::for_reading));
     }

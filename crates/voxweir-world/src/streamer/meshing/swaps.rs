@@ -19,10 +19,11 @@ const FREE_LEAVES_A_GROUP: usize = 16;
 /// has two large ones.
 const SWAPPED_A_FRAME: usize = 128;
 
-/// A mesh, and the seams that it was built with.
+/// A mesh, the seams that it was built with, and a hash of its light.
 pub(super) struct Finished<M> {
     pub(super) key: ChunkKey,
     pub(super) seams: FaceSet,
+    pub(super) light: u64,
     pub(super) mesh: M,
 }
 
@@ -88,10 +89,20 @@ impl<M: MeshData> Swaps<M> {
         leaves: &mut Leaves,
     ) {
         let mut changes = Vec::new();
-        for Finished { key, seams, mesh } in meshes {
+        for Finished {
+            key,
+            seams,
+            light,
+            mesh,
+        } in meshes
+        {
             let (has_faces, mut had_faces) = (!mesh.is_empty(), false);
             let leaf = leaves.change(key, |leaf| {
-                let old = leaf.built.replace(Built { seams, has_faces });
+                let old = leaf.built.replace(Built {
+                    seams,
+                    has_faces,
+                    light,
+                });
                 had_faces = old.is_some_and(|old| old.has_faces);
                 leaf.state = State::Done;
             });
