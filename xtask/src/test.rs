@@ -21,6 +21,9 @@ pub(crate) const EVERYTHING: [&str; 2] = ["--workspace", "--all-features"];
 /// Tests that need the split-queue layer live in a module of this name.
 const LAYERED_MODULE: &str = "layered::";
 
+/// Of the app's integration tests, only these modules depend on how meshes are uploaded.
+const APP_MODULES_THAT_UPLOAD: [&str; 4] = [LAYERED_MODULE, "flights::", "pictures::", "window::"];
+
 pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
     setup::ensure(&Need::for_tests())?;
     announce("Building every test, example and benchmark");
@@ -58,6 +61,9 @@ pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
                 if workspace.reaches(package, "ash") {
                     let mut command = program.command()?;
                     command.envs(split_queue.environment(sync_validation)?);
+                    if (package.name.as_str(), program.name.as_str()) == ("voxweir", "it") {
+                        command.args(APP_MODULES_THAT_UPLOAD);
+                    }
                     steps.run(format!("{label}, with two queues"), || {
                         command.arg("-q").run()
                     });

@@ -7,7 +7,7 @@ mod physics;
 use std::num::NonZeroUsize;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
-use voxweir_voxel::{BlockId, BlockPos};
+use voxweir_voxel::{Block, BlockId, BlockPos, BlockRegistry};
 
 use self::physics::{Body, Physics, Surroundings, cloud};
 
@@ -17,20 +17,24 @@ const BUSIEST_STEP: u32 = 80;
 const STEPS: u64 = 20;
 
 /// Steps over ground with terraces.
-fn step(physics: &mut Physics, bodies: &mut Vec<Body>) -> usize {
+fn step(physics: &mut Physics, bodies: &mut Vec<Body>, blocks: &BlockRegistry) -> usize {
     let ground = |at: BlockPos| Some(BlockId::new((at.y < (at.x / 5 + at.z / 7) % 3).into()));
     physics
-        .step(bodies, Surroundings::default(), || ground)
+        .step(bodies, Surroundings::default(), blocks, || ground)
         .pairs
 }
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
+    let mut blocks = BlockRegistry::new();
+    blocks
+        .register(Block::opaque("ground", [0; 3]))
+        .expect("the registry is new");
     let mut group = criterion.benchmark_group(format!("simulation/{STEPS} steps"));
     for (count, threads) in [(1000, 1), (3000, 1), (10_000, 1), (10_000, 2)] {
         let mut physics = Physics::new(NonZeroUsize::new(threads).expect("it is not zero"));
         let mut bodies = cloud(count, BlockPos::new(0, 3, 0));
-        (0..BUSIEST_STEP).for_each(|_| _ = step(&mut physics, &mut bodies));
+        (0..BUSIEST_STEP).for_each(|_| _ = step(&mut physics, &mut bodies, &blocks));
         group.throughput(Throughput::Elements(STEPS * u64::from(count)));
         group.bench_function(
             BenchmarkId::new(format!("{threads}-threads"), count),
@@ -39,7 +43,7 @@ fn main() {
                     || bodies.clone(),
                     |bodies| {
                         (0..STEPS)
-                            .map(|_| step(&mut physics, bodies))
+                            .map(|_| step(&mut physics, bodies, &blocks))
                             .sum::<usize>()
                     },
                     BatchSize::LargeInput,

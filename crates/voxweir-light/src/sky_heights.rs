@@ -4,7 +4,16 @@ use std::fmt;
 
 use voxweir_voxel::{CHUNK_SIZE, ChunkKey};
 
-pub(crate) type HeightRows = [[i32; CHUNK_SIZE]; CHUNK_SIZE];
+/// Indexed by z, then x.
+pub(crate) type Rows<T> = [[T; CHUNK_SIZE]; CHUNK_SIZE];
+
+/// A world keeps thousands of these, so the heights take a byte each wherever they fit one.
+#[derive(Clone, PartialEq, Eq)]
+enum Packed {
+    /// A byte of 0 is open, and 255 is the highest.
+    Narrow(Box<Rows<u8>>),
+    Wide(Box<Rows<i32>>),
+}
 
 /// For each column of blocks in a column of chunks, the y of the lowest block that has full sky light.
 ///
@@ -13,8 +22,7 @@ pub(crate) type HeightRows = [[i32; CHUNK_SIZE]; CHUNK_SIZE];
 /// the top down, stop once the rest [cannot matter](Self::can_be_raised_by).
 #[derive(Clone, PartialEq, Eq)]
 pub struct SkyHeights {
-    /// Indexed by z, then x.
-    pub(crate) rows: Box<HeightRows>,
+    rows: Packed,
     pub(crate) lowest: i32,
     pub(crate) highest: i32,
 }
@@ -23,7 +31,7 @@ impl SkyHeights {
     /// The heights of a column that nothing shades, which are all `i32::MIN`.
     pub fn open() -> Self {
         Self {
-            rows: Box::new([[i32::MIN; CHUNK_SIZE]; CHUNK_SIZE]),
+            rows: Packed::Narrow(Box::default()),
             lowest: i32::MIN,
             highest: i32::MIN,
         }
@@ -35,7 +43,46 @@ impl SkyHeights {
     /// If a coordinate is [`CHUNK_SIZE`] or more.
     #[inline]
     pub fn get(&self, x: usize, z: usize) -> i32 {
-        self.rows[z][x]
+        match &self.rows {
+            Packed::Narrow(rows) => self.widened(rows[z][x]),
+            Packed::Wide(rows) => rows[z][x],
+        }
+    }
+
+    #[inline(always)]
+    fn widened(&self, byte: u8) -> i32 {
+        let shaded = self.highest.wrapping_sub((!byte).into());
+        if byte == 0 { i32::MIN } else { shaded }
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, z: usize) -> [i32; CHUNK_SIZE] {
+        let bytes = match &self.rows {
+            Packed::Narrow(rows) => &rows[z],
+            Packed::Wide(rows) => return rows[z],
+        };
+        let mut row = [0; CHUNK_SIZE];
+        for (height, &byte) in row.iter_mut().zip(bytes) {
+            *height = self.widened(byte);
+        }
+        row
+    }
+
+    /// `lowest` and `highest` are those of the rows.
+    #[inline(always)]
+    pub(crate) fn replace(&mut self, rows: &Rows<i32>, lowest: i32, highest: i32) {
+        (self.lowest, self.highest) = (lowest, highest);
+        let (mut bytes, mut fits) = (Rows::<u8>::default(), true);
+        for (byte, &height) in bytes.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+            let (is_open, depth) = (height == i32::MIN, highest.wrapping_sub(height) as u32);
+            fits &= is_open | (depth < 255);
+            *byte = if is_open { 0 } else { !depth as u8 };
+        }
+        match &mut self.rows {
+            Packed::Narrow(own) if fits => **own = bytes,
+            own if fits => *own = Packed::Narrow(Box::new(bytes)),
+            own => *own = Packed::Wide(Box::new(*rows)),
+        }
     }
 
     /// The least of the heights.
@@ -56,7 +103,10 @@ impl SkyHeights {
 
     /// The bytes that it holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        size_of::<HeightRows>()
+        match &self.rows {
+            Packed::Narrow(rows) => size_of_val(&**rows),
+            Packed::Wide(rows) => size_of_val(&**rows),
+        }
     }
 }
 

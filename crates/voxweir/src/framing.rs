@@ -50,7 +50,9 @@ fn edges_seen(model: &Model, bounds: BlockBox, yaw: f64) -> f64 {
     let width = PIXELS_A_SIDE as usize;
     let across = (picture.chunks(width)).flat_map(|row| row.iter().zip(&row[1..]));
     let down = picture.iter().zip(&picture[width..]);
-    across.chain(down).filter(|(a, b)| a != b).count() as f64
+    // The outline is as long from behind as from the front.
+    let is_edge = |(a, b): &(&Option<_>, &Option<_>)| a.is_some() && b.is_some() && a != b;
+    across.chain(down).filter(is_edge).count() as f64
 }
 
 fn surface_along(

@@ -6,6 +6,7 @@ use voxweir_voxel::{CHUNK_SIZE, Chunk};
 use super::selection::Selection;
 use super::window::occupied_rows;
 use crate::optics::{SHADES_BELOW, SHADES_ITSELF};
+use crate::sky_heights::Rows;
 use crate::{Lighter, SkyHeights};
 
 /// Enough for a count from 0 to 33.
@@ -29,9 +30,11 @@ pub(crate) fn shade<S: Simd>(
     let under_floor = i32x16::splat(simd, floor.clamp(i32::MIN + 1, i32::MAX - 32) - 1);
     let (open, mut highest) = (i32x16::splat(simd, i32::MIN), i32x16::splat(simd, i32::MIN));
     let mut lowest = i32x16::splat(simd, i32::MAX);
-    for (quarter, rows) in heights.rows.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+    let mut all = Rows::default();
+    for (quarter, rows) in all.as_chunks_mut::<8>().0.iter_mut().enumerate() {
         let planes = count_shaded(simd, &itself, &below, quarter);
         for (z, row) in rows.iter_mut().enumerate() {
+            *row = heights.row(8 * quarter + z);
             for (half, heights) in row.as_chunks_mut().0.iter_mut().enumerate() {
                 let x = u32x16::from_fn(simd, |x| (x + 16 * half) as u32);
                 let mut count = u32x16::splat(simd, 0);
@@ -46,7 +49,7 @@ pub(crate) fn shade<S: Simd>(
             }
         }
     }
-    (heights.lowest, heights.highest) = (lowest.reduce_min(), highest.reduce_max());
+    heights.replace(&all, lowest.reduce_min(), highest.reduce_max());
 }
 
 /// For eight rows of columns, counts the voxels that lack full sky light, in the chunk and just beneath

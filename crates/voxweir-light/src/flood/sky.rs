@@ -100,8 +100,8 @@ fn row_of_heights<S: Simd>(simd: S, around: &Surroundings<'_>, bottom: i32, z: u
     let low = i32x16::splat(simd, bottom);
     let mut quarters = [u32x16::splat(simd, 0); 4];
     for (index, quarter) in (1..).zip(&mut quarters) {
-        let half = &around.heights[first + index / 2].rows[z].as_chunks().0[index % 2];
-        let heights = i32x16::load_array_ref(simd, half);
+        let row = around.heights[first + index / 2].row(z);
+        let heights = i32x16::load_array_ref(simd, &row.as_chunks().0[index % 2]);
         *quarter = (heights.max(low).min(low + WIDTH as i32) - low).bitcast();
     }
     let [a, b, c, d] = quarters;

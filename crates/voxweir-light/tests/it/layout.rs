@@ -109,6 +109,22 @@ fn dropping_bricks_keeps_the_light_in_the_boxes() {
                 assert_eq!(kept.sample(voxel), whole.sample(voxel), "{voxel:?}");
             }
         }
-        assert_eq!(kept.sample([28, 16, 25]), Light::DARK);
+    }
+}
+
+#[test]
+fn light_that_is_even_in_the_boxes_needs_no_words_and_mesh_words_keep_any_light() {
+    let (whole, mut dark) = (porch([TORCH; 2]), porch([TORCH; 2]));
+    dark.keep_only([]);
+    assert_eq!(dark.as_uniform(), Some(Light::DARK));
+    let open = ChunkLight::uniform(Light::OPEN_SKY);
+    assert!(open.to_mesh_words().is_empty());
+    for light in [
+        whole,
+        dark,
+        open,
+        ChunkLight::uniform(Light::new(3, [4, 0, 15])),
+    ] {
+        assert_eq!(ChunkLight::from_mesh_words(&light.to_mesh_words()), light);
     }
 }

@@ -78,7 +78,7 @@ impl QuadMesh {
 
     /// Otherwise every recycled buffer grows to the largest mesh, and thousands wait for a swap.
     pub(crate) fn release_spare_memory(&mut self) {
-        if self.records.capacity() > 4 * self.records.len().max(SMALL_MESH_RECORDS) {
+        if self.records.capacity() > 2 * self.records.len().max(SMALL_MESH_RECORDS) {
             self.records = self.records.clone();
         }
     }

@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use voxweir_mesh::{GreedyMesher, GreedyScratch, Layer, Mesher, Neighbourhood, Quad, QuadMesh};
+use voxweir_mesh::{
+    GreedyMesher, GreedyScratch, Layer, MeshData, Mesher, Neighbourhood, Quad, QuadMesh,
+};
 use voxweir_voxel::{BlockId, Face, Opacity, VoxelPos};
 
 use crate::naive::visible_faces;
@@ -55,7 +57,8 @@ proptest! {
 
             let mut edited = greedy.clone();
             edited.edit(&BLOCKS, |old| *old = quads);
-            prop_assert!(edited == own, "{:?}", quad);
+            prop_assert_eq!((edited.quads(), edited.passages()), (own.quads(), own.passages()));
+            prop_assert_eq!(edited.seams(), chunks.seams());
         }
 
         let mut same = greedy.clone();
@@ -72,4 +75,22 @@ fn a_quad_keeps_its_shape_and_shading_with_another_block() {
         shaded(0xf00f).with_block(BlockId::new(0x0ff0)),
         shaded(0x0ff0)
     );
+}
+
+#[test]
+fn light_lies_behind_the_quads_and_outlives_an_edit() {
+    let quad = Quad::new(VoxelPos::new(1, 2, 3), Face::PosZ, [4, 5], STONE);
+    let mut mesh = QuadMesh::from_quads([quad], &BLOCKS);
+    assert_eq!(Vec::from_iter(mesh.lit_voxels()), [[[0, 1, 4], [5, 7, 4]]]);
+    mesh.set_light(&[9; 40]);
+    mesh.set_light(&[1, 2, 3]);
+    mesh.edit(&BLOCKS, |quads| quads.push(quad));
+    assert_eq!(
+        (mesh.quads(), mesh.light()),
+        (&[quad; 2][..], &[1, 2, 3][..])
+    );
+    assert_eq!((mesh.as_bytes().len(), mesh.byte_len()), (16, 32));
+    assert_eq!(mesh.as_bytes_with_light()[16..20], 1_u32.to_ne_bytes());
+    mesh.edit(&BLOCKS, Vec::clear);
+    assert!(mesh.is_empty() && mesh.light().is_empty());
 }

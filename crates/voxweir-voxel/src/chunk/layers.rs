@@ -1,7 +1,8 @@
 //! Encodes packed indices as the words in which each horizontal layer differs from the one below.
 //!
-//! The encoding is the first word, a bit for each word that differs, and those words. Under the
-//! lowest layer lies one made of the first word alone.
+//! The encoding is the first word, and a bit for each group of words that has a difference. Each such group
+//! then has a bit for each word that differs, and those words. Under the lowest layer lies one made of the first
+//! word alone.
 
 use super::{CHUNK_SIZE, CHUNK_VOLUME};
 
@@ -27,20 +28,27 @@ pub(super) fn encode(indices: &[u8], header: usize) -> Box<[u8]> {
     for (i, (mask, group)) in masks.iter_mut().zip(groups).enumerate() {
         let below = i.checked_sub(per_layer).map_or(&floor, |i| &groups[i]);
         *mask = differences(group, below);
-        changes += mask.count_ones() as usize;
+        changes += mask.count_ones() as usize + usize::from(*mask != 0);
     }
 
-    let mut bytes = vec![0; header + size_of_val(masks) + (1 + changes) * size_of::<Word>()];
-    let (head, words) = bytes[header..]
-        .as_chunks_mut()
-        .0
-        .split_at_mut(1 + masks.len());
+    let head_words = 1 + masks.len() / GROUP;
+    let mut bytes = vec![0; header + (head_words + changes) * size_of::<Word>()];
+    let (head, words) = bytes[header..].as_chunks_mut().0.split_at_mut(head_words);
     head[0] = floor[0];
     let mut words = words.iter_mut();
-    for ((stored, &mask), group) in head[1..].iter_mut().zip(&*masks).zip(groups) {
-        *stored = mask.to_ne_bytes();
-        for (place, word) in set_bits(mask).zip(&mut words) {
-            *word = group[place];
+    let runs = masks
+        .as_chunks::<GROUP>()
+        .0
+        .iter()
+        .zip(groups.chunks(GROUP));
+    for (stored, (masks, groups)) in head[1..].iter_mut().zip(runs) {
+        let differing = (0..GROUP).fold(0, |bits, i| bits | Mask::from(masks[i] != 0) << i);
+        *stored = differing.to_ne_bytes();
+        for i in set_bits(differing) {
+            *words.next().expect("it was counted") = masks[i].to_ne_bytes();
+            for (place, word) in set_bits(masks[i]).zip(&mut words) {
+                *word = groups[i][place];
+            }
         }
     }
     bytes.into()
@@ -50,13 +58,17 @@ pub(super) fn encode(indices: &[u8], header: usize) -> Box<[u8]> {
 pub(super) fn decode(encoded: &[u8], indices: &mut [u8]) {
     let groups: &mut [Group] = indices.as_chunks_mut().0.as_chunks_mut().0;
     let per_layer = groups.len() / CHUNK_SIZE;
-    let (head, words) = encoded.as_chunks().0.split_at(1 + groups.len());
+    let (head, words) = encoded.as_chunks().0.split_at(1 + groups.len() / GROUP);
     let mut words = words.iter();
-    for (i, &mask) in head[1..].iter().enumerate() {
+    for i in 0..groups.len() {
         match i.checked_sub(per_layer) {
             Some(below) => groups[i] = groups[below],
             None => groups[i] = [head[0]; GROUP],
         }
+        let differs = Mask::from_ne_bytes(head[1 + i / GROUP]) >> (i % GROUP) & 1 == 1;
+        let Some(&mask) = differs.then(|| words.next()).flatten() else {
+            continue;
+        };
         let group = &mut groups[i];
         for (place, word) in set_bits(Mask::from_ne_bytes(mask)).zip(&mut words) {
             group[place] = *word;

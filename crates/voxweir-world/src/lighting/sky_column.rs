@@ -91,9 +91,9 @@ impl SkyColumn {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        let step = |it: &Arc<SkyHeights>| size_of::<SkyHeights>() + it.heap_bytes();
+        let step = |(_, it): &(_, Arc<SkyHeights>)| size_of::<SkyHeights>() + it.heap_bytes();
         self.steps.capacity() * size_of::<(i32, Arc<SkyHeights>)>()
-            + self.steps.len() * self.heights().map_or(0, step)
+            + self.steps.iter().map(step).sum::<usize>()
     }
 }
 

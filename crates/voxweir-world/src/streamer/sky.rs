@@ -4,6 +4,7 @@
 //! the lowest of those leaves, and holds the chunks for that only until it has passed them.
 
 mod column;
+mod late_groups;
 
 use std::collections::VecDeque;
 use std::mem;
@@ -14,6 +15,7 @@ use voxweir_mesh::Mesher;
 use voxweir_voxel::{BaseWorld, BlockBox, BlockRegistry, ChunkKey};
 
 use self::column::Column;
+use self::late_groups::LateGroups;
 use super::Requests;
 use super::loading::{Hold, Loading};
 use crate::haste::Haste;
@@ -38,6 +40,7 @@ pub(super) struct Sky {
     pub(super) woken: Vec<ChunkKey>,
     /// Leaves that were lit with heights which have changed since.
     pub(super) outdated: Vec<ChunkKey>,
+    late_groups: LateGroups,
     bytes: usize,
 }
 
@@ -52,6 +55,7 @@ impl Sky {
             to_release: Vec::new(),
             woken: Vec::new(),
             outdated: Vec::new(),
+            late_groups: LateGroups::default(),
             bytes: 0,
         }
     }
@@ -95,6 +99,7 @@ impl Sky {
             if column.users == 0 {
                 let mut column = self.columns.remove(&place).expect("it was just seen");
                 self.bytes -= column.sky.heap_bytes();
+                (self.outdated).extend(self.late_groups.leave(column.late_group, Vec::new()));
                 (self.to_release).extend(column.let_go().map(|y| chunk_at(place, y)));
             }
         }
@@ -131,6 +136,15 @@ impl Sky {
         };
         let own = best([x, z]).unwrap_or(&self.open);
         around([x, z]).map(|place| best(place).unwrap_or(own))
+    }
+
+    /// Whether every column around a leaf that is not ready is being shaded again after an edit.
+    pub(super) fn awaits_only_edits(&self, key: ChunkKey) -> bool {
+        let [x, y, z] = key.coords();
+        let mut columns = around([x, z])
+            .into_iter()
+            .map(|place| &self.columns[&place]);
+        columns.all(|column| column.sky.is_shaded_to(y - 1) || column.late_group.is_some())
     }
 
     /// The leaf is [woken](Self::woken) once the column has got far enough down for it.
@@ -188,6 +202,7 @@ impl Sky {
         loading: &mut Loading<G>,
         requests: &mut Requests<G, M>,
     ) -> bool {
+        let has_released = !self.to_release.is_empty();
         for key in self.to_release.drain(..) {
             loading.release(key, Hold::Sky, requests);
         }
@@ -212,22 +227,27 @@ impl Sky {
             let can_go_on =
                 |key: &mut ChunkKey| is_done || column.sky.is_shaded_to(key.coords()[1] - 1);
             self.woken.extend(column.waiters.extract_if(.., can_go_on));
-            if let Some(changed) = column.take_change(lowest, is_done, &self.open) {
-                self.note_outdated(place, changed);
+            if is_done {
+                let changed = column.take_change(lowest, &self.open);
+                let group = column.late_group.take();
+                let leaves = changed.map_or_else(Vec::new, |it| self.reached_by(it, place));
+                self.outdated.extend(self.late_groups.leave(group, leaves));
+            } else if column.before_edits.is_some() {
+                (column.late_group).get_or_insert_with(|| self.late_groups.join());
             }
         }
-        !places.is_empty()
+        self.late_groups.close();
+        has_released || !places.is_empty()
     }
 
-    fn note_outdated(&mut self, place: Place, changed: BlockBox) {
+    /// The leaves whose light depends on the sky light of these blocks of a column.
+    fn reached_by(&self, changed: BlockBox, place: Place) -> Vec<ChunkKey> {
         let reach = Surroundings::REACH as i32;
         let [low, high] = [(changed.min(), -reach), (changed.max(), reach)]
             .map(|(corner, step)| corner.to_array().map(|c| c.saturating_add(step)));
         let reached = BlockBox::new(low.into(), high.into());
         let leaves = self.leaves_around(place);
-        let leaves =
-            Vec::from_iter(leaves.filter(|key| reached.intersection(key.bounds()).is_some()));
-        self.outdated.extend(leaves);
+        Vec::from_iter(leaves.filter(|key| reached.intersection(key.bounds()).is_some()))
     }
 
     fn leaves_around(&self, place: Place) -> impl Iterator<Item = ChunkKey> {
@@ -238,7 +258,10 @@ impl Sky {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.due.is_empty() && self.edited.is_empty() && self.to_release.is_empty()
+        self.due.is_empty()
+            && self.edited.is_empty()
+            && self.to_release.is_empty()
+            && self.outdated.is_empty()
     }
 
     pub(super) fn bytes(&self) -> usize {

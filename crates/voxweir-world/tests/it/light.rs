@@ -156,6 +156,6 @@ fn many_questions_at_once_are_all_answered_within_the_cap_and_leave_nothing_load
     game.settle();
     assert_eq!(game.world.stats().resident, 0);
     let kept = game.world.stats().overhead_bytes - idle;
-    // The 456 columns' heights alone would take 1.8 MB.
-    assert!((30 << 10..600 << 10).contains(&kept), "{kept}");
+    // The 456 columns' heights alone would take 0.5 MB.
+    assert!((30 << 10..400 << 10).contains(&kept), "{kept}");
 }

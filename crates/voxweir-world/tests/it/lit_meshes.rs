@@ -116,6 +116,7 @@ proptest! {
 #[test]
 fn a_torch_lights_the_next_chunk_in_the_group_of_its_edit_and_no_mesh_that_is_the_same_goes_out() {
     let mut game = looking_from([100.0, 10.0, 100.0], 70.0);
+    let before = game.screen.clone();
     game.world.set_block([100, 8, 112].into(), TORCH).unwrap();
     let groups = [(); 2].map(|()| game.frame(usize::MAX)).concat();
     assert!(groups[0].is_urgent());
@@ -125,7 +126,7 @@ fn a_torch_lights_the_next_chunk_in_the_group_of_its_edit_and_no_mesh_that_is_th
 
     game.world.edit(Edit::Undo).unwrap();
     game.settle();
-    assert!(game.screen.values().all(|mesh| mesh.light().is_empty()));
+    assert!(game.screen == before);
 }
 
 #[test]
@@ -175,7 +176,7 @@ fn a_shaft_lets_the_sky_down_to_a_view_that_is_far_beneath_it() {
 
 #[test]
 fn a_leaf_says_that_it_waits_for_the_sky_and_nothing_stays_when_the_viewer_goes() {
-    let mut game = Game::new();
+    let mut game = Game::open(None, &Arc::default(), stepped());
     game.settle();
     let idle = game.world.stats().overhead_bytes;
     game.viewers = vec![Viewer::new([0.0; 3], 10.0).unwrap()];

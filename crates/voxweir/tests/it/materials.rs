@@ -11,7 +11,7 @@ use crate::sandbox::Sandbox;
 
 /// The colours on the south side of block 0, 0, 0.
 fn colours_seen(sandbox: &Sandbox, options: &str) -> HashSet<[u8; 3]> {
-    let view = "--size 32x32 --camera 0.5,0.5,1.5,0,0 --background 0000ff";
+    let view = "--size 32x32 --camera 0.5,0.5,1.5,0,0 --background 0000ff --no-light";
     sandbox.output(&format!("render w.voxweir -o a.png {view} {options}"));
     sandbox.picture("a.png").1.into_iter().collect()
 }

@@ -139,7 +139,8 @@ fn tints_and_the_overlay_change_only_their_own_parts_of_the_picture() {
 fn one_far_block_neither_stops_a_picture_nor_empties_it() {
     let sandbox = with_empty_save();
     let picture = |options: &str| {
-        let view = "--size 64x36 --background 0000ff";
+        // Stone's texture is mirrored by chance, which depends on the place.
+        let view = "--size 64x36 --background 0000ff --no-textures";
         sandbox.report(&format!("render w.voxweir -o out.png {view} {options}"));
         sandbox.picture("out.png").1
     };

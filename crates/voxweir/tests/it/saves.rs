@@ -80,7 +80,7 @@ fn a_bounded_save_is_framed_as_the_same_blocks_in_a_model_are() {
     sandbox.output("export w.voxweir -o w.vox");
     for world in ["w.voxweir", "w.vox"] {
         sandbox.report(&format!(
-            "render {world} -o {world}.png --size 96x64 --background 000000"
+            "render {world} -o {world}.png --size 96x64 --background 000000 --unlit-brightness 50"
         ));
     }
     let picture = sandbox.picture("w.voxweir.png");

@@ -177,7 +177,8 @@ impl<M: Mesher> Meshing<M> {
         };
         let exact = neighbourhood(key, loading, None);
         let heights = self.heights(key);
-        let is_exact = exact.is_ok() && heights.is_ok();
+        // A column that edits have changed has its leaves lit again once it is ready.
+        let is_exact = exact.is_ok() && (heights.is_ok() || self.leaves.sky.awaits_only_edits(key));
         let may_guess = was_uncovered || leaf.built.is_some();
         // What an edit uncovers must show with it. The chunks beyond may take long to load, so rock stands
         // in for those around buried rock, and air for the rest. At worst that leaves faces that are hidden.

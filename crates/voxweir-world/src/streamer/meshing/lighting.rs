@@ -39,6 +39,7 @@ impl<M: Mesher> Meshing<M> {
         requests: &mut Requests<G, M>,
     ) -> bool {
         let has_worked = self.leaves.sky.shade(most, loading, requests);
+        let has_worked = has_worked || !self.leaves.sky.outdated.is_empty();
         for key in mem::take(&mut self.leaves.sky.woken) {
             if (self.leaves.get(key)).is_some_and(|leaf| leaf.state == State::AwaitingSky) {
                 self.leaves.set_state(key, State::Queued);

@@ -36,8 +36,8 @@ pub(super) struct Column {
     failed: Vec<i32>,
     /// The heights that leaves were lit with, until it is shaded again.
     pub(super) before_edits: Option<Arc<SkyHeights>>,
-    /// Whether some may have been lit with others since.
-    is_mixed: bool,
+    /// Set while that waits for chunks, so that some leaves may be lit with other heights meanwhile.
+    pub(super) late_group: Option<u64>,
 }
 
 impl Column {
@@ -110,19 +110,13 @@ impl Column {
     }
 
     /// Once it has been shaded again after edits, the blocks that have gained or lost full sky light.
-    pub(super) fn take_change(
-        &mut self,
-        lowest: ChunkKey,
-        is_done: bool,
-        open: &SkyHeights,
-    ) -> Option<BlockBox> {
-        if !is_done {
-            self.is_mixed = self.before_edits.is_some();
-            return None;
-        }
+    pub(super) fn take_change(&mut self, lowest: ChunkKey, open: &SkyHeights) -> Option<BlockBox> {
         let (before, corner) = (self.before_edits.take()?, lowest.origin());
         let now = self.sky.heights().map_or(open, |it| it);
-        let is_mixed = mem::take(&mut self.is_mixed);
+        let is_mixed = self.late_group.is_some();
+        if !is_mixed && *before == *now {
+            return None;
+        }
         let cells = (0..CHUNK_SIZE).flat_map(|z| (0..CHUNK_SIZE).map(move |x| (x, z)));
         let changes = cells.filter_map(|(x, z)| {
             let [old, new] = match is_mixed {
