@@ -268,6 +268,7 @@ mod tests {
         there is no command `tset`
         invalid option '--json'
         unexpected argument "chunks"
+        --only needs --mutate
         missing argument for option '--data'
         `layered` needs a command after `--`
         `semver` needs a git revision to compare with

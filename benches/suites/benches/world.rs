@@ -9,7 +9,7 @@ use criterion::{BatchSize, Criterion};
 use voxweir_benches::free_terrain::{FreeMesher, FreeTerrain, Recorder};
 use voxweir_mesh::{GreedyMesher, MeshChange, Mesher};
 use voxweir_terrain::Terrain;
-use voxweir_voxel::{BlockBox, BlockRegistry, Generator};
+use voxweir_voxel::{Block, BlockBox, BlockId, BlockRegistry, Generator, Shape};
 use voxweir_world::{Budget, Edit, Threads, Viewer, World, WorldOptions};
 
 type TerrainWorld = World<Terrain, GreedyMesher>;
@@ -52,6 +52,31 @@ fn fill_box(world: &mut TerrainWorld, offset: i32) {
     let block = world.blocks().find("amber").unwrap();
     world.edit(Edit::Box { blocks, block }).unwrap();
     world.flush().unwrap();
+}
+
+/// The main thread's time to place a block on the ground, and for the two updates that show it.
+fn place_blocks(criterion: &mut Criterion) {
+    let torch = Block::cut_out("torch", [255, 200, 90]).with_shape(Shape::torch());
+    for block in [
+        Block::opaque("brick", [150; 3]),
+        torch.with_emission([14, 12, 8]),
+    ] {
+        criterion.bench_function(&format!("world/place a {}", block.name()), |bencher| {
+            let mut world = complete_world();
+            let block = world.register_block(block.clone()).unwrap();
+            let is_air = |&y: &i32| world.block([9, y, 9].into()).is_some_and(BlockId::is_air);
+            let position = [9, (0..60).find(is_air).unwrap(), 9].into();
+            let mut edit = |block| {
+                let start = Instant::now();
+                world.set_block(position, block).unwrap();
+                start.elapsed() + frame(&mut world, 0.0) + frame(&mut world, 0.0)
+            };
+            bencher.iter_custom(|edits| {
+                let place_and_clear = |_| (edit(block), edit(BlockId::AIR)).0;
+                (0..edits).map(place_and_clear).sum()
+            });
+        });
+    }
 }
 
 /// What it takes to complete a view.
@@ -158,6 +183,7 @@ fn main() {
             bencher.iter_batched_ref(new_world, fill, BatchSize::PerIteration);
         });
     }
+    place_blocks(&mut criterion);
     feed_workers(&mut criterion);
     criterion.final_summary();
 }

@@ -79,10 +79,12 @@ impl MaterialSet {
     /// order, and those left out take their defaults.
     pub fn block(&self, name: &str) -> Option<&Block> {
         let (_, wanted) = split(name);
-        self.states_of(name).iter().find(|block| {
+        let mut fitting = self.states_of(name).iter().filter(|block| {
             let has = |pair: &String| block.states().any(|it| pair.split_once('=') == Some(it));
             wanted.iter().all(has)
-        })
+        });
+        let exact = (fitting.clone()).find(|block| block.states().count() == wanted.len());
+        exact.or_else(|| fitting.next())
     }
 
     /// Registers every block that it defines, or none.

@@ -94,9 +94,11 @@ fn quad_corner(quad: vec2u, vertex: u32, chunk: Chunk, drop: f32) -> Corner {
     corner.side = vec2f(side);
     corner.in_voxels = vec2f(dot(vec3f(local), corner.u), dot(vec3f(local), corner.v));
     corner.daylight = light_on(corner.normal);
-    let front = vec3i(lowest_voxel(quad)) + vec3i(corner.normal) * i32(drop == 0.0 || face != 3u);
+    let is_surface = drop > 0.0 && face == 3u;
+    let front = vec3i(lowest_voxel(quad)) + vec3i(corner.normal) * i32(!is_surface);
     let is_wall = ((chunk.light >> face) & 1u) != 0u && any(vec3u(front) > vec3u(31u));
     corner.light_place = light_place(select((chunk.light >> 8u) * 2u, 0u, is_wall), front, size, face >> 1u);
+    corner.light_place.y |= select(0u, SUBMERGED, is_surface);
 
     // Seen from outside, a texture's u runs to the right and its v down. North is up on the top face.
     let direction = vec2f(select(1.0, -1.0, face == 1u || face == 4u), select(-1.0, 1.0, face == 3u));

@@ -15,6 +15,9 @@ fn light_place(start: u32, front: vec3i, size: vec2u, axis: u32) -> vec2u {
     return vec2u(start, voxel | ((size.x - 1u) << 18u) | ((size.y - 1u) << 23u) | (axis << 28u));
 }
 
+// Set in a place if the voxels are a fluid's own, where light is a level less than at its surface.
+const SUBMERGED = 0x40000000u;
+
 fn light_word(index: u32) -> u32 {
     return light_words[min(index, arrayLength(&light_words) - 1u)];
 }
@@ -45,7 +48,7 @@ fn levels_at(place: vec2u, side: vec2f) -> vec4f {
     if start == 0u {
         return OPEN_SKY;
     }
-    let axis = place.y >> 28u;
+    let axis = (place.y >> 28u) & 3u;
     let u = select(vec3i(1, 0, 0), vec3i(0, 0, 1), axis == 0u);
     let v = select(vec3i(0, 1, 0), vec3i(0, 0, 1), axis == 1u);
     let size = vec2f((place.yy >> vec2u(18u, 23u)) & vec2u(31u)) + 1.0;
@@ -73,7 +76,8 @@ fn levels_at(place: vec2u, side: vec2f) -> vec4f {
         levels = select(levels, vec4f(blended(taps, weights)), tables == vec4u(table));
         tables = select(tables, vec4u(0u), tables == vec4u(table));
     }
-    return max(levels - vec4f(headers & vec4u(15u)), vec4f(0.0));
+    let gain = select(1.0, 15.0 / 14.0, (place.y & SUBMERGED) != 0u);
+    return clamp((levels - vec4f(headers & vec4u(15u))) * gain, vec4f(0.0), vec4f(15.0));
 }
 
 // How strong each channel looks, from 0 to 1, at this range.

@@ -1,6 +1,6 @@
 //! The blocks that terrain is made of.
 
-use voxweir_voxel::{Block, BlockId, BlockRegistry, RegistryError};
+use voxweir_voxel::{Block, BlockId, BlockRegistry, RegistryError, Shape};
 
 /// They are few, so that a chunk packs into four bits a voxel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub(crate) type Palette = [BlockId; Material::Amber as usize + 1];
 /// Registers every material, or none.
 pub(crate) fn register(blocks: &mut BlockRegistry) -> Result<Palette, RegistryError> {
     let materials = [
-        Block::translucent("water", [26, 128, 184, 178]),
+        Block::translucent("water", [26, 128, 184, 178]).with_shape(Shape::fluid(14)),
         Block::opaque("stone", [158, 153, 145]),
         Block::opaque("slate", [122, 122, 130]),
         Block::opaque("basalt", [66, 64, 72]),

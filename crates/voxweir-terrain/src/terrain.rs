@@ -18,7 +18,7 @@ const BEDROCK_TOP: i64 = -70;
 
 /// An endless landscape, decided by a seed.
 ///
-/// The sea's surface is the plane y = 0 at every level of detail, and all open ground below it is
+/// The sea's blocks end at the plane y = 0 at every level of detail, and all open ground below it is
 /// under water. Peaks reach about y = 380, and beneath y = −70 there is only stone. Caves exist
 /// only at full detail. Trees keep their places for two more levels, and then merge into a canopy.
 #[derive(Clone, Debug)]

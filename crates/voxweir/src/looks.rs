@@ -14,7 +14,10 @@ pub(crate) fn for_world(blocks: &mut BlockRegistry, own: Option<&Path>) -> Resul
     let mut set = MaterialSet::built_in();
     for block in blocks.as_slice() {
         let look = |block: &Block| (block.colour(), block.opacity());
-        let built_in = set.states_of(block.name()).first();
+        // A state that the set lacks may be a user's own, beside the built-in ones.
+        let mut states = set.states_of(block.name()).iter();
+        let has_no_states = block.states().next().is_none();
+        let built_in = states.find(|it| has_no_states || it.name() == block.name());
         if built_in.is_some_and(|built_in| look(built_in) != look(block)) {
             set.remove(block.name());
         }

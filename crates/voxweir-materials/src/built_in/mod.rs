@@ -56,7 +56,7 @@ fn add_terrain(set: &mut MaterialSet) {
     let water = Paint::new(glowing::water(WATER)).with_waves();
     set.add(
         Block::translucent("water", WATER),
-        Family::Cube,
+        Family::Liquid,
         Material::new(water),
     );
 

@@ -17,7 +17,7 @@ use voxweir_voxel::{BaseWorld, BlockRegistry, Chunk, ChunkKey};
 use self::cache::Cache;
 pub(crate) use self::for_meshes::MeshLighting;
 pub(crate) use self::requests::Requests;
-pub(crate) use self::sky_column::{Shading, SkyColumn, next_shading};
+pub(crate) use self::sky_column::{DEEPEST_SHADE, Shading, SkyColumn, next_shading};
 use crate::edits::Pending;
 use crate::resident::Resident;
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use voxweir_light::{Lighter, SkyHeights};
 use voxweir_voxel::{BaseWorld, BlockBox, BlockId, Chunk, ChunkKey, MAX_LEVEL};
 
-use crate::occupancy::Occupancy;
+use crate::occupancy::{Occupancy, is_past_limit};
 use crate::sync::Arc;
 
 /// It keeps what each chunk did to the heights, so a chunk far above need not stay loaded, and an edit
@@ -97,31 +97,46 @@ impl SkyColumn {
     }
 }
 
+/// How many chunks down from a column's highest the base world casts shade. Without a limit, a viewer far
+/// beneath an island would wait for every chunk between them.
+pub(crate) const DEEPEST_SHADE: i32 = 256;
+
 /// The y of a column's highest chunk within `range` that may cast shade: one that has been edited, or that
-/// is beneath the base world's top and not known to be air. It skips the rest a coarse chunk at a time.
+/// is beneath the base world's top, not [too far](DEEPEST_SHADE), and not known to be air.
 pub(crate) fn next_shading<G: BaseWorld>(
     occupancy: &Occupancy<G>,
-    [x, z]: [i32; 2],
+    place: [i32; 2],
     range: Range<i32>,
 ) -> Option<i32> {
-    let top = occupancy.base.known_top();
-    let is_clear = |key: ChunkKey| {
-        key.origin().y >= top && !occupancy.edited.contains_at_or_below(key)
-            || occupancy.is_air(key)
-    };
-    let [lowest, highest] = [BlockBox::LIMIT.min(), BlockBox::LIMIT.max()]
+    let Occupancy { base, edited } = occupancy;
+    let top = base.known_top();
+    let is_clear = |key: ChunkKey| key.origin().y >= top || base.is_known_air(key);
+    let is_unedited = |key: ChunkKey| !edited.contains_at_or_below(key);
+    let above_top = ChunkKey::containing([0, top.saturating_sub(1), 0].into(), 0).coords()[1] + 1;
+    let above_edits = edited.highest_y().map_or(i32::MIN, |y| y + 1);
+
+    let end = range.end.min(above_top.max(above_edits));
+    let y = highest(place, range.start..end, |key| {
+        is_unedited(key) && is_clear(key)
+    })?;
+    let is_too_deep = y < above_top - DEEPEST_SHADE
+        && highest(place, y + DEEPEST_SHADE..above_top, is_clear).is_some();
+    match is_too_deep {
+        true => highest(place, range.start..above_edits.min(y + 1), is_unedited),
+        false => Some(y),
+    }
+}
+
+/// The y of the highest chunk that is not to be skipped. It skips the rest a coarse chunk at a time.
+fn highest([x, z]: [i32; 2], range: Range<i32>, skips: impl Fn(ChunkKey) -> bool) -> Option<i32> {
+    let [bottom, top] = [BlockBox::LIMIT.min(), BlockBox::LIMIT.max()]
         .map(|corner| ChunkKey::containing(corner, 0).coords()[1]);
-    let under_top = ChunkKey::containing([0, top.saturating_sub(1), 0].into(), 0).coords()[1];
-    let highest = highest.min(under_top.max(occupancy.edited.highest_y().unwrap_or(i32::MIN)));
-    let mut y = highest.min(range.end.checked_sub(1)?);
-    while y >= range.start.max(lowest) {
+    let mut y = top.min(range.end.checked_sub(1)?);
+    while y >= range.start.max(bottom) {
         // These are the levels whose chunk ends at y. The coarser ones reach above it.
-        let coarsest = (y.trailing_ones() as u8).min(MAX_LEVEL);
+        let mut levels = 0..=(y.trailing_ones() as u8).min(MAX_LEVEL);
         let at_level = |level: u8| ChunkKey::new(level, [x, y, z].map(|c| c >> level));
-        match (0..=coarsest)
-            .rev()
-            .find(|&level| is_clear(at_level(level)))
-        {
+        match levels.rfind(|&level| is_past_limit(at_level(level)) || skips(at_level(level))) {
             Some(level) => y -= 1 << level,
             None => return Some(y),
         }

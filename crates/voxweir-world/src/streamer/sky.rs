@@ -92,11 +92,15 @@ impl Sky {
         let [x, y, z] = key.coords();
         let leaves = &mut self.column([x, z]).leaves;
         leaves.retain(|&other| other != y);
-        let is_last = leaves.is_empty();
-        for place in around([x, z]).into_iter().filter(|_| is_last) {
+        let (is_last, was_lowest) = (leaves.is_empty(), leaves.iter().all(|&other| y < other));
+        for place in around([x, z]).into_iter().filter(|_| was_lowest) {
             let column = self.column(place);
-            column.users -= 1;
-            if column.users == 0 {
+            column.users -= u8::from(is_last);
+            if column.users > 0 {
+                // It may no longer need to go as far down.
+                let is_due = column.awaited().is_some() && column.make_due();
+                self.due.extend(is_due.then_some(place));
+            } else {
                 let mut column = self.columns.remove(&place).expect("it was just seen");
                 self.bytes -= column.sky.heap_bytes();
                 (self.outdated).extend(self.late_groups.leave(column.late_group, Vec::new()));

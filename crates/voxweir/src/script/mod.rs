@@ -18,4 +18,4 @@ A command a line; # starts a comment. BLOCK is `air`, a name such as `stone`, or
   undo, redo               one command of this run
   flush                    prints \"saved LINE\" once every line so far is durable
 The end of the script flushes, and so do Ctrl-C and a bad line, after which nothing runs.
-A line holds at most 16,384 bytes, and an edit spans at most 65,536 chunks of 32 blocks a side.";
+A line holds at most 16,384 bytes, and an edit spans at most 68,921 chunks of 32 blocks a side.";

@@ -97,3 +97,17 @@ fn a_users_set_gives_blocks_and_textures() {
         "{refusal}"
     );
 }
+
+#[test]
+fn a_users_own_states_leave_the_built_in_block_as_it_is_and_are_found_by_their_exact_names() {
+    let sandbox = with_empty_save();
+    let write = |name, text| fs::write(sandbox.path(name), text).unwrap();
+    let states = ["planks[old=true,wet=true]", "planks[wet=true]"];
+    let set = states.map(|name| format!("['{name}']\ncolour = '#00ff00'\n"));
+    write("materials.toml", set.concat());
+    for script in ["set 0 0 0 planks[wet=true]", "set 1 0 0 planks"] {
+        write("script.txt", script.into());
+        sandbox.output("edit w.voxweir script.txt --blocks .");
+    }
+    assert_eq!(names(&sandbox), [states[1], "planks"]);
+}

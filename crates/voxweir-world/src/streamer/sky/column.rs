@@ -8,7 +8,7 @@ use voxweir_mesh::Mesher;
 use voxweir_voxel::{BaseWorld, BlockBox, CHUNK_SIZE, ChunkKey};
 
 use crate::haste::Haste;
-use crate::lighting::{Shading, SkyColumn, next_shading};
+use crate::lighting::{DEEPEST_SHADE, Shading, SkyColumn, next_shading};
 use crate::streamer::Requests;
 use crate::streamer::loading::{Hold, Loading};
 use crate::sync::Arc;
@@ -76,7 +76,11 @@ impl Column {
         let next = |below: i32| match known.iter().find(|&&y| y < below) {
             _ if below <= floor => None,
             Some(&y) => (y >= floor).then_some(y),
-            None if below <= top && loading.holds(at(below - 1)) => Some(below - 1),
+            None if (top - DEEPEST_SHADE + 2..=top).contains(&below)
+                && loading.holds(at(below - 1)) =>
+            {
+                Some(below - 1)
+            }
             None => next_shading(&loading.occupancy, [x, z], floor..below),
         };
         self.failed.retain(|&y| self.sky.has_passed(y));
