@@ -108,6 +108,7 @@ pub(crate) fn map_jobs<Job: Send, Output: Send>(
     let mut outputs: Vec<Option<Output>> = jobs.iter().map(|_| None).collect();
     {
         let queue = Mutex::new(jobs.into_iter().zip(&mut outputs));
+        // Harmless if tried: a worker that stops early leaves its jobs to the others, and the last call below runs alone.
         let take = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
         let worker = || {
             while let Some((job, output)) = take() {
