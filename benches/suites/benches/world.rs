@@ -30,10 +30,14 @@ fn frame(world: &mut TerrainWorld, x: f64) -> Duration {
 }
 
 fn new_world() -> TerrainWorld {
+    new_world_with(Threads::Stepped)
+}
+
+fn new_world_with(threads: Threads) -> TerrainWorld {
     let mut blocks = BlockRegistry::new();
     let terrain = Terrain::new(0, &mut blocks).unwrap();
     let mut options = WorldOptions::default();
-    options.threads = Threads::Stepped;
+    options.threads = threads;
     World::new(terrain, GreedyMesher::new(), blocks, options).unwrap()
 }
 
@@ -54,7 +58,7 @@ fn fill_box(world: &mut TerrainWorld, offset: i32) {
     world.flush().unwrap();
 }
 
-/// The main thread's time to place a block on the ground, and for the two updates that show it.
+/// The main thread's time to place a block on the ground, and for the updates until it has been handed out.
 fn place_blocks(criterion: &mut Criterion) {
     let torch = Block::cut_out("torch", [255, 200, 90]).with_shape(Shape::torch());
     for block in [
@@ -62,14 +66,23 @@ fn place_blocks(criterion: &mut Criterion) {
         torch.with_emission([14, 12, 8]),
     ] {
         criterion.bench_function(&format!("world/place a {}", block.name()), |bencher| {
-            let mut world = complete_world();
+            let mut world = new_world_with(Threads::Workers(1));
+            let settle = |world: &mut TerrainWorld| {
+                let mut time = frame(world, 0.0);
+                while !world.stats().is_complete {
+                    world.wait(Duration::from_secs(1));
+                    time += frame(world, 0.0);
+                }
+                time
+            };
+            settle(&mut world);
             let block = world.register_block(block.clone()).unwrap();
             let is_air = |&y: &i32| world.block([9, y, 9].into()).is_some_and(BlockId::is_air);
             let position = [9, (0..60).find(is_air).unwrap(), 9].into();
             let mut edit = |block| {
                 let start = Instant::now();
                 world.set_block(position, block).unwrap();
-                start.elapsed() + frame(&mut world, 0.0) + frame(&mut world, 0.0)
+                start.elapsed() + settle(&mut world)
             };
             bencher.iter_custom(|edits| {
                 let place_and_clear = |_| (edit(block), edit(BlockId::AIR)).0;

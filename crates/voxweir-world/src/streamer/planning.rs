@@ -18,6 +18,10 @@ use crate::plan::{Plan, Planner, Step, Swap};
 /// since a new one would change some of them and so put them off.
 const LAG_SHARE: f64 = 0.5;
 
+/// At rest, a plan tidies up whenever half of the missing leaves have come, until so few are missing. Their
+/// walls then go while the view fills, and not all at the end.
+const FEWEST_MISSING_TO_TIDY: usize = 512;
+
 /// What the last plan has left for the next, even if no viewer moves.
 #[derive(Clone, Copy, PartialEq)]
 enum Sequel {
@@ -33,7 +37,7 @@ pub(super) struct Planning<G> {
     planner: Option<Planner<G>>,
     has_panicked: bool,
     viewers: Vec<Viewer>,
-    keeps_moving: bool,
+    pub(super) keeps_moving: bool,
     planned_for: Vec<Viewer>,
     is_due: bool,
     /// Edited chunks where the planner still believes that there is only air or buried rock.
@@ -46,6 +50,8 @@ pub(super) struct Planning<G> {
     /// They wait for [`Step::BeginSwaps`].
     swaps: Vec<Swap>,
     sequel: Sequel,
+    /// How many leaves were missing when the last plan was asked for.
+    were_missing: usize,
     pub(super) reach: f64,
 }
 
@@ -64,6 +70,7 @@ impl<G: BaseWorld> Planning<G> {
             steps: vec::IntoIter::default(),
             swaps: Vec::new(),
             sequel: Sequel::Nothing,
+            were_missing: 0,
             reach: 1.0,
         }
     }
@@ -87,9 +94,11 @@ impl<G: BaseWorld> Planning<G> {
         let may_lag = self.keeps_moving && meshing.swaps.has_pending();
         let slack = |viewer: &Viewer| viewer.detail_distance() * LAG_SHARE * f64::from(may_lag);
         let is_served = still_serve(&self.planned_for, &self.viewers, slack);
+        let missing = meshing.counts().missing;
+        let has_halved = (FEWEST_MISSING_TO_TIDY..=self.were_missing / 2).contains(&missing);
         let is_sequel_due = match self.sequel {
             Sequel::Nothing => false,
-            Sequel::Tidy => !self.keeps_moving && !meshing.swaps.has_pending(),
+            Sequel::Tidy => !self.keeps_moving && (has_halved || !meshing.swaps.has_pending()),
             Sequel::Refine => meshing.counts().missing_stand_ins == 0,
         };
         // While a plan is being made, its swaps are not known, and nor is the slack.
@@ -99,7 +108,7 @@ impl<G: BaseWorld> Planning<G> {
         let Some(planner) = self.planner.take_if(|_| starts) else {
             return false;
         };
-        self.is_due = false;
+        (self.is_due, self.were_missing) = (false, missing);
         self.planned_for.clone_from(&self.viewers);
         self.has_new_chunks = mem::take(&mut self.expects_new_chunks);
         let job = PlanJob {

@@ -103,7 +103,9 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         };
         has_worked |= self.meshing.shade(columns, &mut self.loading, requests);
         has_worked |= self.meshing.start_batches(&self.loading, requests);
-        has_worked |= self.meshing.swap_ready(requests);
+        has_worked |= self
+            .meshing
+            .swap_ready(!self.planning.keeps_moving, requests);
         has_worked |= self.planning.request_if_due(&mut self.meshing, requests);
         has_worked |= self.cache_if_due(requests);
         has_worked |= repeat(ITEMS_A_ROUND, || {

@@ -272,10 +272,10 @@ impl Leaves {
         }
     }
 
-    /// Queues the leaves with needless walls, once no leaf is missing. In a flight that outruns the
+    /// Queues the leaves with needless walls, at rest or once no leaf is missing. In a flight that outruns the
     /// workers, most would be replaced before that helped. Returns whether there were any.
-    pub(super) fn remove_walls_if_due(&mut self) -> bool {
-        let is_due = self.counts.missing == 0 && !self.walled.is_empty();
+    pub(super) fn remove_walls_if_due(&mut self, is_at_rest: bool) -> bool {
+        let is_due = (is_at_rest || self.counts.missing == 0) && !self.walled.is_empty();
         while is_due && let Some(key) = self.walled.pop_first() {
             let leaf = self.get(key).expect("only leaves have walls");
             if leaf.state == State::Done && leaf.has_wall_to_remove() {

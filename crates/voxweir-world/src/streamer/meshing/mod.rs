@@ -130,10 +130,16 @@ impl<M: Mesher> Meshing<M> {
     }
 
     /// Makes the swaps that are ready, after all else that is. Returns whether it did anything.
-    pub(super) fn swap_ready<G: BaseWorld>(&mut self, requests: &mut Requests<G, M>) -> bool {
+    pub(super) fn swap_ready<G: BaseWorld>(
+        &mut self,
+        is_at_rest: bool,
+        requests: &mut Requests<G, M>,
+    ) -> bool {
         let _span = trace_span!("make swaps").entered();
         let has_sent = self.send_all_but_swaps(requests);
-        self.swaps.swap_ready(&mut self.leaves) | self.leaves.remove_walls_if_due() | has_sent
+        self.swaps.swap_ready(&mut self.leaves)
+            | self.leaves.remove_walls_if_due(is_at_rest)
+            | has_sent
     }
 
     fn send_all_but_swaps<G: BaseWorld>(&mut self, requests: &mut Requests<G, M>) -> bool {
