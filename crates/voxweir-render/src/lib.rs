@@ -3,7 +3,8 @@
 //! window or to a picture.
 //!
 //! It owns its device, and its look is fixed. Blocks have their shapes, and a flat colour or the
-//! textures of some [materials](Renderer::set_materials), and they cast no shadows. That keeps it cheap
+//! textures of some [materials](Renderer::set_materials), and the
+//! [light](voxweir_mesh::QuadMesh::light) that their meshes carry. The sun casts no shadows. That keeps it cheap
 //! enough for a software driver. An engine with a renderer of its own wants `voxweir-transfer`,
 //! `voxweir-mesh` and `voxweir-materials` instead.
 //!

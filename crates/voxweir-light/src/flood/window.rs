@@ -35,7 +35,7 @@ pub(super) const fn span_of_level(level: usize) -> u64 {
 }
 
 /// By level, the strips from which light can reach the target.
-pub(super) static IN_REACH: [StripSet; MAX_LIGHT as usize + 1] = {
+pub(super) const IN_REACH: &[StripSet; MAX_LIGHT as usize + 1] = &{
     let mut sets = [StripSet([0; STACKS]); MAX_LIGHT as usize + 1];
     let mut level = 1;
     while level < sets.len() {
