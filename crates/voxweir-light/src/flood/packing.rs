@@ -15,7 +15,7 @@ const ALL_BRICKS: u32 = (1 << BRICKS) - 1;
 type Layer = [[u64; 8]; STACKS];
 
 /// The target's voxels in one layer.
-static TARGET: Layer = {
+const TARGET: Layer = {
     let (mut layer, mut z) = ([[0; 8]; STACKS], FIRST);
     while z <= LAST {
         layer[z / 8][z % 8] = span(FIRST, LAST);
