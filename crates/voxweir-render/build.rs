@@ -7,8 +7,8 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// WGSL has no imports, so the files are joined into one module, with one of `COATS`.
-const SOURCES: [&str; 8] = [
-    "frame", "sky", "blocks", "light", "corners", "quads", "water", "boxes",
+const SOURCES: [&str; 9] = [
+    "frame", "daylight", "sky", "blocks", "light", "corners", "quads", "water", "boxes",
 ];
 const COATS: [&str; 2] = ["untextured", "textured"];
 

@@ -31,18 +31,12 @@ struct Corner {
     plane_seed: u32,
     occlusion: vec4f,
     daylight: vec3f,
+    relief: f32,
     light_place: vec2u,
     coat: Coat,
     uv: vec2f,
     // The uv of two opposite corners.
     bounds: vec4f,
-}
-
-// Warm sunlight, blue light from the sky, and a little that the ground bounces back.
-fn light_on(normal: vec3f) -> vec3f {
-    let ambient = mix(vec3f(0.25, 0.25, 0.28), vec3f(0.52, 0.60, 0.74), normal.y * 0.5 + 0.5);
-    let sun = vec3f(0.92, 0.76, 0.48) * (max(dot(normal, SUN), 0.0) * (0.8 + 0.3 * normal.y));
-    return sqrt(ambient * (1.0 + 0.14 * abs(normal.z)) + sun);
 }
 
 fn level_of(chunk: Chunk) -> u32 {
@@ -94,6 +88,7 @@ fn quad_corner(quad: vec2u, vertex: u32, chunk: Chunk, drop: f32) -> Corner {
     corner.side = vec2f(side);
     corner.in_voxels = vec2f(dot(vec3f(local), corner.u), dot(vec3f(local), corner.v));
     corner.daylight = light_on(corner.normal);
+    corner.relief = relief_of(corner.normal);
     let is_surface = drop > 0.0 && face == 3u;
     let front = vec3i(lowest_voxel(quad)) + vec3i(corner.normal) * i32(!is_surface);
     let is_wall = ((chunk.light >> face) & 1u) != 0u && any(vec3u(front) > vec3u(31u));
@@ -122,7 +117,9 @@ fn shape_corner(record: vec2u, vertex: u32, chunk: Chunk) -> Corner {
     corner.light_place = light_place((chunk.light >> 8u) * 2u, front, vec2u(1u), (record.x >> 26u) & 3u);
     corner.normal = (*face).normal;
     let is_shaded = ((*face).look & 0x100u) == 0u;
-    corner.daylight = light_on(select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded));
+    let lit_as = select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded);
+    corner.daylight = light_on(lit_as);
+    corner.relief = relief_of(lit_as);
 
     corner.coat.flags &= ~SHUFFLED;
     corner.uv = vec2f(point.w, (*face).v[vertex & 3u]);

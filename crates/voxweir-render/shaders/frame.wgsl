@@ -27,6 +27,8 @@ struct Frame {
     // A cut-out has a hole where its alpha is below this.
     least_alpha: f32,
     unlit_brightness: f32,
+    // The unit vector towards the sun. The moon is opposite.
+    sun: vec3f,
     // Zero if light never fades.
     inverse_light_distance: f32,
 }

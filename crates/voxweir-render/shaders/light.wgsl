@@ -87,11 +87,11 @@ fn strengths(levels: vec4f, range: f32) -> vec4f {
     return mix(curved, OPEN_SKY / 15.0, smoothstep(0.7, 1.0, range * frame.inverse_light_distance));
 }
 
-// `daylight` is what the face would get under the open sky. Its brightness also tells the facings apart
-// where there is none. Lights add as their squares do, since colours are in display space.
-fn light_from(strength: vec4f, daylight: vec3f) -> vec3f {
-    let facing = dot(daylight, vec3f(0.3, 0.5, 0.2));
-    let sky = mix(vec3f(0.92, 0.98, 1.14) * (facing * frame.unlit_brightness), daylight, strength.a);
-    let lamps = strength.rgb * (0.75 + 0.55 * facing);
-    return sqrt(sky * sky + lamps * lamps * (1.0 - 0.8 * strength.a));
+// `daylight` is what the face would get under the open sky. An unlit place is never brighter than that.
+// Lights add as their squares do, since colours are in display space.
+fn light_from(strength: vec4f, daylight: vec3f, relief: f32) -> vec3f {
+    let unlit = min(relief * frame.unlit_brightness, brightness_of(daylight));
+    let sky = mix(vec3f(0.92, 0.98, 1.14) * unlit, daylight, strength.a);
+    let lamps = strength.rgb * (0.75 + 0.55 * relief);
+    return sqrt(sky * sky + lamps * lamps * (1.0 - 0.8 * strength.a * day()));
 }

@@ -17,6 +17,7 @@ struct FacePoint {
     // The plane's seed, a spot's `layer_and_flags`, and the `light_place`.
     @location(8) @interpolate(flat) words: vec4u,
     @location(9) @interpolate(flat) normal: vec3f,
+    @location(10) @interpolate(flat) relief: f32,
 }
 
 fn turned(uv: vec2f, turns: u32) -> vec2f {
@@ -40,6 +41,7 @@ fn face_point(corner: Corner, position: vec3f) -> FacePoint {
         corner.occlusion * (1.0 - coat.glow),
         vec4u(corner.plane_seed, coat.layer | (coat.flags << 16u), corner.light_place),
         corner.normal,
+        corner.relief,
     );
 }
 
@@ -73,7 +75,7 @@ fn strength_at(point: FacePoint) -> vec4f {
 
 fn colour_in(point: FacePoint, strength: vec4f) -> vec4f {
     let spot = Spot(point.base, point.tint.rgb, point.words.y, point.uv, point.bounds, chance_at(point));
-    return colour_at(spot) * vec4f(mix(light_from(strength, point.light.rgb), vec3f(1.0), point.tint.a), 1.0);
+    return colour_at(spot) * vec4f(mix(light_from(strength, point.light.rgb, point.relief), vec3f(1.0), point.tint.a), 1.0);
 }
 
 fn lit_colour(point: FacePoint) -> vec4f {

@@ -47,9 +47,9 @@ fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
     let grazing = 1.0 - abs(dot(direction, normal));
     let fresnel = 0.04 + 0.66 * grazing * grazing * grazing * grazing;
     let mirrored = reflect(direction, normal);
-    let from_sun = 1.0 - dot(mirrored, SUN);
+    let from_sun = 1.0 - dot(mirrored, luminary().xyz);
     let sharpness = 0.002 / (from_sun + 0.002);
-    let glint = sharpness * sharpness * 0.9 + 0.004 / (from_sun + 0.03);
+    let glint = (sharpness * sharpness * 0.9 + 0.004 / (from_sun + 0.03)) * luminary().w;
     let is_from_below = is_liquid && point.normal.y < 0.0;
 
     // A slanting ray crosses more of the liquid.
@@ -57,7 +57,7 @@ fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
     let reflected = min(fresnel + glint, 1.0) * mix(0.4, 1.0, wetness);
     let alpha = mix(body, 1.0, reflected);
     // Under a roof there is no sky to mirror.
-    let light = mix(own.rgb, mix(clear_sky(mirrored), SUNLIGHT, glint / (fresnel + glint)), strength.a * strength.a);
+    let light = mix(own.rgb, mix(clear_sky(mirrored), luminary_colour(), glint / (fresnel + glint)), strength.a * strength.a);
     // From below, the surface mirrors the depths, and the sky comes through where it is steepest.
     let sky_share = select(reflected / alpha, (1.0 - smoothstep(0.4, 0.8, grazing)) * 0.55, is_from_below);
     let colour = mix(own.rgb, light, sky_share);

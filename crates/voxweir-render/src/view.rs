@@ -4,6 +4,9 @@ use voxweir_voxel::{BlockId, COORDINATE_LIMIT};
 
 use crate::{Camera, RenderError};
 
+/// How far from overhead the sun is at noon, in degrees. `POLE` in shaders/daylight.wgsl agrees.
+const SUN_TILT: f64 = 43.0;
+
 /// What is seen where there are no blocks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -28,6 +31,9 @@ pub struct View {
     pub backdrop: Backdrop,
     /// The time that moves the waves, the clouds and animated textures.
     pub seconds: f64,
+    /// The time of day in hours, which is 9 by default. The sun rises towards +x at 6, stands towards +z at 12,
+    /// and sets at 18. Any finite value is taken modulo 24.
+    pub hour: f64,
     /// The block that the eye is in. Under a sky, a translucent one tints the view.
     pub eye_block: BlockId,
     /// Whether to leave out the chunks that are closed off from the eye, such as caves beneath it.
@@ -43,17 +49,25 @@ pub struct View {
 }
 
 impl View {
-    /// A view from the air at time zero, under a sky with no fog.
+    /// A view from the air in the morning, under a sky with no fog.
     pub const fn new(camera: Camera) -> Self {
         Self {
             camera,
             backdrop: Backdrop::Sky { fog_distance: None },
             seconds: 0.0,
+            hour: 9.0,
             eye_block: BlockId::AIR,
             cull_caves: true,
             unlit_brightness: 0.3,
             light_distance: f64::INFINITY,
         }
+    }
+
+    /// The unit vector towards the sun, which points down at night. The moon is opposite.
+    pub fn sun(&self) -> [f64; 3] {
+        let (rise, east) = (15.0 * (self.hour % 24.0 - 6.0)).to_radians().sin_cos();
+        let (south, up) = SUN_TILT.to_radians().sin_cos();
+        [east, rise * up, rise * south]
     }
 
     pub(crate) fn check(&self) -> Result<(), RenderError> {
@@ -67,7 +81,10 @@ impl View {
         let farthest = 64.0 * f64::from(COORDINATE_LIMIT);
         let problem = if !position.iter().all(|c| c.abs() <= farthest) {
             "the camera's coordinates must be numbers within 2^36 of zero"
-        } else if ![yaw, pitch, self.seconds].into_iter().all(f64::is_finite) {
+        } else if ![yaw, pitch, self.seconds, self.hour]
+            .into_iter()
+            .all(f64::is_finite)
+        {
             "the yaw, the pitch and the time must be finite"
         } else if !(0.01..=179.0).contains(&field_of_view) {
             "the field of view must be from 0.01 to 179 degrees"

@@ -5,6 +5,9 @@ use voxweir_runtime::Sight;
 use voxweir_voxel::{BlockBox, Extent};
 use voxweir_world::{MAX_VIEW_DISTANCE, Viewer};
 
+/// Memory goes with the square of the detail distance, so a huge picture gets no more than this.
+const MOST_DETAIL_SCALE: f64 = 3.0;
+
 /// What a device can draw at a comfortable rate.
 #[derive(Clone, Copy)]
 pub(crate) struct DeviceDefaults {
@@ -28,6 +31,19 @@ impl DeviceDefaults {
         detail: 112.0,
         overview_detail: 384.0,
     };
+
+    /// With detail distances that keep a voxel as many pixels wide in a picture of this size. A small picture
+    /// keeps the usual ones, which cost little.
+    pub(crate) fn at_size(self, size: [u32; 2]) -> Self {
+        // The vertical field of view is fixed, so the height alone sets the scale.
+        let scale = (f64::from(size[1]) / f64::from(self.size[1])).clamp(1.0, MOST_DETAIL_SCALE);
+        Self {
+            size,
+            detail: (self.detail * scale).round(),
+            overview_detail: (self.overview_detail * scale).round(),
+            ..self
+        }
+    }
 
     pub(crate) fn for_device(is_software: bool) -> Self {
         if is_software {
@@ -226,6 +242,13 @@ mod tests {
             choose(None, None, Extent::Bounded(BlockBox::LIMIT)),
             around(MAX_VIEW_DISTANCE, MAX_VIEW_DISTANCE)
         );
+    }
+
+    #[test]
+    fn the_detail_distance_follows_the_height_of_a_large_picture() {
+        let detail = |size| DeviceDefaults::GPU.at_size(size).detail;
+        let sizes = [[64, 36], [5000, 720], [1920, 1080], [16_384; 2]];
+        assert_eq!(sizes.map(detail), [384.0, 384.0, 576.0, 1152.0]);
     }
 
     #[test]

@@ -26,8 +26,8 @@ pub(crate) struct FrameConstants {
     most_taps: f32,
     least_alpha: f32,
     unlit_brightness: f32,
+    sun: [f32; 3],
     inverse_light_distance: f32,
-    padding: [u32; 3],
 }
 
 const _: () = assert!(
@@ -66,8 +66,8 @@ impl FrameConstants {
             most_taps: if is_antialiased { 8.0 } else { 2.0 },
             least_alpha: if is_antialiased { 0.1 } else { 0.5 },
             unlit_brightness: view.unlit_brightness,
+            sun: narrow(view.sun()),
             inverse_light_distance: view.light_distance.max(1.0).recip() as f32,
-            padding: [0; 3],
         }
     }
 }

@@ -192,3 +192,24 @@ fn a_seam_s_wall_is_under_the_open_sky_and_light_counts_toward_memory() {
     rig.set(KEY, cellar.mesh(FaceSet::EMPTY.with(Face::PosZ), &dark));
     assert!(brightest(&rig.picture(&view)) > 140);
 }
+
+#[test]
+fn the_sun_lights_the_side_that_faces_it_and_a_lamp_is_the_same_by_night() {
+    let mut rig = Cellar::new().rig();
+    let mut seen = |eye, yaw, hour| {
+        let mut view = dark_view(eye, yaw, 0.0);
+        view.hour = hour;
+        brightest(&rig.picture(&view))
+    };
+    let [east, west] = [(34.0, 270.0), (-2.0, 90.0)]
+        .map(|(x, yaw)| [8.0, 16.0, 24.0].map(|hour| seen([x, 30.0, 16.0], yaw, hour)));
+    assert!(
+        east[0] > east[1] + 20 && west[1] > west[0] + 20,
+        "{east:?} {west:?}"
+    );
+    assert!((15..70).contains(&east[2]), "{east:?}");
+    assert_eq!(seen([34.0, 30.0, 16.0], 270.0, -16.0), east[0]);
+
+    let [noon, midnight] = [12.0, 0.0].map(|hour| seen([21.5, 6.0, 17.5], 90.0, hour));
+    assert!(noon > 150 && noon == midnight, "{noon} {midnight}");
+}

@@ -176,6 +176,9 @@ pub(crate) struct GraphicsOptions {
     /// Draw every block in its flat colour
     #[arg(long)]
     pub(crate) no_textures: bool,
+    /// The time of day; the sun rises at 6:00 and sets at 18:00
+    #[arg(long, value_name = "HH:MM", default_value = "9:00", value_parser = values::time)]
+    pub(crate) time: f64,
     /// Draw every face as under the open sky, with no light from blocks
     #[arg(long)]
     pub(crate) no_light: bool,

@@ -59,6 +59,13 @@ pub(super) fn size(text: &str) -> Result<[u32; 2], String> {
         .ok_or_else(|| format!("expected a size such as 1280x720, with sides from 1 to {MAX_SIDE}"))
 }
 
+/// In hours.
+pub(super) fn time(text: &str) -> Result<f64, String> {
+    let time = numbers::<u8, 2>(text, &[':']).filter(|&it| it[1] < 60 && it <= [24, 0]);
+    let [hours, minutes] = time.ok_or("expected a time from 0:00 to 24:00, such as 18:30")?;
+    Ok(f64::from(hours) + f64::from(minutes) / 60.0)
+}
+
 pub(super) fn camera(text: &str) -> Result<Camera, String> {
     let [x, y, z, yaw, pitch] = numbers::<f64, 5>(text, &[','])
         .filter(|values| values.iter().all(|value| value.is_finite()))

@@ -80,6 +80,7 @@ pub(crate) struct Stream {
     last_warning: String,
     background: Option<[u8; 3]>,
     cull_caves: bool,
+    hour: f64,
     is_lit: bool,
     unlit_percent: Option<u8>,
     validation_messages: MessageCount,
@@ -104,6 +105,7 @@ impl Stream {
         let defaults = DeviceDefaults::for_device(renderer.is_software());
         let size = graphics.size.unwrap_or(defaults.size);
         renderer.resize(size)?;
+        let defaults = defaults.at_size(size);
         if !graphics.no_textures {
             renderer.set_materials(&offered.bake()?, opened.blocks())?;
         }
@@ -144,6 +146,7 @@ impl Stream {
             last_warning: String::new(),
             background: graphics.background,
             cull_caves: !graphics.no_cave_culling,
+            hour: graphics.time,
             is_lit: !graphics.no_light,
             unlit_percent: (graphics.unlit_brightness).or(is_vox.then_some(VOX_UNLIT_PERCENT)),
             validation_messages,
@@ -251,6 +254,7 @@ impl Stream {
         Shot {
             camera,
             seconds,
+            hour: self.hour,
             view_distance: self.distances.view(self.caps.limit()),
             detail_distance: Some(sight.detail_distance).filter(|&it| it < sight.view_distance),
             unlit_percent: self.unlit_percent,

@@ -20,6 +20,7 @@ pub(super) struct Shot {
     pub(super) camera: Camera,
     /// The time that animates the water.
     pub(super) seconds: f64,
+    pub(super) hour: f64,
     /// Where the view ends, if it does.
     pub(super) view_distance: Option<f64>,
     /// Where the coarse levels begin, if there are any.
@@ -66,6 +67,7 @@ impl Shot {
         if let Some(percent) = self.unlit_percent {
             view.unlit_brightness = f32::from(percent) / 100.0;
         }
+        view.hour = self.hour;
         view.cull_caves = self.cull_caves;
         view.eye_block = world.block(eye.into()).unwrap_or(BlockId::AIR);
         view
