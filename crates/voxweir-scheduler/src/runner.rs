@@ -56,9 +56,12 @@ impl<J, B> Runner<J, B> {
             }
             // Harmless if cut: it looks for work again before it sleeps.
             dispatch = dispatch.wait_for_work(lane);
+            // Harmless if cut: a scheduler that has closed stays so.
+            let is_closed = dispatch.is_closed();
+            // Harmless if cut: a worker that finds nothing to claim waits again.
             dispatch.claim(&mut self.hand, self.executor.limit());
             dispatch.unlock();
-            if !self.run_batch(shared) {
+            if !self.run_batch(shared) && is_closed {
                 return;
             }
         }

@@ -61,8 +61,10 @@ impl<Down: Parcel, Up: Parcel> Exchange<Down, Up> {
         if !state.up.is_news() {
             state.is_main_asleep = true;
             state = sleep(&self.main_bell, state, timeout);
+            // Harmless if cut: at worst the streamer clears this first, and rings for nobody.
             state.is_main_asleep = false;
         }
+        // Harmless if cut: it takes whatever there is by then.
         up.take_from(&mut state.up);
     }
 
@@ -86,15 +88,19 @@ impl<Down: Parcel, Up: Parcel> Exchange<Down, Up> {
 
     /// Returns whether these orders are the last.
     pub(crate) fn take_orders(&self, down: &mut Down, next: Next) -> bool {
+        // Harmless if tried: the round finds no orders, and the next call looks before it sleeps.
         let mut state = lock(&self.state);
         if let Next::Sleep(timeout) = next
             && !state.has_news_for_streamer()
         {
             state.is_streamer_asleep = true;
             state = sleep(&self.streamer_bell, state, timeout);
+            // Harmless if cut: at worst another thread clears this first, and rings for nobody.
             state.is_streamer_asleep = false;
         }
+        // Harmless if cut: the round that follows finds the job of any ring so far.
         state.is_rung = false;
+        // Harmless if cut: it takes whatever there is by then.
         down.take_from(&mut state.down);
         state.is_closed
     }
@@ -102,6 +108,7 @@ impl<Down: Parcel, Up: Parcel> Exchange<Down, Up> {
     pub(crate) fn post(&self, up: &mut Up) {
         let mut state = lock(&self.state);
         state.up.take_from(up);
+        // Harmless if cut: the main thread does not fall asleep while there is news.
         let wakes = state.up.is_news() && mem::take(&mut state.is_main_asleep);
         drop(state);
         if wakes {
@@ -112,6 +119,7 @@ impl<Down: Parcel, Up: Parcel> Exchange<Down, Up> {
     fn tell_streamer(&self, change: impl FnOnce(&mut State<Down, Up>)) {
         let mut state = lock(&self.state);
         change(&mut state);
+        // Harmless if cut: the streamer does not fall asleep while there is news.
         let wakes = state.has_news_for_streamer() && mem::take(&mut state.is_streamer_asleep);
         drop(state);
         if wakes {

@@ -118,6 +118,7 @@ impl<G: BaseWorld, M: Mesher> Link<G, M> {
     /// none can come.
     pub(crate) fn wait(&mut self, timeout: Duration) {
         let (start, groups) = (Instant::now(), self.reports.groups.len());
+        // Harmless if run once: every caller looks for itself at what has come, and waits again.
         while self.reports.list.is_empty() && self.reports.groups.len() == groups {
             let left = timeout.saturating_sub(start.elapsed());
             if self.status.is_quiet && self.status.parcels == self.orders.number {

@@ -20,7 +20,7 @@ impl SharedBlocks {
     }
 
     pub(crate) fn current(&self) -> Arc<BlockRegistry> {
-        Arc::clone(&lock(&self.blocks))
+        lock(&self.blocks).clone()
     }
 
     /// Registers a block, and renews the caller's copy.
@@ -33,6 +33,7 @@ impl SharedBlocks {
         *copy = Arc::clone(&self.placeholder);
         let mut blocks = lock(&self.blocks);
         let id = Arc::make_mut(&mut blocks).register(block);
+        // Harmless if cut: a later copy has this block too.
         *copy = Arc::clone(&blocks);
         id
     }

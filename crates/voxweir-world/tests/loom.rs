@@ -96,6 +96,33 @@ fn a_closed_streamer_has_taken_every_order_and_left_every_report() {
     });
 }
 
+/// Orders that let the other threads run while they are handed over, under the lock.
+#[derive(Default)]
+struct Slow;
+
+impl Parcel for Slow {
+    fn take_from(&mut self, _: &mut Self) {
+        thread::yield_now();
+    }
+
+    fn is_news(&self) -> bool {
+        false
+    }
+}
+
+#[test]
+fn reports_are_posted_while_the_main_thread_holds_the_lock() {
+    explore(|| {
+        let (exchange, mut reports) = (Arc::new(Exchange::<Slow, Vec<u8>>::default()), Vec::new());
+        let served = Arc::clone(&exchange);
+        let streamer = thread::spawn(move || served.post(&mut vec![1]));
+        exchange.trade(&mut Slow, &mut reports);
+        streamer.join().unwrap();
+        exchange.trade(&mut Slow, &mut reports);
+        assert_eq!(reports, [1]);
+    });
+}
+
 #[test]
 fn a_job_that_ends_at_any_moment_of_a_round_is_collected() {
     explore(|| {
@@ -183,5 +210,22 @@ fn the_game_and_the_base_world_agree_on_numbers_and_the_games_look_wins() {
             [all.find("lamp"), all.find("moss")],
             [Some(lamp), Some(moss)]
         );
+    });
+}
+
+#[test]
+fn a_game_on_another_thread_copies_and_registers_while_the_base_world_names_a_block() {
+    explore(|| {
+        let blocks = Arc::new(SharedBlocks::new(BlockRegistry::new()));
+        let (copied, registered) = (Arc::clone(&blocks), Arc::clone(&blocks));
+        let copier = thread::spawn(move || copied.current().as_slice().len());
+        let game = thread::spawn(move || {
+            let lamp = Block::opaque("lamp", [2; 3]);
+            registered.register(lamp, &mut Arc::default()).unwrap()
+        });
+        let ore = blocks.id_of(&Block::opaque("ore", [1; 3])).unwrap();
+        assert!(blocks.current().get(ore).is_some());
+        assert!((1..=3).contains(&copier.join().unwrap()));
+        assert_ne!(game.join().unwrap(), ore);
     });
 }

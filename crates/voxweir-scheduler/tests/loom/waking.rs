@@ -66,16 +66,16 @@ fn the_stats_are_read_while_a_job_moves_through_its_lane() {
     assert_eq!(seen, [false, true]);
 }
 
+struct Bell(loom::sync::Notify);
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        self.0.notify();
+    }
+}
+
 #[test]
 fn a_waker_is_woken_whether_its_job_ends_before_it_is_left_or_after() {
-    struct Bell(loom::sync::Notify);
-
-    impl Wake for Bell {
-        fn wake(self: Arc<Self>) {
-            self.0.notify();
-        }
-    }
-
     explore(2, || {
         let (mut scheduler, bell) = (counting(1), Arc::new(Bell(Default::default())));
         scheduler.submit(MESH, 0).unwrap();
@@ -85,5 +85,30 @@ fn a_waker_is_woken_whether_its_job_ends_before_it_is_left_or_after() {
             bell.0.wait();
             scheduler.exchange();
         }
+    });
+}
+
+#[test]
+fn a_waker_is_left_while_another_thread_holds_the_mailbox() {
+    explore(1, || {
+        let (mut scheduler, bell) = (counting(1), Arc::new(Bell(Default::default())));
+        scheduler.submit(MESH, 0).unwrap();
+        let heir = loom::thread::spawn(move || {
+            scheduler.exchange();
+            loom::thread::yield_now();
+            scheduler.wake_on_finish(&Waker::from(Arc::clone(&bell)));
+            bell.0.wait();
+        });
+        heir.join().unwrap();
+    });
+}
+
+#[test]
+fn a_wait_begins_while_another_thread_holds_the_mailbox() {
+    explore(2, || {
+        let mut scheduler = counting(1);
+        scheduler.submit(MESH, 0).unwrap();
+        let heir = loom::thread::spawn(move || (scheduler.wait(), scheduler));
+        assert!(heir.join().unwrap().0);
     });
 }
