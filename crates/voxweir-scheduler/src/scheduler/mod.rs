@@ -212,17 +212,15 @@ impl<J, B> Scheduler<J, B> {
     }
 
     fn wait_until_ready(&mut self, count: usize, timeout: Option<Duration>) -> bool {
-        self.exchange();
         let count = count.min(self.outstanding());
-        while self.is_stepped() && self.desk.results.len() < count {
-            self.step();
+        if self.is_stepped() {
             self.exchange();
-        }
-        let missing = count.saturating_sub(self.desk.results.len());
-        if missing > 0 {
-            self.shared
-                .mailbox
-                .wait_for_results(&mut self.desk.results, missing, timeout);
+            while self.desk.results.len() < count {
+                self.step();
+                self.exchange();
+            }
+        } else {
+            (self.shared.mailbox).exchange_and_wait(&mut self.desk, count, timeout);
         }
         !self.desk.results.is_empty()
     }

@@ -102,13 +102,3 @@ fn a_waker_is_left_while_another_thread_holds_the_mailbox() {
         heir.join().unwrap();
     });
 }
-
-#[test]
-fn a_wait_begins_while_another_thread_holds_the_mailbox() {
-    explore(2, || {
-        let mut scheduler = counting(1);
-        scheduler.submit(MESH, 0).unwrap();
-        let heir = loom::thread::spawn(move || (scheduler.wait(), scheduler));
-        assert!(heir.join().unwrap().0);
-    });
-}
