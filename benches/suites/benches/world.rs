@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::fs;
 use std::sync::{Arc, Mutex};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use criterion::{BatchSize, Criterion};
@@ -58,7 +59,7 @@ fn fill_box(world: &mut TerrainWorld, offset: i32) {
     world.flush().unwrap();
 }
 
-/// The main thread's time to place a block on the ground, and for the updates until it has been handed out.
+/// The main thread's time to place a block on the ground, and for the three updates that show it.
 fn place_blocks(criterion: &mut Criterion) {
     let torch = Block::cut_out("torch", [255, 200, 90]).with_shape(Shape::torch());
     for block in [
@@ -67,22 +68,19 @@ fn place_blocks(criterion: &mut Criterion) {
     ] {
         criterion.bench_function(&format!("world/place a {}", block.name()), |bencher| {
             let mut world = new_world_with(Threads::Workers(1));
-            let settle = |world: &mut TerrainWorld| {
-                let mut time = frame(world, 0.0);
-                while !world.stats().is_complete {
-                    world.wait(Duration::from_secs(1));
-                    time += frame(world, 0.0);
-                }
-                time
-            };
-            settle(&mut world);
+            while !world.stats().is_complete {
+                frame(&mut world, 0.0);
+                world.wait(Duration::from_secs(1));
+            }
             let block = world.register_block(block.clone()).unwrap();
             let is_air = |&y: &i32| world.block([9, y, 9].into()).is_some_and(BlockId::is_air);
             let position = [9, (0..60).find(is_air).unwrap(), 9].into();
             let mut edit = |block| {
                 let start = Instant::now();
                 world.set_block(position, block).unwrap();
-                start.elapsed() + settle(&mut world)
+                let edited = start.elapsed();
+                let paced = |_| (frame(&mut world, 0.0), sleep(Duration::from_millis(1))).0;
+                edited + (0..3).map(paced).sum::<Duration>()
             };
             bencher.iter_custom(|edits| {
                 let place_and_clear = |_| (edit(block), edit(BlockId::AIR)).0;
