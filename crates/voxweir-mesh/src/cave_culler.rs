@@ -81,6 +81,20 @@ pub struct CaveCuller {
     last_caught_up: u32,
 }
 
+/// The full-detail chunks that are hidden, from [`CaveCuller::table_from`].
+///
+/// Take a chunk's coordinates less those of the eye's chunk. Bit 0, 1 or 2 of its `octant` is set if that offset
+/// is negative along x, y or z, and `x`, `y` and `z` are the offset's magnitudes. The chunk is hidden if they are all
+/// below 21, its octant has a bit in `octants`, and word `(octant * 21 + x) * 21 + z` has bit `y`.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HiddenChunks<'a> {
+    /// A bit for each octant whose words hold.
+    pub octants: u8,
+    /// The table.
+    pub words: &'a [u32],
+}
+
 impl CaveCuller {
     /// A culler that knows no chunks, and so hides none.
     pub fn new() -> Self {
@@ -157,6 +171,32 @@ impl CaveCuller {
         eye: [f64; 3],
         clip_distance: f64,
     ) -> impl FnMut(ChunkKey) -> bool + use<'_> {
+        let is_usable = self.look_from(eye, clip_distance);
+        move |key| is_usable && key.level() == 0 && self.is_hidden(key)
+    }
+
+    /// The answers of [`hidden_from`](Self::hidden_from) as a table, for a shader. It searches the octants
+    /// that have a bit in `octants`. With `is_streaming`, it gives those of [`hidden_so_far`](Self::hidden_so_far).
+    pub fn table_from(
+        &mut self,
+        eye: [f64; 3],
+        clip_distance: f64,
+        octants: u8,
+        is_streaming: bool,
+    ) -> HiddenChunks<'_> {
+        if !is_streaming {
+            self.swept &= !std::mem::take(&mut self.changed);
+        }
+        let octants = octants * u8::from(self.look_from(eye, clip_distance));
+        bits(octants.into()).for_each(|octant| self.search(octant));
+        HiddenChunks {
+            octants,
+            words: self.hidden.as_flattened().as_flattened(),
+        }
+    }
+
+    /// Forgets what no longer holds from this eye. Returns whether anything can be hidden from there.
+    fn look_from(&mut self, eye: [f64; 3], clip_distance: f64) -> bool {
         for octant in bits(std::mem::take(&mut self.spoiled).into()) {
             reveal_behind(
                 &mut self.hidden[octant],
@@ -176,7 +216,7 @@ impl CaveCuller {
         if is_usable && chunk != self.eye {
             (self.eye, self.swept) = (chunk, 0);
         }
-        move |key| is_usable && key.level() == 0 && self.is_hidden(key)
+        is_usable
     }
 
     /// Whether [`hidden_so_far`](Self::hidden_so_far) may have left out chunks that are hidden.
@@ -200,6 +240,15 @@ impl CaveCuller {
     }
 
     #[inline]
+    fn search(&mut self, octant: usize) {
+        if self.swept >> octant & 1 == 0 {
+            self.hidden[octant] = Octant::gather(self, octant).sweep();
+            self.swept |= 1 << octant;
+            self.changed &= !(1 << octant);
+        }
+    }
+
+    #[inline]
     fn is_hidden(&mut self, key: ChunkKey) -> bool {
         let offset = [0, 1, 2].map(|axis| i64::from(key.coords()[axis]) - self.eye[axis]);
         if offset.iter().any(|c| c.unsigned_abs() > REACH as u64) {
@@ -208,11 +257,7 @@ impl CaveCuller {
         let octant = (0..3)
             .map(|axis| usize::from(offset[axis] < 0) << axis)
             .sum();
-        if self.swept >> octant & 1 == 0 {
-            self.hidden[octant] = Octant::gather(self, octant).sweep();
-            self.swept |= 1 << octant;
-            self.changed &= !(1 << octant);
-        }
+        self.search(octant);
         let [x, y, z] = offset.map(|c| c.unsigned_abs() as usize);
         self.hidden[octant][x][z] >> y & 1 == 1
     }

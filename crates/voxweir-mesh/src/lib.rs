@@ -66,7 +66,7 @@ mod swap_group;
 mod translucent_sorter;
 mod walls;
 
-pub use cave_culler::CaveCuller;
+pub use cave_culler::{CaveCuller, HiddenChunks};
 pub use greedy::{GreedyMesher, GreedyScratch, PADDED_SIZE, PADDED_VOLUME};
 pub use mesher::{MeshData, Mesher};
 pub use neighbourhood::Neighbourhood;

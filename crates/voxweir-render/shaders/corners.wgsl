@@ -1,6 +1,11 @@
 // The corners of faces, pulled from the megabuffer. `voxweir_mesh::Quad` and `ShapeQuad` give the layouts.
 
-@group(1) @binding(0) var<storage, read> quads: array<vec2u>;
+struct Records {
+    records: array<vec2u>,
+}
+
+// The view's own sorted records, then the pages in device memory, then those of the overflow.
+@group(1) @binding(1) var<storage, read> pages: binding_array<Records, PAGE_COUNT>;
 
 // How far an opaque quad reaches past its edges, in pixels. Where a corner of one quad lies on an
 // edge of another, the rasteriser's rounding would otherwise open pinholes between them.
@@ -12,8 +17,13 @@ const TINTED = 0x80u;
 struct Chunk {
     // Its origin, in blocks from the eye's block, then its level and tint.
     @location(0) place: vec4i,
-    // Zero with no light. Otherwise a bit for each side with a wall, and from bit 8 the light's first record.
-    @location(1) light: u32,
+    // The address of its light, or zero. Then the page of its records, and from bit 8 a bit for each side with a wall.
+    @location(1) sources: vec2u,
+}
+
+// The page is the same all through a draw.
+fn record_of(vertex: u32, chunk: Chunk) -> vec2u {
+    return pages[chunk.sources.y & 0xffu].records[vertex >> 2u];
 }
 
 // One corner of a face.
@@ -30,8 +40,7 @@ struct Corner {
     // Tells this plane of this chunk from all others, wherever the eye is.
     plane_seed: u32,
     occlusion: vec4f,
-    daylight: vec3f,
-    relief: f32,
+    exposure: Exposure,
     light_place: vec2u,
     coat: Coat,
     uv: vec2f,
@@ -87,12 +96,11 @@ fn quad_corner(quad: vec2u, vertex: u32, chunk: Chunk, drop: f32) -> Corner {
     corner.position.y -= lowered;
     corner.side = vec2f(side);
     corner.in_voxels = vec2f(dot(vec3f(local), corner.u), dot(vec3f(local), corner.v));
-    corner.daylight = light_on(corner.normal);
-    corner.relief = relief_of(corner.normal);
+    corner.exposure = exposure_of(corner.normal);
     let is_surface = drop > 0.0 && face == 3u;
     let front = vec3i(lowest_voxel(quad)) + vec3i(corner.normal) * i32(!is_surface);
-    let is_wall = ((chunk.light >> face) & 1u) != 0u && any(vec3u(front) > vec3u(31u));
-    corner.light_place = light_place(select((chunk.light >> 8u) * 2u, 0u, is_wall), front, size, face >> 1u);
+    let is_wall = ((chunk.sources.y >> (face + 8u)) & 1u) != 0u && any(vec3u(front) > vec3u(31u));
+    corner.light_place = light_place(select(chunk.sources.x, 0u, is_wall), front, size, face >> 1u);
     corner.light_place.y |= select(0u, SUBMERGED, is_surface);
 
     // Seen from outside, a texture's u runs to the right and its v down. North is up on the top face.
@@ -114,12 +122,10 @@ fn shape_corner(record: vec2u, vertex: u32, chunk: Chunk) -> Corner {
     corner.in_voxels = vec2f(dot(middle, corner.u), dot(middle, corner.v));
     let centre = 0.5 * ((*face).corners[0].xyz + (*face).corners[2].xyz) - 0.5;
     let front = vec3i(lowest_voxel(record)) + vec3i(corner.normal) * i32(dot(centre, corner.normal) > 0.49);
-    corner.light_place = light_place((chunk.light >> 8u) * 2u, front, vec2u(1u), (record.x >> 26u) & 3u);
+    corner.light_place = light_place(chunk.sources.x, front, vec2u(1u), (record.x >> 26u) & 3u);
     corner.normal = (*face).normal;
     let is_shaded = ((*face).look & 0x100u) == 0u;
-    let lit_as = select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded);
-    corner.daylight = light_on(lit_as);
-    corner.relief = relief_of(lit_as);
+    corner.exposure = exposure_of(select(vec3f(0.0, 0.8, 0.0), corner.normal, is_shaded));
 
     corner.coat.flags &= ~SHUFFLED;
     corner.uv = vec2f(point.w, (*face).v[vertex & 3u]);
@@ -144,10 +150,10 @@ fn any_corner(record: vec2u, vertex: u32, chunk: Chunk) -> Corner {
 
 // Moves a quad's corner outwards in its plane, by the same distance on the screen at any slant.
 fn overlapped(corner: Corner) -> vec3f {
-    let height = max(abs(dot(corner.position, corner.normal)), 1e-4);
-    let across = vec2f(dot(corner.position, corner.u), dot(corner.position, corner.v));
-    let slant = sqrt(across * across + height * height) / height;
-    let reach = slant * (length(corner.position) * frame.pixel_angle * OVERLAP_IN_PIXELS);
+    let sight = sight_to(corner.position);
+    let height = max(abs(dot(sight.xyz, corner.normal)), 1e-6);
+    let across = vec2f(dot(sight.xyz, corner.u), dot(sight.xyz, corner.v));
+    let reach = sqrt(across * across + height * height) / height * (pixel_at(sight.w) * OVERLAP_IN_PIXELS);
     let shift = min(reach, vec2f(0.1 * corner.voxel_width)) * (corner.side * 2.0 - 1.0);
     return corner.position + corner.u * shift.x + corner.v * shift.y;
 }

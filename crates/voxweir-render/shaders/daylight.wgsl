@@ -3,34 +3,16 @@
 // The sun goes round this axis. `View::sun` in src/view.rs agrees.
 const POLE = vec3f(0.0, 0.681998, -0.731354);
 
-// Where it is at the default time.
+// Where it is at the default time, and its light then.
 const MORNING_SUN = vec3f(0.707107, 0.517145, 0.482246);
+const SUNLIGHT = vec3f(0.92, 0.76, 0.48);
 
 const MOONLIGHT = vec3f(0.90, 0.93, 1.0);
 
-// From 0 at night to 1 once the sun is well up.
-fn day() -> f32 {
-    return smoothstep(-0.2, 0.22, frame.sun.y);
-}
-
-// 1 while the sun is at the horizon.
-fn dusk() -> f32 {
-    return 1.0 - smoothstep(0.04, select(0.24, 0.36, frame.sun.y > 0.0), abs(frame.sun.y));
-}
-
-// What the colours of the day's sky are multiplied by.
-fn sky_tint() -> vec3f {
-    return mix(vec3f(0.085, 0.10, 0.17), vec3f(1.0), day());
-}
-
-// The brighter of the sun and the moon, as water mirrors it: its direction, and its strength.
-fn luminary() -> vec4f {
-    let strength = smoothstep(0.0, 0.05, abs(frame.sun.y));
-    return select(vec4f(-frame.sun, 0.4 * strength), vec4f(frame.sun, strength), frame.sun.y > 0.0);
-}
-
-fn luminary_colour() -> vec3f {
-    return select(MOONLIGHT, mix(vec3f(1.0, 0.95, 0.83), vec3f(1.0, 0.7, 0.4), dusk()), frame.sun.y > 0.0);
+// The colour of the sun or the moon, as water mirrors it.
+fn glint_colour() -> vec3f {
+    let sun = mix(vec3f(1.0, 0.95, 0.83), vec3f(1.0, 0.7, 0.4), frame.daylight.dusk);
+    return select(MOONLIGHT, sun, frame.daylight.sun.y > 0.0);
 }
 
 // Blue light from the sky, and a little that the ground bounces back. This and the next are linear.
@@ -42,23 +24,27 @@ fn direct_on(normal: vec3f, source: vec3f) -> f32 {
     return max(dot(normal, source), 0.0) * (0.8 + 0.3 * normal.y);
 }
 
-const SUNLIGHT = vec3f(0.92, 0.76, 0.48);
-
-// The light on a face under the open sky.
-fn light_on(normal: vec3f) -> vec3f {
-    let sky = mix(vec3f(0.06, 0.075, 0.15), mix(vec3f(1.0), vec3f(0.8, 0.6, 0.58), dusk()), day() * day());
-    // A sun that is high would bleach the ground.
-    let sun = mix(SUNLIGHT, vec3f(1.0, 0.4, 0.12), dusk()) * smoothstep(-0.04, 0.08, frame.sun.y)
-        * (1.0 - 0.25 * smoothstep(0.52, 0.74, frame.sun.y));
-    let moon = vec3f(0.04, 0.052, 0.09) * smoothstep(0.02, 0.3, -frame.sun.y);
-    return sqrt(ambient_on(normal) * sky + sun * direct_on(normal, frame.sun) + moon * direct_on(normal, -frame.sun));
-}
-
 fn brightness_of(light: vec3f) -> f32 {
     return dot(light, vec3f(0.3, 0.5, 0.2));
 }
 
-// Tells the facings apart where the sky does not reach, the same at any time.
-fn relief_of(normal: vec3f) -> f32 {
-    return brightness_of(sqrt(ambient_on(normal) + SUNLIGHT * direct_on(normal, MORNING_SUN)));
+// What a face can get under the open sky.
+struct Exposure {
+    // The sky's light, which is linear, and then the share of the direct light.
+    open: vec4f,
+    // Tells the facings apart where the sky does not reach, the same at any time.
+    relief: f32,
+}
+
+fn exposure_of(normal: vec3f) -> Exposure {
+    let ambient = ambient_on(normal);
+    return Exposure(
+        vec4f(ambient * frame.daylight.skylight, direct_on(normal, frame.daylight.source)),
+        brightness_of(sqrt(ambient + SUNLIGHT * direct_on(normal, MORNING_SUN))),
+    );
+}
+
+// The light under the open sky, where `sunshine` is 0 in a shadow and 1 outside.
+fn daylight_on(open: vec4f, sunshine: f32) -> vec3f {
+    return sqrt(open.rgb + frame.daylight.direct * (open.a * sunshine));
 }

@@ -1,6 +1,14 @@
 // Sky light and block light, read for each fragment. `voxweir_light::ChunkLight` gives the layout.
 
-@group(2) @binding(0) var<storage, read> light_words: array<u32>;
+struct Words {
+    words: array<u32>,
+}
+
+// The same pages as in corners.wgsl.
+@group(1) @binding(1) var<storage, read> light_pages: binding_array<Words, PAGE_COUNT>;
+
+// The address of a word is its page's number, and below this bit its place in the page.
+const PAGE_SHIFT = 25u;
 
 // Red, green, blue and sky.
 const OPEN_SKY = vec4f(0.0, 0.0, 0.0, 15.0);
@@ -8,7 +16,7 @@ const OPEN_SKY = vec4f(0.0, 0.0, 0.0, 15.0);
 // Two voxels side by side differ by more than this only if something between them stops light.
 const STEEPEST_STEP = 4.0;
 
-// Where a face's light is. `start` is the first word of its chunk's, or 0 if it is under the open sky.
+// Where a face's light is. `start` is the address of its chunk's, or 0 if it is under the open sky.
 // `front` is the lowest voxel in front of it, `size` counts those along u and v, and `axis` is its normal's.
 fn light_place(start: u32, front: vec3i, size: vec2u, axis: u32) -> vec2u {
     let voxel = dot(vec3u(front + 1), vec3u(1u, 1u << 6u, 1u << 12u));
@@ -18,17 +26,18 @@ fn light_place(start: u32, front: vec3i, size: vec2u, axis: u32) -> vec2u {
 // Set in a place if the voxels are a fluid's own, where light is a level less than at its surface.
 const SUBMERGED = 0x40000000u;
 
-fn light_word(index: u32) -> u32 {
-    return light_words[min(index, arrayLength(&light_words) - 1u)];
+// `page` is the same all through a draw.
+fn light_word(page: u32, index: u32) -> u32 {
+    return light_pages[page].words[min(index, select(frame.pages.y, frame.pages.x, page <= frame.pages.z))];
 }
 
 // `voxel` is counted from the corner of the chunk's border.
-fn level_in(table: u32, voxel: vec3i) -> f32 {
+fn level_in(page: u32, table: u32, voxel: vec3i) -> f32 {
     let brick = vec3u(voxel) >> vec3u(2u);
-    let row = light_word(table + brick.z + 9u * brick.y);
+    let row = light_word(page, table + brick.z + 9u * brick.y);
     let number = (row >> 18u) + countOneBits(row & ((1u << brick.x) - 1u));
     let place = dot(vec3u(voxel) & vec3u(3u), vec3u(1u, 4u, 16u));
-    let stored = light_word(table + 81u + number * 8u + (place >> 3u)) >> ((place & 7u) * 4u);
+    let stored = light_word(page, table + 81u + number * 8u + (place >> 3u)) >> ((place & 7u) * 4u);
     let bits = row >> brick.x;
     return f32(select(((bits >> 9u) & 1u) * 15u, stored & 15u, (bits & 1u) != 0u));
 }
@@ -44,10 +53,11 @@ fn blended(levels: vec4f, weights: vec4f) -> f32 {
 
 // `side` runs from 0 to 1 across the face.
 fn levels_at(place: vec2u, side: vec2f) -> vec4f {
-    let start = place.x;
-    if start == 0u {
+    if place.x == 0u {
         return OPEN_SKY;
     }
+    let page = place.x >> PAGE_SHIFT;
+    let start = place.x & ((1u << PAGE_SHIFT) - 1u);
     let axis = (place.y >> 28u) & 3u;
     let u = select(vec3i(1, 0, 0), vec3i(0, 0, 1), axis == 0u);
     let v = select(vec3i(0, 1, 0), vec3i(0, 0, 1), axis == 1u);
@@ -61,17 +71,17 @@ fn levels_at(place: vec2u, side: vec2f) -> vec4f {
     let near = 1.0 - far;
     let weights = vec4f(near.x * near.y, far.x * near.y, near.x * far.y, far.x * far.y);
 
-    let headers = vec4u(light_word(start), light_word(start + 1u), light_word(start + 2u), light_word(start + 3u));
+    let headers = vec4u(light_word(page, start), light_word(page, start + 1u), light_word(page, start + 2u), light_word(page, start + 3u));
     var tables = headers >> vec4u(4u);
     var levels = vec4f(15.0);
     // Channels that share a table are read together.
     while any(tables != vec4u(0u)) {
         let table = max(max(tables.x, tables.y), max(tables.z, tables.w));
         let taps = vec4f(
-            level_in(start + table, front),
-            level_in(start + table, front + along_u),
-            level_in(start + table, front + along_v),
-            level_in(start + table, front + along_u + along_v),
+            level_in(page, start + table, front),
+            level_in(page, start + table, front + along_u),
+            level_in(page, start + table, front + along_v),
+            level_in(page, start + table, front + along_u + along_v),
         );
         levels = select(levels, vec4f(blended(taps, weights)), tables == vec4u(table));
         tables = select(tables, vec4u(0u), tables == vec4u(table));
@@ -93,5 +103,5 @@ fn light_from(strength: vec4f, daylight: vec3f, relief: f32) -> vec3f {
     let unlit = min(relief * frame.unlit_brightness, brightness_of(daylight));
     let sky = mix(vec3f(0.92, 0.98, 1.14) * unlit, daylight, strength.a);
     let lamps = strength.rgb * (0.75 + 0.55 * relief);
-    return sqrt(sky * sky + lamps * lamps * (1.0 - 0.8 * strength.a * day()));
+    return sqrt(sky * sky + lamps * lamps * (1.0 - 0.8 * strength.a * frame.daylight.day));
 }

@@ -1,7 +1,7 @@
 // Opaque faces and cut-outs, and what translucent faces share with them.
 
 struct FacePoint {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     // With antialiasing, a pixel's centre can lie far outside a quad that is seen edge on.
     @location(0) @interpolate(perspective, centroid) position: vec3f,
     // A corner's `side` in xy, and its `in_voxels` in zw.
@@ -11,13 +11,13 @@ struct FacePoint {
     @location(4) @interpolate(flat) base: vec4f,
     // The tint, then the glow.
     @location(5) @interpolate(flat) tint: vec4f,
-    // The light under the open sky, then the range at which a voxel shrinks to a pixel.
-    @location(6) @interpolate(flat) light: vec4f,
+    @location(6) @interpolate(flat) open: vec4f,
     @location(7) @interpolate(flat) occlusion: vec4f,
     // The plane's seed, a spot's `layer_and_flags`, and the `light_place`.
     @location(8) @interpolate(flat) words: vec4u,
     @location(9) @interpolate(flat) normal: vec3f,
-    @location(10) @interpolate(flat) relief: f32,
+    // The relief, then the width of a voxel.
+    @location(10) @interpolate(flat) scales: vec2f,
 }
 
 fn turned(uv: vec2f, turns: u32) -> vec2f {
@@ -37,23 +37,29 @@ fn face_point(corner: Corner, position: vec3f) -> FacePoint {
         vec4f(min(one, other), max(one, other)),
         coat.base,
         vec4f(coat.tint, coat.glow),
-        vec4f(corner.daylight, corner.voxel_width / frame.pixel_angle),
+        corner.exposure.open,
         corner.occlusion * (1.0 - coat.glow),
         vec4u(corner.plane_seed, coat.layer | (coat.flags << 16u), corner.light_place),
         corner.normal,
-        corner.relief,
+        vec2f(corner.exposure.relief, corner.voxel_width),
     );
 }
 
 @vertex
 fn opaque_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> FacePoint {
-    let corner = quad_corner(quads[vertex >> 2u], vertex, chunk, 0.0);
+    let corner = quad_corner(record_of(vertex, chunk), vertex, chunk, 0.0);
     return face_point(corner, overlapped(corner));
+}
+
+// It covers exactly the samples that `opaque_vertex` does, which occlusion culling depends on.
+@vertex
+fn opaque_depth_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> @builtin(position) @invariant vec4f {
+    return project(overlapped(quad_corner(record_of(vertex, chunk), vertex, chunk, 0.0)));
 }
 
 @vertex
 fn cut_out_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> FacePoint {
-    let record = quads[vertex >> 2u];
+    let record = record_of(vertex, chunk);
     var corner = any_corner(record, vertex, chunk);
     // Only a texture has holes, and never a mean colour.
     corner.coat.base.a = f32((corner.coat.flags & TEXTURED) == 0u);
@@ -73,13 +79,17 @@ fn strength_at(point: FacePoint) -> vec4f {
     return strengths(levels_at(point.words.zw, point.across.xy), length(point.position));
 }
 
-fn colour_in(point: FacePoint, strength: vec4f) -> vec4f {
-    let spot = Spot(point.base, point.tint.rgb, point.words.y, point.uv, point.bounds, chance_at(point));
-    return colour_at(spot) * vec4f(mix(light_from(strength, point.light.rgb, point.relief), vec3f(1.0), point.tint.a), 1.0);
+fn own_colour(point: FacePoint) -> vec4f {
+    return colour_at(Spot(point.base, point.tint.rgb, point.words.y, point.uv, point.bounds, chance_at(point)));
+}
+
+fn colour_in(point: FacePoint, strength: vec4f, sunshine: f32) -> vec4f {
+    let light = light_from(strength, daylight_on(point.open, sunshine), point.scales.x);
+    return own_colour(point) * vec4f(mix(light, vec3f(1.0), point.tint.a), 1.0);
 }
 
 fn lit_colour(point: FacePoint) -> vec4f {
-    return colour_in(point, strength_at(point));
+    return colour_in(point, strength_at(point), sunshine_at(point.position, point.normal));
 }
 
 // Occlusion is bilinear over the whole quad, so the diagonal between its triangles cannot show.
@@ -91,11 +101,11 @@ fn occluded(colour: vec4f, point: FacePoint) -> vec3f {
 }
 
 fn under_the_sky(colour: vec3f, point: FacePoint) -> vec3f {
-    let range = length(point.position);
+    let sight = sight_to(point.position);
     // Each voxel has a shade of its own, which fades before it is small enough to shimmer.
     let strength = select(0.02, 0.07, has_flag(point, SHUFFLED));
-    let grain = 1.0 + (chance_at(point) - 0.5) * strength * saturate(1.0 - 2.0 * range / point.light.w);
-    return through_air(colour * grain, point.position / range, range);
+    let grain = 1.0 + (chance_at(point) - 0.5) * strength * saturate(1.0 - 2.0 * pixel_at(sight.w) / point.scales.y);
+    return through_air(colour * grain, sight.xyz, sight.w);
 }
 
 @fragment
@@ -125,4 +135,11 @@ fn plain_cut_out_fragment(point: FacePoint) -> @location(0) vec4f {
         discard;
     }
     return vec4f(for_target(occluded(colour, point)), 1.0);
+}
+
+@fragment
+fn cut_out_depth_fragment(point: FacePoint) {
+    if own_colour(point).a < 0.5 {
+        discard;
+    }
 }

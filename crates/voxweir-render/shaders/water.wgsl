@@ -3,12 +3,14 @@
 // These faces do not overlap their neighbours, because the overlap would be blended twice.
 @vertex
 fn translucent_vertex(@builtin(vertex_index) vertex: u32, chunk: Chunk) -> FacePoint {
-    let corner = any_corner(quads[vertex >> 2u], vertex, chunk);
+    let corner = any_corner(record_of(vertex, chunk), vertex, chunk);
     var point = face_point(corner, corner.position);
-    if dot(corner.normal, corner.position) >= 0.0 {
+    let sight = sight_to(corner.position);
+    if dot(corner.normal, sight.xyz) >= 0.0 {
         point.normal = -corner.normal;
         // From inside, a face may lie on the side of a slab, which must win every pixel.
-        point.clip.z *= 0.9995;
+        let farther = project(corner.position + sight.xyz * (0.0005 * sight.w));
+        point.clip.z = farther.z * select(1.0 / 1.0005, 1.0, frame.pixel_width > 0.0);
         if !has_flag(point, WAVES) {
             point.clip = vec4f(0.0, 0.0, -1.0, 1.0);
         }
@@ -34,12 +36,13 @@ fn wave_slope(position: vec2f, blocks_per_pixel: f32) -> vec2f {
 @fragment
 fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
     let strength = strength_at(point);
-    let own = colour_in(point, strength);
+    let sunshine = sunshine_at(point.position, point.normal);
+    let own = colour_in(point, strength, sunshine);
     let is_liquid = has_flag(point, WAVES);
     let wetness = f32(is_liquid);
-    let range = length(point.position);
-    let direction = point.position / range;
-    let blocks_per_pixel = range * frame.pixel_angle / max(abs(direction.y), 0.01);
+    let sight = sight_to(point.position);
+    let direction = sight.xyz;
+    let blocks_per_pixel = pixel_at(sight.w) / max(abs(direction.y), 0.01);
     // Only level surfaces have waves.
     let slope = wave_slope(point.position.xz, blocks_per_pixel) * (abs(point.normal.y) * wetness);
     let normal = normalize(point.normal + vec3f(slope.x, 0.0, slope.y));
@@ -47,9 +50,9 @@ fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
     let grazing = 1.0 - abs(dot(direction, normal));
     let fresnel = 0.04 + 0.66 * grazing * grazing * grazing * grazing;
     let mirrored = reflect(direction, normal);
-    let from_sun = 1.0 - dot(mirrored, luminary().xyz);
+    let from_sun = 1.0 - dot(mirrored, frame.daylight.source);
     let sharpness = 0.002 / (from_sun + 0.002);
-    let glint = (sharpness * sharpness * 0.9 + 0.004 / (from_sun + 0.03)) * luminary().w;
+    let glint = (sharpness * sharpness * 0.9 + 0.004 / (from_sun + 0.03)) * frame.daylight.glint * sunshine;
     let is_from_below = is_liquid && point.normal.y < 0.0;
 
     // A slanting ray crosses more of the liquid.
@@ -57,11 +60,11 @@ fn translucent_fragment(point: FacePoint) -> @location(0) vec4f {
     let reflected = min(fresnel + glint, 1.0) * mix(0.4, 1.0, wetness);
     let alpha = mix(body, 1.0, reflected);
     // Under a roof there is no sky to mirror.
-    let light = mix(own.rgb, mix(clear_sky(mirrored), luminary_colour(), glint / (fresnel + glint)), strength.a * strength.a);
+    let light = mix(own.rgb, mix(clear_sky(mirrored), glint_colour(), glint / (fresnel + glint)), strength.a * strength.a);
     // From below, the surface mirrors the depths, and the sky comes through where it is steepest.
     let sky_share = select(reflected / alpha, (1.0 - smoothstep(0.4, 0.8, grazing)) * 0.55, is_from_below);
     let colour = mix(own.rgb, light, sky_share);
-    return vec4f(for_target(through_air(colour, direction, range)), alpha);
+    return vec4f(for_target(through_air(colour, direction, sight.w)), alpha);
 }
 
 @fragment

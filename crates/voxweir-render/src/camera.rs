@@ -3,9 +3,6 @@
 use glam::DVec3;
 use voxweir_voxel::BlockBox;
 
-/// As in shaders/frame.wgsl.
-const NEAR_PLANE: f64 = 0.03125;
-
 /// How much of a picture's width or height a framed box takes.
 const FRAMED_SHARE: f64 = 0.96;
 
@@ -106,16 +103,5 @@ impl Camera {
         let [width, height] = size.map(|pixels| f64::from(pixels.max(1)));
         let vertical = (self.field_of_view / 2.0).to_radians().tan();
         [vertical * width / height, vertical]
-    }
-
-    /// How far the corners of the near plane are from the eye, in blocks.
-    pub(crate) fn clip_distance(&self, size: [u32; 2]) -> f64 {
-        let [across, above] = self.half_tangents(size);
-        NEAR_PLANE * DVec3::new(across, above, 1.0).length()
-    }
-
-    /// The block that holds the eye.
-    pub(crate) fn block(&self) -> [i64; 3] {
-        self.position.map(|c| c.floor() as i64)
     }
 }

@@ -83,6 +83,9 @@ pub enum RenderError {
     /// A number in the view is not finite, or out of range.
     #[error("cannot draw this view: {0}")]
     InvalidView(&'static str),
+    /// A model is too large, or its numbers make no sense.
+    #[error("cannot add this model: {0}")]
+    InvalidModel(&'static str),
     /// The window cannot be drawn in, or has gone.
     #[error("cannot draw in the window: {0}")]
     Window(String),

@@ -4,9 +4,10 @@ use std::fmt;
 
 use voxweir_voxel::ChunkKey;
 
-use crate::OverlayPass;
+use crate::{OverlayPass, ScenePass};
 
 pub(crate) type Tint<'a> = Box<dyn FnMut(ChunkKey) -> Option<[u8; 3]> + 'a>;
+pub(crate) type InScene<'a> = Box<dyn FnOnce(&ScenePass<'_>) + 'a>;
 pub(crate) type Overlay<'a> = Box<dyn FnOnce(&OverlayPass<'_>) + 'a>;
 pub(crate) type BeforePresent<'a> = Box<dyn FnOnce() + 'a>;
 
@@ -16,6 +17,7 @@ pub(crate) type BeforePresent<'a> = Box<dyn FnOnce() + 'a>;
 #[must_use]
 pub struct DrawHooks<'a> {
     pub(crate) tint: Option<Tint<'a>>,
+    pub(crate) scene: Option<InScene<'a>>,
     pub(crate) overlay: Option<Overlay<'a>>,
     pub(crate) before_present: Option<BeforePresent<'a>>,
 }
@@ -26,8 +28,8 @@ impl<'a> DrawHooks<'a> {
         Self::default()
     }
 
-    /// Asks for an sRGB colour for each chunk that is drawn, and mixes it into the chunk's blocks.
-    /// `None` leaves a chunk as it is.
+    /// Asks for an sRGB colour for each chunk in sight, and mixes it into the chunk's blocks.
+    /// `None` leaves a chunk as it is. This costs the frame's thread a look at every chunk.
     pub fn with_tint(mut self, tint: impl FnMut(ChunkKey) -> Option<[u8; 3]> + 'a) -> Self {
         self.tint = Some(Box::new(tint));
         self
@@ -36,6 +38,13 @@ impl<'a> DrawHooks<'a> {
     /// Tints each chunk with the [`level_colour`] of its level of detail, in place of any other tint.
     pub fn with_level_tint(self) -> Self {
         self.with_tint(|key| Some(level_colour(key.level())))
+    }
+
+    /// Records the caller's own Vulkan commands inside the scene, with its depth buffer. They come after all that is
+    /// opaque, and before the sky and the translucent faces. It is not called in a frame that draws no picture.
+    pub fn with_scene(mut self, scene: impl FnOnce(&ScenePass<'_>) + 'a) -> Self {
+        self.scene = Some(Box::new(scene));
+        self
     }
 
     /// Records the caller's own Vulkan commands over the finished picture, such as a user
@@ -62,6 +71,7 @@ impl fmt::Debug for DrawHooks<'_> {
         formatter
             .debug_struct("DrawHooks")
             .field("has_tint", &self.tint.is_some())
+            .field("has_scene", &self.scene.is_some())
             .field("has_overlay", &self.overlay.is_some())
             .field("has_before_present", &self.before_present.is_some())
             .finish()

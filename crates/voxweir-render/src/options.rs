@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use crate::{RenderError, Validation};
-
-const MIB: u64 = 1 << 20;
+use crate::{PassOptions, Validation};
 
 /// Settings for a new [`Renderer`](crate::Renderer).
 #[derive(Clone, Debug)]
@@ -20,7 +18,7 @@ pub struct RendererOptions {
     /// The size of the staging ring: 64 MiB by default, and at least 1 MiB.
     pub staging_bytes: u64,
     /// The most device memory that meshes may take: 1 GiB by default, and at least 1 MiB. See
-    /// [`Renderer::enqueue`](crate::Renderer::enqueue) for what happens there.
+    /// [`VoxelPass::enqueue`](crate::VoxelPass::enqueue) for what happens there.
     pub max_megabuffer_bytes: u64,
     /// The most bytes staged in one frame: 4 MiB by default, and at least 1 KiB.
     pub max_upload_bytes_per_frame: u64,
@@ -31,46 +29,45 @@ pub struct RendererOptions {
     /// Whether edges are smoothed with four samples a pixel. The default, `None`, smooths them
     /// unless the device is a CPU. They never are over a [flat backdrop](crate::Backdrop::Flat).
     pub antialiasing: Option<bool>,
-    /// The most draws in one indirect call, if that is below the device's own limit. Zero issues
-    /// every draw directly. It does not change the picture; it is for working round a driver.
+    /// The most draws in one indirect call, if that is below the device's own limit. Zero makes a call for
+    /// each draw, and needs no feature of the device for it. It does not change the picture; it is for working round a driver.
     pub max_draws_per_indirect_call: u32,
+    /// As [`PassOptions::shadow_map_side`].
+    pub shadow_map_side: Option<u32>,
     /// Where validation messages go.
     pub validation: Option<Validation>,
 }
 
 impl Default for RendererOptions {
     fn default() -> Self {
+        let pass = PassOptions::default();
         Self {
             size: [1280, 720],
             device: None,
             upload: UploadChoice::Auto,
-            staging_bytes: 64 * MIB,
-            max_megabuffer_bytes: 1024 * MIB,
-            max_upload_bytes_per_frame: 4 * MIB,
-            max_changes_per_frame: 512,
+            staging_bytes: pass.staging_bytes,
+            max_megabuffer_bytes: pass.max_megabuffer_bytes,
+            max_upload_bytes_per_frame: pass.max_upload_bytes_per_frame,
+            max_changes_per_frame: pass.max_changes_per_frame,
             antialiasing: None,
-            max_draws_per_indirect_call: u32::MAX,
+            max_draws_per_indirect_call: pass.max_draws_per_indirect_call,
+            shadow_map_side: pass.shadow_map_side,
             validation: None,
         }
     }
 }
 
 impl RendererOptions {
-    pub(crate) fn check(&self) -> Result<(), RenderError> {
-        [
-            ("the staging ring", self.staging_bytes, MIB),
-            ("the megabuffer's cap", self.max_megabuffer_bytes, MIB),
-            (
-                "a frame's upload budget",
-                self.max_upload_bytes_per_frame,
-                1024,
-            ),
-        ]
-        .into_iter()
-        .find(|(_, bytes, least)| bytes < least)
-        .map_or(Ok(()), |(what, _, least)| {
-            Err(RenderError::OptionTooSmall { what, least })
-        })
+    pub(crate) fn for_pass(&self) -> PassOptions {
+        PassOptions {
+            staging_bytes: self.staging_bytes,
+            max_megabuffer_bytes: self.max_megabuffer_bytes,
+            max_upload_bytes_per_frame: self.max_upload_bytes_per_frame,
+            max_changes_per_frame: self.max_changes_per_frame,
+            max_draws_per_indirect_call: self.max_draws_per_indirect_call,
+            shadow_map_side: self.shadow_map_side,
+            ..PassOptions::default()
+        }
     }
 }
 

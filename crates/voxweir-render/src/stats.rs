@@ -42,7 +42,7 @@ pub struct RenderStats {
     /// replace them with smaller ones, and this clears.
     pub is_at_cap: bool,
     /// The meshes that have been drawn from host memory until the megabuffer had room for them. See
-    /// [`Renderer::enqueue`](crate::Renderer::enqueue).
+    /// [`VoxelPass::enqueue`](crate::VoxelPass::enqueue).
     pub overflowed_meshes: u64,
     /// The bytes of host memory that hold such meshes now, or wait for a frame to let go.
     pub overflow_bytes: u64,
@@ -51,10 +51,14 @@ pub struct RenderStats {
 }
 
 /// What one frame did.
+///
+/// The device culls, so the counts come from there. Without a window, a frame waits for its culling, and they are its
+/// own. In a window they are those of the frame before last. A frame that draws no picture has zeros; see
+/// [`Renderer::count`](crate::Renderer::count).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameReport {
-    /// How long it waited for an earlier frame's graphics work, and for the window to give and
+    /// How long it waited for the device, and for the window to give and
     /// take an image. The rest of the call's time is the renderer's own work.
     pub graphics_wait: Duration,
     /// Whether it drew a picture. A window that is minimised or changing size takes none.

@@ -34,7 +34,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("transfer", Allowance::Siblings(&["ring"])),
     (
         "render",
-        Allowance::Siblings(&["transfer", "mesh", "materials", "voxel"]),
+        Allowance::Siblings(&["transfer", "mesh", "materials", "light", "voxel"]),
     ),
     ("runtime", Allowance::WithoutGpu),
     ("split-queue", Allowance::Siblings(&[])),

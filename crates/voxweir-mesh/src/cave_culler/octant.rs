@@ -98,6 +98,9 @@ impl<'a> Octant<'a> {
     #[inline(never)]
     pub(super) fn sweep(&self) -> Columns {
         let mut hidden = Columns::default();
+        if self.present == hidden {
+            return hidden;
+        }
         // Nothing enters the eye's own planes sideways.
         let mut along_x = [Side::default(); SPAN];
         for (x, hidden) in hidden.iter_mut().enumerate() {

@@ -2,45 +2,72 @@
 
 use std::rc::Rc;
 
-use ash::vk::{self, DescriptorType, ShaderStageFlags};
+use ash::vk::{self, DescriptorType as Type, ShaderStageFlags as Stages};
 
-use super::constants::FrameConstants;
 use super::device::Device;
 use super::owned::Owned;
 use crate::RenderError;
 use crate::error::OrRenderError;
 
-pub(super) const BOTH_STAGES: ShaderStageFlags = ShaderStageFlags::from_raw(
-    ShaderStageFlags::VERTEX.as_raw() | ShaderStageFlags::FRAGMENT.as_raw(),
-);
-
-/// The bindings of set 0, as shaders/blocks.wgsl and shaders/textured.wgsl number them. With a page,
-/// the vertex shader has the four storage buffers that every device allows.
-const TABLES: [DescriptorType; 5] = [
-    DescriptorType::STORAGE_BUFFER,
-    DescriptorType::STORAGE_BUFFER,
-    DescriptorType::STORAGE_BUFFER,
-    DescriptorType::SAMPLED_IMAGE,
-    DescriptorType::SAMPLER,
-];
-/// Set 1 is a page of the megabuffer for the vertex shader, and set 2 one for the fragment shader.
-const PAGE: [DescriptorType; 1] = [DescriptorType::STORAGE_BUFFER];
-
-/// Without textures, set 0 has only its first two bindings. Some drivers read even those that are unused.
-const UNTEXTURED_TABLES: usize = 2;
+/// The numbers of the sets.
+pub(super) const TABLES: u32 = 0;
+pub(super) const VIEW: u32 = 1;
+pub(super) const EXTRA: u32 = 2;
 
 pub(super) struct Layouts {
     /// By whether there are textures, like `tables`.
-    pipelines: [Owned<vk::PipelineLayout>; 2],
-    tables: [SetLayout; 2],
-    records: SetLayout,
-    light: SetLayout,
+    drawing: [Owned<vk::PipelineLayout>; 2],
+    pub(super) culling: Owned<vk::PipelineLayout>,
+    /// As shaders/blocks.wgsl and shaders/textured.wgsl number them. Some drivers read even the bindings that
+    /// are unused, so without textures there are only the first two.
+    pub(super) tables: [SetLayout; 2],
+    /// The uniforms, the pages, the shadow maps and their filter, and then the kernels' seven buffers.
+    pub(super) view: SetLayout,
+    /// The extra set of an actor, and of the kernels that read the occluders' depth.
+    pub(super) skin: SetLayout,
+    pub(super) occluders: SetLayout,
 }
 
-/// The two ways in which shaders read a page.
-pub(super) struct PageBindings {
-    pub(super) records: Binding,
-    pub(super) light: Binding,
+impl Layouts {
+    pub(super) fn new(device: &Rc<Device>, pages: u32) -> Result<Self, RenderError> {
+        let graphics = Stages::VERTEX | Stages::FRAGMENT;
+        let texture = [(Type::SAMPLED_IMAGE, 1, Stages::FRAGMENT), (Type::SAMPLER, 1, Stages::FRAGMENT)];
+        let table = (Type::STORAGE_BUFFER, 1, Stages::VERTEX);
+        let shared = [(Type::UNIFORM_BUFFER, 1, graphics | Stages::COMPUTE), (Type::STORAGE_BUFFER, pages, graphics)];
+        let kernels = [(Type::STORAGE_BUFFER, 1, Stages::COMPUTE); 7];
+        let set = |parts: &[&[_]]| SetLayout::new(device, parts.concat());
+        let tables = [set(&[&[table; 2]])?, set(&[&[table; 3], &texture])?];
+        let (view, skin) = (set(&[&shared, &texture, &kernels])?, set(&[&texture])?);
+        let occluders = set(&[&[(Type::SAMPLED_IMAGE, 1, Stages::COMPUTE)]])?;
+        let pipeline = |tables: &SetLayout, extra: &SetLayout| {
+            let sets = [*tables.raw, *view.raw, *extra.raw];
+            // SAFETY: the pages were planned within the device's limits.
+            unsafe { Owned::new(device, &vk::PipelineLayoutCreateInfo::default().set_layouts(&sets)) }
+        };
+        Ok(Self {
+            drawing: [pipeline(&tables[0], &skin)?, pipeline(&tables[1], &skin)?],
+            culling: pipeline(&tables[0], &occluders)?,
+            tables,
+            view,
+            skin,
+            occluders,
+        })
+    }
+
+    pub(super) fn drawing(&self, has_textures: bool) -> vk::PipelineLayout {
+        *self.drawing[usize::from(has_textures)]
+    }
+}
+
+/// What one descriptor refers to.
+#[derive(Clone, Copy)]
+pub(super) enum Resource {
+    Buffer(vk::Buffer),
+    /// So many of a buffer's first bytes.
+    Start(vk::Buffer, u64),
+    /// In the layout for a shader to read.
+    Image(vk::ImageView),
+    Sampler(vk::Sampler),
 }
 
 /// A descriptor set, with a pool of its own.
@@ -49,160 +76,84 @@ pub(super) struct Binding {
     _pool: Owned<vk::DescriptorPool>,
 }
 
-/// What one binding refers to.
-#[derive(Clone, Copy)]
-pub(super) enum Resource {
-    Buffer(vk::Buffer),
-    /// In the layout for a shader to read.
-    Image(vk::ImageView),
-    Sampler(vk::Sampler),
-}
-
-impl Layouts {
-    pub(super) fn new(device: &Rc<Device>) -> Result<Self, RenderError> {
-        let tables = [
-            SetLayout::new(
-                device,
-                &TABLES[..UNTEXTURED_TABLES],
-                ShaderStageFlags::VERTEX,
-            )?,
-            SetLayout::new(device, &TABLES, ShaderStageFlags::VERTEX)?,
-        ];
-        let records = SetLayout::new(device, &PAGE, ShaderStageFlags::VERTEX)?;
-        let light = SetLayout::new(device, &PAGE, ShaderStageFlags::FRAGMENT)?;
-        let constants = [vk::PushConstantRange::default()
-            .stage_flags(BOTH_STAGES)
-            .size(size_of::<FrameConstants>() as u32)];
-        let pipeline = |tables: &SetLayout| {
-            let sets = [*tables.raw, *records.raw, *light.raw];
-            let info = vk::PipelineLayoutCreateInfo::default()
-                .set_layouts(&sets)
-                .push_constant_ranges(&constants);
-            // SAFETY: the layout is within what every device supports.
-            unsafe { Owned::new(device, &info) }
-        };
-        Ok(Self {
-            pipelines: [pipeline(&tables[0])?, pipeline(&tables[1])?],
-            tables,
-            records,
-            light,
-        })
-    }
-
-    pub(super) fn pipeline(&self, has_textures: bool) -> vk::PipelineLayout {
-        *self.pipelines[usize::from(has_textures)]
-    }
-
-    /// # Safety
-    /// `buffer` is a storage buffer of at most 128 MiB, and outlives the work that uses the binding.
-    pub(super) unsafe fn bind_records(
-        &self,
-        device: &Rc<Device>,
-        buffer: vk::Buffer,
-    ) -> Result<Binding, RenderError> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.records.bind(device, &[Resource::Buffer(buffer)]) }
-    }
-
-    /// # Safety
-    /// As for [`bind_records`](Self::bind_records).
-    pub(super) unsafe fn bind_page(
-        &self,
-        device: &Rc<Device>,
-        buffer: vk::Buffer,
-    ) -> Result<PageBindings, RenderError> {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            Ok(PageBindings {
-                records: self.bind_records(device, buffer)?,
-                light: self.light.bind(device, &[Resource::Buffer(buffer)])?,
-            })
-        }
-    }
-
-    /// # Safety
-    /// The resources suit the bindings of set 0, with textures or without, and outlive
-    /// the work that uses the binding. No buffer is over 128 MiB.
-    pub(super) unsafe fn bind_tables(
-        &self,
-        device: &Rc<Device>,
-        resources: &[Resource],
-    ) -> Result<Binding, RenderError> {
-        let layout = &self.tables[usize::from(resources.len() > UNTEXTURED_TABLES)];
-        // SAFETY: passed on to the caller.
-        unsafe { layout.bind(device, resources) }
-    }
-}
-
-struct SetLayout {
+pub(super) struct SetLayout {
     raw: Owned<vk::DescriptorSetLayout>,
-    kinds: &'static [DescriptorType],
+    /// The kind of each binding, the length of its array, and who reads it.
+    bindings: Vec<(Type, u32, Stages)>,
+    device: Rc<Device>,
 }
 
 impl SetLayout {
-    /// Buffers are for `buffer_stage`, and all else for the fragment shader.
-    fn new(
-        device: &Rc<Device>,
-        kinds: &'static [DescriptorType],
-        buffer_stage: ShaderStageFlags,
-    ) -> Result<Self, RenderError> {
-        let describe = |(binding, &kind)| {
-            let stage = match kind {
-                DescriptorType::STORAGE_BUFFER => buffer_stage,
-                _ => ShaderStageFlags::FRAGMENT,
-            };
+    fn new(device: &Rc<Device>, bindings: Vec<(Type, u32, Stages)>) -> Result<Self, RenderError> {
+        let describe = |(binding, &(kind, count, stages))| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding)
                 .descriptor_type(kind)
-                .descriptor_count(1)
-                .stage_flags(stage)
+                .descriptor_count(count)
+                .stage_flags(stages)
         };
-        let bindings: Vec<_> = (0..).zip(kinds).map(describe).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-        // SAFETY: the layout is within what every device supports.
+        let described: Vec<_> = (0..).zip(&bindings).map(describe).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&described);
+        // SAFETY: the pages were planned within the device's limits.
         let raw = unsafe { Owned::new(device, &info) }?;
-        Ok(Self { raw, kinds })
+        Ok(Self { raw, bindings, device: Rc::clone(device) })
+    }
+
+    /// A set that has yet to be [written](Self::write).
+    pub(super) fn allocate(&self) -> Result<Binding, RenderError> {
+        let size = |&(ty, descriptor_count, _): &_| vk::DescriptorPoolSize { ty, descriptor_count };
+        let sizes: Vec<_> = self.bindings.iter().map(size).collect();
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let layouts = [*self.raw];
+        // SAFETY: the pool has room for exactly this set.
+        unsafe {
+            let pool = Owned::new(&self.device, &info)?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
+            let set = (self.device.raw.allocate_descriptor_sets(&info)).or_render_error()?[0];
+            Ok(Binding { set, _pool: pool })
+        }
     }
 
     /// # Safety
-    /// Each resource suits its binding, and outlives the work that uses the set.
-    unsafe fn bind(
-        &self,
-        device: &Rc<Device>,
-        resources: &[Resource],
-    ) -> Result<Binding, RenderError> {
-        let one = |&ty| vk::DescriptorPoolSize::default().ty(ty).descriptor_count(1);
-        let sizes: Vec<_> = self.kinds.iter().map(one).collect();
-        let info = vk::DescriptorPoolCreateInfo::default()
-            .max_sets(1)
-            .pool_sizes(&sizes);
-        let layouts = [*self.raw];
-        // SAFETY: the pool has room for exactly this set, and the caller vouches for what goes in it.
-        unsafe {
-            let pool = Owned::new(device, &info)?;
-            let info = vk::DescriptorSetAllocateInfo::default()
-                .descriptor_pool(*pool)
-                .set_layouts(&layouts);
-            let set = (device.raw.allocate_descriptor_sets(&info)).or_render_error()?[0];
-            for ((binding, &kind), &resource) in (0..).zip(self.kinds).zip(resources) {
-                let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
-                let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
-                let mut image = [vk::DescriptorImageInfo::default().image_layout(layout)];
-                match resource {
-                    Resource::Buffer(raw) => buffer[0].buffer = raw,
-                    Resource::Image(raw) => image[0].image_view = raw,
-                    Resource::Sampler(raw) => image[0].sampler = raw,
-                }
-                // Vulkan reads only the one that suits the kind.
-                let write = vk::WriteDescriptorSet::default()
-                    .dst_set(set)
-                    .dst_binding(binding)
-                    .descriptor_type(kind)
-                    .buffer_info(&buffer)
-                    .image_info(&image);
-                device.raw.update_descriptor_sets(&[write], &[]);
+    /// As for [`write`](Self::write).
+    pub(super) unsafe fn bind(&self, resources: &[Resource]) -> Result<Binding, RenderError> {
+        let binding = self.allocate()?;
+        // SAFETY: passed on to the caller.
+        unsafe { self.write(&binding, resources) };
+        Ok(binding)
+    }
+
+    /// # Safety
+    /// The set has this layout, and is not in use. There is a resource for each of its descriptors, which suits
+    /// that and outlives the work that uses the set.
+    pub(super) unsafe fn write(&self, binding: &Binding, resources: &[Resource]) {
+        let describe = |&resource: &Resource| {
+            let mut buffer = vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE);
+            let layout = vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL;
+            let mut image = vk::DescriptorImageInfo::default().image_layout(layout);
+            match resource {
+                Resource::Buffer(raw) => buffer.buffer = raw,
+                Resource::Start(raw, bytes) => (buffer.buffer, buffer.range) = (raw, bytes),
+                Resource::Image(raw) => image.image_view = raw,
+                Resource::Sampler(raw) => image.sampler = raw,
             }
-            Ok(Binding { set, _pool: pool })
-        }
+            (buffer, image)
+        };
+        let (buffers, images): (Vec<_>, Vec<_>) = resources.iter().map(describe).unzip();
+        let mut end = 0;
+        let write = |(number, &(kind, count, _)): (u32, &(Type, u32, Stages))| {
+            let own = end..end + count as usize;
+            end = own.end;
+            // Vulkan reads only the one that suits the kind.
+            vk::WriteDescriptorSet::default()
+                .dst_set(binding.set)
+                .dst_binding(number)
+                .descriptor_type(kind)
+                .buffer_info(&buffers[own.clone()])
+                .image_info(&images[own])
+        };
+        let writes: Vec<_> = (0..).zip(&self.bindings).map(write).collect();
+        // SAFETY: passed on to the caller.
+        unsafe { self.device.raw.update_descriptor_sets(&writes, &[]) }
     }
 }

@@ -22,11 +22,8 @@ impl Memory {
         device: &Rc<Device>,
         description: &AllocationCreateDesc<'_>,
     ) -> Result<Self, RenderError> {
-        let allocation = device
-            .allocator
-            .borrow_mut()
-            .allocate(description)
-            .or_render_error()?;
+        let allocation = (device.with_allocator(|it| it.allocate(description))).or_render_error()?;
+        device.note_new_resource();
         Ok(Self {
             allocation,
             device: Rc::clone(device),
@@ -37,21 +34,19 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         let allocation = std::mem::take(&mut self.allocation);
-        if let Err(error) = self.device.allocator.borrow_mut().free(allocation) {
-            tracing::error!(%error, "cannot free device memory");
-        }
+        self.device.freed.borrow_mut().push(allocation);
     }
 }
 
-/// A mapped buffer. The allocator only maps coherent memory, so there is nothing to flush.
-pub(super) struct HostBuffer {
-    pub(super) raw: Owned<vk::Buffer>,
+/// A buffer, which is mapped unless it is for the device only. The allocator only maps coherent memory, so there is nothing to flush.
+pub(crate) struct Buffer {
+    pub(crate) raw: Owned<vk::Buffer>,
     memory: Memory,
-    pub(super) size: usize,
+    pub(crate) size: usize,
 }
 
-impl HostBuffer {
-    pub(super) fn new(
+impl Buffer {
+    pub(crate) fn new(
         device: &Rc<Device>,
         size: usize,
         usage: vk::BufferUsageFlags,
@@ -70,7 +65,7 @@ impl HostBuffer {
             let memory = Memory::new(
                 device,
                 &AllocationCreateDesc {
-                    name: "host buffer",
+                    name: "voxweir buffer",
                     requirements: device.raw.get_buffer_memory_requirements(*raw),
                     location,
                     linear: true,
@@ -86,8 +81,24 @@ impl HostBuffer {
         }
     }
 
+    /// A storage buffer of at least this many bytes, with room to grow.
+    pub(crate) fn growing(
+        device: &Rc<Device>,
+        bytes: usize,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<Self, RenderError> {
+        let limit = device.limits.max_storage_buffer_range;
+        if bytes > limit as usize {
+            let (bytes, limit) = (bytes as u64, limit.into());
+            return Err(RenderError::BufferPastLimit { bytes, limit });
+        }
+        let size = bytes.next_power_of_two().min(limit as usize / 256 * 256).max(bytes);
+        Self::new(device, size, usage | vk::BufferUsageFlags::STORAGE_BUFFER, location)
+    }
+
     /// A storage buffer of these items. With none, it holds one of zeros, so that it can be bound.
-    pub(super) fn storing<T: Pod>(device: &Rc<Device>, items: &[T]) -> Result<Self, RenderError> {
+    pub(crate) fn storing<T: Pod>(device: &Rc<Device>, items: &[T]) -> Result<Self, RenderError> {
         let zeros = [T::zeroed()];
         let items = if items.is_empty() { &zeros } else { items };
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
@@ -97,7 +108,8 @@ impl HostBuffer {
     }
 
     /// The device must not be using these bytes.
-    pub(super) fn write<T: Pod>(&mut self, offset: usize, items: &[T]) {
+    #[inline]
+    pub(crate) fn write<T: Pod>(&mut self, offset: usize, items: &[T]) {
         let mapped = self
             .memory
             .allocation
@@ -106,7 +118,7 @@ impl HostBuffer {
         mapped[offset..][..size_of_val(items)].copy_from_slice(bytemuck::cast_slice(items));
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         &self
             .memory
             .allocation
@@ -117,13 +129,13 @@ impl HostBuffer {
 
 /// The handles of an image to draw in.
 #[derive(Clone, Copy)]
-pub(super) struct Attachment {
-    pub(super) image: vk::Image,
-    pub(super) view: vk::ImageView,
+pub(crate) struct Attachment {
+    pub(crate) image: vk::Image,
+    pub(crate) view: vk::ImageView,
 }
 
 /// An image in device memory.
-pub(super) struct Image {
+pub(crate) struct Image {
     view: Owned<vk::ImageView>,
     raw: Owned<vk::Image>,
     _memory: Memory,
@@ -131,7 +143,7 @@ pub(super) struct Image {
 
 impl Image {
     /// `size` is not zero, and has passed [`Device::check_size`].
-    pub(super) fn new(
+    pub(crate) fn new(
         device: &Rc<Device>,
         [width, height]: [u32; 2],
         format: vk::Format,
@@ -156,7 +168,7 @@ impl Image {
 
     /// # Safety
     /// The device supports such an image. `view` is given it with its memory bound.
-    pub(super) unsafe fn described(
+    pub(crate) unsafe fn described(
         device: &Rc<Device>,
         info: &vk::ImageCreateInfo<'_>,
         view: impl FnOnce(vk::Image) -> Result<Owned<vk::ImageView>, RenderError>,
@@ -167,7 +179,7 @@ impl Image {
             let memory = Memory::new(
                 device,
                 &AllocationCreateDesc {
-                    name: "image",
+                    name: "voxweir image",
                     requirements: device.raw.get_image_memory_requirements(*raw),
                     location: MemoryLocation::GpuOnly,
                     linear: false,
@@ -187,7 +199,7 @@ impl Image {
         }
     }
 
-    pub(super) fn attachment(&self) -> Attachment {
+    pub(crate) fn attachment(&self) -> Attachment {
         Attachment {
             image: *self.raw,
             view: *self.view,
@@ -197,7 +209,7 @@ impl Image {
 
 /// # Safety
 /// The image belongs to the device, has this format and has memory.
-pub(super) unsafe fn view_of(
+pub(crate) unsafe fn view_of(
     device: &Rc<Device>,
     image: vk::Image,
     format: vk::Format,
@@ -216,7 +228,7 @@ pub(super) unsafe fn view_of(
     unsafe { Owned::new(device, &info) }
 }
 
-pub(super) fn whole_image(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
+pub(crate) fn whole_image(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange::default()
         .aspect_mask(aspect)
         .level_count(1)

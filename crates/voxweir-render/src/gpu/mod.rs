@@ -1,33 +1,33 @@
-//! Everything that calls Vulkan. It knows nothing of swap groups or culling.
+//! The voxel pass's side of Vulkan, on a device that it borrows. It knows nothing of swap groups or windows.
 
-mod canvas;
-mod choice;
+mod commands;
 mod constants;
+mod culling;
 mod device;
-mod frames;
-mod instance;
+mod drawing;
+mod features;
 mod layouts;
-mod loader;
+mod listing;
 mod memory;
-mod output;
-mod overlay;
+mod mirror;
+mod models;
 mod owned;
-mod painter;
+mod pages;
 mod parcels;
-mod pass;
 mod pipelines;
-mod selection;
-mod swapchain;
+mod shaders;
+mod shadow_maps;
+mod stage;
 mod tables;
 mod textures;
 mod uploads;
-#[cfg(all(test, target_os = "linux"))]
-mod window_tests;
 
-pub(crate) use choice::Choice;
+pub(crate) use commands::{Commands, Usage};
 pub(crate) use device::Device;
-pub(crate) use instance::{Instance, Window};
-pub(crate) use output::OffscreenFormat;
-pub use overlay::{OverlayPass, VulkanHandles};
-pub(crate) use painter::Painter;
+pub(crate) use drawing::Drawing;
+pub(crate) use features::enable_features;
+pub(crate) use listing::Listing;
+pub(crate) use memory::{Attachment, Buffer, Image, view_of};
+pub(crate) use owned::Owned;
+pub(crate) use stage::{Shot, Stage};
 pub(crate) use uploads::Uploads;

@@ -11,7 +11,7 @@ use crate::RenderError;
 use crate::error::OrRenderError;
 
 /// Owns a handle. Whoever drops it has first waited for the work that uses it.
-pub(super) struct Owned<T: Handle> {
+pub(crate) struct Owned<T: Handle> {
     handle: T,
     device: Rc<Device>,
 }
@@ -19,7 +19,7 @@ pub(super) struct Owned<T: Handle> {
 impl<T: Handle> Owned<T> {
     /// # Safety
     /// The handle was just made by this device, and nothing else destroys it.
-    pub(super) unsafe fn adopt(
+    pub(crate) unsafe fn adopt(
         device: &Rc<Device>,
         made: VkResult<T>,
     ) -> Result<Self, RenderError> {
@@ -33,7 +33,7 @@ impl<T: Handle> Owned<T> {
 impl<T: Handle + Describable> Owned<T> {
     /// # Safety
     /// `info` meets Vulkan's rules for making this kind of object.
-    pub(super) unsafe fn new(device: &Rc<Device>, info: &T::Info<'_>) -> Result<Self, RenderError> {
+    pub(crate) unsafe fn new(device: &Rc<Device>, info: &T::Info<'_>) -> Result<Self, RenderError> {
         // SAFETY: the caller vouches for `info`, and the handle is new.
         unsafe { Self::adopt(device, T::create(device, info)) }
     }
@@ -49,17 +49,19 @@ impl<T: Handle> Deref for Owned<T> {
 
 impl<T: Handle> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: the handle belongs to this device, which no longer uses it.
-        unsafe { self.handle.destroy(&self.device) }
+        if !self.device.is_abandoned.get() {
+            // SAFETY: the handle belongs to this device, which no longer uses it.
+            unsafe { self.handle.destroy(&self.device) }
+        }
     }
 }
 
-pub(super) trait Handle: Copy {
+pub(crate) trait Handle: Copy {
     unsafe fn destroy(self, device: &Device);
 }
 
 /// A handle that is made from one description.
-pub(super) trait Describable: Sized {
+pub(crate) trait Describable: Sized {
     type Info<'a>;
 
     unsafe fn create(device: &Device, info: &Self::Info<'_>) -> VkResult<Self>;

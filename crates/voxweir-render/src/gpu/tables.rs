@@ -8,7 +8,7 @@ use voxweir_mesh::BlockShape;
 
 use super::device::Device;
 use super::layouts::{Binding, Layouts, Resource};
-use super::memory::HostBuffer;
+use super::memory::Buffer;
 use super::textures::Textures;
 use crate::RenderError;
 use crate::palette::Palette;
@@ -25,7 +25,7 @@ struct Entry(BlockLook, BlockShape);
 /// keep the old.
 pub(super) struct Tables {
     pub(super) binding: Binding,
-    _buffers: [HostBuffer; 2],
+    _buffers: [Buffer; 2],
     _textures: Option<Rc<Textures>>,
 }
 
@@ -47,14 +47,14 @@ impl Tables {
         let unknown = Entry(BlockLook::UNKNOWN, BlockShape::default());
         let entries: Vec<_> = known.chain([unknown]).collect();
         let buffers = [
-            HostBuffer::storing(device, &entries)?,
-            HostBuffer::storing(device, faces)?,
+            Buffer::storing(device, &entries)?,
+            Buffer::storing(device, faces)?,
         ];
         let mut resources = Vec::from(buffers.each_ref().map(|it| Resource::Buffer(*it.raw)));
         resources.extend(textures.iter().flat_map(|textures| textures.resources()));
         Ok(Self {
             // SAFETY: the resources are kept here, and without textures the shaders have only these buffers.
-            binding: unsafe { layouts.bind_tables(device, &resources) }?,
+            binding: unsafe { layouts.tables[usize::from(textures.is_some())].bind(&resources) }?,
             _buffers: buffers,
             _textures: textures,
         })

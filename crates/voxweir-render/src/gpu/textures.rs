@@ -8,7 +8,7 @@ use voxweir_transfer::{ImageDestination, TexelBlock};
 
 use super::device::Device;
 use super::layouts::Resource;
-use super::memory::{HostBuffer, Image};
+use super::memory::{Buffer, Image};
 use super::owned::Owned;
 use crate::RenderError;
 
@@ -16,7 +16,7 @@ use crate::RenderError;
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 pub(super) struct Textures {
-    surfaces: HostBuffer,
+    surfaces: Buffer,
     array: Image,
     sampler: Owned<vk::Sampler>,
     materials: Materials,
@@ -59,7 +59,7 @@ impl Textures {
         // SAFETY: every device can filter this format at this width, and the layers were checked.
         unsafe {
             Ok(Self {
-                surfaces: HostBuffer::storing(device, materials.surfaces())?,
+                surfaces: Buffer::storing(device, materials.surfaces())?,
                 array: Image::described(device, &image, |raw| {
                     Owned::new(device, &view.image(raw))
                 })?,

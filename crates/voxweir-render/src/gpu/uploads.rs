@@ -3,25 +3,21 @@
 use std::rc::Rc;
 
 use ash::vk;
-use voxweir_mesh::{Quad, QuadMesh};
+use voxweir_mesh::QuadMesh;
 use voxweir_transfer::{
     BufferDestination, DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions,
-    MegabufferRange, MegabufferStats, PageMemory, Ticket, Transfer, TransferError, TransferOptions,
+    MegabufferRange, MegabufferStats, PageMemory, Queue, Ticket, Transfer, TransferError, TransferOptions,
     TransferStats, UploadError,
 };
 
 use super::device::Device;
+use super::pages::{PagePlan, QUAD_BYTES};
 use super::parcels::{Parcels, Route};
 use super::textures::Textures;
 use crate::error::OrRenderError;
 use crate::scene::{Memory, Page, Placement};
 use crate::streaming::{Haste, MeshStore, Occupancy, Refusal};
-use crate::{RenderError, RendererOptions, UploadMode};
-
-/// The largest storage buffer that every device can bind. A draw call ends where the page changes,
-/// so pages are as large as they can be.
-const LARGEST_PAGE_BYTES: u64 = 128 << 20;
-const QUAD_BYTES: u64 = size_of::<Quad>() as u64;
+use crate::{PassOptions, RenderError, UploadMode};
 
 /// A mesh's quads, in a megabuffer or on their way there.
 pub(crate) struct Upload {
@@ -41,34 +37,37 @@ pub(crate) struct Uploads {
     parcels: Parcels,
     /// By memory. The overflow exists only while it holds something, and neither does once shut down.
     megabuffers: [Option<Megabuffer>; 2],
-    page_bytes: u64,
-    pub(super) overflows_destroyed: u64,
+    /// Overflows that have emptied, and for how many more frames a descriptor set may refer to each.
+    leaving: Vec<(usize, Megabuffer)>,
+    frames_in_flight: usize,
+    plan: PagePlan,
     /// Textures whose upload failed, and which the transfer may still write to.
     unfilled: Option<Rc<Textures>>,
     device: Rc<Device>,
 }
 
 impl Uploads {
-    pub(crate) fn new(device: &Rc<Device>, options: &RendererOptions) -> Result<Self, RenderError> {
+    /// It must be [shut down](Self::shutdown).
+    ///
+    /// # Safety
+    /// The queues are the device's. Every call that takes a queue is given the same one.
+    pub(crate) unsafe fn new(
+        device: &Rc<Device>,
+        graphics: &mut Queue,
+        dedicated: Option<Queue>,
+        options: &PassOptions,
+    ) -> Result<Self, RenderError> {
         let narrow = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         let mut transfer_options = TransferOptions::default();
         transfer_options.staging_bytes = narrow(options.staging_bytes);
         transfer_options.max_bytes_per_frame = narrow(options.max_upload_bytes_per_frame);
         transfer_options.max_urgent_bytes_per_frame = narrow(options.max_upload_bytes_per_frame);
-        let handles = DeviceHandles::new(&device.instance.raw, device.physical, &device.raw);
+        let handles = DeviceHandles::new(&device.instance, device.physical, &device.raw);
         // SAFETY: the queues and the allocator are the device's, which has the features that are
         // needed and outlives `self`.
-        let transfer = unsafe {
-            Transfer::new(
-                handles,
-                &device.graphics.borrow(),
-                device.dedicated.take(),
-                &mut device.allocator.borrow_mut(),
-                transfer_options,
-            )
-        };
-        let cap = (options.max_megabuffer_bytes).min(Page::MOST * LARGEST_PAGE_BYTES);
-        let pages = cap.div_ceil(LARGEST_PAGE_BYTES);
+        let transfer = device.with_allocator(|allocator| unsafe {
+            Transfer::new(handles, graphics, dedicated, allocator, transfer_options)
+        });
         let mut uploads = Self {
             transfer: transfer.or_render_error()?,
             // The normal lane has three quarters of the staging memory, and two parcels fit in that.
@@ -76,28 +75,37 @@ impl Uploads {
                 (options.max_upload_bytes_per_frame).min(options.staging_bytes / 3),
             )),
             megabuffers: [None, None],
-            page_bytes: cap / pages / QUAD_BYTES * QUAD_BYTES,
-            overflows_destroyed: 0,
+            leaving: Vec::new(),
+            frames_in_flight: options.frames_in_flight.max(1),
+            plan: device.page_plan(options),
             unfilled: None,
             device: Rc::clone(device),
         };
-        let megabuffer = uploads.megabuffer(PageMemory::Device, pages)?;
-        let megabuffer = uploads.megabuffers[Memory::Device as usize].insert(megabuffer);
-        // Most views fit in the first page, and making it would hold up a frame.
-        let made = megabuffer.preallocate(&uploads.transfer, &mut device.allocator.borrow_mut(), 1);
-        match made {
-            Ok(()) => Ok(uploads),
+        if let Err(error) = uploads.make_first_page() {
+            // The first error is the one that matters.
+            let _ = uploads.shutdown(graphics);
+            return Err(error);
+        }
+        Ok(uploads)
+    }
+
+    /// Most views fit in the first page, and making it would hold up a frame.
+    fn make_first_page(&mut self) -> Result<(), RenderError> {
+        let megabuffer = self.megabuffer(Memory::Device)?;
+        let megabuffer = self.megabuffers[Memory::Device as usize].insert(megabuffer);
+        match (self.device).with_allocator(|it| megabuffer.preallocate(&self.transfer, it, 1)) {
+            Ok(()) => Ok(()),
             Err(MegabufferError::Device(error)) => Err(translate(error)),
             Err(other) => Err(RenderError::Driver(other.to_string())),
         }
     }
 
-    fn megabuffer(&self, memory: PageMemory, pages: u64) -> Result<Megabuffer, RenderError> {
+    fn megabuffer(&self, memory: Memory) -> Result<Megabuffer, RenderError> {
         let mut options = MegabufferOptions::default();
-        options.page_bytes = self.page_bytes;
-        options.max_bytes = self.page_bytes * pages;
+        options.page_bytes = self.plan.page_bytes[memory as usize];
+        options.max_bytes = options.page_bytes * u64::from(self.plan.most_pages[memory as usize]);
         options.alignment = QUAD_BYTES;
-        options.memory = memory;
+        options.memory = [PageMemory::Device, PageMemory::Host][memory as usize];
         // SAFETY: it is used only with this transfer and this allocator, and is destroyed only when
         // the device has finished with it.
         unsafe { Megabuffer::new(&self.transfer, options) }.or_render_error()
@@ -133,35 +141,38 @@ impl Uploads {
 
     /// Acquires the copies that have completed, and gives back the meshes that it took and no
     /// longer needs. It never waits.
-    pub(crate) fn begin_frame(&mut self, spend: impl FnMut(QuadMesh)) -> Result<(), RenderError> {
-        self.transfer
-            .begin_frame(&mut self.device.graphics.borrow_mut())
-            .or_render_error()?;
+    pub(crate) fn begin_frame(&mut self, graphics: &mut Queue, spend: impl FnMut(QuadMesh)) -> Result<(), RenderError> {
+        self.transfer.begin_frame(graphics).or_render_error()?;
         // SAFETY: the ranges are new, and the streamer neither draws nor frees them before they are ready.
         unsafe { self.parcels.receive(&mut self.transfer, spend) }.or_render_error()?;
         for megabuffer in self.megabuffers.iter_mut().flatten() {
             megabuffer.reclaim(&self.transfer);
         }
+        let has_left = |(frames, _): &mut (usize, _)| {
+            *frames -= 1;
+            *frames == 0
+        };
+        for (_, mut overflow) in self.leaving.extract_if(.., has_left) {
+            // SAFETY: every range has retired, and the frames that had the pages bound have finished.
+            (self.device).with_allocator(|allocator| unsafe { overflow.destroy(allocator) });
+        }
         if self.overflow_bytes() == 0
-            && let Some(mut overflow) = self.megabuffers[Memory::Overflow as usize].take()
+            && let Some(overflow) = self.megabuffers[Memory::Overflow as usize].take()
         {
-            // SAFETY: every range has retired, so no frame or copy still uses the pages.
-            unsafe { overflow.destroy(&mut self.device.allocator.borrow_mut()) };
-            self.overflows_destroyed += 1;
+            self.leaving.push((self.frames_in_flight, overflow));
+            self.device.note_new_resource();
         }
         Ok(())
     }
 
     /// Submits this frame's copies. It never waits.
-    pub(crate) fn submit(&mut self) -> Result<(), RenderError> {
-        self.transfer
-            .submit(&mut self.device.graphics.borrow_mut())
-            .or_render_error()?;
+    pub(crate) fn submit(&mut self, graphics: &mut Queue) -> Result<(), RenderError> {
+        self.transfer.submit(graphics).or_render_error()?;
         self.parcels.send(&mut self.transfer).or_render_error()
     }
 
     /// Uploads every texel of new textures, and waits until they are ready.
-    pub(super) fn fill(&mut self, textures: &Rc<Textures>) -> Result<(), RenderError> {
+    pub(super) fn fill(&mut self, graphics: &mut Queue, textures: &Rc<Textures>) -> Result<(), RenderError> {
         self.unfilled = Some(Rc::clone(textures));
         for (to, texels) in textures.levels() {
             // SAFETY: nothing uses the image yet, and it is kept until a flush or the shutdown.
@@ -172,7 +183,6 @@ impl Uploads {
                     other => RenderError::Driver(other.to_string()),
                 }
             })?;
-            let graphics = &mut self.device.graphics.borrow_mut();
             self.transfer.flush(graphics).or_render_error()?;
         }
         self.unfilled = None;
@@ -187,24 +197,17 @@ impl Uploads {
     }
 
     /// Waits for both queues, and frees everything.
-    pub(crate) fn shutdown(&mut self) -> Result<(), RenderError> {
+    pub(crate) fn shutdown(&mut self, graphics: &mut Queue) -> Result<(), RenderError> {
         self.parcels.shutdown();
-        let mut allocator = self.device.allocator.borrow_mut();
-        let result = self
-            .transfer
-            .shutdown(&mut self.device.graphics.borrow_mut(), &mut allocator);
-        for mut megabuffer in self.megabuffers.iter_mut().filter_map(Option::take) {
-            // SAFETY: the transfer has shut down, so no work uses the pages.
-            unsafe { megabuffer.destroy(&mut allocator) };
-        }
-        result.or_render_error()
-    }
-}
-
-impl Drop for Uploads {
-    fn drop(&mut self) {
-        // `Renderer::shutdown` is for those who want the error.
-        let _ = self.shutdown();
+        self.device.with_allocator(|allocator| {
+            let result = self.transfer.shutdown(graphics, allocator);
+            let leaving = self.leaving.drain(..).map(|(_, overflow)| overflow);
+            for mut megabuffer in (self.megabuffers.iter_mut().filter_map(Option::take)).chain(leaving) {
+                // SAFETY: the transfer has shut down, so no work uses the pages.
+                unsafe { megabuffer.destroy(allocator) };
+            }
+            result.or_render_error()
+        })
     }
 }
 
@@ -220,24 +223,21 @@ impl MeshStore for Uploads {
         haste: Haste,
     ) -> Result<(Upload, Arrival), Refusal> {
         if memory == Memory::Overflow && self.megabuffers[memory as usize].is_none() {
-            let overflow = self.megabuffer(PageMemory::Host, Page::MOST);
+            let overflow = self.megabuffer(memory);
             self.megabuffers[memory as usize] = Some(overflow.map_err(Refusal::Failed)?);
         }
         let megabuffer = (self.megabuffers[memory as usize].as_mut()).ok_or(Refusal::NoRoom)?;
-        let (allocator, bytes) = (
-            &mut self.device.allocator.borrow_mut(),
-            mesh.as_bytes_with_light(),
-        );
+        let bytes = mesh.as_bytes_with_light();
         let (route, lane) = match haste {
             Haste::Relaxed => (self.parcels.route(bytes.len()), Lane::Normal),
             Haste::Prompt => (Route::Direct, Lane::Normal),
             Haste::Urgent => (Route::Direct, Lane::Urgent),
         };
         let uploaded = match route {
-            Route::Direct => (megabuffer.upload(&mut self.transfer, allocator, bytes, lane))
+            Route::Direct => (self.device.with_allocator(|it| megabuffer.upload(&mut self.transfer, it, bytes, lane)))
                 .map(|(range, ticket)| (range, Arrival::Ticket(ticket))),
             Route::Parcel => {
-                let range = megabuffer.allocate(&self.transfer, allocator, bytes.len() as u64, 1);
+                let range = (self.device).with_allocator(|it| megabuffer.allocate(&self.transfer, it, bytes.len() as u64, 1));
                 range.map(|range| {
                     let to = BufferDestination::new(range.buffer(), range.offset());
                     let mut taken = std::mem::take(mesh);
@@ -286,7 +286,7 @@ impl MeshStore for Uploads {
             retiring: stats.retiring_bytes,
             cap: stats.max_bytes,
             // An empty page grants at least this much in one piece.
-            largest_mesh: self.page_bytes / 9 * 8,
+            largest_mesh: self.plan.page_bytes[Memory::Device as usize] / 9 * 8,
         }
     }
 }

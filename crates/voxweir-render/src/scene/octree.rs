@@ -7,13 +7,10 @@
 use hashbrown::HashMap;
 use voxweir_voxel::ChunkKey;
 
-use super::MeshId;
+use super::{MeshId, Tracked};
 use crate::tables::mapped;
 
 pub(super) const CELLS: usize = 64;
-
-/// This brick is always empty, and stands for a missing child or parent.
-pub(super) const NO_BRICK: u32 = 0;
 
 /// A key's place in the octree. It stays the same while the key is held or has a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +19,7 @@ pub(crate) struct Cell(u32);
 impl Cell {
     /// `place` is eight times the octet, plus the key's octant.
     #[inline]
-    pub(super) fn new(brick: u32, place: u32) -> Self {
+    fn new(brick: u32, place: u32) -> Self {
         Self(brick * CELLS as u32 + place)
     }
 
@@ -37,41 +34,20 @@ impl Cell {
     }
 }
 
-/// One cache line.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
 pub(super) struct Brick {
     /// The level of its keys, and their coordinates divided by four.
     pub(super) name: ChunkKey,
-    /// The brick beneath each octet.
-    pub(super) children: [u32; 8],
-    /// For each octet, a bit for each key that has a mesh.
-    pub(super) shown: [u8; 8],
     /// Its holds, meshes and children. It goes when none is left.
     users: u32,
-    /// A bit for each octet that has a mesh or a child.
-    pub(super) occupied: u8,
-}
-
-impl Brick {
-    const EMPTY: Self = Self {
-        name: ChunkKey::new(0, [0; 3]),
-        children: [NO_BRICK; 8],
-        shown: [0; 8],
-        users: 0,
-        occupied: 0,
-    };
-
-    fn note_occupancy(&mut self, octet: usize) {
-        let is_occupied = (self.shown[octet] != 0) | (self.children[octet] != NO_BRICK);
-        self.occupied = self.occupied & !(1 << octet) | u8::from(is_occupied) << octet;
-    }
 }
 
 pub(super) struct Octree {
     pub(super) bricks: Vec<Brick>,
     /// The bricks of the coarsest level.
     pub(super) roots: Vec<u32>,
+    /// By brick: one more than the number of the octet above it, or zero for a root.
+    pub(super) parents: Tracked<u32>,
     /// By cell.
     meshes: Vec<Option<MeshId>>,
     by_name: HashMap<ChunkKey, u32>,
@@ -80,15 +56,14 @@ pub(super) struct Octree {
 
 impl Octree {
     pub(super) fn with_capacity(bricks: usize) -> Self {
-        let mut octree = Self {
+        Self {
             bricks: mapped(bricks),
             roots: Vec::new(),
+            parents: Tracked::with_capacity(bricks),
             meshes: mapped(bricks * CELLS),
             by_name: HashMap::with_capacity(bricks),
             unused: Vec::new(),
-        };
-        octree.grow();
-        octree
+        }
     }
 
     /// The number of cells, in use or not.
@@ -126,13 +101,10 @@ impl Octree {
     /// Changes the mesh of a cell that is held, and returns the one that it had.
     #[inline]
     pub(super) fn replace(&mut self, cell: Cell, mesh: Option<MeshId>) -> Option<MeshId> {
-        let brick = &mut self.bricks[cell.brick()];
-        let (octet, octant) = (cell.index() / 8 % 8, cell.index() % 8);
-        let (had, has) = (brick.shown[octet] >> octant & 1, u8::from(mesh.is_some()));
-        brick.shown[octet] ^= (had ^ has) << octant;
-        brick.users = brick.users + u32::from(has) - u32::from(had);
-        brick.note_occupancy(octet);
-        std::mem::replace(&mut self.meshes[cell.index()], mesh)
+        let old = std::mem::replace(&mut self.meshes[cell.index()], mesh);
+        let users = &mut self.bricks[cell.brick()].users;
+        *users = *users + u32::from(mesh.is_some()) - u32::from(old.is_some());
+        old
     }
 
     #[inline]
@@ -147,29 +119,17 @@ impl Octree {
 
     #[inline(never)]
     fn add_brick(&mut self, name: ChunkKey) -> u32 {
-        let brick = self.unused.pop().unwrap_or_else(|| self.grow());
+        let above = (name.parent()).map(|parent| self.hold_brick(parent) * 8 + name.octant() as u32);
+        let brick = self.unused.pop().unwrap_or_else(|| {
+            self.bricks.push(Brick { name, users: 0 });
+            self.meshes.extend([None; CELLS]);
+            self.bricks.len() as u32 - 1
+        });
         self.bricks[brick as usize].name = name;
         self.by_name.insert(name, brick);
-        match name.parent() {
-            Some(parent) => {
-                let parent = self.hold_brick(parent);
-                self.link(parent, name.octant(), brick);
-            }
-            None => self.roots.push(brick),
-        }
+        self.parents.set(brick as usize, above.map_or(0, |octet| octet + 1));
+        self.roots.extend(above.is_none().then_some(brick));
         brick
-    }
-
-    fn grow(&mut self) -> u32 {
-        self.bricks.push(Brick::EMPTY);
-        self.meshes.extend([None; CELLS]);
-        self.bricks.len() as u32 - 1
-    }
-
-    fn link(&mut self, parent: u32, octet: usize, child: u32) {
-        let parent = &mut self.bricks[parent as usize];
-        parent.children[octet] = child;
-        parent.note_occupancy(octet);
     }
 
     #[inline]
@@ -185,12 +145,8 @@ impl Octree {
         let name = self.bricks[brick].name;
         self.by_name.remove(&name);
         self.unused.push(brick as u32);
-        match name.parent() {
-            Some(parent) => {
-                let parent = self.by_name[&parent];
-                self.link(parent, name.octant(), NO_BRICK);
-                self.release_brick(parent as usize);
-            }
+        match self.parents[brick].checked_sub(1) {
+            Some(octet) => self.release_brick(octet as usize / 8),
             None => self.roots.retain(|&root| root as usize != brick),
         }
     }

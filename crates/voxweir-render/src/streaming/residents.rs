@@ -12,7 +12,7 @@ use voxweir_voxel::ChunkKey;
 use super::group::Spent;
 use super::store::{Haste, MeshStore, Refusal};
 use crate::RenderError;
-use crate::scene::{Details, Drawable, Memory, MeshId, Scene};
+use crate::scene::{Drawable, Memory, MeshId, Scene};
 use crate::tables::mapped;
 
 pub(super) struct Residents<S: MeshStore> {
@@ -60,7 +60,7 @@ impl<S: MeshStore> Residents<S> {
         scene: &mut Scene,
     ) -> Result<(MeshId, S::Ticket), Refusal> {
         let mut drawable = Drawable::new(key, mesh);
-        let details = Details::of(key, mesh, &scene.shapes);
+        let sorter = scene.sorter_for(key, mesh);
         let (range, ticket) = match store.upload(mesh, Memory::Device, haste) {
             Err(Refusal::NoRoom) => store.upload(mesh, Memory::Overflow, haste.max(Haste::Prompt)),
             other => other,
@@ -68,8 +68,8 @@ impl<S: MeshStore> Residents<S> {
         let placement = store.placement(&range);
         drawable.place(placement);
         let id = scene.add(drawable, mesh.take_passages());
-        if let Some(details) = details {
-            scene.add_details(id, details);
+        if let Some(sorter) = sorter {
+            scene.add_sorter(id, sorter);
         }
         match self.ranges.get_mut(id.index()) {
             Some(slot) => *slot = Some(range),

@@ -289,13 +289,13 @@ fn uploads_go_on_at_zero_size_and_drawing_resumes_at_any_other() {
 }
 
 #[test]
-fn a_frame_without_drawing_culls_as_a_drawn_one_does() {
+fn a_frame_that_only_counts_culls_as_a_drawn_one_does() {
     let mut rig = Rig::new(|_| {});
     rig.set(key(0, 0, 0), wall(RED, 10));
     rig.set(key(0, 0, 5), wall(RED, 10));
     rig.settle();
     let view = flat_view(Camera::new([16.0, 16.0, 20.0], 0.0, 0.0));
-    for report in [rig.frame_without_drawing(&view), rig.draw(&view)].map(Result::unwrap) {
+    for report in [rig.count(&view), rig.draw(&view)].map(Result::unwrap) {
         assert_eq!(
             (report.visible_chunks, report.visible_quads, report.draws),
             (1, 1, 1)

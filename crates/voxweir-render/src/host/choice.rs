@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ash::{khr, vk};
 
-use super::device::Device;
+use super::device::OwnDevice;
 use super::instance::{Instance, has_extension};
 use super::selection::{self, Candidate};
 use super::swapchain::Swapchain;
@@ -12,7 +12,7 @@ use crate::error::OrRenderError;
 use crate::{RenderError, RendererOptions};
 
 pub(crate) struct Choice {
-    pub(crate) device: Rc<Device>,
+    pub(crate) device: Rc<OwnDevice>,
     /// The better devices that failed, and how.
     pub(crate) passed_over: Vec<String>,
 }
@@ -35,14 +35,14 @@ impl Choice {
         instance: &Rc<Instance>,
         physicals: &[vk::PhysicalDevice],
         options: &RendererOptions,
-        mut trial: impl FnMut(&Rc<Device>) -> Result<(), RenderError>,
+        mut trial: impl FnMut(&Rc<OwnDevice>) -> Result<(), RenderError>,
     ) -> Result<Self, RenderError> {
         let describe = |&physical| describe(instance, physical);
         let candidates: Vec<_> = physicals.iter().map(describe).collect();
         let mut passed_over = Vec::new();
         for (index, family) in selection::rank_devices(&candidates, options.device.as_deref())? {
             let chosen = (physicals[index], &candidates[index]);
-            let failure = match Device::new(Rc::clone(instance), chosen, family, options.upload) {
+            let failure = match OwnDevice::new(Rc::clone(instance), chosen, family, options.upload) {
                 Ok(device) => {
                     let device = Rc::new(device);
                     let Err(error) = trial(&device) else {
@@ -65,9 +65,9 @@ impl Choice {
 
 /// A device may say that it can present to a window and then fail to, as a laptop's second GPU does
 /// under some compositors. The swapchain is not kept, since the window may not have its size yet.
-pub(super) fn try_swapchain(device: &Rc<Device>) -> Result<(), RenderError> {
+pub(super) fn try_swapchain(device: &Rc<OwnDevice>) -> Result<(), RenderError> {
     const ANY_SIZE: [u32; 2] = [64; 2];
-    match &device.instance.surface {
+    match &device.own_instance.surface {
         Some(surface) => Swapchain::new(device, surface, ANY_SIZE, None).map(drop),
         None => Ok(()),
     }

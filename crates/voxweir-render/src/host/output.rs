@@ -5,10 +5,10 @@ use std::rc::Rc;
 use ash::vk;
 use gpu_allocator::MemoryLocation;
 
-use super::device::Device;
+use super::device::OwnDevice;
 use super::frames::Frames;
-use super::memory::{Attachment, HostBuffer, Image};
 use super::swapchain::Swapchain;
+use crate::gpu::{Attachment, Buffer, Commands, Image, Usage};
 use crate::{Picture, RenderError};
 
 /// The pixel format of pictures that are drawn without a window.
@@ -33,21 +33,24 @@ pub(crate) struct Target {
 }
 
 pub(super) struct Output {
-    device: Rc<Device>,
     pub(super) swapchain: Option<Swapchain>,
     /// The size that was wanted when the swapchain was made, which the window may have overruled.
     swapchain_request: [u32; 2],
     offscreen: Option<(Image, [u32; 2])>,
+    /// One pixel, for commands that are never submitted.
+    rehearsal: Option<Image>,
     offscreen_format: vk::Format,
+    device: Rc<OwnDevice>,
 }
 
 impl Output {
-    pub(super) fn new(device: &Rc<Device>, format: OffscreenFormat) -> Self {
+    pub(super) fn new(device: &Rc<OwnDevice>, format: OffscreenFormat) -> Self {
         Self {
             device: Rc::clone(device),
             swapchain: None,
             swapchain_request: [0; 2],
             offscreen: None,
+            rehearsal: None,
             offscreen_format: format.0,
         }
     }
@@ -63,7 +66,7 @@ impl Output {
         if size.contains(&0) {
             return Ok(None);
         }
-        let Some(surface) = &device.instance.surface else {
+        let Some(surface) = &device.own_instance.surface else {
             return self.acquire_offscreen(size).map(Some);
         };
         if self.swapchain_request != size
@@ -94,30 +97,36 @@ impl Output {
     }
 
     fn acquire_offscreen(&mut self, size: [u32; 2]) -> Result<Target, RenderError> {
-        let format = self.offscreen_format;
-        let image = match &mut self.offscreen {
-            Some((image, its_size)) if *its_size == size => image,
-            slot => {
-                self.device.wait_for_graphics()?;
-                *slot = None;
-                let usage =
-                    vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
-                let image = Image::new(
-                    &self.device,
-                    size,
-                    format,
-                    vk::SampleCountFlags::TYPE_1,
-                    usage,
-                )?;
-                &slot.insert((image, size)).0
-            }
-        };
-        Ok(Target {
-            size,
-            attachment: image.attachment(),
-            format,
-            presentation: None,
-        })
+        if self.offscreen.as_ref().is_none_or(|(_, its_size)| *its_size != size) {
+            self.device.wait_for_graphics()?;
+            self.offscreen = None;
+            self.offscreen = Some((self.image(size)?, size));
+        }
+        let (image, _) = self.offscreen.as_ref().expect("it has just been made");
+        Ok(self.target(image, size))
+    }
+
+    /// A target like a picture's but of one pixel, unless there is a window.
+    pub(super) fn rehearsal(&mut self) -> Result<Option<Target>, RenderError> {
+        if self.rehearsal.is_none() && self.device.own_instance.surface.is_none() {
+            self.rehearsal = Some(self.image([1; 2])?);
+        }
+        Ok((self.rehearsal.as_ref()).map(|image| self.target(image, [1; 2])))
+    }
+
+    fn image(&self, size: [u32; 2]) -> Result<Image, RenderError> {
+        let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
+        let (device, samples) = (&self.device, vk::SampleCountFlags::TYPE_1);
+        device.allocating(|| Image::new(device, size, self.offscreen_format, samples, usage))
+    }
+
+    fn target(&self, image: &Image, size: [u32; 2]) -> Target {
+        Target { size, attachment: image.attachment(), format: self.offscreen_format, presentation: None }
+    }
+
+    /// The format of pictures, if any has been drawn, and otherwise a likely one.
+    pub(super) fn format(&self) -> vk::Format {
+        (self.swapchain.as_ref()).map_or(self.offscreen_format, |swapchain| swapchain.format)
     }
 
     /// Returns whether a window took the picture.
@@ -140,12 +149,8 @@ impl Output {
         };
         let [width, height] = *size;
         let bytes = width as usize * height as usize * 4;
-        let buffer = HostBuffer::new(
-            &self.device,
-            bytes,
-            vk::BufferUsageFlags::TRANSFER_DST,
-            MemoryLocation::GpuToCpu,
-        )?;
+        let (device, usage) = (&self.device, vk::BufferUsageFlags::TRANSFER_DST);
+        let buffer = device.allocating(|| Buffer::new(device, bytes, usage, MemoryLocation::GpuToCpu))?;
         let region = vk::BufferImageCopy::default()
             .image_subresource(
                 vk::ImageSubresourceLayers::default()
@@ -157,28 +162,15 @@ impl Output {
                 height,
                 depth: 1,
             });
-        let to_host = [vk::MemoryBarrier2::default()
-            .src_stage_mask(vk::PipelineStageFlags2::COPY)
-            .src_access_mask(vk::AccessFlags2::TRANSFER_WRITE)
-            .dst_stage_mask(vk::PipelineStageFlags2::HOST)
-            .dst_access_mask(vk::AccessFlags2::HOST_READ)];
-        frames.wait_for_slot()?;
+        // The slot is the last frame's.
+        device.wait_for_graphics()?;
         // SAFETY: a drawn frame leaves the image ready to copy, and the buffer outlives the copy.
         unsafe {
-            frames.submit(None, |commands, _| {
-                let (device, layout) = (&self.device.raw, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
-                device.cmd_copy_image_to_buffer(
-                    commands,
-                    image.attachment().image,
-                    layout,
-                    *buffer.raw,
-                    &[region],
-                );
-                device.cmd_pipeline_barrier2(
-                    commands,
-                    &vk::DependencyInfo::default().memory_barriers(&to_host),
-                );
-            })?;
+            let [raw, _] = frames.start_recording()?;
+            let layout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+            (device.raw).cmd_copy_image_to_buffer(raw, image.attachment().image, layout, *buffer.raw, &[region]);
+            Commands { device: &device.raw, raw }.order(Usage::WRITE, Usage::HOST);
+            frames.submit(1, None)?;
         }
         self.device.wait_for_graphics()?;
         Ok(Some(Picture {

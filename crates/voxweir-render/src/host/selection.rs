@@ -3,6 +3,10 @@
 use ash::vk;
 
 use crate::RenderError;
+use crate::pass::is_srgb;
+
+const DRAWS_AND_CULLS: vk::QueueFlags =
+    vk::QueueFlags::from_raw(vk::QueueFlags::GRAPHICS.as_raw() | vk::QueueFlags::COMPUTE.as_raw());
 
 /// What matters about a physical device.
 #[derive(Clone, Debug)]
@@ -22,7 +26,7 @@ impl Candidate {
         }
         let mut drawing = (0..)
             .zip(&self.families)
-            .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+            .filter(|(_, family)| family.queue_flags.contains(DRAWS_AND_CULLS))
             .map(|(index, _)| index)
             .peekable();
         drawing.peek().ok_or("cannot draw")?;
@@ -75,36 +79,6 @@ pub(super) fn rank_devices(
             found: candidates.iter().map(|it| it.name.clone()).collect(),
         })
     }
-}
-
-/// The most draws in one indirect call, where zero means that draws must be direct.
-pub(super) fn draws_per_indirect_call(
-    features: &vk::PhysicalDeviceFeatures,
-    limits: &vk::PhysicalDeviceLimits,
-) -> u32 {
-    // A draw finds its chunk through its first instance, which direct draws may always set.
-    if features.draw_indirect_first_instance == vk::FALSE {
-        0
-    } else if features.multi_draw_indirect == vk::FALSE {
-        1
-    } else {
-        limits.max_draw_indirect_count
-    }
-}
-
-pub(super) fn largest_picture(limits: &vk::PhysicalDeviceLimits) -> [u32; 2] {
-    let framebuffer = [limits.max_framebuffer_width, limits.max_framebuffer_height];
-    [0, 1].map(|axis| {
-        framebuffer[axis]
-            .min(limits.max_viewport_dimensions[axis])
-            .min(limits.max_image_dimension2_d)
-    })
-}
-
-/// Whether the hardware encodes what is written in this format.
-pub(super) fn is_srgb(format: vk::Format) -> bool {
-    use vk::Format as F;
-    [F::B8G8R8A8_SRGB, F::R8G8B8A8_SRGB, F::A8B8G8R8_SRGB_PACK32].contains(&format)
 }
 
 /// The shaders work in display space, so a format that stores it unchanged is best.
@@ -172,12 +146,12 @@ mod tests {
 
     #[test]
     fn the_devices_that_work_and_have_the_name_are_ranked() {
-        let software = device("llvmpipe", Kind::CPU, &[(Queue::GRAPHICS, true)]);
-        let integrated = device("Intel", Kind::INTEGRATED_GPU, &[(Queue::GRAPHICS, true)]);
+        let software = device("llvmpipe", Kind::CPU, &[(DRAWS_AND_CULLS, true)]);
+        let integrated = device("Intel", Kind::INTEGRATED_GPU, &[(DRAWS_AND_CULLS, true)]);
         let discrete = device(
             "NVIDIA",
             Kind::DISCRETE_GPU,
-            &[(Queue::TRANSFER, true), (Queue::GRAPHICS, true)],
+            &[(Queue::TRANSFER, true), (DRAWS_AND_CULLS, true)],
         );
         let mut laptop = [software, integrated, discrete];
         assert_eq!(
@@ -195,24 +169,6 @@ mod tests {
         laptop[0].families[0].queue_flags = Queue::COMPUTE;
         insta::assert_snapshot!(rank_devices(&laptop, None).unwrap_err(), @"found no suitable Vulkan device (llvmpipe cannot draw; Intel lacks Vulkan 1.3; NVIDIA cannot draw in this window); update the driver, or install mesa-vulkan-drivers");
         assert_eq!(rank_devices(&[], None), Err(RenderError::NoDriver));
-    }
-
-    #[test]
-    fn missing_features_choose_the_fallbacks() {
-        let limits = vk::PhysicalDeviceLimits {
-            max_draw_indirect_count: 65_535,
-            ..Default::default()
-        };
-        let draws = |multi, first_instance| {
-            let features = vk::PhysicalDeviceFeatures::default()
-                .multi_draw_indirect(multi)
-                .draw_indirect_first_instance(first_instance);
-            draws_per_indirect_call(&features, &limits)
-        };
-        assert_eq!(
-            [draws(true, true), draws(false, true), draws(true, false)],
-            [65_535, 1, 0]
-        );
     }
 
     #[test]

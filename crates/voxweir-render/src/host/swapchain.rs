@@ -1,16 +1,13 @@
 //! The images of a window.
 
-use std::rc::Rc;
-
 use ash::{khr, vk};
 
-use super::device::Device;
+use super::device::OwnDevice;
 use super::instance::Surface;
-use super::memory::{Attachment, view_of};
-use super::owned::Owned;
 use super::selection::{choose_image_count, choose_surface_format, choose_swapchain_size};
 use crate::RenderError;
 use crate::error::OrRenderError;
+use crate::gpu::{Attachment, Owned, view_of};
 
 /// A hidden window may never give an image back, and uploads must go on.
 const ACQUIRE_TIMEOUT_NANOSECONDS: u64 = 100_000_000;
@@ -37,7 +34,7 @@ struct WindowImage {
 impl Swapchain {
     /// `None` if the window has no area. Either way, the old swapchain must not be used again.
     pub(super) fn new(
-        device: &Rc<Device>,
+        device: &OwnDevice,
         surface: &Surface,
         wanted_size: [u32; 2],
         old: Option<&Self>,
@@ -127,7 +124,7 @@ impl Swapchain {
     /// `acquired` is an unsignalled binary semaphore that no pending work uses.
     pub(super) unsafe fn acquire(
         &mut self,
-        device: &Device,
+        device: &OwnDevice,
         acquired: vk::Semaphore,
     ) -> Result<Option<u32>, RenderError> {
         let (timeout, fence, mut index) = (ACQUIRE_TIMEOUT_NANOSECONDS, vk::Fence::null(), 0);
@@ -177,7 +174,7 @@ impl Swapchain {
     /// The image was acquired, and submitted work readies it for presenting and signals its semaphore.
     pub(super) unsafe fn present(
         &mut self,
-        device: &Device,
+        device: &OwnDevice,
         index: u32,
     ) -> Result<bool, RenderError> {
         let (waits, swapchains, indices) = ([self.image(index).1], [*self.raw], [index]);
