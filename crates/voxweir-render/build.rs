@@ -23,7 +23,10 @@ fn main() {
     let mut rows = String::new();
     for (has_textures, is_linear) in [(false, false), (false, true), (true, false), (true, true)] {
         let drawing = format!("{DRAWING} {}", COATS[usize::from(has_textures)]);
-        for (name, words) in [&drawing, CULLING].map(|it| compile(it, is_linear)).concat() {
+        for (name, words) in [&drawing, CULLING]
+            .map(|it| compile(it, is_linear))
+            .concat()
+        {
             // Many entry points are the same in every variant.
             let number = modules.iter().position(|it| *it == words);
             let number = number.unwrap_or_else(|| {

@@ -76,7 +76,9 @@ impl Cascade {
     /// The width of each map, for a picture of this size. A centre's stride is a whole number of its texels.
     pub(crate) fn side_for([_, height]: [u32; 2], is_software: bool) -> u32 {
         let least = if is_software { 512 } else { 2048 };
-        (height.min(4096) * 3 / 2).next_power_of_two().clamp(least, 4096)
+        (height.min(4096) * 3 / 2)
+            .next_power_of_two()
+            .clamp(least, 4096)
     }
 
     /// It does not depend on the camera, so the same cascade always has the same map.
@@ -88,7 +90,12 @@ impl Cascade {
             row(2).extend(behind) / (behind + self.reach),
             DVec4::W,
         );
-        Lens::new(self.axes.transpose() * self.centre, rows.transpose(), true, [side; 2])
-            .expect("the axes are at right angles, and the radius is not zero")
+        Lens::new(
+            self.axes.transpose() * self.centre,
+            rows.transpose(),
+            true,
+            [side; 2],
+        )
+        .expect("the axes are at right angles, and the radius is not zero")
     }
 }

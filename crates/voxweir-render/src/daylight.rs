@@ -36,7 +36,8 @@ impl Daylight {
         let dusk = 1.0 - smoothstep(0.04, if height > 0.0 { 0.36 } else { 0.24 }, height.abs());
         let (source, direct, glint) = if height > LAST_SUN {
             // A sun that is high would bleach the ground.
-            let strength = smoothstep(LAST_SUN, 0.08, height) * (1.0 - 0.25 * smoothstep(0.52, 0.74, height));
+            let strength =
+                smoothstep(LAST_SUN, 0.08, height) * (1.0 - 0.25 * smoothstep(0.52, 0.74, height));
             let colour = vec3(0.92, 0.76, 0.48).lerp(vec3(1.0, 0.4, 0.12), dusk);
             (sun, colour * strength, smoothstep(0.0, 0.05, height))
         } else {
@@ -51,7 +52,8 @@ impl Daylight {
             source,
             direct,
             glint,
-            skylight: vec3(0.06, 0.075, 0.15).lerp(Vec3::ONE.lerp(vec3(0.8, 0.6, 0.58), dusk), day * day),
+            skylight: vec3(0.06, 0.075, 0.15)
+                .lerp(Vec3::ONE.lerp(vec3(0.8, 0.6, 0.58), dusk), day * day),
             sky_tint,
             haze: vec3(0.56, 0.69, 0.88) * sky_tint * Vec3::ONE.lerp(vec3(1.2, 0.85, 0.75), dusk),
         }

@@ -41,19 +41,36 @@ impl Lens {
             false => clip_from_eye,
         };
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_eye.row(row));
-        let (near, far) = if is_depth_reversed { (w - z, z) } else { (z, w - z) };
+        let (near, far) = if is_depth_reversed {
+            (w - z, z)
+        } else {
+            (z, w - z)
+        };
         let (facing, pixel) = (x.xyz().cross(y.xyz()), 2.0 / f64::from(height.max(1)));
         let (rays, pixel_angle, pixel_width) = if is_parallel {
             let ahead = facing.normalize() * facing.dot(near.xyz()).signum();
             let rays = DMat3::from_cols(DVec3::ZERO, DVec3::ZERO, ahead);
             (rays, 0.0, pixel / y.xyz().length())
-        } else if [x, y, w].iter().any(|row| row.w.abs() > 1e-4 * row.xyz().length()) {
-            return Err("a perspective matrix must have its eye at the origin; put the eye's position in the camera");
+        } else if [x, y, w]
+            .iter()
+            .any(|row| row.w.abs() > 1e-4 * row.xyz().length())
+        {
+            return Err(
+                "a perspective matrix must have its eye at the origin; put the eye's position in the camera",
+            );
         } else if near.w >= 0.0 {
-            return Err("the projection's near plane must be ahead of the eye; check whether its depth is reversed");
+            return Err(
+                "the projection's near plane must be ahead of the eye; check whether its depth is reversed",
+            );
         } else {
-            let rays = DMat3::from_cols(x.xyz(), y.xyz(), w.xyz()).transpose().inverse();
-            (rays, pixel * rays.y_axis.length() / rays.z_axis.length(), 0.0)
+            let rays = DMat3::from_cols(x.xyz(), y.xyz(), w.xyz())
+                .transpose()
+                .inverse();
+            (
+                rays,
+                pixel * rays.y_axis.length() / rays.z_axis.length(),
+                0.0,
+            )
         };
         Ok(Self {
             eye,
@@ -114,7 +131,10 @@ impl Lens {
     /// Whether any part of a box of blocks may be seen.
     pub(crate) fn sees(&self, [low, high]: [I64Vec3; 2]) -> bool {
         let (low, high) = (low.as_dvec3() - self.eye, high.as_dvec3() - self.eye);
-        let is_within = |plane: &DVec4| (plane.xyz() * low).max(plane.xyz() * high).element_sum() + plane.w >= 0.0;
-        low.max(-high).max(DVec3::ZERO).length_squared() <= self.reach * self.reach && self.planes.iter().all(is_within)
+        let is_within = |plane: &DVec4| {
+            (plane.xyz() * low).max(plane.xyz() * high).element_sum() + plane.w >= 0.0
+        };
+        low.max(-high).max(DVec3::ZERO).length_squared() <= self.reach * self.reach
+            && self.planes.iter().all(is_within)
     }
 }

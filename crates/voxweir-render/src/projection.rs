@@ -35,7 +35,13 @@ pub enum Projection {
 
 impl Projection {
     pub(crate) fn is_depth_reversed(self) -> bool {
-        !matches!(self, Self::Matrix { is_depth_reversed: false, .. })
+        !matches!(
+            self,
+            Self::Matrix {
+                is_depth_reversed: false,
+                ..
+            }
+        )
     }
 
     pub(crate) fn clip_from_eye(self, camera: &Camera, size: [u32; 2]) -> DMat4 {
@@ -60,7 +66,9 @@ impl Projection {
                 let scale = 2.0 * above / height;
                 DMat4::from_cols(x * scale, y * scale, DVec4::Z / depth, DVec4::Z + DVec4::W)
             }
-            Self::Matrix { clip_from_eye, .. } => Mat4::from_cols_array_2d(&clip_from_eye).as_dmat4(),
+            Self::Matrix { clip_from_eye, .. } => {
+                Mat4::from_cols_array_2d(&clip_from_eye).as_dmat4()
+            }
         }
     }
 }

@@ -8,14 +8,14 @@ use voxweir_materials::Materials;
 use voxweir_mesh::{QuadMesh, SwapGroup};
 use voxweir_voxel::{BlockRegistry, ChunkKey};
 
+#[cfg(doc)]
+use crate::VoxelPass;
 use crate::fuse::Fuse;
 use crate::host::{Choice, Instance, OffscreenFormat, Painter, Window, Work};
 use crate::{
-    Actor, DrawHooks, FrameReport, Model, ModelId, Picture, PlainBox, RenderError, RenderStats, RendererOptions, UploadMode, View,
-    VulkanHandles,
+    Actor, DrawHooks, FrameReport, Model, ModelId, Picture, PlainBox, RenderError, RenderStats,
+    RendererOptions, UploadMode, View, VulkanHandles,
 };
-#[cfg(doc)]
-use crate::VoxelPass;
 
 /// Streams meshes to a Vulkan device of its own, and draws them in a window or to a picture. It is a thin owner of a
 /// [`VoxelPass`], whose methods of the same names say more. It stays on the thread that made it, and starts one more,
@@ -122,9 +122,17 @@ impl Renderer {
     ///
     /// # Errors
     /// As for [`VoxelPass::set_materials`].
-    pub fn set_materials(&mut self, materials: &Materials, blocks: &BlockRegistry) -> Result<(), RenderError> {
+    pub fn set_materials(
+        &mut self,
+        materials: &Materials,
+        blocks: &BlockRegistry,
+    ) -> Result<(), RenderError> {
         self.painter.device.check_layers(materials.layers())?;
-        self.unless_failed(|it| it.with_pass(|pass, queue, allocator| pass.set_materials(queue, allocator, materials, blocks)))
+        self.unless_failed(|it| {
+            it.with_pass(|pass, queue, allocator| {
+                pass.set_materials(queue, allocator, materials, blocks)
+            })
+        })
     }
 
     /// Replaces the boxes that every frame draws.
@@ -138,7 +146,9 @@ impl Renderer {
     /// As for [`VoxelPass::add_model`].
     pub fn add_model(&mut self, model: &Model) -> Result<ModelId, RenderError> {
         model.check()?;
-        self.unless_failed(|it| it.with_pass(|pass, queue, allocator| pass.add_model(queue, allocator, model)))
+        self.unless_failed(|it| {
+            it.with_pass(|pass, queue, allocator| pass.add_model(queue, allocator, model))
+        })
     }
 
     /// Frees a model. Its actors are left out from the next frame on.
@@ -220,13 +230,21 @@ impl Renderer {
         self.frame(view, Work::Cull, DrawHooks::new())
     }
 
-    fn frame(&mut self, view: &View, work: Work, hooks: DrawHooks<'_>) -> Result<FrameReport, RenderError> {
+    fn frame(
+        &mut self,
+        view: &View,
+        work: Work,
+        hooks: DrawHooks<'_>,
+    ) -> Result<FrameReport, RenderError> {
         let size = self.size;
         view.lens(size)?;
         self.unless_failed(|painter| painter.frame(view, size, work, hooks))
     }
 
-    fn unless_failed<T>(&mut self, step: impl FnOnce(&mut Painter) -> Result<T, RenderError>) -> Result<T, RenderError> {
+    fn unless_failed<T>(
+        &mut self,
+        step: impl FnOnce(&mut Painter) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
         self.fuse.start()?;
         self.fuse.finish(step(&mut self.painter))
     }

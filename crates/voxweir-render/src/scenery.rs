@@ -60,7 +60,9 @@ impl Scenery {
 
     /// A position in the world, as the matrices take it.
     pub fn relative(&self, position: [f64; 3]) -> [f32; 3] {
-        (DVec3::from(position) - DVec3::from(self.eye)).as_vec3().into()
+        (DVec3::from(position) - DVec3::from(self.eye))
+            .as_vec3()
+            .into()
     }
 
     /// For a thing this many blocks away: the share of `haze_colour` to mix into it, and then the share of

@@ -98,9 +98,14 @@ impl View {
         self.check()?;
         let clip_from_eye = self.projection.clip_from_eye(&self.camera, size);
         let (eye, reach) = (self.camera.position.into(), self.fog_distance());
-        Lens::new(eye, clip_from_eye, self.projection.is_depth_reversed(), size)
-            .map(|lens| lens.with_reach(reach.unwrap_or(f64::INFINITY)))
-            .map_err(RenderError::InvalidView)
+        Lens::new(
+            eye,
+            clip_from_eye,
+            self.projection.is_depth_reversed(),
+            size,
+        )
+        .map(|lens| lens.with_reach(reach.unwrap_or(f64::INFINITY)))
+        .map_err(RenderError::InvalidView)
     }
 
     fn check(&self) -> Result<(), RenderError> {

@@ -14,6 +14,13 @@ use crate::messages::Messages;
 
 const VALIDATION: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+/// The features of Vulkan 1.0, 1.2 and 1.3 that a device is made with.
+pub type Features = (
+    vk::PhysicalDeviceFeatures,
+    vk::PhysicalDeviceVulkan12Features<'static>,
+    vk::PhysicalDeviceVulkan13Features<'static>,
+);
+
 /// A queue and its family.
 #[derive(Clone, Copy, Debug)]
 pub struct QueueInfo {
@@ -56,16 +63,26 @@ impl fmt::Debug for Gpu {
 impl Gpu {
     /// Creates a device under the validation layer, and any layers that the environment names.
     pub fn validated() -> Self {
+        Self::validated_with(|_, _, _| {})
+    }
+
+    /// The same, with any more features that `enable` turns on for the physical device.
+    pub fn validated_with(
+        enable: impl FnOnce(&ash::Instance, vk::PhysicalDevice, &mut Features),
+    ) -> Self {
         crate::wait_for_validation();
-        Self::create(true)
+        Self::create(true, enable)
     }
 
     /// Creates a device under only the layers that the environment names, for benchmarks.
     pub fn unvalidated() -> Self {
-        Self::create(false)
+        Self::create(false, |_, _, _| {})
     }
 
-    fn create(validate: bool) -> Self {
+    fn create(
+        validate: bool,
+        enable: impl FnOnce(&ash::Instance, vk::PhysicalDevice, &mut Features),
+    ) -> Self {
         // SAFETY: the loader is the system's own, and `Gpu` keeps it loaded.
         let entry = unsafe { ash::Entry::load() }.expect("no Vulkan loader is installed");
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
@@ -92,7 +109,9 @@ impl Gpu {
         let physical_devices = unsafe { instance.enumerate_physical_devices() };
         let physical_device = *(physical_devices.unwrap_or_default().first())
             .expect("the Vulkan driver offers no device");
-        let (device, graphics, transfer) = create_device(&instance, physical_device);
+        let mut features = Features::default();
+        enable(&instance, physical_device, &mut features);
+        let (device, graphics, transfer) = create_device(&instance, physical_device, features);
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.clone(),
             device: device.clone(),
@@ -142,6 +161,7 @@ impl Gpu {
 fn create_device(
     instance: &ash::Instance,
     physical_device: vk::PhysicalDevice,
+    (core, features12, features13): Features,
 ) -> (ash::Device, QueueInfo, Option<QueueInfo>) {
     use vk::QueueFlags as Flags;
     // SAFETY: the physical device is this instance's.
@@ -162,10 +182,11 @@ fn create_device(
                 .queue_priorities(&[1.0])
         })
         .collect();
-    let mut features12 = vk::PhysicalDeviceVulkan12Features::default().timeline_semaphore(true);
-    let mut features13 = vk::PhysicalDeviceVulkan13Features::default().synchronization2(true);
+    let mut features12 = features12.timeline_semaphore(true);
+    let mut features13 = features13.synchronization2(true);
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
+        .enabled_features(&core)
         .push_next(&mut features12)
         .push_next(&mut features13);
     // SAFETY: the families exist, and Vulkan 1.3 requires both features.

@@ -17,7 +17,7 @@ mod messages;
 mod resources;
 mod turn;
 
-pub use gpu::{Gpu, QueueInfo};
+pub use gpu::{Features, Gpu, QueueInfo};
 pub use isolation::{isolated, layered};
 pub use layer::{LayerCounts, LayerSettings, split_queue_is_loaded};
 pub use resources::{Buffer, Image};

@@ -27,7 +27,7 @@ pub(crate) struct Report {
     sight: Sight,
     quads: u64,
     faces: u64,
-    drawn_quads: u64,
+    pub(crate) drawn_quads: u64,
     upload_bytes: u64,
     gpu_mib: f64,
     peak_rss_mib: Option<f64>,

@@ -52,11 +52,14 @@ impl Actor {
 
     pub(super) fn pose(&self) -> Option<Pose> {
         let rotation = Quat::from_vec4(Vec4::from(self.rotation).try_normalize()?);
-        Vec3::from(self.scale).cmpgt(Vec3::ZERO).all().then_some(Pose {
-            position: self.position.into(),
-            axes: Mat3::from_quat(rotation) * Mat3::from_diagonal(self.scale.into()),
-            colour: self.tint,
-            light: self.light,
-        })
+        Vec3::from(self.scale)
+            .cmpgt(Vec3::ZERO)
+            .all()
+            .then_some(Pose {
+                position: self.position.into(),
+                axes: Mat3::from_quat(rotation) * Mat3::from_diagonal(self.scale.into()),
+                colour: self.tint,
+                light: self.light,
+            })
     }
 }

@@ -22,15 +22,23 @@ pub struct PlainBox {
 impl PlainBox {
     /// A box with its lowest corner at `min`.
     pub const fn new(min: [f64; 3], size: [f32; 3], colour: [u8; 3]) -> Self {
-        Self { min, size, colour, light: Light::OPEN_SKY }
+        Self {
+            min,
+            size,
+            colour,
+            light: Light::OPEN_SKY,
+        }
     }
 
     pub(super) fn pose(&self) -> Option<Pose> {
-        Vec3::from(self.size).cmpgt(Vec3::ZERO).all().then_some(Pose {
-            position: self.min.into(),
-            axes: Mat3::from_diagonal(self.size.into()),
-            colour: self.colour,
-            light: self.light,
-        })
+        Vec3::from(self.size)
+            .cmpgt(Vec3::ZERO)
+            .all()
+            .then_some(Pose {
+                position: self.min.into(),
+                axes: Mat3::from_diagonal(self.size.into()),
+                colour: self.colour,
+                light: self.light,
+            })
     }
 }

@@ -42,7 +42,9 @@ impl Pose {
     /// `None` if it is not finite, or so far from the anchor that wrapping could bring it near.
     fn instance(self, anchor: I64Vec3) -> Option<FigureInstance> {
         let farthest = f64::from(i32::MAX - (2 << ANCHOR_BITS));
-        let is_near = (self.position - anchor.as_dvec3()).abs().cmple(DVec3::splat(farthest));
+        let is_near = (self.position - anchor.as_dvec3())
+            .abs()
+            .cmple(DVec3::splat(farthest));
         let (block, [red, green, blue]) = (self.position.floor(), self.colour);
         (is_near.all() && self.axes.is_finite()).then(|| FigureInstance {
             block: block.as_i64vec3().as_ivec3().into(),
@@ -97,12 +99,17 @@ impl Figures {
         self.revision += 1;
         self.instances.clear();
         self.casts.clear();
-        (self.instances).extend(self.boxes.iter().filter_map(|it| it.pose()?.instance(anchor)));
+        (self.instances).extend(
+            self.boxes
+                .iter()
+                .filter_map(|it| it.pose()?.instance(anchor)),
+        );
         self.box_count = self.instances.len() as u32;
         for cast in self.actors.chunk_by(|a, b| a.model == b.model) {
             let first = self.instances.len() as u32;
             (self.instances).extend(cast.iter().filter_map(|it| it.pose()?.instance(anchor)));
-            self.casts.push((cast[0].model, first..self.instances.len() as u32));
+            self.casts
+                .push((cast[0].model, first..self.instances.len() as u32));
         }
     }
 }

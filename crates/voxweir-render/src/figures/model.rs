@@ -40,7 +40,11 @@ pub struct Model {
 impl Model {
     /// A model with no triangles yet.
     pub fn new(texture: Texture) -> Self {
-        Self { texture, vertices: Vec::new(), triangles: Vec::new() }
+        Self {
+            texture,
+            vertices: Vec::new(),
+            triangles: Vec::new(),
+        }
     }
 
     /// Adds triangles, each of which is three indices into these vertices.
@@ -53,23 +57,36 @@ impl Model {
             false => u32::MAX,
         };
         self.vertices.extend(vertices);
-        self.triangles.extend(triangles.iter().map(|triangle| triangle.map(moved)));
+        self.triangles
+            .extend(triangles.iter().map(|triangle| triangle.map(moved)));
         self
     }
 
     /// Adds a box between two corners. `patch` gives each face's part of the texture, as the uv of its top left and
     /// of its bottom right, seen from outside. On the top face, −z is up.
     #[must_use]
-    pub fn with_box(self, low: [f32; 3], high: [f32; 3], mut patch: impl FnMut(Face) -> [[f32; 2]; 2]) -> Self {
+    pub fn with_box(
+        self,
+        low: [f32; 3],
+        high: [f32; 3],
+        mut patch: impl FnMut(Face) -> [[f32; 2]; 2],
+    ) -> Self {
         let (low, high) = (Vec3::from(low), Vec3::from(high));
         Face::ALL.into_iter().fold(self, |model, face| {
             let normal = Vec3::from(face.normal().map(|c| c as f32));
-            let down = if face.axis() == 1 { Vec3::Z * normal.y } else { -Vec3::Y };
+            let down = if face.axis() == 1 {
+                Vec3::Z * normal.y
+            } else {
+                -Vec3::Y
+            };
             let [first, last] = patch(face).map(Vec2::from);
             let corners = [Vec2::ZERO, Vec2::Y, Vec2::X, Vec2::ONE].map(|side| {
-                let signs = normal + normal.cross(down) * (2.0 * side.x - 1.0) + down * (2.0 * side.y - 1.0);
+                let signs = normal
+                    + normal.cross(down) * (2.0 * side.x - 1.0)
+                    + down * (2.0 * side.y - 1.0);
                 ModelVertex {
-                    position: Vec3::select(signs.cmpgt(Vec3::ZERO), high.max(low), low.min(high)).into(),
+                    position: Vec3::select(signs.cmpgt(Vec3::ZERO), high.max(low), low.min(high))
+                        .into(),
                     normal: normal.into(),
                     uv: (first + (last - first) * side).into(),
                 }
@@ -83,7 +100,8 @@ impl Model {
             "it has more than 1,048,576 vertices or triangles"
         } else if self.triangles.as_flattened().contains(&u32::MAX) {
             "a triangle has an index past its vertices"
-        } else if !(bytemuck::cast_slice::<_, f32>(&self.vertices).iter()).all(|it| it.is_finite()) {
+        } else if !(bytemuck::cast_slice::<_, f32>(&self.vertices).iter()).all(|it| it.is_finite())
+        {
             "a vertex has a number that is not finite"
         } else if self.vertices.iter().any(|it| it.normal == [0.0; 3]) {
             "a vertex has a normal of no length"

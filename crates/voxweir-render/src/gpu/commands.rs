@@ -20,19 +20,41 @@ const fn accesses(one: Access, other: Access) -> Access {
 impl Usage {
     pub(crate) const COLOUR: Self = Self(
         Stage::COLOR_ATTACHMENT_OUTPUT,
-        accesses(Access::COLOR_ATTACHMENT_READ, Access::COLOR_ATTACHMENT_WRITE),
+        accesses(
+            Access::COLOR_ATTACHMENT_READ,
+            Access::COLOR_ATTACHMENT_WRITE,
+        ),
         Layout::COLOR_ATTACHMENT_OPTIMAL,
     );
     pub(crate) const DEPTH: Self = Self(
         stages(Stage::EARLY_FRAGMENT_TESTS, Stage::LATE_FRAGMENT_TESTS),
-        accesses(Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE),
+        accesses(
+            Access::DEPTH_STENCIL_ATTACHMENT_READ,
+            Access::DEPTH_STENCIL_ATTACHMENT_WRITE,
+        ),
         Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
     );
-    pub(crate) const PRESENT: Self = Self(Stage::COLOR_ATTACHMENT_OUTPUT, Access::NONE, Layout::PRESENT_SRC_KHR);
-    pub(crate) const COPY_FROM: Self = Self(Stage::COPY, Access::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL);
-    pub(crate) const WRITE: Self = Self(Stage::ALL_TRANSFER, Access::TRANSFER_WRITE, Layout::UNDEFINED);
+    pub(crate) const PRESENT: Self = Self(
+        Stage::COLOR_ATTACHMENT_OUTPUT,
+        Access::NONE,
+        Layout::PRESENT_SRC_KHR,
+    );
+    pub(crate) const COPY_FROM: Self = Self(
+        Stage::COPY,
+        Access::TRANSFER_READ,
+        Layout::TRANSFER_SRC_OPTIMAL,
+    );
+    pub(crate) const WRITE: Self = Self(
+        Stage::ALL_TRANSFER,
+        Access::TRANSFER_WRITE,
+        Layout::UNDEFINED,
+    );
     pub(crate) const HOST: Self = Self(Stage::HOST, Access::HOST_READ, Layout::UNDEFINED);
-    pub(super) const SAMPLE: Self = Self(Stage::FRAGMENT_SHADER, Access::SHADER_READ, Layout::SHADER_READ_ONLY_OPTIMAL);
+    pub(super) const SAMPLE: Self = Self(
+        Stage::FRAGMENT_SHADER,
+        Access::SHADER_READ,
+        Layout::SHADER_READ_ONLY_OPTIMAL,
+    );
     pub(super) const COMPUTE: Self = Self(
         Stage::COMPUTE_SHADER,
         accesses(Access::SHADER_READ, Access::SHADER_WRITE),
@@ -79,7 +101,13 @@ impl Commands<'_> {
     }
 
     /// Orders two usages of all of an image, and changes its layout.
-    pub(crate) unsafe fn change(self, image: vk::Image, aspect: vk::ImageAspectFlags, earlier: Usage, later: Usage) {
+    pub(crate) unsafe fn change(
+        self,
+        image: vk::Image,
+        aspect: vk::ImageAspectFlags,
+        earlier: Usage,
+        later: Usage,
+    ) {
         let whole = vk::ImageSubresourceRange::default()
             .aspect_mask(aspect)
             .level_count(1)
@@ -112,7 +140,9 @@ impl Commands<'_> {
 
     /// Starts rendering to all of some attachments of this size.
     pub(crate) unsafe fn begin(self, info: vk::RenderingInfo<'_>, [width, height]: [u32; 2]) {
-        let info = info.render_area(vk::Extent2D { width, height }.into()).layer_count(1);
+        let info = info
+            .render_area(vk::Extent2D { width, height }.into())
+            .layer_count(1);
         // SAFETY: passed on to the caller.
         unsafe { self.device.cmd_begin_rendering(self.raw, &info) }
     }
@@ -125,7 +155,10 @@ impl Commands<'_> {
     /// Sets the viewport and the scissor to the target's rectangle.
     pub(crate) unsafe fn frame(self, target: &PassTarget) {
         let ([x, y], [width, height]) = (target.offset.map(i32::from), target.size);
-        let area = vk::Rect2D { offset: vk::Offset2D { x, y }, extent: vk::Extent2D { width, height } };
+        let area = vk::Rect2D {
+            offset: vk::Offset2D { x, y },
+            extent: vk::Extent2D { width, height },
+        };
         let viewport = vk::Viewport::default()
             .x(x as f32)
             .y(y as f32)

@@ -50,7 +50,8 @@ impl Device {
                 DeviceHandles::new(instance, physical, raw).max_buffer_bytes(),
             )
         };
-        let has_float_depth = (depth.optimal_tiling_features).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        let has_float_depth = (depth.optimal_tiling_features)
+            .contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
         let name = features.properties.device_name_as_c_str();
         Ok(Self {
             raw: raw.clone(),
@@ -58,7 +59,11 @@ impl Device {
             physical,
             swapchains: khr::swapchain::Device::new(instance, raw),
             // Every device supports one of the two.
-            depth_format: if has_float_depth { vk::Format::D32_SFLOAT } else { vk::Format::X8_D24_UNORM_PACK32 },
+            depth_format: if has_float_depth {
+                vk::Format::D32_SFLOAT
+            } else {
+                vk::Format::X8_D24_UNORM_PACK32
+            },
             limits: features.properties.limits,
             draws_per_indirect_call: features.draws_per_indirect_call(),
             has_draw_count: features.has_draw_count,
@@ -120,7 +125,8 @@ impl Device {
         let limits = &self.limits;
         let framebuffer = [limits.max_framebuffer_width, limits.max_framebuffer_height];
         let limit = [0, 1].map(|axis| {
-            (framebuffer[axis].min(limits.max_viewport_dimensions[axis])).min(limits.max_image_dimension2_d)
+            (framebuffer[axis].min(limits.max_viewport_dimensions[axis]))
+                .min(limits.max_image_dimension2_d)
         });
         if size[0] > limit[0] || size[1] > limit[1] {
             return Err(RenderError::SizePastLimit { size, limit });

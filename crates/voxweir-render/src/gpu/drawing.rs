@@ -57,9 +57,26 @@ impl Drawing {
             }
             if !crowd.casts.is_empty() && self.bind(commands, Kind::Actors) {
                 for cast in &*crowd.casts {
-                    device.cmd_bind_descriptor_sets(raw, GRAPHICS, self.layout, EXTRA, &[cast.skin], &[]);
-                    device.cmd_bind_vertex_buffers(raw, 0, &[crowd.instances, cast.buffer], &[0; 2]);
-                    device.cmd_bind_index_buffer(raw, cast.buffer, cast.first_index_byte, vk::IndexType::UINT32);
+                    device.cmd_bind_descriptor_sets(
+                        raw,
+                        GRAPHICS,
+                        self.layout,
+                        EXTRA,
+                        &[cast.skin],
+                        &[],
+                    );
+                    device.cmd_bind_vertex_buffers(
+                        raw,
+                        0,
+                        &[crowd.instances, cast.buffer],
+                        &[0; 2],
+                    );
+                    device.cmd_bind_index_buffer(
+                        raw,
+                        cast.buffer,
+                        cast.first_index_byte,
+                        vk::IndexType::UINT32,
+                    );
                     let (first, count) = (cast.instances.start, cast.instances.len() as u32);
                     device.cmd_draw_indexed(raw, cast.index_count, count, 0, 0, first);
                 }
@@ -82,12 +99,18 @@ impl Drawing {
     /// The sky lies exactly at the far depth, so it is shaded only where nothing has been drawn.
     pub(crate) unsafe fn sky(&self, commands: Commands<'_>) {
         use vk::CompareOp as Op;
-        let at_least_as_near = if self.is_depth_reversed { Op::GREATER_OR_EQUAL } else { Op::LESS_OR_EQUAL };
+        let at_least_as_near = if self.is_depth_reversed {
+            Op::GREATER_OR_EQUAL
+        } else {
+            Op::LESS_OR_EQUAL
+        };
         // SAFETY: passed on to the caller.
         unsafe {
             if self.bind(commands, Kind::Sky) {
                 self.start(commands);
-                commands.device.cmd_set_depth_compare_op(commands.raw, at_least_as_near);
+                commands
+                    .device
+                    .cmd_set_depth_compare_op(commands.raw, at_least_as_near);
                 commands.device.cmd_draw(commands.raw, 3, 1, 0, 0);
             }
         }
@@ -105,8 +128,16 @@ impl Drawing {
     /// Sets all the state, since the caller's own draws may have come between.
     unsafe fn start(&self, commands: Commands<'_>) {
         let (device, raw) = (commands.device, commands.raw);
-        let nearer = if self.is_depth_reversed { vk::CompareOp::GREATER } else { vk::CompareOp::LESS };
-        let front = if self.is_clockwise { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
+        let nearer = if self.is_depth_reversed {
+            vk::CompareOp::GREATER
+        } else {
+            vk::CompareOp::LESS
+        };
+        let front = if self.is_clockwise {
+            vk::FrontFace::CLOCKWISE
+        } else {
+            vk::FrontFace::COUNTER_CLOCKWISE
+        };
         // SAFETY: passed on to the caller.
         unsafe {
             commands.frame(&self.target);
@@ -122,14 +153,24 @@ impl Drawing {
     unsafe fn bind(&self, commands: Commands<'_>, kind: Kind) -> bool {
         let pipeline = self.pipelines[kind as usize];
         // SAFETY: passed on to the caller.
-        pipeline.inspect(|&it| unsafe { commands.device.cmd_bind_pipeline(commands.raw, GRAPHICS, it) }).is_some()
+        pipeline
+            .inspect(|&it| unsafe {
+                commands
+                    .device
+                    .cmd_bind_pipeline(commands.raw, GRAPHICS, it)
+            })
+            .is_some()
     }
 
     /// `kind` is one of the three layers of a chunk, and `counter` says which of the work's counts is its.
     unsafe fn layer(&self, commands: Commands<'_>, kind: Kind, counter: usize) {
         const STRIDE: u32 = DRAW_BYTES as u32;
-        let (device, raw, Listed { draws, work, .. }) = (commands.device, commands.raw, self.listed);
-        let (first, most) = (self.listed.first_draws[kind as usize], self.listed.most_draws[kind as usize]);
+        let (device, raw, Listed { draws, work, .. }) =
+            (commands.device, commands.raw, self.listed);
+        let (first, most) = (
+            self.listed.first_draws[kind as usize],
+            self.listed.most_draws[kind as usize],
+        );
         let byte_of = |draw: u32| u64::from(draw) * u64::from(STRIDE);
         // SAFETY: passed on to the caller; no call holds more draws than the device allows.
         unsafe {
@@ -139,7 +180,15 @@ impl Drawing {
             device.cmd_bind_vertex_buffers(raw, 0, &[draws], &[0]);
             if self.is_counted {
                 let count = 4 * counter as u64;
-                return device.cmd_draw_indexed_indirect_count(raw, draws, byte_of(first), work, count, most, STRIDE);
+                return device.cmd_draw_indexed_indirect_count(
+                    raw,
+                    draws,
+                    byte_of(first),
+                    work,
+                    count,
+                    most,
+                    STRIDE,
+                );
             }
             let per_call = self.draws_per_call.max(1);
             for draw in (first..first + most).step_by(per_call as usize) {

@@ -16,12 +16,20 @@ pub(super) struct Features {
 impl Features {
     /// # Safety
     /// The physical device belongs to the instance, which was made for Vulkan 1.3.
-    pub(super) unsafe fn of(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Result<Self, RenderError> {
+    pub(super) unsafe fn of(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+    ) -> Result<Self, RenderError> {
         // SAFETY: passed on to the caller.
         let properties = unsafe { instance.get_physical_device_properties(physical) };
         let unsuitable = |lack| {
-            let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy();
-            Err(RenderError::NoSuitableDevice(format!("{name} lacks {lack}")))
+            let name = properties
+                .device_name_as_c_str()
+                .unwrap_or_default()
+                .to_string_lossy();
+            Err(RenderError::NoSuitableDevice(format!(
+                "{name} lacks {lack}"
+            )))
         };
         if properties.api_version < vk::API_VERSION_1_3 {
             return unsuitable("Vulkan 1.3");
@@ -36,7 +44,11 @@ impl Features {
         {
             return unsuitable("arrays of eight storage buffers");
         }
-        Ok(Self { core, has_draw_count: later.draw_indirect_count == vk::TRUE, properties })
+        Ok(Self {
+            core,
+            has_draw_count: later.draw_indirect_count == vk::TRUE,
+            properties,
+        })
     }
 
     pub(super) fn draws_per_indirect_call(&self) -> u32 {
@@ -67,7 +79,10 @@ pub(crate) unsafe fn enable_features(
 }
 
 /// The most draws in one indirect call. Zero means one, which cannot name its instance either.
-fn draws_per_indirect_call(features: &vk::PhysicalDeviceFeatures, limits: &vk::PhysicalDeviceLimits) -> u32 {
+fn draws_per_indirect_call(
+    features: &vk::PhysicalDeviceFeatures,
+    limits: &vk::PhysicalDeviceLimits,
+) -> u32 {
     if features.draw_indirect_first_instance == vk::FALSE {
         0
     } else if features.multi_draw_indirect == vk::FALSE {
@@ -98,5 +113,4 @@ mod tests {
             [65_535, 1, 0]
         );
     }
-
 }

@@ -31,9 +31,15 @@ pub(super) struct Layouts {
 impl Layouts {
     pub(super) fn new(device: &Rc<Device>, pages: u32) -> Result<Self, RenderError> {
         let graphics = Stages::VERTEX | Stages::FRAGMENT;
-        let texture = [(Type::SAMPLED_IMAGE, 1, Stages::FRAGMENT), (Type::SAMPLER, 1, Stages::FRAGMENT)];
+        let texture = [
+            (Type::SAMPLED_IMAGE, 1, Stages::FRAGMENT),
+            (Type::SAMPLER, 1, Stages::FRAGMENT),
+        ];
         let table = (Type::STORAGE_BUFFER, 1, Stages::VERTEX);
-        let shared = [(Type::UNIFORM_BUFFER, 1, graphics | Stages::COMPUTE), (Type::STORAGE_BUFFER, pages, graphics)];
+        let shared = [
+            (Type::UNIFORM_BUFFER, 1, graphics | Stages::COMPUTE),
+            (Type::STORAGE_BUFFER, pages, graphics),
+        ];
         let kernels = [(Type::STORAGE_BUFFER, 1, Stages::COMPUTE); 7];
         let set = |parts: &[&[_]]| SetLayout::new(device, parts.concat());
         let tables = [set(&[&[table; 2]])?, set(&[&[table; 3], &texture])?];
@@ -42,7 +48,12 @@ impl Layouts {
         let pipeline = |tables: &SetLayout, extra: &SetLayout| {
             let sets = [*tables.raw, *view.raw, *extra.raw];
             // SAFETY: the pages were planned within the device's limits.
-            unsafe { Owned::new(device, &vk::PipelineLayoutCreateInfo::default().set_layouts(&sets)) }
+            unsafe {
+                Owned::new(
+                    device,
+                    &vk::PipelineLayoutCreateInfo::default().set_layouts(&sets),
+                )
+            }
         };
         Ok(Self {
             drawing: [pipeline(&tables[0], &skin)?, pipeline(&tables[1], &skin)?],
@@ -96,19 +107,30 @@ impl SetLayout {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&described);
         // SAFETY: the pages were planned within the device's limits.
         let raw = unsafe { Owned::new(device, &info) }?;
-        Ok(Self { raw, bindings, device: Rc::clone(device) })
+        Ok(Self {
+            raw,
+            bindings,
+            device: Rc::clone(device),
+        })
     }
 
     /// A set that has yet to be [written](Self::write).
     pub(super) fn allocate(&self) -> Result<Binding, RenderError> {
-        let size = |&(ty, descriptor_count, _): &_| vk::DescriptorPoolSize { ty, descriptor_count };
+        let size = |&(ty, descriptor_count, _): &_| vk::DescriptorPoolSize {
+            ty,
+            descriptor_count,
+        };
         let sizes: Vec<_> = self.bindings.iter().map(size).collect();
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        let info = vk::DescriptorPoolCreateInfo::default()
+            .max_sets(1)
+            .pool_sizes(&sizes);
         let layouts = [*self.raw];
         // SAFETY: the pool has room for exactly this set.
         unsafe {
             let pool = Owned::new(&self.device, &info)?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(*pool).set_layouts(&layouts);
+            let info = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(*pool)
+                .set_layouts(&layouts);
             let set = (self.device.raw.allocate_descriptor_sets(&info)).or_render_error()?[0];
             Ok(Binding { set, _pool: pool })
         }

@@ -87,7 +87,12 @@ impl Listing {
 
     /// Makes room for all that the scene can take, and writes this frame's input. A frame does this once at most.
     /// A listing that is not `is_ordered` needs only the start of its work.
-    pub(super) fn fill(&mut self, stage: &mut Stage, mut constants: FrameConstants, is_ordered: bool) -> Result<Listed, RenderError> {
+    pub(super) fn fill(
+        &mut self,
+        stage: &mut Stage,
+        mut constants: FrameConstants,
+        is_ordered: bool,
+    ) -> Result<Listed, RenderError> {
         let (device, sizes) = (Rc::clone(&stage.device), stage.sizes);
         let [opaque, cut_out, translucent] = sizes.most_draws;
         let first_draws = [0, opaque, opaque + cut_out];
@@ -114,25 +119,47 @@ impl Listing {
             slot.input.write(SORTED_BYTE, &survey.sorted);
             slot.input.write(roots_byte, &survey.roots);
             for (byte, note) in (notes_byte..).step_by(size_of::<Note>()).zip(&survey.notes) {
-                let first = if note.sorted[1] > 0 { SORTED_BYTE as u32 / 8 } else { 0 };
-                slot.input.write(byte, &[Note { sorted: note.sorted.map(|record| first + record), ..*note }]);
+                let first = if note.sorted[1] > 0 {
+                    SORTED_BYTE as u32 / 8
+                } else {
+                    0
+                };
+                slot.input.write(
+                    byte,
+                    &[Note {
+                        sorted: note.sorted.map(|record| first + record),
+                        ..*note
+                    }],
+                );
             }
         }
         let culling = &mut constants.culling;
         (culling.meshes, culling.first_draws) = (sizes.meshes as u32, first_draws);
         culling.has_first_instance = (stage.draws_per_call > 0).into();
         (culling.roots, culling.notes) = (survey.roots.len() as u32, survey.notes.len() as u32);
-        (culling.cave_octants, culling.first_root) = (survey.cave_octants.into(), roots_byte as u32 / 4);
+        (culling.cave_octants, culling.first_root) =
+            (survey.cave_octants.into(), roots_byte as u32 / 4);
         slot.input.write(0, &[constants]);
 
         let generation = device.generation.get();
         if std::mem::replace(&mut slot.generation, generation) != generation {
             let input = *slot.input.raw;
-            let mut resources = vec![Resource::Start(input, CAVES_BYTE as u64), Resource::Buffer(input)];
+            let mut resources = vec![
+                Resource::Start(input, CAVES_BYTE as u64),
+                Resource::Buffer(input),
+            ];
             resources.extend(stage.shared_resources());
-            resources.extend([input, *self.draws.raw, *self.work.raw, *slot.report.raw].map(Resource::Buffer));
+            resources.extend(
+                [input, *self.draws.raw, *self.work.raw, *slot.report.raw].map(Resource::Buffer),
+            );
             // SAFETY: the slot is idle. These are the bindings of the shaders' set 1, and each is retired, not dropped.
-            unsafe { stage.pipelines.layouts.view.write(&slot.binding, &resources) };
+            unsafe {
+                stage
+                    .pipelines
+                    .layouts
+                    .view
+                    .write(&slot.binding, &resources)
+            };
         }
         Ok(Listed {
             set: slot.binding.set,
@@ -151,7 +178,12 @@ impl Listing {
 }
 
 fn input_buffer(device: &Rc<Device>, bytes: usize) -> Result<Buffer, RenderError> {
-    Buffer::growing(device, bytes, Flags::UNIFORM_BUFFER, MemoryLocation::CpuToGpu)
+    Buffer::growing(
+        device,
+        bytes,
+        Flags::UNIFORM_BUFFER,
+        MemoryLocation::CpuToGpu,
+    )
 }
 
 fn output_buffer(device: &Rc<Device>, bytes: usize) -> Result<Buffer, RenderError> {

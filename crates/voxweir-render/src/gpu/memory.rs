@@ -22,7 +22,8 @@ impl Memory {
         device: &Rc<Device>,
         description: &AllocationCreateDesc<'_>,
     ) -> Result<Self, RenderError> {
-        let allocation = (device.with_allocator(|it| it.allocate(description))).or_render_error()?;
+        let allocation =
+            (device.with_allocator(|it| it.allocate(description))).or_render_error()?;
         device.note_new_resource();
         Ok(Self {
             allocation,
@@ -93,8 +94,16 @@ impl Buffer {
             let (bytes, limit) = (bytes as u64, limit.into());
             return Err(RenderError::BufferPastLimit { bytes, limit });
         }
-        let size = bytes.next_power_of_two().min(limit as usize / 256 * 256).max(bytes);
-        Self::new(device, size, usage | vk::BufferUsageFlags::STORAGE_BUFFER, location)
+        let size = bytes
+            .next_power_of_two()
+            .min(limit as usize / 256 * 256)
+            .max(bytes);
+        Self::new(
+            device,
+            size,
+            usage | vk::BufferUsageFlags::STORAGE_BUFFER,
+            location,
+        )
     }
 
     /// A storage buffer of these items. With none, it holds one of zeros, so that it can be bound.

@@ -18,18 +18,29 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    pub(super) fn new(device: &Rc<Device>, slots: usize, bytes: usize) -> Result<Self, RenderError> {
+    pub(super) fn new(
+        device: &Rc<Device>,
+        slots: usize,
+        bytes: usize,
+    ) -> Result<Self, RenderError> {
         let copy = |_| {
             let mut buffer = copy_of(device, bytes)?;
             // No frame should pay for the first use of its pages.
             buffer.write(0, &vec![0_u8; bytes]);
             Ok((buffer, Vec::new()))
         };
-        Ok(Self { copies: (0..slots).map(copy).collect::<Result<_, _>>()? })
+        Ok(Self {
+            copies: (0..slots).map(copy).collect::<Result<_, _>>()?,
+        })
     }
 
     /// The slots take strict turns, and the device has finished with this one.
-    pub(super) fn update<T: Pod>(&mut self, device: &Rc<Device>, slot: usize, table: &mut Tracked<T>) -> Result<(), RenderError> {
+    pub(super) fn update<T: Pod>(
+        &mut self,
+        device: &Rc<Device>,
+        slot: usize,
+        table: &mut Tracked<T>,
+    ) -> Result<(), RenderError> {
         self.copies[slot].1.clear();
         std::mem::swap(&mut self.copies[slot].1, &mut table.changed);
         if size_of_val(&**table) > self.copies[slot].0.size {
@@ -40,7 +51,9 @@ impl Mirror {
         for turn in 0..self.copies.len() {
             let changed = std::mem::take(&mut self.copies[turn].1);
             for index in changed.iter().map(|&index| index as usize) {
-                self.copies[slot].0.write(index * size_of::<T>(), &table[index..=index]);
+                self.copies[slot]
+                    .0
+                    .write(index * size_of::<T>(), &table[index..=index]);
             }
             self.copies[turn].1 = changed;
         }
@@ -53,5 +66,10 @@ impl Mirror {
 }
 
 fn copy_of(device: &Rc<Device>, bytes: usize) -> Result<Buffer, RenderError> {
-    Buffer::growing(device, bytes, vk::BufferUsageFlags::empty(), MemoryLocation::CpuToGpu)
+    Buffer::growing(
+        device,
+        bytes,
+        vk::BufferUsageFlags::empty(),
+        MemoryLocation::CpuToGpu,
+    )
 }

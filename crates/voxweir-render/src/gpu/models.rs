@@ -34,7 +34,11 @@ pub(super) struct Cast {
 
 impl DeviceModel {
     /// The model has passed its check. Its textures have yet to be filled.
-    pub(super) fn new(device: &Rc<Device>, layouts: &Layouts, model: &Model) -> Result<Self, RenderError> {
+    pub(super) fn new(
+        device: &Rc<Device>,
+        layouts: &Layouts,
+        model: &Model,
+    ) -> Result<Self, RenderError> {
         let mut set = MaterialSet::new();
         set.insert("skin", Material::new(model.texture.to_cut_out()));
         let materials = set.bake().expect("one texture is within every limit");

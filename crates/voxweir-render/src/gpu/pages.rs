@@ -61,8 +61,14 @@ mod tests {
             assert!(plan.array_length() <= LONGEST_ARRAY && plan.most_pages[1] > 0);
             (plan.page_bytes[0] * u64::from(plan.most_pages[0])).div_ceil(1 << 20)
         };
-        assert_eq!([1, 130, 1024, 4096].map(|mib| granted(mib, 32)), [1, 130, 1024, 2688]);
-        assert_eq!([4096, 1 << 30].map(|mib| granted(mib, 1 << 20)), [4096, 12_288]);
+        assert_eq!(
+            [1, 130, 1024, 4096].map(|mib| granted(mib, 32)),
+            [1, 130, 1024, 2688]
+        );
+        assert_eq!(
+            [4096, 1 << 30].map(|mib| granted(mib, 1 << 20)),
+            [4096, 12_288]
+        );
         assert_eq!(granted(1024, 8), 384);
     }
 }

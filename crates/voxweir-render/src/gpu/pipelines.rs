@@ -26,7 +26,11 @@ pub(super) struct Style {
 impl Style {
     pub(super) fn new(target: &PassTarget, has_sky: bool, has_textures: bool) -> Self {
         Self {
-            target: PassTarget { offset: [0; 2], size: [0; 2], ..*target },
+            target: PassTarget {
+                offset: [0; 2],
+                size: [0; 2],
+                ..*target
+            },
             has_sky: has_sky && target.colour_format.is_some(),
             has_textures,
         }
@@ -48,7 +52,14 @@ pub(super) enum Kind {
 type Stream = (usize, &'static [(Format, usize)]);
 
 impl Kind {
-    pub(super) const ALL: [Self; 6] = [Self::Opaque, Self::CutOut, Self::Translucent, Self::Boxes, Self::Actors, Self::Sky];
+    pub(super) const ALL: [Self; 6] = [
+        Self::Opaque,
+        Self::CutOut,
+        Self::Translucent,
+        Self::Boxes,
+        Self::Actors,
+        Self::Sky,
+    ];
 
     /// The instances, and then any vertices.
     fn streams(self) -> &'static [Stream] {
@@ -56,7 +67,10 @@ impl Kind {
         const AXES: usize = offset_of!(FigureInstance, axes);
         const CHUNK: Stream = (
             DRAW_BYTES,
-            &[(Format::R32G32B32A32_SINT, COMMAND_BYTES), (Format::R32G32_UINT, COMMAND_BYTES + 16)],
+            &[
+                (Format::R32G32B32A32_SINT, COMMAND_BYTES),
+                (Format::R32G32_UINT, COMMAND_BYTES + 16),
+            ],
         );
         const FIGURE: Stream = (
             size_of::<FigureInstance>(),
@@ -102,7 +116,9 @@ impl Kind {
             (Self::Actors, _, false) => &[c"actor_vertex", c"plain_actor_fragment"],
             (Self::Translucent, None, _) | (Self::Sky, _, false) => &[],
             (Self::Translucent, _, true) => &[c"translucent_vertex", c"translucent_fragment"],
-            (Self::Translucent, _, false) => &[c"translucent_vertex", c"plain_translucent_fragment"],
+            (Self::Translucent, _, false) => {
+                &[c"translucent_vertex", c"plain_translucent_fragment"]
+            }
             (Self::Sky, _, true) => &[c"sky_vertex", c"sky_fragment"],
         }
     }
@@ -129,7 +145,11 @@ impl Pipelines {
     }
 
     /// `None` if the style does not draw that kind of thing.
-    pub(super) fn drawing(&mut self, style: Style, kind: Kind) -> Result<Option<vk::Pipeline>, RenderError> {
+    pub(super) fn drawing(
+        &mut self,
+        style: Style,
+        kind: Kind,
+    ) -> Result<Option<vk::Pipeline>, RenderError> {
         if kind.entry_points(style).is_empty() {
             return Ok(None);
         }
@@ -150,10 +170,16 @@ impl Pipelines {
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(*module)
             .name(name);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*self.layouts.culling);
+        let info = vk::ComputePipelineCreateInfo::default()
+            .stage(stage)
+            .layout(*self.layouts.culling);
         // SAFETY: the entry point exists and matches the layout.
         let pipeline = unsafe {
-            self.adopt((self.device.raw).create_compute_pipelines(vk::PipelineCache::null(), &[info], None))
+            self.adopt((self.device.raw).create_compute_pipelines(
+                vk::PipelineCache::null(),
+                &[info],
+                None,
+            ))
         }?;
         Ok(*self.kernels.push_mut((name, pipeline)).1)
     }
@@ -164,7 +190,9 @@ impl Pipelines {
         &self,
         made: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
     ) -> Result<Owned<vk::Pipeline>, RenderError> {
-        let made = made.map(|pipelines| pipelines[0]).map_err(|(_, result)| result);
+        let made = made
+            .map(|pipelines| pipelines[0])
+            .map_err(|(_, result)| result);
         // SAFETY: passed on to the caller.
         unsafe { Owned::adopt(&self.device, made) }
     }
@@ -178,30 +206,46 @@ impl Pipelines {
             .into_iter()
             .zip(names.iter().zip(&modules))
             .map(|(stage, (name, module))| {
-                vk::PipelineShaderStageCreateInfo::default().stage(stage).module(**module).name(name)
+                vk::PipelineShaderStageCreateInfo::default()
+                    .stage(stage)
+                    .module(**module)
+                    .name(name)
             })
             .collect();
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         let rates = [vk::VertexInputRate::INSTANCE, vk::VertexInputRate::VERTEX];
         for (binding, &(stride, fields)) in (0..).zip(kind.streams()) {
             let (stride, input_rate) = (stride as u32, rates[binding as usize]);
-            bindings.push(vk::VertexInputBindingDescription { binding, stride, input_rate });
+            bindings.push(vk::VertexInputBindingDescription {
+                binding,
+                stride,
+                input_rate,
+            });
             for &(format, offset) in fields {
                 let (location, offset) = (attributes.len() as u32, offset as u32);
-                attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
+                attributes.push(vk::VertexInputAttributeDescription {
+                    location,
+                    binding,
+                    format,
+                    offset,
+                });
             }
         }
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
-    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-        .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-    let viewport = vk::PipelineViewportStateCreateInfo::default()
-        .viewport_count(1)
-        .scissor_count(1);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewport_count(1)
+            .scissor_count(1);
         let is_one_sided = matches!(kind, Kind::Opaque | Kind::CutOut | Kind::Boxes);
         let rasterisation = vk::PipelineRasterizationStateCreateInfo::default()
-            .cull_mode(if is_one_sided { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE })
+            .cull_mode(if is_one_sided {
+                vk::CullModeFlags::BACK
+            } else {
+                vk::CullModeFlags::NONE
+            })
             .line_width(1.0);
         let has_soft_holes = kind == Kind::CutOut && target.colour_format.is_some();
         let multisampling = vk::PipelineMultisampleStateCreateInfo::default()
@@ -210,20 +254,21 @@ impl Pipelines {
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(true)
             .depth_write_enable(!matches!(kind, Kind::Sky | Kind::Translucent));
-    // The picture stays opaque, whatever alpha a fragment has.
-    let blends = [vk::PipelineColorBlendAttachmentState::default()
-        .blend_enable(kind == Kind::Translucent)
-        .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
-        .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-        .src_alpha_blend_factor(vk::BlendFactor::ZERO)
-        .dst_alpha_blend_factor(vk::BlendFactor::ONE)
-        .color_write_mask(if kind == Kind::CutOut {
-            vk::ColorComponentFlags::RGBA ^ vk::ColorComponentFlags::A
-        } else {
-            vk::ColorComponentFlags::RGBA
-        })];
+        // The picture stays opaque, whatever alpha a fragment has.
+        let blends = [vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(kind == Kind::Translucent)
+            .src_color_blend_factor(vk::BlendFactor::SRC_ALPHA)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .src_alpha_blend_factor(vk::BlendFactor::ZERO)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE)
+            .color_write_mask(if kind == Kind::CutOut {
+                vk::ColorComponentFlags::RGBA ^ vk::ColorComponentFlags::A
+            } else {
+                vk::ColorComponentFlags::RGBA
+            })];
         let formats = target.colour_format.as_slice();
-        let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends[..formats.len()]);
+        let blending =
+            vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends[..formats.len()]);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
             vk::DynamicState::VIEWPORT,
             vk::DynamicState::SCISSOR,
@@ -234,19 +279,25 @@ impl Pipelines {
             .color_attachment_formats(formats)
             .depth_attachment_format(target.depth_format)
             .stencil_attachment_format(target.stencil_format.unwrap_or_default());
-    let info = vk::GraphicsPipelineCreateInfo::default()
-        .stages(&stages)
-        .vertex_input_state(&input)
-        .input_assembly_state(&assembly)
-        .viewport_state(&viewport)
-        .rasterization_state(&rasterisation)
-        .multisample_state(&multisampling)
-        .depth_stencil_state(&depth)
-        .color_blend_state(&blending)
-        .dynamic_state(&dynamic)
-        .layout(self.layouts.drawing(style.has_textures))
-        .push_next(&mut rendering);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterisation)
+            .multisample_state(&multisampling)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blending)
+            .dynamic_state(&dynamic)
+            .layout(self.layouts.drawing(style.has_textures))
+            .push_next(&mut rendering);
         // SAFETY: the entry points exist and match the layout and the vertex input.
-        unsafe { self.adopt((self.device.raw).create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)) }
+        unsafe {
+            self.adopt((self.device.raw).create_graphics_pipelines(
+                vk::PipelineCache::null(),
+                &[info],
+                None,
+            ))
+        }
     }
 }

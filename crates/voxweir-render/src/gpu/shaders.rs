@@ -25,7 +25,8 @@ pub(super) fn module(
     let (.., bytes) = (MODULES.iter())
         .find(|it| (it.0, it.1, it.2) == (name, has_textures, is_linear))
         .expect("the shaders have every entry point");
-    let mut words = ash::util::read_spv(&mut Cursor::new(bytes)).expect("the build script writes SPIR-V");
+    let mut words =
+        ash::util::read_spv(&mut Cursor::new(bytes)).expect("the build script writes SPIR-V");
     for index in 3..words.len() {
         if (words[index - 3], words[index]) == (CONSTANT, PAGE_COUNT) {
             words[index] = pages;

@@ -44,7 +44,11 @@ impl ShadowMaps {
         let image = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(device.depth_format)
-            .extent(vk::Extent3D { width: side, height: side, depth: 1 })
+            .extent(vk::Extent3D {
+                width: side,
+                height: side,
+                depth: 1,
+            })
             .mip_levels(1)
             .array_layers(layers)
             .samples(vk::SampleCountFlags::TYPE_1)
@@ -73,11 +77,23 @@ impl ShadowMaps {
         // SAFETY: the side is within the device's limit, and any depth format can be filtered as it is compared.
         let (array, filter) = unsafe {
             (
-                Image::described(device, &image, |raw| view(raw, vk::ImageViewType::TYPE_2D_ARRAY, 0, layers))?,
+                Image::described(device, &image, |raw| {
+                    view(raw, vk::ImageViewType::TYPE_2D_ARRAY, 0, layers)
+                })?,
                 Owned::new(device, &filter)?,
             )
         };
-        let layer = |index| Ok((view(array.attachment().image, vk::ImageViewType::TYPE_2D, index, 1)?, None));
+        let layer = |index| {
+            Ok((
+                view(
+                    array.attachment().image,
+                    vk::ImageViewType::TYPE_2D,
+                    index,
+                    1,
+                )?,
+                None,
+            ))
+        };
         Ok(Self {
             cascades: Vec::new(),
             side,
@@ -89,7 +105,10 @@ impl ShadowMaps {
     }
 
     pub(super) fn resources(&self) -> [Resource; 2] {
-        [Resource::Image(self.array.attachment().view), Resource::Sampler(*self.filter)]
+        [
+            Resource::Image(self.array.attachment().view),
+            Resource::Sampler(*self.filter),
+        ]
     }
 
     /// Lets shaders bind the maps, even if none has been drawn.
@@ -99,7 +118,14 @@ impl ShadowMaps {
     pub(super) unsafe fn lay_out(&mut self, commands: Commands<'_>) {
         if !std::mem::replace(&mut self.is_laid_out, true) {
             // SAFETY: passed on to the caller.
-            unsafe { commands.change(self.array.attachment().image, DEPTH, Usage::SAMPLE.discarded(), Usage::SAMPLE) }
+            unsafe {
+                commands.change(
+                    self.array.attachment().image,
+                    DEPTH,
+                    Usage::SAMPLE.discarded(),
+                    Usage::SAMPLE,
+                )
+            }
         }
     }
 }
@@ -124,8 +150,12 @@ impl Stage {
         cascades: Vec<Cascade>,
         side: u32,
     ) -> Result<(), RenderError> {
-        let side = side.clamp(64, 1 << self.device.limits.max_image_dimension2_d.ilog2()).next_power_of_two();
-        if !cascades.is_empty() && (self.maps.side != side || self.maps.layers.len() < cascades.len()) {
+        let side = side
+            .clamp(64, 1 << self.device.limits.max_image_dimension2_d.ilog2())
+            .next_power_of_two();
+        if !cascades.is_empty()
+            && (self.maps.side != side || self.maps.layers.len() < cascades.len())
+        {
             let maps = ShadowMaps::new(&self.device, side, cascades.len() as u32)?;
             let old = std::mem::replace(&mut self.maps, maps);
             self.retire(old);
@@ -137,7 +167,8 @@ impl Stage {
             if cascade.radius > WIDEST_WITH_FIGURES {
                 (revisions[2], crowd) = (0, Crowd::default());
             }
-            if self.maps.layers[index].1.replace((cascade, revisions)) == Some((cascade, revisions)) {
+            if self.maps.layers[index].1.replace((cascade, revisions)) == Some((cascade, revisions))
+            {
                 continue;
             }
             let lens = cascade.lens(side);
@@ -153,12 +184,20 @@ impl Stage {
             return Ok(());
         }
 
-        let (kernel, image) = (self.pipelines.kernel(c"list_casters")?, self.maps.array.attachment().image);
+        let (kernel, image) = (
+            self.pipelines.kernel(c"list_casters")?,
+            self.maps.array.attachment().image,
+        );
         // SAFETY: passed on to the caller. Each step follows a barrier against the one before.
         unsafe {
             self.maps.lay_out(commands);
-            commands.order(Usage::DRAW.or(Usage::COMPUTE), Usage::WRITE.or(Usage::COMPUTE));
-            stale.iter().for_each(|(_, drawing)| clear(commands, drawing));
+            commands.order(
+                Usage::DRAW.or(Usage::COMPUTE),
+                Usage::WRITE.or(Usage::COMPUTE),
+            );
+            stale
+                .iter()
+                .for_each(|(_, drawing)| clear(commands, drawing));
             commands.order(Usage::WRITE, Usage::COMPUTE.or(Usage::DRAW));
             for (_, drawing) in &stale {
                 self.bind_for_kernels(commands, VIEW, drawing.listed.set);

@@ -82,12 +82,21 @@ pub(crate) struct Stage {
 
 impl Stage {
     /// Its tables start with room for so many meshes.
-    pub(crate) fn new(device: &Rc<Device>, options: &PassOptions, meshes: usize) -> Result<Self, RenderError> {
+    pub(crate) fn new(
+        device: &Rc<Device>,
+        options: &PassOptions,
+        meshes: usize,
+    ) -> Result<Self, RenderError> {
         let indices: Vec<[u16; 6]> = (0..MAX_QUADS_PER_DRAW as u16)
             .map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
             .collect();
         let usage = vk::BufferUsageFlags::INDEX_BUFFER;
-        let mut quad_indices = Buffer::new(device, size_of_val(&*indices), usage, MemoryLocation::CpuToGpu)?;
+        let mut quad_indices = Buffer::new(
+            device,
+            size_of_val(&*indices),
+            usage,
+            MemoryLocation::CpuToGpu,
+        )?;
         quad_indices.write(0, &indices);
         let (slots, plan) = (options.frames_in_flight.max(1), device.page_plan(options));
         let mirror = |bytes_a_mesh| Mirror::new(device, slots, meshes * bytes_a_mesh);
@@ -106,7 +115,8 @@ impl Stage {
             crowd: Crowd::default(),
             maps: ShadowMaps::new(device, 1, 1)?,
             quad_indices,
-            draws_per_call: (device.draws_per_indirect_call).min(options.max_draws_per_indirect_call),
+            draws_per_call: (device.draws_per_indirect_call)
+                .min(options.max_draws_per_indirect_call),
             pipelines: Pipelines::new(device, plan.array_length())?,
             device: Rc::clone(device),
         })
@@ -126,7 +136,12 @@ impl Stage {
     }
 
     /// Blocks until the textures are on the device. The palette must then take the same materials.
-    pub(crate) fn set_materials(&mut self, materials: &Materials, uploads: &mut Uploads, graphics: &mut Queue) -> Result<(), RenderError> {
+    pub(crate) fn set_materials(
+        &mut self,
+        materials: &Materials,
+        uploads: &mut Uploads,
+        graphics: &mut Queue,
+    ) -> Result<(), RenderError> {
         let old = (self.textures.take(), self.tables.take());
         self.retire(old);
         if !materials.is_empty() {
@@ -138,7 +153,12 @@ impl Stage {
     }
 
     /// Blocks until its texture is on the device.
-    pub(crate) fn add_model(&mut self, model: &Model, uploads: &mut Uploads, graphics: &mut Queue) -> Result<ModelId, RenderError> {
+    pub(crate) fn add_model(
+        &mut self,
+        model: &Model,
+        uploads: &mut Uploads,
+        graphics: &mut Queue,
+    ) -> Result<ModelId, RenderError> {
         let model = DeviceModel::new(&self.device, &self.pipelines.layouts, model)?;
         uploads.fill(graphics, &model.textures)?;
         self.models_so_far += 1;
@@ -152,17 +172,29 @@ impl Stage {
     }
 
     /// Moves on to the next slot, whose last frame has finished, and copies the scene's changes to it.
-    pub(crate) fn begin_frame(&mut self, scene: &mut Scene, uploads: &Uploads) -> Result<(), RenderError> {
+    pub(crate) fn begin_frame(
+        &mut self,
+        scene: &mut Scene,
+        uploads: &Uploads,
+    ) -> Result<(), RenderError> {
         self.slot = (self.slot + 1) % self.slots.len();
         self.slots[self.slot].retired.clear();
         let most_draws = scene.most_draws;
         self.revisions[0] = scene.revision;
         let (drawables, cells, parents) = scene.tables();
-        self.sizes = Sizes { meshes: drawables.len(), bricks: parents.len(), most_draws };
+        self.sizes = Sizes {
+            meshes: drawables.len(),
+            bricks: parents.len(),
+            most_draws,
+        };
         self.mirrors[0].update(&self.device, self.slot, drawables)?;
         self.mirrors[1].update(&self.device, self.slot, cells)?;
         self.mirrors[2].update(&self.device, self.slot, parents)?;
-        for (pages, memory) in self.pages.iter_mut().zip([Memory::Device, Memory::Overflow]) {
+        for (pages, memory) in self
+            .pages
+            .iter_mut()
+            .zip([Memory::Device, Memory::Overflow])
+        {
             if !uploads.pages(memory).eq(pages.iter().copied()) {
                 *pages = uploads.pages(memory).collect();
                 self.device.note_new_resource();
@@ -172,20 +204,37 @@ impl Stage {
     }
 
     /// Brings the blocks' looks up to date, and the figures if there are any to place. A frame places them once.
-    pub(crate) fn dress(&mut self, palette: &Palette, figures: Option<&Figures>) -> Result<(), RenderError> {
+    pub(crate) fn dress(
+        &mut self,
+        palette: &Palette,
+        figures: Option<&Figures>,
+    ) -> Result<(), RenderError> {
         if self.tables.is_none() || self.revisions[1] != palette.revision {
-            let tables = Tables::new(&self.device, &self.pipelines.layouts, palette, self.textures.clone())?;
+            let tables = Tables::new(
+                &self.device,
+                &self.pipelines.layouts,
+                palette,
+                self.textures.clone(),
+            )?;
             let old = self.tables.replace(tables);
             self.retire(old);
             self.revisions[1] = palette.revision;
         }
-        let Some(figures) = figures else { return Ok(()) };
+        let Some(figures) = figures else {
+            return Ok(());
+        };
         let bytes = size_of_val(&*figures.instances);
         let (revision, buffer) = match &mut self.slots[self.slot].instances {
             Some(instances) if instances.1.size >= bytes => instances,
             slot => {
-                let (size, usage) = (bytes.next_power_of_two().max(4096), vk::BufferUsageFlags::VERTEX_BUFFER);
-                slot.insert((0, Buffer::new(&self.device, size, usage, MemoryLocation::CpuToGpu)?))
+                let (size, usage) = (
+                    bytes.next_power_of_two().max(4096),
+                    vk::BufferUsageFlags::VERTEX_BUFFER,
+                );
+                slot.insert((
+                    0,
+                    Buffer::new(&self.device, size, usage, MemoryLocation::CpuToGpu)?,
+                ))
             }
         };
         if std::mem::replace(revision, figures.revision) != figures.revision {
@@ -193,7 +242,9 @@ impl Stage {
         }
         (self.crowd.instances, self.crowd.box_count) = (*buffer.raw, figures.box_count);
         if std::mem::replace(&mut self.revisions[2], figures.revision) != figures.revision {
-            let cast = |(model, instances): &(ModelId, _)| self.models.get(model)?.cast(Clone::clone(instances));
+            let cast = |(model, instances): &(ModelId, _)| {
+                self.models.get(model)?.cast(Clone::clone(instances))
+            };
             self.crowd.casts = figures.casts.iter().filter_map(cast).collect();
         }
         Ok(())
@@ -202,14 +253,25 @@ impl Stage {
     /// The descriptors of set 1 that every listing shares: from its second page to the scene's tables.
     pub(super) fn shared_resources(&self) -> impl Iterator<Item = Resource> {
         // A page that does not exist is never read, but must be something.
-        let page = |memory: usize, index| *self.pages[memory].get(index).unwrap_or(&self.pages[0][0]);
-        let pages = (0..2).flat_map(move |memory| (0..self.plan.most_pages[memory] as usize).map(move |index| page(memory, index)));
+        let page =
+            |memory: usize, index| *self.pages[memory].get(index).unwrap_or(&self.pages[0][0]);
+        let pages = (0..2).flat_map(move |memory| {
+            (0..self.plan.most_pages[memory] as usize).map(move |index| page(memory, index))
+        });
         let tables = self.mirrors.iter().map(|mirror| mirror.buffer(self.slot));
-        (pages.map(Resource::Buffer).chain(self.maps.resources())).chain(tables.map(Resource::Buffer))
+        (pages.map(Resource::Buffer).chain(self.maps.resources()))
+            .chain(tables.map(Resource::Buffer))
     }
 
     /// It makes the pipelines for chunks whether or not they are needed yet, so that no later frame waits for one.
-    pub(super) fn drawing(&mut self, listed: Listed, lens: &Lens, target: &PassTarget, has_sky: bool, crowd: Crowd) -> Result<Drawing, RenderError> {
+    pub(super) fn drawing(
+        &mut self,
+        listed: Listed,
+        lens: &Lens,
+        target: &PassTarget,
+        has_sky: bool,
+        crowd: Crowd,
+    ) -> Result<Drawing, RenderError> {
         let style = Style::new(target, has_sky, self.has_textures());
         let mut pipelines = [None; 6];
         for kind in Kind::ALL {
@@ -222,14 +284,22 @@ impl Stage {
                 pipelines[kind as usize] = self.pipelines.drawing(style, kind)?;
             }
         }
-        let fits_one_call = listed.most_draws.iter().all(|&most| most <= self.draws_per_call);
+        let fits_one_call = listed
+            .most_draws
+            .iter()
+            .all(|&most| most <= self.draws_per_call);
         Ok(Drawing {
             target: *target,
             listed,
             crowd,
             pipelines,
             layout: self.pipelines.layouts.drawing(style.has_textures),
-            tables: self.tables.as_ref().expect("the stage has been dressed").binding.set,
+            tables: self
+                .tables
+                .as_ref()
+                .expect("the stage has been dressed")
+                .binding
+                .set,
             quad_indices: *self.quad_indices.raw,
             is_depth_reversed: lens.is_depth_reversed,
             is_clockwise: lens.is_mirrored,

@@ -6,8 +6,8 @@ use ash::vk;
 use voxweir_mesh::QuadMesh;
 use voxweir_transfer::{
     BufferDestination, DeviceHandles, Lane, Megabuffer, MegabufferError, MegabufferOptions,
-    MegabufferRange, MegabufferStats, PageMemory, Queue, Ticket, Transfer, TransferError, TransferOptions,
-    TransferStats, UploadError,
+    MegabufferRange, MegabufferStats, PageMemory, Queue, Ticket, Transfer, TransferError,
+    TransferOptions, TransferStats, UploadError,
 };
 
 use super::device::Device;
@@ -141,7 +141,11 @@ impl Uploads {
 
     /// Acquires the copies that have completed, and gives back the meshes that it took and no
     /// longer needs. It never waits.
-    pub(crate) fn begin_frame(&mut self, graphics: &mut Queue, spend: impl FnMut(QuadMesh)) -> Result<(), RenderError> {
+    pub(crate) fn begin_frame(
+        &mut self,
+        graphics: &mut Queue,
+        spend: impl FnMut(QuadMesh),
+    ) -> Result<(), RenderError> {
         self.transfer.begin_frame(graphics).or_render_error()?;
         // SAFETY: the ranges are new, and the streamer neither draws nor frees them before they are ready.
         unsafe { self.parcels.receive(&mut self.transfer, spend) }.or_render_error()?;
@@ -172,7 +176,11 @@ impl Uploads {
     }
 
     /// Uploads every texel of new textures, and waits until they are ready.
-    pub(super) fn fill(&mut self, graphics: &mut Queue, textures: &Rc<Textures>) -> Result<(), RenderError> {
+    pub(super) fn fill(
+        &mut self,
+        graphics: &mut Queue,
+        textures: &Rc<Textures>,
+    ) -> Result<(), RenderError> {
         self.unfilled = Some(Rc::clone(textures));
         for (to, texels) in textures.levels() {
             // SAFETY: nothing uses the image yet, and it is kept until a flush or the shutdown.
@@ -202,7 +210,9 @@ impl Uploads {
         self.device.with_allocator(|allocator| {
             let result = self.transfer.shutdown(graphics, allocator);
             let leaving = self.leaving.drain(..).map(|(_, overflow)| overflow);
-            for mut megabuffer in (self.megabuffers.iter_mut().filter_map(Option::take)).chain(leaving) {
+            for mut megabuffer in
+                (self.megabuffers.iter_mut().filter_map(Option::take)).chain(leaving)
+            {
                 // SAFETY: the transfer has shut down, so no work uses the pages.
                 unsafe { megabuffer.destroy(allocator) };
             }
@@ -234,10 +244,14 @@ impl MeshStore for Uploads {
             Haste::Urgent => (Route::Direct, Lane::Urgent),
         };
         let uploaded = match route {
-            Route::Direct => (self.device.with_allocator(|it| megabuffer.upload(&mut self.transfer, it, bytes, lane)))
-                .map(|(range, ticket)| (range, Arrival::Ticket(ticket))),
+            Route::Direct => (self
+                .device
+                .with_allocator(|it| megabuffer.upload(&mut self.transfer, it, bytes, lane)))
+            .map(|(range, ticket)| (range, Arrival::Ticket(ticket))),
             Route::Parcel => {
-                let range = (self.device).with_allocator(|it| megabuffer.allocate(&self.transfer, it, bytes.len() as u64, 1));
+                let range = (self.device).with_allocator(|it| {
+                    megabuffer.allocate(&self.transfer, it, bytes.len() as u64, 1)
+                });
                 range.map(|range| {
                     let to = BufferDestination::new(range.buffer(), range.offset());
                     let mut taken = std::mem::take(mesh);

@@ -25,7 +25,10 @@ impl Canvas {
         };
         Ok(Self {
             made_for,
-            depth: image(made_for.depth_format, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
+            depth: image(
+                made_for.depth_format,
+                vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+            )?,
             multisampled: (made_for.colour_format.filter(|_| made_for.is_antialiased()))
                 .map(|format| image(format, vk::ImageUsageFlags::COLOR_ATTACHMENT))
                 .transpose()?,
@@ -36,7 +39,13 @@ impl Canvas {
     ///
     /// # Safety
     /// `commands` is recording, and the target has this canvas's size and format.
-    pub(super) unsafe fn begin(&self, commands: Commands<'_>, target: &Target, clear: [u8; 3], far: f32) {
+    pub(super) unsafe fn begin(
+        &self,
+        commands: Commands<'_>,
+        target: &Target,
+        clear: [u8; 3],
+        far: f32,
+    ) {
         let multisampled = self.multisampled.as_ref().map(Image::attachment);
         let drawn_in = multisampled.unwrap_or(target.attachment);
         let mut colour = vk::RenderingAttachmentInfo::default()
@@ -87,8 +96,16 @@ impl Canvas {
         // SAFETY: passed on to the caller.
         unsafe {
             commands.end();
-            commands.change(target.attachment.image, COLOUR, Usage::COLOUR, Usage::COLOUR);
-            commands.begin(vk::RenderingInfo::default().color_attachments(&colour), target.size);
+            commands.change(
+                target.attachment.image,
+                COLOUR,
+                Usage::COLOUR,
+                Usage::COLOUR,
+            );
+            commands.begin(
+                vk::RenderingInfo::default().color_attachments(&colour),
+                target.size,
+            );
             commands.frame(&self.made_for);
         }
     }
@@ -98,7 +115,9 @@ impl Canvas {
     /// # Safety
     /// It follows [`begin`](Self::begin), with the same commands and target.
     pub(super) unsafe fn end(commands: Commands<'_>, target: &Target) {
-        let next = target.presentation.map_or(Usage::COPY_FROM, |_| Usage::PRESENT);
+        let next = target
+            .presentation
+            .map_or(Usage::COPY_FROM, |_| Usage::PRESENT);
         // SAFETY: passed on to the caller.
         unsafe {
             commands.end();

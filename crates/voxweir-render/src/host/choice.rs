@@ -42,7 +42,8 @@ impl Choice {
         let mut passed_over = Vec::new();
         for (index, family) in selection::rank_devices(&candidates, options.device.as_deref())? {
             let chosen = (physicals[index], &candidates[index]);
-            let failure = match OwnDevice::new(Rc::clone(instance), chosen, family, options.upload) {
+            let failure = match OwnDevice::new(Rc::clone(instance), chosen, family, options.upload)
+            {
                 Ok(device) => {
                     let device = Rc::new(device);
                     let Err(error) = trial(&device) else {

@@ -50,7 +50,8 @@ impl OwnDevice {
         // SAFETY: nothing has been made from the device when either of the next two steps fails.
         let destroy = || unsafe { raw.destroy_device(None) };
         // SAFETY: the device has the pass's features, and is destroyed only when this is dropped.
-        let shared = unsafe { Device::new(&instance.raw, physical, &raw) }.inspect_err(|_| destroy())?;
+        let shared =
+            unsafe { Device::new(&instance.raw, physical, &raw) }.inspect_err(|_| destroy())?;
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.raw.clone(),
             device: raw.clone(),
@@ -147,7 +148,15 @@ fn create_device(
     }
     let (mut features, mut features_12, mut features_13) = Default::default();
     // SAFETY: the physical device belongs to the instance, which was made for Vulkan 1.3.
-    unsafe { enable_features(&instance.raw, physical, &mut features, &mut features_12, &mut features_13) }?;
+    unsafe {
+        enable_features(
+            &instance.raw,
+            physical,
+            &mut features,
+            &mut features_12,
+            &mut features_13,
+        )
+    }?;
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)
         .enabled_extension_names(&extensions)

@@ -32,10 +32,13 @@ pub(super) struct Frames {
 
 impl Frames {
     pub(super) fn new(device: &Rc<OwnDevice>) -> Result<Self, RenderError> {
-        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let mut timeline =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let info = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
         Ok(Self {
-            slots: (0..FRAMES_IN_FLIGHT).map(|_| Slot::new(device)).collect::<Result<_, _>>()?,
+            slots: (0..FRAMES_IN_FLIGHT)
+                .map(|_| Slot::new(device))
+                .collect::<Result<_, _>>()?,
             slot: 0,
             // SAFETY: timeline semaphores are enabled.
             finished: unsafe { Owned::new(device, &info) }?,
@@ -53,7 +56,9 @@ impl Frames {
     /// The batch is one that [`submit`](Self::submit) has returned.
     pub(super) fn wait_for(&self, batch: u64) -> Result<(), RenderError> {
         let (semaphores, values) = ([*self.finished], [batch]);
-        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        let info = vk::SemaphoreWaitInfo::default()
+            .semaphores(&semaphores)
+            .values(&values);
         // SAFETY: the semaphore is a timeline, and work that reaches this value has been submitted.
         unsafe { self.device.raw.wait_semaphores(&info, u64::MAX) }.or_render_error()
     }
@@ -68,12 +73,16 @@ impl Frames {
     /// The slot is idle.
     pub(super) unsafe fn start_recording(&mut self) -> Result<[vk::CommandBuffer; 2], RenderError> {
         let (device, slot) = (&self.device.raw, &self.slots[self.slot]);
-        let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let begin = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: passed on to the caller.
         unsafe {
-            (device.reset_command_pool(*slot.pool, vk::CommandPoolResetFlags::empty())).or_render_error()?;
+            (device.reset_command_pool(*slot.pool, vk::CommandPoolResetFlags::empty()))
+                .or_render_error()?;
             for commands in slot.commands {
-                device.begin_command_buffer(commands, &begin).or_render_error()?;
+                device
+                    .begin_command_buffer(commands, &begin)
+                    .or_render_error()?;
             }
         }
         Ok(slot.commands)
@@ -84,21 +93,31 @@ impl Frames {
     ///
     /// # Safety
     /// [`start_recording`](Self::start_recording) came first, and the commands are valid and their objects outlive the work.
-    pub(super) unsafe fn submit(&mut self, count: usize, drawn: Option<vk::Semaphore>) -> Result<u64, RenderError> {
+    pub(super) unsafe fn submit(
+        &mut self,
+        count: usize,
+        drawn: Option<vk::Semaphore>,
+    ) -> Result<u64, RenderError> {
         let (device, slot) = (&self.device.raw, &mut self.slots[self.slot]);
         let after_everything = |semaphore| {
-            vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+            vk::SemaphoreSubmitInfo::default()
+                .semaphore(semaphore)
+                .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
         };
-        let wait = after_everything(*slot.acquired).stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
+        let wait = after_everything(*slot.acquired)
+            .stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
         let (waits, first) = (drawn.map(|_| wait), self.batches + 1);
         let signals = [
             after_everything(*self.finished).value(first),
             after_everything(*self.finished).value(first + 1),
             after_everything(drawn.unwrap_or_default()),
         ];
-        let commands = (slot.commands).map(|it| vk::CommandBufferSubmitInfo::default().command_buffer(it));
+        let commands =
+            (slot.commands).map(|it| vk::CommandBufferSubmitInfo::default().command_buffer(it));
         let batches = [
-            vk::SubmitInfo2::default().command_buffer_infos(&commands[..1]).signal_semaphore_infos(&signals[..1]),
+            vk::SubmitInfo2::default()
+                .command_buffer_infos(&commands[..1])
+                .signal_semaphore_infos(&signals[..1]),
             vk::SubmitInfo2::default()
                 .wait_semaphore_infos(waits.as_slice())
                 .command_buffer_infos(&commands[1..])
@@ -111,7 +130,8 @@ impl Frames {
             }
             if count > 0 {
                 let mut queue = self.device.graphics.borrow_mut();
-                (device.queue_submit2(queue.handle(), &batches[..count], vk::Fence::null())).or_render_error()?;
+                (device.queue_submit2(queue.handle(), &batches[..count], vk::Fence::null()))
+                    .or_render_error()?;
                 self.batches += count as u64;
                 slot.last_batch = self.batches;
             }
@@ -128,8 +148,13 @@ impl Slot {
         // SAFETY: the family is the device's.
         unsafe {
             let pool = Owned::<vk::CommandPool>::new(device, &pool_info)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(2);
-            let commands = device.raw.allocate_command_buffers(&info).or_render_error()?;
+            let info = vk::CommandBufferAllocateInfo::default()
+                .command_pool(*pool)
+                .command_buffer_count(2);
+            let commands = device
+                .raw
+                .allocate_command_buffers(&info)
+                .or_render_error()?;
             Ok(Self {
                 commands: [commands[0], commands[1]],
                 pool,

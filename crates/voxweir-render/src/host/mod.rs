@@ -18,4 +18,4 @@ pub(crate) use choice::Choice;
 pub use handles::{OverlayPass, ScenePass, VulkanHandles};
 pub(crate) use instance::{Instance, Window};
 pub(crate) use output::OffscreenFormat;
-pub(crate) use painter::{Work, Painter};
+pub(crate) use painter::{Painter, Work};

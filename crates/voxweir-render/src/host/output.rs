@@ -97,7 +97,11 @@ impl Output {
     }
 
     fn acquire_offscreen(&mut self, size: [u32; 2]) -> Result<Target, RenderError> {
-        if self.offscreen.as_ref().is_none_or(|(_, its_size)| *its_size != size) {
+        if self
+            .offscreen
+            .as_ref()
+            .is_none_or(|(_, its_size)| *its_size != size)
+        {
             self.device.wait_for_graphics()?;
             self.offscreen = None;
             self.offscreen = Some((self.image(size)?, size));
@@ -121,7 +125,12 @@ impl Output {
     }
 
     fn target(&self, image: &Image, size: [u32; 2]) -> Target {
-        Target { size, attachment: image.attachment(), format: self.offscreen_format, presentation: None }
+        Target {
+            size,
+            attachment: image.attachment(),
+            format: self.offscreen_format,
+            presentation: None,
+        }
     }
 
     /// The format of pictures, if any has been drawn, and otherwise a likely one.
@@ -150,7 +159,8 @@ impl Output {
         let [width, height] = *size;
         let bytes = width as usize * height as usize * 4;
         let (device, usage) = (&self.device, vk::BufferUsageFlags::TRANSFER_DST);
-        let buffer = device.allocating(|| Buffer::new(device, bytes, usage, MemoryLocation::GpuToCpu))?;
+        let buffer =
+            device.allocating(|| Buffer::new(device, bytes, usage, MemoryLocation::GpuToCpu))?;
         let region = vk::BufferImageCopy::default()
             .image_subresource(
                 vk::ImageSubresourceLayers::default()
@@ -168,8 +178,18 @@ impl Output {
         unsafe {
             let [raw, _] = frames.start_recording()?;
             let layout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
-            (device.raw).cmd_copy_image_to_buffer(raw, image.attachment().image, layout, *buffer.raw, &[region]);
-            Commands { device: &device.raw, raw }.order(Usage::WRITE, Usage::HOST);
+            (device.raw).cmd_copy_image_to_buffer(
+                raw,
+                image.attachment().image,
+                layout,
+                *buffer.raw,
+                &[region],
+            );
+            Commands {
+                device: &device.raw,
+                raw,
+            }
+            .order(Usage::WRITE, Usage::HOST);
             frames.submit(1, None)?;
         }
         self.device.wait_for_graphics()?;

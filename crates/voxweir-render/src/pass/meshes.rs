@@ -23,7 +23,8 @@ impl VoxelPass {
     /// How many more bytes of quads it wants now. Keeping to this bounds its backlog.
     /// Removals cost nothing, and should never be held back.
     pub fn upload_room(&self) -> usize {
-        let bytes_per_frame = (self.options.max_upload_bytes_per_frame).min(self.options.staging_bytes);
+        let bytes_per_frame =
+            (self.options.max_upload_bytes_per_frame).min(self.options.staging_bytes);
         let room = |frames: u64| {
             (frames.saturating_mul(bytes_per_frame))
                 .saturating_sub(self.streamer.totals().unstaged_bytes)

@@ -170,7 +170,10 @@ impl VoxelPass {
         blocks: &BlockRegistry,
     ) -> Result<(), RenderError> {
         self.device.check_layers(materials.layers())?;
-        self.step(allocator, |pass| pass.stage.set_materials(materials, &mut pass.uploads, graphics))?;
+        self.step(allocator, |pass| {
+            pass.stage
+                .set_materials(materials, &mut pass.uploads, graphics)
+        })?;
         self.palette.set_materials(materials.clone());
         self.set_blocks(blocks);
         Ok(())
@@ -188,9 +191,16 @@ impl VoxelPass {
     ///
     /// # Errors
     /// If the model is invalid, the device is lost or memory runs out.
-    pub fn add_model(&mut self, graphics: &mut Queue, allocator: &mut Allocator, model: &Model) -> Result<ModelId, RenderError> {
+    pub fn add_model(
+        &mut self,
+        graphics: &mut Queue,
+        allocator: &mut Allocator,
+        model: &Model,
+    ) -> Result<ModelId, RenderError> {
         model.check()?;
-        self.step(allocator, |pass| pass.stage.add_model(model, &mut pass.uploads, graphics))
+        self.step(allocator, |pass| {
+            pass.stage.add_model(model, &mut pass.uploads, graphics)
+        })
     }
 
     /// Frees a model, once the frames that show it have finished. Its actors are left out from the next frame on.
@@ -214,18 +224,29 @@ impl VoxelPass {
     /// # Safety
     /// All the commands that the pass has recorded so far have been submitted to `graphics`, in the order of their
     /// recording. Those that it recorded [`frames_in_flight`](PassOptions::frames_in_flight) frames before this one have finished.
-    pub unsafe fn begin_frame(&mut self, graphics: &mut Queue, allocator: &mut Allocator) -> Result<(), RenderError> {
+    pub unsafe fn begin_frame(
+        &mut self,
+        graphics: &mut Queue,
+        allocator: &mut Allocator,
+    ) -> Result<(), RenderError> {
         let _span = trace_span!("stream meshes").entered();
         self.frames += 1;
         self.listings.begin_frame();
         self.step(allocator, |pass| {
             pass.stream(graphics)?;
-            trace_span!("copy the scene's changes").in_scope(|| pass.stage.begin_frame(&mut pass.streamer.scene, &pass.uploads))
+            trace_span!("copy the scene's changes").in_scope(|| {
+                pass.stage
+                    .begin_frame(&mut pass.streamer.scene, &pass.uploads)
+            })
         })
     }
 
     /// Runs a step that may allocate, unless an earlier one failed.
-    fn step<T>(&mut self, allocator: &mut Allocator, step: impl FnOnce(&mut Self) -> Result<T, RenderError>) -> Result<T, RenderError> {
+    fn step<T>(
+        &mut self,
+        allocator: &mut Allocator,
+        step: impl FnOnce(&mut Self) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
         self.fuse.start()?;
         let result = Rc::clone(&self.device).lend(allocator, || step(self));
         self.fuse.finish(result)
@@ -236,16 +257,25 @@ impl VoxelPass {
     ///
     /// # Errors
     /// If the device is lost or memory runs out. Everything is freed all the same.
-    pub fn shutdown(mut self, graphics: &mut Queue, allocator: &mut Allocator) -> Result<(), RenderError> {
+    pub fn shutdown(
+        mut self,
+        graphics: &mut Queue,
+        allocator: &mut Allocator,
+    ) -> Result<(), RenderError> {
         let result = self.finish(graphics, allocator);
         Rc::clone(&self.device).lend(allocator, || drop(self));
         result
     }
 
     /// Waits for both queues. The pass can then only be dropped.
-    pub(crate) fn finish(&mut self, graphics: &mut Queue, allocator: &mut Allocator) -> Result<(), RenderError> {
+    pub(crate) fn finish(
+        &mut self,
+        graphics: &mut Queue,
+        allocator: &mut Allocator,
+    ) -> Result<(), RenderError> {
         self.is_finished = true;
-        self.device.lend(allocator, || self.uploads.shutdown(graphics))
+        self.device
+            .lend(allocator, || self.uploads.shutdown(graphics))
     }
 }
 

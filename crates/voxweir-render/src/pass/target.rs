@@ -73,5 +73,10 @@ const FLOATING_POINT: [Format; 4] = [
 
 /// Whether the hardware encodes what is written in this format.
 pub(crate) fn is_srgb(format: Format) -> bool {
-    [Format::B8G8R8A8_SRGB, Format::R8G8B8A8_SRGB, Format::A8B8G8R8_SRGB_PACK32].contains(&format)
+    [
+        Format::B8G8R8A8_SRGB,
+        Format::R8G8B8A8_SRGB,
+        Format::A8B8G8R8_SRGB_PACK32,
+    ]
+    .contains(&format)
 }

@@ -43,7 +43,12 @@ impl Listings {
 }
 
 /// The next `count` listings, which are made if need be.
-fn take<'a>(listings: &'a mut Vec<Listing>, used: &mut usize, count: usize, stage: &Stage) -> Result<&'a mut [Listing], RenderError> {
+fn take<'a>(
+    listings: &'a mut Vec<Listing>,
+    used: &mut usize,
+    count: usize,
+    stage: &Stage,
+) -> Result<&'a mut [Listing], RenderError> {
     *used += count;
     while listings.len() < *used {
         listings.push(Listing::new(stage)?);
@@ -67,15 +72,29 @@ impl VoxelPass {
     ///
     /// # Panics
     /// If no frame has begun.
-    pub unsafe fn cast_shadows(&mut self, commands: vk::CommandBuffer, allocator: &mut Allocator, view: &View, size: [u32; 2]) -> Result<(), RenderError> {
+    pub unsafe fn cast_shadows(
+        &mut self,
+        commands: vk::CommandBuffer,
+        allocator: &mut Allocator,
+        view: &View,
+        size: [u32; 2],
+    ) -> Result<(), RenderError> {
         let _span = trace_span!("cast shadows").entered();
         let (lens, device) = (view.lens(size)?, Rc::clone(&self.device));
         let cascades = Cascade::all_for(view, &lens, device.is_software);
-        let side = (self.options.shadow_map_side).unwrap_or_else(|| Cascade::side_for(size, device.is_software));
+        let side = (self.options.shadow_map_side)
+            .unwrap_or_else(|| Cascade::side_for(size, device.is_software));
         self.record(allocator, &lens, |pass| {
-            let Listings { cascades: listings, used: [_, used], .. } = &mut pass.listings;
+            let Listings {
+                cascades: listings,
+                used: [_, used],
+                ..
+            } = &mut pass.listings;
             let listings = take(listings, used, cascades.len(), &pass.stage)?;
-            let commands = Commands { device: &device.raw, raw: commands };
+            let commands = Commands {
+                device: &device.raw,
+                raw: commands,
+            };
             // SAFETY: passed on to the caller, and the listings have just been taken.
             unsafe { pass.stage.cast_shadows(commands, listings, cascades, side) }
         })
@@ -95,7 +114,13 @@ impl VoxelPass {
     ///
     /// # Panics
     /// If no frame has begun.
-    pub unsafe fn cull(&mut self, commands: vk::CommandBuffer, allocator: &mut Allocator, view: &View, target: &PassTarget) -> Result<CulledView, RenderError> {
+    pub unsafe fn cull(
+        &mut self,
+        commands: vk::CommandBuffer,
+        allocator: &mut Allocator,
+        view: &View,
+        target: &PassTarget,
+    ) -> Result<CulledView, RenderError> {
         // SAFETY: passed on to the caller.
         unsafe { self.cull_with(commands, allocator, view, target, None) }
     }
@@ -114,19 +139,36 @@ impl VoxelPass {
         let (lens, device) = (view.lens(target.size)?, Rc::clone(&self.device));
         device.check_size(target.size)?;
         if target.size.contains(&0) {
-            return Err(RenderError::InvalidView("the target must have at least one pixel"));
+            return Err(RenderError::InvalidView(
+                "the target must have at least one pixel",
+            ));
         }
         self.record(allocator, &lens, |pass| {
-            let Listings { views, used: [used, _], owner, .. } = &mut pass.listings;
+            let Listings {
+                views,
+                used: [used, _],
+                owner,
+                ..
+            } = &mut pass.listings;
             let listing = &mut take(views, used, 1, &pass.stage)?[0];
             let is_streaming = pass.streamer.pending_groups() > 0;
             let scene = &mut pass.streamer.scene;
-            trace_span!("survey").in_scope(|| scene.survey(&mut listing.survey, &lens, view.cull_caves, is_streaming));
+            trace_span!("survey").in_scope(|| {
+                scene.survey(&mut listing.survey, &lens, view.cull_caves, is_streaming)
+            });
             if let Some(tint) = tint {
                 scene.tint(&mut listing.survey, &lens, tint);
             }
-            let shot = Shot { view, lens: &lens, target, eye_colour: pass.palette.filling(view.eye_block) };
-            let commands = Commands { device: &device.raw, raw: commands };
+            let shot = Shot {
+                view,
+                lens: &lens,
+                target,
+                eye_colour: pass.palette.filling(view.eye_block),
+            };
+            let commands = Commands {
+                device: &device.raw,
+                raw: commands,
+            };
             Ok(CulledView {
                 // SAFETY: passed on to the caller, and the listing has just been taken.
                 drawing: unsafe { pass.stage.cull(commands, listing, &shot) }?,
@@ -139,7 +181,12 @@ impl VoxelPass {
     }
 
     /// Runs a step that records, with the stage dressed for it.
-    fn record<T>(&mut self, allocator: &mut Allocator, lens: &Lens, step: impl FnOnce(&mut Self) -> Result<T, RenderError>) -> Result<T, RenderError> {
+    fn record<T>(
+        &mut self,
+        allocator: &mut Allocator,
+        lens: &Lens,
+        step: impl FnOnce(&mut Self) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
         assert!(self.frames > 0, "call `begin_frame` first");
         self.step(allocator, |pass| {
             let is_first = !std::mem::replace(&mut pass.listings.has_placed_figures, true);
@@ -195,12 +242,21 @@ impl VoxelPass {
 
     fn commands_for(&self, raw: vk::CommandBuffer, view: &CulledView) -> Commands<'_> {
         self.assert_recent(view, 1);
-        Commands { device: &self.device.raw, raw }
+        Commands {
+            device: &self.device.raw,
+            raw,
+        }
     }
 
     fn assert_recent(&self, view: &CulledView, frames: usize) {
-        assert!(Rc::ptr_eq(&view.owner, &self.listings.owner), "the view is from another pass");
-        assert!(self.frames - view.frame < frames as u64, "the view is from too early a frame");
+        assert!(
+            Rc::ptr_eq(&view.owner, &self.listings.owner),
+            "the view is from another pass"
+        );
+        assert!(
+            self.frames - view.frame < frames as u64,
+            "the view is from too early a frame"
+        );
     }
 
     /// The counts of what a view's culling kept and left out. The report's other fields are zero.
@@ -212,9 +268,23 @@ impl VoxelPass {
     /// If the view is from another pass, or [`frames_in_flight`](crate::PassOptions::frames_in_flight) frames have begun since.
     pub unsafe fn report(&self, view: &CulledView) -> FrameReport {
         self.assert_recent(view, self.stage.slots());
-        let [visible_chunks, visible_quads, occluded_chunks, occluded_quads, draws] =
-            self.listings.views[view.number].report(view.slot).map(u64::from);
-        FrameReport { visible_chunks, visible_quads, occluded_chunks, occluded_quads, draws, ..FrameReport::default() }
+        let [
+            visible_chunks,
+            visible_quads,
+            occluded_chunks,
+            occluded_quads,
+            draws,
+        ] = self.listings.views[view.number]
+            .report(view.slot)
+            .map(u64::from);
+        FrameReport {
+            visible_chunks,
+            visible_quads,
+            occluded_chunks,
+            occluded_quads,
+            draws,
+            ..FrameReport::default()
+        }
     }
 
     /// For when the commands of the last frames were never submitted.

@@ -85,7 +85,8 @@ impl Drawable {
             level: key.level(),
             seams: mesh.seams().bits(),
             page: Page(0),
-            traits: (u8::from(has_cut_outs) * HAS_CUT_OUTS) | (u8::from(has_translucent) * HAS_TRANSLUCENT),
+            traits: (u8::from(has_cut_outs) * HAS_CUT_OUTS)
+                | (u8::from(has_translucent) * HAS_TRANSLUCENT),
             first_quad: 0,
             bounds: (mesh.bounds().unwrap_or_default()).map(|[x, y, z]| [x, y, z, 0]),
             faces: mesh.area().try_into().unwrap_or(u32::MAX),
@@ -119,7 +120,11 @@ impl Drawable {
         let has = |layer| u32::from(self.traits & layer != 0);
         let long = self.ends[14] / MAX_QUADS_PER_DRAW;
         // With no cut-outs between them, the two facings along an axis are one run.
-        [3 + 3 * has(HAS_CUT_OUTS) + long, (7 + long) * has(HAS_CUT_OUTS), (2 + long) * has(HAS_TRANSLUCENT)]
+        [
+            3 + 3 * has(HAS_CUT_OUTS) + long,
+            (7 + long) * has(HAS_CUT_OUTS),
+            (2 + long) * has(HAS_TRANSLUCENT),
+        ]
     }
 
     /// The chunk's lowest block.

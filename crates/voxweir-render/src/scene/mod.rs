@@ -98,8 +98,14 @@ impl Scene {
     }
 
     /// The drawables, each mesh's cell, and each brick's parent.
-    pub(crate) fn tables(&mut self) -> (&mut Tracked<Drawable>, &mut Tracked<u32>, &mut Tracked<u32>) {
-        (&mut self.drawables, &mut self.cells, &mut self.octree.parents)
+    pub(crate) fn tables(
+        &mut self,
+    ) -> (&mut Tracked<Drawable>, &mut Tracked<u32>, &mut Tracked<u32>) {
+        (
+            &mut self.drawables,
+            &mut self.cells,
+            &mut self.octree.parents,
+        )
     }
 
     /// How many cells the octree has room for before it grows.
@@ -167,7 +173,9 @@ impl Scene {
             let index = mesh.map_or(0, MeshId::index);
             let has_passages = self.passages.get(index).is_some_and(Option::is_some);
             let cell = self.cells.get(index).copied().unwrap_or(0);
-            (self.drawables.get(index)).map_or(0, |it| it.faces ^ it.quads() as u32) ^ cell ^ u32::from(has_passages)
+            (self.drawables.get(index)).map_or(0, |it| it.faces ^ it.quads() as u32)
+                ^ cell
+                ^ u32::from(has_passages)
         };
         let read = changes.fold(0, |sum, (cell, new)| {
             sum ^ touch(self.octree.mesh(cell)) ^ touch(new)
@@ -192,7 +200,8 @@ impl Scene {
             self.records_so_far += drawable.records();
             self.quads += drawable.quads();
             self.faces += u64::from(drawable.faces);
-            self.most_draws = (UVec3::from(self.most_draws) + UVec3::from(drawable.most_draws())).into();
+            self.most_draws =
+                (UVec3::from(self.most_draws) + UVec3::from(drawable.most_draws())).into();
             self.cells.set(index, cell.index() as u32 + 1);
         }
         if let Some(index) = old.map(MeshId::index) {
@@ -200,7 +209,8 @@ impl Scene {
             self.meshes -= 1;
             self.quads -= drawable.quads();
             self.faces -= u64::from(drawable.faces);
-            self.most_draws = (UVec3::from(self.most_draws) - UVec3::from(drawable.most_draws())).into();
+            self.most_draws =
+                (UVec3::from(self.most_draws) - UVec3::from(drawable.most_draws())).into();
             self.cells.set(index, 0);
         }
         if key.level() == 0 {

@@ -119,7 +119,8 @@ impl Octree {
 
     #[inline(never)]
     fn add_brick(&mut self, name: ChunkKey) -> u32 {
-        let above = (name.parent()).map(|parent| self.hold_brick(parent) * 8 + name.octant() as u32);
+        let above =
+            (name.parent()).map(|parent| self.hold_brick(parent) * 8 + name.octant() as u32);
         let brick = self.unused.pop().unwrap_or_else(|| {
             self.bricks.push(Brick { name, users: 0 });
             self.meshes.extend([None; CELLS]);
@@ -127,7 +128,8 @@ impl Octree {
         });
         self.bricks[brick as usize].name = name;
         self.by_name.insert(name, brick);
-        self.parents.set(brick as usize, above.map_or(0, |octet| octet + 1));
+        self.parents
+            .set(brick as usize, above.map_or(0, |octet| octet + 1));
         self.roots.extend(above.is_none().then_some(brick));
         brick
     }

@@ -55,7 +55,13 @@ impl Scene {
     ///
     /// With `is_streaming`, a frame in which the scene changed may draw a few chunks that are
     /// closed off. The next frame without a change leaves them out.
-    pub(crate) fn survey(&mut self, survey: &mut Survey, lens: &Lens, cull_caves: bool, is_streaming: bool) {
+    pub(crate) fn survey(
+        &mut self,
+        survey: &mut Survey,
+        lens: &Lens,
+        cull_caves: bool,
+        is_streaming: bool,
+    ) {
         let outlook = (*lens, cull_caves, self.revision);
         let last = survey.outlook.replace(outlook);
         if last == Some(outlook) && !(cull_caves && self.caves.is_behind()) {
@@ -63,9 +69,14 @@ impl Scene {
         }
         survey.revision += 1;
         let has_changed = last.is_none_or(|(.., revision)| revision != self.revision);
-        let octants = if cull_caves { octants_in_sight(lens) } else { 0 };
+        let octants = if cull_caves {
+            octants_in_sight(lens)
+        } else {
+            0
+        };
         let (eye, clip_distance) = (lens.eye.into(), lens.clip_distance());
-        let hidden = (self.caves).table_from(eye, clip_distance, octants, is_streaming && has_changed);
+        let hidden =
+            (self.caves).table_from(eye, clip_distance, octants, is_streaming && has_changed);
         survey.cave_octants = hidden.octants;
         hidden.words.clone_into(&mut survey.caves);
 
@@ -73,7 +84,8 @@ impl Scene {
         let eye = lens.viewpoint() >> (MAX_LEVEL + 2);
         survey.roots.clone_from(&self.octree.roots);
         survey.roots.sort_unstable_by_key(|&root| {
-            let steps = IVec3::from(self.octree.bricks[root as usize].name.coords()).as_i64vec3() - eye;
+            let steps =
+                IVec3::from(self.octree.bricks[root as usize].name.coords()).as_i64vec3() - eye;
             (steps.abs().to_array(), steps.to_array())
         });
         self.sort_translucent(survey, lens);
@@ -101,7 +113,11 @@ impl Scene {
             };
             sorter.sort(eye.as_vec3().into(), &mut survey.sorted);
             let sorted = [start, survey.sorted.len()].map(|index| index as u32);
-            (survey.notes).push(Note { mesh: mesh.index() as u32, tint: 0, sorted });
+            (survey.notes).push(Note {
+                mesh: mesh.index() as u32,
+                tint: 0,
+                sorted,
+            });
         }
         survey.notes.sort_unstable_by_key(|note| note.mesh);
     }
@@ -116,7 +132,8 @@ impl Scene {
                 survey.notes.push(Note {
                     mesh,
                     tint: colour.map_or(0, |[r, g, b]| u32::from_le_bytes([0x80, r, g, b])),
-                    sorted: (sorted.next_if(|note| note.mesh == mesh)).map_or([0; 2], |note| note.sorted),
+                    sorted: (sorted.next_if(|note| note.mesh == mesh))
+                        .map_or([0; 2], |note| note.sorted),
                 });
             }
         }

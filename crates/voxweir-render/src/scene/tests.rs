@@ -22,7 +22,12 @@ fn a_survey_is_kept_only_while_the_scene_and_the_view_stay_the_same() {
     let mut view = View::new(Camera::new([16.0; 3], 0.0, 0.0));
     let mut is_made_again = |scene: &mut Scene, view: &View, size| {
         let before = survey.revision;
-        scene.survey(&mut survey, &view.lens(size).unwrap(), view.cull_caves, false);
+        scene.survey(
+            &mut survey,
+            &view.lens(size).unwrap(),
+            view.cull_caves,
+            false,
+        );
         survey.revision != before
     };
     let size = [160, 90];
@@ -38,7 +43,11 @@ fn a_survey_is_kept_only_while_the_scene_and_the_view_stay_the_same() {
         |view| view.camera.yaw += 0.1,
         |view| view.camera.field_of_view += 0.1,
         |view| view.cull_caves = false,
-        |view| view.backdrop = Backdrop::Sky { fog_distance: Some(9.0) },
+        |view| {
+            view.backdrop = Backdrop::Sky {
+                fog_distance: Some(9.0),
+            }
+        },
     ];
     for change in changes {
         change(&mut view);

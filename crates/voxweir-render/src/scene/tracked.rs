@@ -13,7 +13,10 @@ pub(crate) struct Tracked<T> {
 
 impl<T> Tracked<T> {
     pub(super) fn with_capacity(capacity: usize) -> Self {
-        Self { items: mapped(capacity), changed: Vec::new() }
+        Self {
+            items: mapped(capacity),
+            changed: Vec::new(),
+        }
     }
 
     /// The index is at most one past the last.

@@ -1,12 +1,15 @@
 //! With a dedicated transfer queue, delays and failures, which the split-queue layer provides.
 
 use voxweir_mesh::{MeshChange, SwapGroup};
-use voxweir_render::{Camera, RenderError, UploadChoice, UploadMode};
+use voxweir_render::ash::vk::SampleCountFlags;
+use voxweir_render::{Camera, PassOptions, PassTarget, RenderError, UploadChoice, UploadMode};
 use voxweir_voxel::BlockId;
 use voxweir_vulkan_fixture::{LayerCounts, LayerSettings, layered};
 
-use crate::rig::{BACKGROUND, MIB, Rig, flat_view};
-use crate::scenery::{RED, block_shown_by, key, wall};
+use crate::engine::{COLOUR, DEPTH, Engine};
+use crate::land::Land;
+use crate::rig::{BACKGROUND, MIB, Rig, SIZE, flat_view};
+use crate::scenery::{RED, block_shown_by, key, scramble, wall};
 use crate::streaming::{landscape_picture, swap_more_than_fits_beside_itself};
 
 /// It sees one chunk in the picture's left half, and one in its right.
@@ -161,4 +164,52 @@ fn a_lost_device_and_a_lack_of_memory_are_errors() {
         stopped.count() >= 3,
         "a page and both attachments each failed"
     );
+}
+
+#[test]
+fn occlusion_culling_changes_no_pixel_in_a_flight_whose_uploads_are_late() {
+    let counts = layered(&[delays(25, 0)], |_| {
+        let land = Land::new(1);
+        let mut options = PassOptions::default();
+        (options.max_upload_bytes_per_frame, options.frames_in_flight) = (8000, 3);
+        let mut engine = Engine::new(&land.blocks, options);
+        // They come in no order and then some go, so that the ground is full of holes.
+        let mut changes = land.all_meshes();
+        changes.sort_by_key(|change| scramble(change.key().coords()));
+        let gone: Vec<_> = changes
+            .iter()
+            .step_by(9)
+            .map(|it| MeshChange::Remove { key: it.key() })
+            .collect();
+        (changes.into_iter().chain(gone)).for_each(|change| engine.pass.enqueue(change.into()));
+
+        let (mut occluded, mut frames_while_loading) = (0, 0);
+        for frame in 0..48 {
+            let (x, z) = (3 * frame - 85, 50 - 2 * frame);
+            let ground = (-60..126)
+                .rfind(|&y| !land.is_air([x, y, z].into()))
+                .unwrap();
+            let eye = [x, ground + 2 + frame % 4 * 3, z].map(|c| f64::from(c) + 0.4);
+            let mut views = [flat_view(Camera::new(eye, f64::from(frame * 37), -15.0)); 2];
+            (views[1].cull_occluded, views[1].cull_caves) = (false, false);
+            views[0].cull_caves = frame % 3 == 0;
+            let samples = [SampleCountFlags::TYPE_1, SampleCountFlags::TYPE_4][frame as usize % 2];
+            let target = PassTarget::new(COLOUR, DEPTH, SIZE).with_samples(samples);
+            // Both are of one frame, and so of the same meshes.
+            engine.begin_frame();
+            let [culled, all] = views.map(|view| engine.draw(&[(view, target)]));
+            assert!(culled.bytes == all.bytes, "frame {frame}");
+            occluded += culled.reports[0].occluded_chunks * u64::from(!views[0].cull_caves);
+            frames_while_loading += usize::from(engine.pass.stats().pending_groups > 0);
+            if frame == 32 {
+                engine.settle();
+            }
+        }
+        assert!(
+            occluded > 50 && frames_while_loading > 10,
+            "{occluded}, {frames_while_loading}"
+        );
+        engine.shutdown();
+    });
+    counts.iter().for_each(LayerCounts::assert_clean);
 }

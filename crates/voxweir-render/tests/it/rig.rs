@@ -133,8 +133,10 @@ impl DerefMut for Rig {
     }
 }
 
+/// With no shadows either, so that a face has one colour.
 pub(crate) fn flat_view(camera: Camera) -> View {
     let mut view = View::new(camera);
+    view.shadows = false;
     view.backdrop = Backdrop::Flat([BACKGROUND[0], BACKGROUND[1], BACKGROUND[2]]);
     view
 }

@@ -1,7 +1,9 @@
 //! Blocks and meshes for the tests.
 
-use voxweir_mesh::{GreedyMesher, Mesher, Neighbourhood, Quad, QuadMesh};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Chunk, ChunkKey, Face, VoxelPos};
+use voxweir_mesh::{GreedyMesher, MeshChange, Mesher, Neighbourhood, Quad, QuadMesh, SwapGroup};
+use voxweir_voxel::{
+    Block, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Face, Ray, RayCast, RayHit, VoxelPos,
+};
 
 pub(crate) const RED: BlockId = BlockId::new(1);
 pub(crate) const GREEN: BlockId = BlockId::new(2);
@@ -73,4 +75,68 @@ pub(crate) fn wall(block: BlockId, quads: usize) -> QuadMesh {
 
 pub(crate) fn key(x: i32, y: i32, z: i32) -> ChunkKey {
     ChunkKey::new(0, [x, y, z])
+}
+
+/// Two full-detail chunks along each axis, for rays to be cast through.
+pub(crate) struct Yard {
+    corner: [i32; 3],
+    /// By octant.
+    chunks: [Chunk; 8],
+}
+
+fn offset_of(octant: usize) -> [i32; 3] {
+    [0, 1, 2].map(|axis| (octant >> axis & 1) as i32)
+}
+
+impl Yard {
+    /// The corner's coordinates are multiples of 32.
+    pub(crate) fn new(corner: [i32; 3], chunk: impl Fn([i32; 3]) -> Chunk) -> Self {
+        let chunks = std::array::from_fn(|octant| chunk(offset_of(octant)));
+        Self { corner, chunks }
+    }
+
+    pub(crate) fn meshes(&self) -> SwapGroup<QuadMesh> {
+        let mesher = GreedyMesher::new().with_ambient_occlusion(false);
+        let set = |(octant, chunk)| {
+            let key = ChunkKey::containing(self.corner.into(), 0).offset(offset_of(octant));
+            MeshChange::Set {
+                key,
+                mesh: mesh(key, chunk, mesher),
+            }
+        };
+        self.chunks.iter().enumerate().map(set).collect()
+    }
+
+    /// `direction` is a unit vector.
+    pub(crate) fn cast(
+        &self,
+        from: impl Into<[f64; 3]>,
+        direction: impl Into<[f64; 3]>,
+    ) -> Option<RayHit> {
+        let (from, direction) = (from.into(), direction.into());
+        let until_it_leaves = |axis: usize| {
+            let side = f64::from(self.corner[axis]) + 64.0 * f64::from(direction[axis] >= 0.0);
+            (side - from[axis]) / (direction[axis] + 0.0)
+        };
+        let block_at = |at: BlockPos| {
+            let [x, y, z] = self.corner;
+            let (x, y, z) = (
+                (at.x - x) as usize,
+                (at.y - y) as usize,
+                (at.z - z) as usize,
+            );
+            Some(match x | y | z {
+                ..64 => self.chunks[x / 32 + y / 32 * 2 + z / 32 * 4].get(at.in_chunk()),
+                _ => BlockId::AIR,
+            })
+        };
+        let distance = (0..3).map(until_it_leaves).fold(300.0, f64::min).max(0.0);
+        match Ray::new(from, direction)
+            .unwrap()
+            .cast(distance, block_at, |block| !block.is_air())
+        {
+            RayCast::Hit(hit) => Some(hit),
+            RayCast::Miss | RayCast::Unknown(_) => None,
+        }
+    }
 }

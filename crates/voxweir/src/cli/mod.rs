@@ -182,6 +182,9 @@ pub(crate) struct GraphicsOptions {
     /// Draw every face as under the open sky, with no light from blocks
     #[arg(long)]
     pub(crate) no_light: bool,
+    /// No shadows from the sun or the moon
+    #[arg(long)]
+    pub(crate) no_shadows: bool,
     /// How bright a place is that no light reaches [default: 30, or 75 in a .vox file]
     #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
     pub(crate) unlit_brightness: Option<u8>,
@@ -209,6 +212,9 @@ pub(crate) struct GraphicsOptions {
     /// Also draw the caves that cannot be seen; the picture is the same
     #[arg(long)]
     pub(crate) no_cave_culling: bool,
+    /// Also draw the chunks that hills and walls hide; the picture is the same
+    #[arg(long)]
+    pub(crate) no_occlusion_culling: bool,
     /// Load Vulkan's validation layer, and fail if it reports anything
     #[arg(long)]
     pub(crate) validate: bool,

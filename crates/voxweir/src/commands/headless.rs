@@ -69,12 +69,15 @@ impl Headless {
     ) -> Result<Report> {
         let mut report = Report::new(&self.stream, self.camera, self.last_frame, self.times);
         report.why = why.map(|block| Why::at(&self.stream, block));
+        if !self.last_frame.is_drawn {
+            let drawing = match picture {
+                Some(_) => lay_out(&mut self.overlay, &self.stream, self.camera),
+                None => Drawing::Count,
+            };
+            let drawn = (self.stream).draw(self.camera, self.seconds, drawing, || {})?;
+            report.drawn_quads = drawn.visible_quads;
+        }
         if let Some(file) = picture {
-            if !self.last_frame.is_drawn {
-                let drawing = lay_out(&mut self.overlay, &self.stream, self.camera);
-                self.stream
-                    .draw(self.camera, self.seconds, drawing, || {})?;
-            }
             file.finish_as_png(&self.stream.renderer.read_picture()?)?;
         }
         drop(self.overlay);

@@ -24,7 +24,7 @@ use self::caps::Caps;
 pub(crate) use self::gauges::Gauges;
 use self::options::{MessageCount, renderer_options};
 pub(crate) use self::shot::Drawing;
-use self::shot::Shot;
+use self::shot::{Look, Shot};
 pub(crate) use self::stopwatch::Stopwatch;
 use crate::cli::{self, GraphicsOptions};
 use crate::distances::{self, DeviceDefaults, Distances};
@@ -40,9 +40,6 @@ const WORLD_TIME: Duration = Duration::from_millis(3);
 
 /// Each may cost a chunk's copy and several meshes.
 const IMPACTS_A_FRAME: usize = 16;
-
-/// A .vox scene is built at any scale, so a room may lie a hundred voxels from its window.
-const VOX_UNLIT_PERCENT: u8 = 75;
 
 /// What happened in one frame.
 pub(crate) struct FrameOutcome {
@@ -78,11 +75,8 @@ pub(crate) struct Stream {
     simulation_limits: Limits,
     /// The last failure of storage that was logged. Autosaves would repeat it every few seconds.
     last_warning: String,
-    background: Option<[u8; 3]>,
-    cull_caves: bool,
-    hour: f64,
+    look: Look,
     is_lit: bool,
-    unlit_percent: Option<u8>,
     validation_messages: MessageCount,
     started: Instant,
     pub(crate) time_to_full_view: Option<Duration>,
@@ -126,7 +120,7 @@ impl Stream {
         let base = opened.base().clone();
         let (streamed, save) =
             opened.into_world_and_save(GreedyMesher::new(), memory::world_options(world))?;
-        Ok(Self {
+        let mut stream = Self {
             distances,
             caps: Caps::new(memory::ram_cap(world)),
             tint: graphics.tint,
@@ -144,15 +138,16 @@ impl Stream {
             extent,
             main_part,
             last_warning: String::new(),
-            background: graphics.background,
-            cull_caves: !graphics.no_cave_culling,
-            hour: graphics.time,
+            look: Look::new(graphics, is_vox),
             is_lit: !graphics.no_light,
-            unlit_percent: (graphics.unlit_brightness).or(is_vox.then_some(VOX_UNLIT_PERCENT)),
             validation_messages,
             started: Instant::now(),
             time_to_full_view: None,
-        })
+        };
+        // The renderer makes its pipelines now, rather than in the first frame.
+        stream.draw(starting_camera, 0.0, Drawing::Skip, || {})?;
+        stream.started = Instant::now();
+        Ok(stream)
     }
 
     /// Runs one frame. `seconds` is the time that animates the water and the textures.
@@ -254,12 +249,11 @@ impl Stream {
         Shot {
             camera,
             seconds,
-            hour: self.hour,
             view_distance: self.distances.view(self.caps.limit()),
             detail_distance: Some(sight.detail_distance).filter(|&it| it < sight.view_distance),
-            unlit_percent: self.unlit_percent,
-            background: self.background,
-            cull_caves: self.cull_caves,
+            shadow_distance: matches!(self.extent, Extent::Bounded(_))
+                .then(|| self.sight_in_use(camera).view_distance),
+            look: self.look,
             tint: self.tint,
         }
     }

@@ -4,15 +4,46 @@ use anyhow::Result;
 use voxweir_render::{Backdrop, Camera, FrameReport, Renderer, View};
 use voxweir_voxel::BlockId;
 
+use crate::cli::GraphicsOptions;
 use crate::painter::Painter;
 use crate::source::AppWorld;
 use crate::tint::Tint;
+
+/// A .vox scene is built at any scale, so a room may lie a hundred voxels from its window.
+const VOX_UNLIT_PERCENT: u8 = 75;
 
 pub(crate) enum Drawing<'a> {
     Rasterise,
     Overlaid(&'a mut Painter),
     /// Everything but rasterising.
     Skip,
+    /// The device culls too, so that the report has its counts.
+    Count,
+}
+
+/// What the command line says of every picture.
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    hour: f64,
+    /// `None` leaves the renderer's default.
+    unlit_percent: Option<u8>,
+    background: Option<[u8; 3]>,
+    has_shadows: bool,
+    cull_caves: bool,
+    cull_occluded: bool,
+}
+
+impl Look {
+    pub(super) fn new(graphics: &GraphicsOptions, is_vox: bool) -> Self {
+        Self {
+            hour: graphics.time,
+            unlit_percent: (graphics.unlit_brightness).or(is_vox.then_some(VOX_UNLIT_PERCENT)),
+            background: graphics.background,
+            has_shadows: !graphics.no_shadows,
+            cull_caves: !graphics.no_cave_culling,
+            cull_occluded: !graphics.no_occlusion_culling,
+        }
+    }
 }
 
 /// How one picture is to look, apart from what only the updated world knows.
@@ -20,15 +51,13 @@ pub(super) struct Shot {
     pub(super) camera: Camera,
     /// The time that animates the water.
     pub(super) seconds: f64,
-    pub(super) hour: f64,
     /// Where the view ends, if it does.
     pub(super) view_distance: Option<f64>,
     /// Where the coarse levels begin, if there are any.
     pub(super) detail_distance: Option<f64>,
-    /// `None` leaves the renderer's default.
-    pub(super) unlit_percent: Option<u8>,
-    pub(super) background: Option<[u8; 3]>,
-    pub(super) cull_caves: bool,
+    /// How far shadows must reach, for a world that is all in view.
+    pub(super) shadow_distance: Option<f64>,
+    pub(super) look: Look,
     pub(super) tint: Tint,
 }
 
@@ -41,8 +70,10 @@ impl Shot {
         before_present: impl FnOnce(),
     ) -> Result<FrameReport> {
         let view = self.view(world);
-        if let Drawing::Skip = drawing {
-            return Ok(renderer.frame_without_drawing(&view)?);
+        match drawing {
+            Drawing::Skip => return Ok(renderer.frame_without_drawing(&view)?),
+            Drawing::Count => return Ok(renderer.count(&view)?),
+            Drawing::Rasterise | Drawing::Overlaid(_) => {}
         }
         let mut painted = Ok(());
         let tinted = self
@@ -61,14 +92,16 @@ impl Shot {
         let fog_distance = (self.view_distance).map(|distance| distance * reach);
         let eye = self.camera.position.map(|c| c.floor() as i32);
         let mut view = View::new(self.camera);
-        view.backdrop = (self.background).map_or(Backdrop::Sky { fog_distance }, Backdrop::Flat);
+        view.backdrop =
+            (self.look.background).map_or(Backdrop::Sky { fog_distance }, Backdrop::Flat);
         view.seconds = self.seconds;
         view.light_distance = (self.detail_distance).map_or(f64::INFINITY, |it| it * reach);
-        if let Some(percent) = self.unlit_percent {
+        if let Some(percent) = self.look.unlit_percent {
             view.unlit_brightness = f32::from(percent) / 100.0;
         }
-        view.hour = self.hour;
-        view.cull_caves = self.cull_caves;
+        view.hour = self.look.hour;
+        (view.shadows, view.shadow_distance) = (self.look.has_shadows, self.shadow_distance);
+        (view.cull_caves, view.cull_occluded) = (self.look.cull_caves, self.look.cull_occluded);
         view.eye_block = world.block(eye.into()).unwrap_or(BlockId::AIR);
         view
     }
