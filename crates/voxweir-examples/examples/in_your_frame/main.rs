@@ -49,7 +49,9 @@ impl Game {
         options.frames_in_flight = FRAMES_IN_FLIGHT;
         let Gpu {
             instance,
+            physical,
             device,
+            transfer,
             graphics,
             allocator,
             ..
@@ -58,10 +60,10 @@ impl Game {
         let mut pass = unsafe {
             VoxelPass::new(
                 instance,
-                gpu.physical,
+                *physical,
                 device,
                 graphics,
-                gpu.transfer.take(),
+                transfer.take(),
                 allocator,
                 options,
             )

@@ -99,7 +99,6 @@ fn shadows_match_rays_cast_to_the_sun_a_billion_blocks_out_too() {
             let eye = DVec3::from(corner.map(f64::from)) + DVec3::from(place);
             let view = shadowed_view(Camera::new(eye.into(), yaw, pitch), hour);
             let [lit, shaded, wrong] = compare(&mut rig, &yard, &view, hour);
-            eprintln!("{lit} {shaded} {wrong}");
             assert!(
                 lit > 60 && shaded > 30 && wrong <= 3,
                 "{lit}, {shaded}, {wrong} at {hour}"
