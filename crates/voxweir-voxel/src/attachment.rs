@@ -7,6 +7,7 @@ use std::sync::Arc;
 ///
 /// They mean nothing to these crates. Edits to the chunk's blocks leave them as they are, a mesher
 /// can read them, and a save keeps them with the chunk. Nothing renumbers a block id inside them.
+/// They come from a base world. What a game changes as it runs is [`GameData`](crate::GameData).
 ///
 /// ```
 /// use voxweir_voxel::{Attachment, BlockId, Chunk, VoxelPos};

@@ -1,15 +1,18 @@
 //! The palette-compressed chunk.
 
-mod attaching;
 mod compressed;
+mod extras;
 mod layers;
 mod packing;
+mod rows;
 
 use std::fmt;
 
-use crate::{Attachment, BlockId, VoxelPos};
+use self::extras::SharedExtras;
+use crate::{BlockId, VoxelPos};
 
 pub use compressed::CompressedChunk;
+pub(crate) use rows::Window;
 
 /// The number of voxels along a chunk's edge.
 pub const CHUNK_SIZE: usize = 32;
@@ -21,15 +24,15 @@ const MAX_PALETTE: usize = 256;
 
 /// 32³ voxels, at 0, 1, 2, 4, 8 or 16 bits each, as the number of different blocks requires.
 ///
-/// A chunk may carry an [`Attachment`]. Two chunks are equal if they hold the same blocks, however
-/// they are packed, and the same attachment.
+/// A chunk may carry an [`Attachment`](crate::Attachment), and [`GameData`](crate::GameData) for itself and
+/// its blocks. Two chunks are equal if they hold the same of those, and the same blocks however they are packed.
 #[derive(Clone)]
 pub struct Chunk(Repr);
 
-/// Each form holds the attachment itself, which keeps a chunk to two words.
+/// Each form holds the extras itself, which keeps a chunk to two words.
 #[derive(Clone)]
 enum Repr {
-    Uniform(BlockId, Option<Attachment>),
+    Uniform(BlockId, SharedExtras),
     Indexed(Box<Indexed>),
     Direct(Box<Direct>),
 }
@@ -39,13 +42,13 @@ struct Indexed {
     palette: Vec<BlockId>,
     bits: usize,
     indices: Box<[u8]>,
-    attachment: Option<Attachment>,
+    extras: SharedExtras,
 }
 
 #[derive(Clone)]
 struct Direct {
     blocks: [BlockId; CHUNK_VOLUME],
-    attachment: Option<Attachment>,
+    extras: SharedExtras,
 }
 
 /// A chunk's voxels as they are packed, for code that reads them in bulk.
@@ -105,9 +108,7 @@ impl Chunk {
                 }
             };
         if !stored {
-            *self = self
-                .repacked_with(voxel, block)
-                .with_attachment(self.take_attachment());
+            self.replace_blocks(self.repacked_with(voxel, block));
         }
         old
     }
@@ -184,7 +185,7 @@ impl Chunk {
         }
     }
 
-    /// The bytes that the chunk holds on the heap, with its attachment's.
+    /// The bytes that the chunk holds on the heap, with its attachment's and its game data's.
     pub fn heap_bytes(&self) -> usize {
         let voxels = match &self.0 {
             Repr::Uniform(..) => 0,
@@ -195,7 +196,7 @@ impl Chunk {
             }
             Repr::Direct(_) => size_of::<Direct>(),
         };
-        voxels + self.attached().map_or(0, Attachment::heap_bytes)
+        voxels + self.extras().as_ref().map_or(0, |it| it.heap_bytes())
     }
 }
 
@@ -237,18 +238,7 @@ impl Default for Chunk {
 
 impl PartialEq for Chunk {
     fn eq(&self, other: &Self) -> bool {
-        if self.attached() != other.attached() {
-            return false;
-        }
-        match (&self.0, &other.0) {
-            (Repr::Uniform(a, _), Repr::Uniform(b, _)) => a == b,
-            (Repr::Indexed(a), Repr::Indexed(b))
-                if (a.bits, &a.palette) == (b.bits, &b.palette) =>
-            {
-                a.indices == b.indices
-            }
-            _ => VoxelPos::all().all(|voxel| self.get(voxel) == other.get(voxel)),
-        }
+        self.extras() == other.extras() && self.has_same_blocks(other)
     }
 }
 
@@ -260,6 +250,9 @@ impl fmt::Debug for Chunk {
             Repr::Uniform(block, _) => write!(formatter, "Chunk(all {block:?}")?,
             Repr::Indexed(indexed) => write!(formatter, "Chunk(of {:?}", indexed.palette)?,
             Repr::Direct(_) => formatter.write_str("Chunk(unpacked")?,
+        }
+        if self.has_game_data() {
+            formatter.write_str(", with game data")?;
         }
         match self.attached() {
             Some(attachment) => write!(formatter, ", {attachment:?})"),

@@ -8,6 +8,7 @@
 //! [`Storage`] keeps the edited ones. A [`Ray`] or a [`Sweep`] finds blocks through any lookup, and
 //! a [`Model`] is a sparse set of them. A [`Decorator`] adds structures to a generator's chunks.
 //! A [`Block`] has a [`Shape`], and a [`Turn`] turns shapes, states and models.
+//! A [`Volume`] is a box of blocks as a plain array, to copy, turn and paste.
 //!
 //! ```
 //! use voxweir_voxel::{Block, BlockPos, BlockRegistry, Chunk, ChunkKey};
@@ -30,7 +31,7 @@
 //!   costs a shift and a mask more, and a chunk of up to 16 kinds of block takes a quarter of the
 //!   memory or less. Beside an octree, a read or a write takes the same time anywhere.
 //! - The chunk's size and the 16-bit [`BlockId`] are fixed, and a voxel holds nothing else. A
-//!   block's states need ids of their own, and other data goes in a chunk's [`Attachment`].
+//!   block's states need ids of their own, and other data is [`GameData`] or a chunk's [`Attachment`].
 //! - Vectors are arrays, which every maths library converts to and from.
 
 #![forbid(unsafe_code)]
@@ -42,6 +43,7 @@ mod chunk;
 mod decoration;
 mod face;
 mod form;
+mod game_data;
 mod generator;
 mod key;
 mod model;
@@ -56,6 +58,7 @@ mod state;
 mod storage;
 mod sweep;
 mod turn;
+mod volume;
 
 pub use attachment::{Attachment, AttachmentTooLarge};
 pub use base_world::{BaseError, BaseWorld, BlockNames};
@@ -64,6 +67,7 @@ pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData, CompressedChunk};
 pub use decoration::{Decorated, DecoratedRegion, Decorator, Reach, Site};
 pub use face::{Face, FaceSet};
 pub use form::Form;
+pub use game_data::{DataOwner, GameData, GameDataError};
 pub use generator::{EmptyGenerator, Extent, Generator};
 pub use key::{ChunkKey, MAX_LEVEL};
 pub use model::{Model, ModelBuilder};
@@ -78,3 +82,4 @@ pub use shape::{
 pub use storage::{MemoryStorage, Storage, StorageError};
 pub use sweep::{Sweep, SweepCast, SweepHit};
 pub use turn::Turn;
+pub use volume::{Volume, VolumeError, read_blocks};

@@ -164,6 +164,16 @@ impl VoxelPos {
         Self((x + CHUNK_SIZE * (z + CHUNK_SIZE * y)) as u16)
     }
 
+    /// The voxel with this [`index`](Self::index).
+    ///
+    /// # Panics
+    /// If it is [`CHUNK_VOLUME`] or more.
+    #[inline]
+    pub const fn from_index(index: usize) -> Self {
+        assert!(index < CHUNK_VOLUME, "a chunk has 32,768 voxels");
+        Self(index as u16)
+    }
+
     /// Every voxel of a chunk, in index order.
     pub fn all() -> impl ExactSizeIterator<Item = Self> {
         (0..CHUNK_VOLUME as u16).map(Self)

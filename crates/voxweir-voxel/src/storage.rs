@@ -1,10 +1,11 @@
 //! Where edited chunks are kept.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 
 use hashbrown::HashMap;
 
-use crate::{BlockRegistry, Chunk, ChunkKey};
+use crate::{BlockRegistry, Chunk, ChunkKey, GameData};
 
 /// Why a [`Storage`] could not do what was asked.
 #[derive(Debug, thiserror::Error)]
@@ -73,6 +74,37 @@ pub trait Storage: Send + 'static {
         self.write(chunks, blocks)
     }
 
+    /// Whether it keeps a game's data: that of each chunk and its blocks, which comes
+    /// [inside the chunk](Chunk::has_game_data), and the world's, through the two methods below. The
+    /// default says no, and a world then refuses every edit that holds any.
+    fn keeps_game_data(&self) -> bool {
+        false
+    }
+
+    /// All of the world's data, by key. A world reads it once, as it starts. The default has none.
+    ///
+    /// # Errors
+    /// If any of it cannot be read. That is never reported by leaving a key out.
+    fn read_world_data(&mut self) -> Result<BTreeMap<String, GameData>, StorageError> {
+        Ok(BTreeMap::new())
+    }
+
+    /// Does what [`write`](Self::write) does, and in the same commit changes some of the world's data:
+    /// all of both or none. Empty data removes its key. A world calls this in place of `write` when it
+    /// has such changes, and gives each key once.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write). The default always fails.
+    fn write_with_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        let _ = (chunks, world_data, blocks);
+        Err(StorageError::new("this storage does not keep game data"))
+    }
+
     /// A number that changes whenever what [`read`](Self::read) gives for this chunk does, in this run
     /// or another. A world keeps views only in a storage that has one for every chunk. The default has none.
     fn checksum(&mut self, key: ChunkKey) -> Option<u64> {
@@ -101,6 +133,7 @@ pub trait Storage: Send + 'static {
 #[derive(Clone, Debug, Default)]
 pub struct MemoryStorage {
     chunks: HashMap<ChunkKey, Chunk>,
+    world_data: BTreeMap<String, GameData>,
 }
 
 impl Storage for MemoryStorage {
@@ -120,5 +153,28 @@ impl Storage for MemoryStorage {
         self.chunks
             .extend(chunks.iter().map(|&(key, chunk)| (key, chunk.clone())));
         Ok(())
+    }
+
+    fn keeps_game_data(&self) -> bool {
+        true
+    }
+
+    fn read_world_data(&mut self) -> Result<BTreeMap<String, GameData>, StorageError> {
+        Ok(self.world_data.clone())
+    }
+
+    fn write_with_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        for &(key, data) in world_data {
+            match data.is_empty() {
+                true => self.world_data.remove(key),
+                false => self.world_data.insert(key.to_owned(), data.clone()),
+            };
+        }
+        self.write(chunks, blocks)
     }
 }

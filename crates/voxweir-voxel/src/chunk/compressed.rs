@@ -1,7 +1,7 @@
 //! A chunk in less memory, for while nothing reads it.
 
-use super::{CHUNK_VOLUME, Chunk, Indexed, Repr, layers};
-use crate::{Attachment, BlockId};
+use super::{CHUNK_VOLUME, Chunk, Indexed, Repr, SharedExtras, layers};
+use crate::BlockId;
 
 /// A [`Chunk`] that cannot be read until it is decompressed, which takes a few microseconds.
 ///
@@ -31,12 +31,12 @@ enum Form {
         palette_len: u16,
         /// The palette's numbers, and then the indices as [`layers`] encodes them.
         bytes: Box<[u8]>,
-        attachment: Option<Attachment>,
+        extras: SharedExtras,
     },
 }
 
 impl Chunk {
-    /// The chunk and its attachment, in less memory.
+    /// The chunk, with its attachment and game data, in less memory.
     pub fn compress(&self) -> CompressedChunk {
         let Repr::Indexed(indexed) = &self.0 else {
             return CompressedChunk(Form::Whole(self.clone()));
@@ -49,7 +49,7 @@ impl Chunk {
             bits: indexed.bits as u8,
             palette_len: indexed.palette.len() as u16,
             bytes,
-            attachment: indexed.attachment.clone(),
+            extras: indexed.extras.clone(),
         })
     }
 }
@@ -58,14 +58,14 @@ impl CompressedChunk {
     /// Replaces `target` with the chunk that was compressed, packed as it was. If `target` is
     /// packed at the same width, its memory is reused.
     pub fn decompress_into(&self, target: &mut Chunk) {
-        let (bits, palette_len, bytes, attachment) = match &self.0 {
+        let (bits, palette_len, bytes, extras) = match &self.0 {
             Form::Whole(chunk) => return target.clone_from(chunk),
             Form::Layered {
                 bits,
                 palette_len,
                 bytes,
-                attachment,
-            } => (usize::from(*bits), *palette_len, bytes, attachment),
+                extras,
+            } => (usize::from(*bits), *palette_len, bytes, extras),
         };
         let mut indexed = match std::mem::take(target).0 {
             Repr::Indexed(indexed) if indexed.bits == bits => indexed,
@@ -73,14 +73,14 @@ impl CompressedChunk {
                 palette: Vec::new(),
                 bits,
                 indices: vec![0; CHUNK_VOLUME / 8 * bits].into(),
-                attachment: None,
+                extras: None,
             }),
         };
         let (palette, encoded) = split(bytes, palette_len);
         indexed.palette.clear();
         indexed.palette.extend(palette);
         layers::decode(encoded, &mut indexed.indices);
-        indexed.attachment.clone_from(attachment);
+        indexed.extras.clone_from(extras);
         target.0 = Repr::Indexed(indexed);
     }
 
@@ -94,13 +94,13 @@ impl CompressedChunk {
         }
     }
 
-    /// The bytes that it holds on the heap, with its attachment's.
+    /// The bytes that it holds on the heap, with its attachment's and its game data's.
     pub fn heap_bytes(&self) -> usize {
         match &self.0 {
             Form::Whole(chunk) => chunk.heap_bytes(),
-            Form::Layered {
-                bytes, attachment, ..
-            } => bytes.len() + attachment.as_ref().map_or(0, Attachment::heap_bytes),
+            Form::Layered { bytes, extras, .. } => {
+                bytes.len() + extras.as_ref().map_or(0, |it| it.heap_bytes())
+            }
         }
     }
 }

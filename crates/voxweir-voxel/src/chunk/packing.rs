@@ -28,7 +28,7 @@ impl Chunk {
             Some(()) => Self::pack(palette.blocks, &indices, |index| index),
             None => Self(Repr::Direct(Box::new(Direct {
                 blocks: *blocks,
-                attachment: None,
+                extras: None,
             }))),
         }
     }
@@ -85,30 +85,9 @@ impl Chunk {
                 palette,
                 bits,
                 indices,
-                attachment: None,
+                extras: None,
             })))
         })
-    }
-
-    /// Every voxel's block, in [`VoxelPos::index`](crate::VoxelPos::index) order. This is far quicker
-    /// than asking for each.
-    pub fn to_blocks(&self) -> Vec<BlockId> {
-        let indexed = match &self.0 {
-            Repr::Uniform(block, _) => return vec![*block; CHUNK_VOLUME],
-            Repr::Indexed(indexed) => indexed,
-            Repr::Direct(direct) => return direct.blocks.to_vec(),
-        };
-        let mut palette = [BlockId::AIR; MAX_PALETTE];
-        palette[..indexed.palette.len()].copy_from_slice(&indexed.palette);
-        let (indices, mut blocks) = (indexed.unpack(), Vec::with_capacity(CHUNK_VOLUME));
-        for row in indices.as_chunks().0 {
-            if is_uniform(row) {
-                blocks.extend([palette[usize::from(row[0])]; CHUNK_SIZE]);
-            } else {
-                blocks.extend(row.iter().map(|&index| palette[usize::from(index)]));
-            }
-        }
-        blocks
     }
 
     /// The chunk with each block replaced by what a function gives for it. The function is called
@@ -125,7 +104,7 @@ impl Chunk {
             }
             Repr::Direct(direct) => Self::from_blocks(&direct.blocks.map(replace)),
         };
-        mapped.with_attachment(self.attached().cloned())
+        mapped.with_extras(self.extras().clone())
     }
 
     /// The same blocks in the smallest palette, without the entries that edits have left unused.
@@ -136,7 +115,7 @@ impl Chunk {
             Repr::Indexed(indexed) => Self::from_indices(&indexed.palette, &indexed.unpack()),
             Repr::Direct(direct) => Self::from_blocks(&direct.blocks),
         };
-        compacted.with_attachment(self.attached().cloned())
+        compacted.with_extras(self.extras().clone())
     }
 
     fn pack(palette: Vec<BlockId>, rows: &[[u8; CHUNK_SIZE]], renumber: impl Fn(u8) -> u8) -> Self {
@@ -151,7 +130,7 @@ impl Chunk {
             palette,
             bits,
             indices,
-            attachment: None,
+            extras: None,
         })))
     }
 }

@@ -23,13 +23,42 @@ impl BlockRegistry {
     /// The block with this name, or else the first registered state that has all the keys and values
     /// that the name gives. So `stairs` and `stairs[facing=east]` find `stairs[facing=east,half=bottom]`.
     pub fn find_state(&self, name: &str) -> Option<BlockId> {
-        self.find(name).or_else(|| {
-            let name = name.to_ascii_lowercase();
-            let StateName { base, states } = StateName::parse(&name);
-            let fits = |block: &Block| states.iter().all(|&(key, it)| block.state(key) == Some(it));
-            let mut candidates = self.states_of(base).iter().copied();
-            candidates.find(|&id| self.get(id).is_some_and(fits))
-        })
+        self.find(name)
+            .or_else(|| self.find_states(name).first().copied())
+    }
+
+    /// Every block that has this base name and all the keys and values that the name gives.
+    pub fn find_states(&self, name: &str) -> Vec<BlockId> {
+        let name = name.to_ascii_lowercase();
+        let StateName { base, states } = StateName::parse(&name);
+        let fits = |block: &Block| states.iter().all(|&(key, it)| block.state(key) == Some(it));
+        let candidates = self.find(base).into_iter();
+        let candidates = candidates.chain(self.states_of(base).iter().copied());
+        Vec::from_iter(candidates.filter(|&id| self.get(id).is_some_and(fits)))
+    }
+
+    /// Pairs each block that `from` [finds](Self::find_states) with the one that `to` finds which has the
+    /// most keys and values in common with it. So `oak_stairs` become `stone_stairs` that face the
+    /// same way. Among equals, the one that [`find_state`](Self::find_state) gives is first. It is empty
+    /// if either name finds nothing.
+    pub fn replacements(&self, from: &str, to: &str) -> Vec<(BlockId, BlockId)> {
+        let candidates = Vec::from_iter(self.find(to).into_iter().chain(self.find_states(to)));
+        let nearest = |old: BlockId| {
+            let block = self.get(old)?;
+            let differences = |&new: &BlockId| {
+                let value_of = |key| self.get(new)?.state(key);
+                let differs = |&(key, value): &(_, &str)| value_of(key) != Some(value);
+                block.states().filter(differs).count()
+            };
+            Some((old, candidates.iter().copied().min_by_key(differences)?))
+        };
+        Vec::from_iter(self.find_states(from).into_iter().filter_map(nearest))
+    }
+
+    /// Whether two numbers are the same block, or two states of one.
+    pub fn is_same_kind(&self, a: BlockId, b: BlockId) -> bool {
+        let base_name = |id| self.get(id).map(Block::base_name);
+        a == b || base_name(a).is_some_and(|name| Some(name) == base_name(b))
     }
 
     /// The blocks that have brackets after this [base name](Block::base_name).

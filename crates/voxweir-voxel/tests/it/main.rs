@@ -12,6 +12,7 @@ mod shape;
 mod shape_casts;
 mod states;
 mod sweep;
+mod volume;
 
 use proptest::test_runner::{Config, RngSeed};
 
