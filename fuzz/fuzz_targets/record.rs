@@ -33,6 +33,8 @@ enum Input<'a> {
         palette: Palette,
         /// A length, and what to add to it in the record.
         attachment: Option<(u32, i8)>,
+        /// The chunk's own data, and each block's after its voxel's index.
+        game_data: Option<(&'a [u8], Vec<(u16, &'a [u8])>)>,
         excess_bytes: Option<i8>,
         /// Repeated to fill the chunk.
         voxels: &'a [u8],
@@ -61,6 +63,7 @@ impl Input<'_> {
                 bits,
                 palette,
                 attachment,
+                game_data,
                 excess_bytes,
                 voxels,
             } => {
@@ -84,6 +87,21 @@ impl Input<'_> {
                     body.extend((block.len() as u32).to_le_bytes());
                     body.extend(block);
                 }
+                if let Some((own, blocks)) = game_data {
+                    let mut plain = [&(own.len() as u32).to_le_bytes(), own].concat();
+                    for (index, data) in blocks {
+                        plain.extend([index, data.len() as u16].map(u16::to_le_bytes).concat());
+                        plain.extend(data);
+                    }
+                    let block = lz4_flex::block::compress(&plain);
+                    body[0] += 64;
+                    body.extend(
+                        [plain.len(), block.len()]
+                            .map(|it| (it as u32).to_le_bytes())
+                            .concat(),
+                    );
+                    body.extend(block);
+                }
                 if length > 0 && !voxels.is_empty() {
                     let filled = voxels.repeat(length.div_ceil(voxels.len()));
                     body.extend(lz4_flex::block::compress(&filled[..length]));
@@ -94,8 +112,41 @@ impl Input<'_> {
     }
 }
 
-/// Each voxel's block and the attachment, read as the specification says. `None` if the record breaks a rule.
-fn specified(record: &[u8], block_count: usize) -> Option<(Vec<u16>, Option<Vec<u8>>)> {
+#[derive(Default)]
+struct Contents {
+    blocks: Vec<u16>,
+    attachment: Option<Vec<u8>>,
+    chunk_data: Vec<u8>,
+    block_data: Vec<(usize, Vec<u8>)>,
+}
+
+fn section(rest: &mut &[u8], most: usize) -> Option<Vec<u8>> {
+    let lengths = rest.split_off(..8)?.as_chunks().0;
+    let [length, stored] = [0, 1].map(|at| u32::from_le_bytes(lengths[at]) as usize);
+    let block = rest.split_off(..stored)?;
+    let bytes = lz4_flex::block::decompress(block, length.min(most)).ok()?;
+    (bytes.len() == length).then_some(bytes)
+}
+
+fn read_game_data(mut bytes: &[u8], contents: &mut Contents) -> Option<()> {
+    let number =
+        |bytes: &[u8]| (bytes.iter().rev()).fold(0, |sum, &it| sum * 256 + usize::from(it));
+    let length = number(bytes.split_off(..4)?);
+    contents.chunk_data = bytes.split_off(..length)?.to_vec();
+    let blocks = &mut contents.block_data;
+    while !bytes.is_empty() {
+        let (index, length) = (number(bytes.split_off(..2)?), number(bytes.split_off(..2)?));
+        blocks.push((index, bytes.split_off(..length)?.to_vec()));
+    }
+    let fits =
+        |(index, data): &(usize, Vec<u8>)| *index < 32_768 && (1..=16_384).contains(&data.len());
+    let is_sound =
+        length <= 1 << 20 && blocks.iter().all(fits) && blocks.is_sorted_by(|a, b| a.0 < b.0);
+    (is_sound && length + blocks.len() > 0).then_some(())
+}
+
+/// The record, read as the specification says. `None` if it breaks a rule.
+fn specified(record: &[u8], block_count: usize) -> Option<Contents> {
     let numbers = |bytes: &[u8]| -> Vec<u16> {
         let pairs = bytes.as_chunks().0.iter();
         pairs.map(|&pair| u16::from_le_bytes(pair)).collect()
@@ -103,16 +154,18 @@ fn specified(record: &[u8], block_count: usize) -> Option<(Vec<u16>, Option<Vec<
     let (sealed, checksum) = record.split_last_chunk()?;
     (crc32fast::hash(sealed).to_le_bytes() == *checksum).then_some(())?;
     let body = sealed.strip_prefix(&record::encode_key(KEY))?;
-    let bits = usize::from(*body.first()? % 128);
+    let bits = usize::from(*body.first()? % 64);
     let entries = usize::from(numbers(body.get(1..3)?)[0]);
     let (palette, mut compressed) = body[3..].split_at_checked(2 * entries)?;
-    let mut attachment = None;
+    let mut contents = Contents::default();
     if body[0] >= 128 {
-        let lengths = compressed.split_off(..8)?.as_chunks().0;
-        let [length, stored] = [0, 1].map(|at| u32::from_le_bytes(lengths[at]) as usize);
-        let block = compressed.split_off(..stored)?;
-        let bytes = lz4_flex::block::decompress(block, length.min(65_536)).ok()?;
-        attachment = Some((bytes.len() == length).then_some(bytes)?);
+        contents.attachment = Some(section(&mut compressed, 65_536)?);
+    }
+    if body[0] % 128 >= 64 {
+        read_game_data(
+            &section(&mut compressed, 256 * record.len())?,
+            &mut contents,
+        )?;
     }
     let palette = numbers(palette);
     let voxels = || {
@@ -120,7 +173,7 @@ fn specified(record: &[u8], block_count: usize) -> Option<(Vec<u16>, Option<Vec<
         (voxels.len() == 4096 * bits).then_some(voxels)
     };
     let is_distinct = BTreeSet::from_iter(&palette).len() == entries;
-    let blocks = match bits {
+    contents.blocks = match bits {
         0 if entries == 1 && compressed.is_empty() => vec![palette[0]; CHUNK_VOLUME],
         1 | 2 | 4 | 8 if entries <= 1 << bits && is_distinct => {
             let indices = voxels()?;
@@ -132,21 +185,32 @@ fn specified(record: &[u8], block_count: usize) -> Option<(Vec<u16>, Option<Vec<
         16 if entries == 0 => numbers(&voxels()?),
         _ => return None,
     };
-    let highest = palette.iter().chain(&blocks).max()?;
-    (usize::from(*highest) < block_count).then_some((blocks, attachment))
+    let highest = palette.iter().chain(&contents.blocks).max()?;
+    (usize::from(*highest) < block_count).then_some(contents)
 }
 
 libfuzzer_sys::fuzz_target!(|input: (u16, Input)| {
     let (block_count, record) = (usize::from(input.0) + 1, input.1.into_record());
     let (decoded, peak) = with_peak_bytes(|| record::decode(KEY, &record, block_count));
-    assert!(peak <= MAX_HEAP_BYTES, "it took {peak} bytes");
+    // Game data may be 255 times its bytes in the record, and a block's entry takes more in memory.
+    let has_game_data = record.get(13).is_some_and(|form| form & 64 > 0);
+    let for_game_data = u64::from(has_game_data) * 2048 * record.len() as u64;
+    assert!(
+        peak <= MAX_HEAP_BYTES + for_game_data,
+        "it took {peak} bytes"
+    );
 
     let expected = specified(&record, block_count);
     assert_eq!(decoded.is_ok(), expected.is_some(), "{decoded:?}");
-    if let (Ok(chunk), Some((expected, attachment))) = (decoded, expected) {
+    if let (Ok(chunk), Some(expected)) = (decoded, expected) {
         let blocks = VoxelPos::all().map(|voxel| chunk.get(voxel).get());
-        assert!(blocks.eq(expected));
-        assert_eq!(chunk.attachment(), attachment.as_deref());
+        assert!(blocks.eq(expected.blocks));
+        assert_eq!(chunk.attachment(), expected.attachment.as_deref());
+        assert_eq!(chunk.chunk_data(), expected.chunk_data);
+        let block_data = chunk
+            .blocks_with_data()
+            .map(|(voxel, data)| (voxel.index(), data.to_vec()));
+        assert!(block_data.eq(expected.block_data));
         let mut again = Vec::new();
         record::encode(KEY, &chunk, &mut again);
         assert_eq!(record::decode(KEY, &again, block_count), Ok(chunk));

@@ -7,6 +7,7 @@ use voxweir_voxel::{BlockRegistry, ChunkKey};
 
 use crate::metadata::Totals;
 use crate::records::{Filing, Listed, Records, Version};
+use crate::world_data::WorldData;
 use crate::{Damage, Fault, SaveError, block_table};
 
 /// The most unused ids to find, however many a file claims to have.
@@ -30,6 +31,7 @@ pub(crate) struct Obsolete {
 pub(crate) struct Catalogue {
     pub(crate) blocks: BlockRegistry,
     pub(crate) totals: Totals,
+    pub(crate) world_data: WorldData,
     pub(crate) committed: HashMap<ChunkKey, Entry>,
     /// The rows that this writer has put by for its next commit.
     pub(crate) staged: HashMap<ChunkKey, Version>,
@@ -54,6 +56,7 @@ impl Catalogue {
             }
         })?;
         catalogue.totals.check(&found, records.format)?;
+        catalogue.world_data.check_totals()?;
         for listed in misfiled {
             catalogue.add(records, listed)?;
         }
@@ -65,11 +68,12 @@ impl Catalogue {
         Ok(catalogue)
     }
 
-    /// With the file's blocks and totals, and none of its rows.
+    /// With the file's blocks, totals and world data, and none of its chunks.
     pub(crate) fn empty(records: Records<'_>) -> Result<Self, SaveError> {
         Ok(Self {
             blocks: block_table::read(records.connection, records.format)?,
             totals: Totals::read(records.connection, records.format)?,
+            world_data: WorldData::read(records)?,
             committed: HashMap::new(),
             staged: HashMap::new(),
             obsolete: Vec::new(),

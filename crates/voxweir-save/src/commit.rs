@@ -12,7 +12,7 @@ use crate::catalogue::{Catalogue, Entry, Obsolete};
 use crate::file::SaveFile;
 use crate::metadata::Totals;
 use crate::records::{self, Version};
-use crate::{SaveError, record};
+use crate::{SaveError, record, world_data};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
@@ -27,6 +27,8 @@ pub(crate) struct Batch<'a> {
     pub(crate) chunks: Vec<(ChunkKey, Cow<'a, Chunk>)>,
     /// The save's blocks from now on, if they change.
     pub(crate) blocks: Option<BlockRegistry>,
+    /// Only a commit has any.
+    pub(crate) world_data: Option<world_data::Changes>,
     pub(crate) purpose: Purpose,
 }
 
@@ -56,6 +58,9 @@ impl Batch<'_> {
     ) -> Result<Outcome, SaveError> {
         if let Some(blocks) = &self.blocks {
             block_table::write(connection, catalogue.blocks.as_slice(), blocks.as_slice())?;
+        }
+        if let Some(changes) = &self.world_data {
+            changes.write(connection)?;
         }
         let mut transaction = Transaction {
             connection,
@@ -107,6 +112,9 @@ impl Batch<'_> {
         catalogue.staged.extend(outcome.written);
         if let Some(blocks) = self.blocks {
             catalogue.blocks = blocks;
+        }
+        if let Some(changes) = self.world_data {
+            catalogue.world_data.note(changes);
         }
         if self.purpose == Purpose::Commit {
             let is_sound = true;

@@ -14,7 +14,7 @@ pub enum Fault {
     /// The key that it is filed under is not its own.
     #[error("it is filed under the wrong key")]
     Key,
-    /// Its checksum matches, but it is not a chunk.
+    /// Its checksum matches, but it breaks a rule of the format.
     #[error("it does not decode to a chunk")]
     Malformed,
     /// It holds a block that the save has no name for.
@@ -57,5 +57,43 @@ impl fmt::Display for Damage {
             None => write!(formatter, "record {}, of an unknown chunk,", self.row),
         }?;
         write!(formatter, " is damaged ({})", self.fault)
+    }
+}
+
+/// A damaged row of the game's data for the whole world.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct WorldDataDamage {
+    pub(crate) row: i64,
+    pub(crate) key: Option<String>,
+    pub(crate) fault: Fault,
+}
+
+impl WorldDataDamage {
+    /// Its `id` in the table `world_data`.
+    pub fn row(&self) -> i64 {
+        self.row
+    }
+
+    /// The key as it reads now, if it can be read. It may be what is damaged.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// What is wrong.
+    pub fn fault(&self) -> Fault {
+        self.fault
+    }
+}
+
+impl fmt::Display for WorldDataDamage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.key {
+            Some(key) => write!(formatter, "the world's data under {key:?}"),
+            None => write!(formatter, "row {} of the world's data", self.row),
+        }?;
+        match self.fault {
+            Fault::Malformed => write!(formatter, " is damaged (its size is out of range)"),
+            fault => write!(formatter, " is damaged ({fault})"),
+        }
     }
 }

@@ -120,9 +120,13 @@ impl Database {
 
     /// Lets others at the file. A reader can still read the rows of the commit that it opened.
     pub(crate) fn share(&mut self) -> Result<(), SaveError> {
-        if let (Source::File { connection, .. }, Access::Read) = (&self.source, self.access) {
-            connection.execute_batch("COMMIT").or_save_error()?;
-            connection.busy_timeout(Duration::ZERO).or_save_error()?;
+        if let Source::File { connection, .. } = &self.source {
+            // Nothing has been written, and SQLite will not commit a transaction that has met a damaged page.
+            connection.execute_batch("ROLLBACK").or_save_error()?;
+            match self.access {
+                Access::Read => connection.busy_timeout(Duration::ZERO).or_save_error()?,
+                Access::Write => resume(connection, &self.file)?,
+            }
         }
         self.file.end_turn();
         Ok(())

@@ -17,7 +17,8 @@ use crate::paths::{self, LOG, companion, folder_of, sync_folder_of};
 use crate::records::{self, KeyColumns, Version};
 use crate::schema::{self, PAGE_BYTES};
 use crate::seal::Seal;
-use crate::{SaveError, connection, record};
+use crate::world_data::{Columns, WorldData};
+use crate::{SaveError, WorldDataDamage, connection, record};
 
 pub(crate) struct Draft {
     connection: Connection,
@@ -103,6 +104,15 @@ impl Draft {
         // The columns allow any value but this one.
         let columns = columns.map(|it| if it == Value::Null { (-1).into() } else { it });
         records::insert(&self.connection, columns, version, record)
+    }
+
+    /// Takes another file's sound rows, and these of its damaged ones. It is called once at most.
+    pub(crate) fn add_world_data(
+        &mut self,
+        table: &WorldData,
+        damaged: &[(WorldDataDamage, Columns)],
+    ) -> Result<(), SaveError> {
+        table.copy_to(&self.connection, damaged)
     }
 
     pub(crate) fn set_aside(&mut self, row: [Value; 7]) -> Result<(), SaveError> {

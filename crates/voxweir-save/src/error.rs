@@ -3,9 +3,9 @@
 use std::{fmt, io};
 
 use rusqlite::{ErrorCode, ffi};
-use voxweir_voxel::{BlockId, RegistryError, StorageError};
+use voxweir_voxel::{BlockId, GameDataError, RegistryError, StorageError};
 
-use crate::{Damage, FORMAT_VERSION};
+use crate::{Damage, FORMAT_VERSION, WorldDataDamage};
 
 /// Why a save could not be made, opened, read or written. Each message is whole, but for the path.
 #[derive(Debug, thiserror::Error)]
@@ -49,6 +49,12 @@ pub enum SaveError {
     /// One record is damaged. The others can be used.
     #[error("{0}")]
     DamagedRecord(Damage),
+    /// Some of the game's data for the whole world is damaged. The chunks can be used.
+    #[error("{0}; a repair sets it aside and keeps the rest")]
+    DamagedWorldData(WorldDataDamage),
+    /// Some data that was to be written is past a limit.
+    #[error("{0}")]
+    GameData(#[from] GameDataError),
     /// The tables that hold the records are damaged.
     #[error("its structure is damaged ({0})")]
     DamagedStructure(String),

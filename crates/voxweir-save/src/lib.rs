@@ -17,8 +17,9 @@
 //! - There is one writer at a time, by any name and in any process, and any number of readers.
 //!   A reader sees the commit that was the last when it opened, and does not hold up the writer.
 //! - A save that is renamed, replaced or deleted while it is open refuses to be written.
-//! - A record is a chunk as it is packed in memory, and its attachment, compressed with LZ4. Its
-//!   checksum covers its key too.
+//! - A record is a chunk as it is packed in memory, with its attachment and its game data,
+//!   compressed with LZ4. Its checksum covers its key too.
+//! - The game's data for the whole world is in the same commits as the chunks.
 //! - A damaged record is an error for that chunk alone. It is never absent and never overwritten,
 //!   even if the damage is to its key. [`verify`] names such records and [`repair`] sets them aside.
 //! - Blocks are known by name, so a game may register its own in any order.
@@ -79,8 +80,9 @@ mod seal;
 mod upgrade;
 mod verify;
 mod views;
+mod world_data;
 
-pub use damage::{Damage, Fault};
+pub use damage::{Damage, Fault, WorldDataDamage};
 pub use error::{DatabaseError, SaveError};
 pub use repair::{RepairReport, repair};
 pub use save::Save;

@@ -6,8 +6,11 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use voxweir_voxel::{Chunk, ChunkKey, MAX_LEVEL};
 
 use crate::error::OrSaveError;
-use crate::schema::Format;
+use crate::schema::{Format, PAGE_BYTES};
 use crate::{Damage, Fault, SaveError, record};
+
+/// No row is shorter.
+const MIN_ROW_BYTES: i64 = 12;
 
 /// A row's level, x, y, z and key checksum, which damage can give any type.
 pub(crate) type KeyColumns = [Value; 5];
@@ -76,6 +79,17 @@ pub(crate) struct Records<'a> {
 }
 
 impl Records<'_> {
+    /// The answer to a query, or zero if it cannot be read.
+    pub(crate) fn number(self, query: &str) -> i64 {
+        let number = self.connection.query_row(query, [], |row| row.get(0));
+        number.unwrap_or(0)
+    }
+
+    /// No table of a file of this size has more rows, whatever it claims.
+    pub(crate) fn most_rows(self) -> i64 {
+        self.number("PRAGMA page_count") * PAGE_BYTES as i64 / MIN_ROW_BYTES
+    }
+
     /// Visits every row. It reads the index, and none of the records.
     pub(crate) fn list(self, mut visit: impl FnMut(Listed)) -> Result<(), SaveError> {
         let versions = match self.format {

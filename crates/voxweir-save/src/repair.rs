@@ -21,8 +21,8 @@ pub struct RepairReport {
 }
 
 /// Makes a damaged save again from every record that can be read. Each damaged record goes to the
-/// table `set_aside`, after which its chunk has no record. Nothing is deleted: if the tables
-/// themselves are damaged, the old file is kept beside the new. A sound save is left as it is.
+/// table `set_aside`, after which its chunk has no record. So does each damaged row of the world's
+/// data. Nothing is deleted: if the tables themselves are damaged, the old file is kept beside the new. A sound save is left as it is.
 ///
 /// # Errors
 /// As [`verify`](crate::verify()), or if the save cannot be written or has a writer already.
@@ -45,6 +45,12 @@ pub fn repair(path: impl AsRef<Path>) -> Result<RepairReport, SaveError> {
         };
         let reason = damage.to_string().into();
         draft.set_aside([level, x, y, z, key_checksum, data, reason])?;
+    }
+    let world_data = &survey.catalogue.world_data;
+    draft.add_world_data(world_data, &[])?;
+    for (damage, [key, checksum, data]) in world_data.damaged.iter().cloned() {
+        let (table, reason) = ("world_data".to_owned().into(), damage.to_string().into());
+        draft.set_aside([table, key, Value::Null, Value::Null, checksum, data, reason])?;
     }
     let fate = match found.structure {
         Some(_) => OldFile::Keep,

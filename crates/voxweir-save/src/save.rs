@@ -3,10 +3,11 @@
 mod copying;
 mod writing;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, Storage, StorageError};
+use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, GameData, Storage, StorageError};
 
 use crate::catalogue::Catalogue;
 use crate::commit::Purpose;
@@ -41,8 +42,8 @@ impl Save {
         Self::open(path)
     }
 
-    /// Opens a save for reading and writing. It reads every key, and no record. A save in an older
-    /// format is first made again in the current one, which needs room for a second copy.
+    /// Opens a save for reading and writing. It reads every key and the world's data, and no record.
+    /// A save in an older format is first made again in the current one, which needs room for a second copy.
     ///
     /// # Errors
     /// If the file is not a whole save in a known format, is read-only or has a writer already, or
@@ -90,6 +91,17 @@ impl Save {
     /// They are only [remembered](BlockRegistry::remember), so a clone can register other looks.
     pub fn blocks(&self) -> &BlockRegistry {
         &self.catalogue.blocks
+    }
+
+    /// The game's data for the whole world, by key. That of chunks and blocks is in their chunks.
+    ///
+    /// # Errors
+    /// [`SaveError::DamagedWorldData`], if any of it is.
+    pub fn world_data(&self) -> Result<BTreeMap<String, GameData>, SaveError> {
+        let table = &self.catalogue.world_data;
+        table.check_rows()?;
+        let owned = |(key, data): (&str, &GameData)| (key.to_owned(), data.clone());
+        Ok(table.sound().map(owned).collect())
     }
 
     /// Every chunk that has a record, damaged or not, in no particular order.
@@ -161,7 +173,7 @@ impl Storage for Save {
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
         self.check_numbers(blocks)?;
-        Ok(self.put(chunks, blocks, Purpose::Commit)?)
+        Ok(self.put(chunks, &[], blocks, Purpose::Commit)?)
     }
 
     fn stage(
@@ -170,7 +182,25 @@ impl Storage for Save {
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
         self.check_numbers(blocks)?;
-        Ok(self.put(chunks, blocks, Purpose::Stage)?)
+        Ok(self.put(chunks, &[], blocks, Purpose::Stage)?)
+    }
+
+    fn keeps_game_data(&self) -> bool {
+        true
+    }
+
+    fn read_world_data(&mut self) -> Result<BTreeMap<String, GameData>, StorageError> {
+        Ok(self.world_data()?)
+    }
+
+    fn write_with_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.check_numbers(blocks)?;
+        Ok(self.write_chunks_and_world_data(chunks, world_data, blocks)?)
     }
 
     fn checksum(&mut self, key: ChunkKey) -> Option<u64> {

@@ -37,7 +37,8 @@ const FORMAT_1: &[&str] = &[
 const FORMAT_2: &[&str] = &[
     "CREATE TABLE seal (data BLOB NOT NULL)",
     "CREATE TABLE totals (blocks INTEGER NOT NULL, chunks INTEGER NOT NULL,
-    last_commit INTEGER NOT NULL, last_id INTEGER NOT NULL, digest INTEGER NOT NULL)",
+    last_commit INTEGER NOT NULL, last_id INTEGER NOT NULL, digest INTEGER NOT NULL,
+    world_data INTEGER NOT NULL, world_data_digest INTEGER NOT NULL)",
     "CREATE TABLE blocks (id INTEGER PRIMARY KEY, name TEXT NOT NULL, colour INTEGER NOT NULL,
     opacity INTEGER NOT NULL, look BLOB NOT NULL, checksum INTEGER NOT NULL)",
     BASE_WORLD,
@@ -49,6 +50,8 @@ const FORMAT_2: &[&str] = &[
     "CREATE TABLE views (level INTEGER NOT NULL, x INTEGER NOT NULL, y INTEGER NOT NULL,
     z INTEGER NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL)",
     "CREATE UNIQUE INDEX view_keys ON views (level, x, y, z)",
+    "CREATE TABLE world_data (id INTEGER PRIMARY KEY, key TEXT NOT NULL,
+    checksum INTEGER NOT NULL, data BLOB NOT NULL)",
 ];
 
 impl Format {
@@ -66,7 +69,7 @@ impl Format {
 pub(crate) fn create(connection: &Connection) -> Result<(), SaveError> {
     let statements = format!(
         "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; {};
-         INSERT INTO seal VALUES (zeroblob(28)); INSERT INTO totals VALUES (0, 0, 0, 0, 0);",
+         INSERT INTO seal VALUES (zeroblob(28)); INSERT INTO totals VALUES (0, 0, 0, 0, 0, 0, 0);",
         FORMAT_2.join(";")
     );
     connection.execute_batch(&statements).or_save_error()

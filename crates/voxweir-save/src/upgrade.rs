@@ -12,6 +12,7 @@ pub(crate) fn upgrade(old: Database) -> Result<(), SaveError> {
     let catalogue = Catalogue::read(table)?;
     let mut draft = Draft::succeeding(&old)?;
     let mut is_whole = connection::check_structure(table.connection).is_ok();
+    draft.add_world_data(&catalogue.world_data, &catalogue.world_data.damaged)?;
 
     let mut rows = Vec::new();
     for (key, version) in catalogue.in_order() {

@@ -9,11 +9,7 @@ use crate::catalogue::Catalogue;
 use crate::database::Database;
 use crate::file::Access;
 use crate::records::{Filing, Listed, Records};
-use crate::schema::PAGE_BYTES;
-use crate::{Damage, SaveError, connection, metadata};
-
-/// No row is shorter, which bounds how many a file can hold.
-const MIN_ROW_BYTES: i64 = 32;
+use crate::{Damage, SaveError, WorldDataDamage, connection, metadata};
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,6 +19,10 @@ pub struct VerifyReport {
     pub sound: usize,
     /// The records that are not.
     pub damaged: Vec<Damage>,
+    /// How many keys of the game's data for the whole world are sound.
+    pub sound_world_data: usize,
+    /// The rows of that data that are not.
+    pub damaged_world_data: Vec<WorldDataDamage>,
     /// The first thing wrong with the tables that hold the records.
     pub structure: Option<String>,
     /// How many records earlier repairs have set aside.
@@ -32,7 +32,7 @@ pub struct VerifyReport {
 impl VerifyReport {
     /// Whether nothing is damaged.
     pub fn is_sound(&self) -> bool {
-        self.damaged.is_empty() && self.structure.is_none()
+        self.damaged.is_empty() && self.damaged_world_data.is_empty() && self.structure.is_none()
     }
 }
 
@@ -66,7 +66,7 @@ impl Survey {
     /// It must be in a transaction.
     pub(crate) fn of(records: Records<'_>) -> Result<Self, SaveError> {
         metadata::read_base_world(records.connection)?;
-        let set_aside = number(records, "SELECT count(*) FROM set_aside");
+        let set_aside = records.number("SELECT count(*) FROM set_aside");
         let checked = Catalogue::read(records).and_then(|catalogue| {
             connection::check_structure(records.connection).map(|()| catalogue)
         });
@@ -89,9 +89,12 @@ impl Survey {
         database: &Database,
         mut keep: impl FnMut(ChunkKey, &Chunk) -> Result<(), SaveError>,
     ) -> Result<VerifyReport, SaveError> {
+        let world_data = &self.catalogue.world_data;
         let mut found = VerifyReport {
             sound: 0,
             damaged: self.catalogue.unclaimed.clone(),
+            sound_world_data: world_data.sound().len(),
+            damaged_world_data: world_data.damaged.iter().map(|it| it.0.clone()).collect(),
             structure: self.structure.clone(),
             set_aside: self.set_aside as usize,
         };
@@ -120,10 +123,10 @@ fn salvage(records: Records<'_>, set_aside: i64) -> Result<Catalogue, SaveError>
         Err(SaveError::DamagedStructure(_)) => {}
         listed => listed?,
     }
-    let last = number(records, "SELECT max(id) FROM chunks")
+    let last = records
+        .number("SELECT max(id) FROM chunks")
         .max(catalogue.totals.last_id.saturating_add(set_aside));
-    let most = number(records, "PRAGMA page_count") * PAGE_BYTES as i64 / MIN_ROW_BYTES;
-    (1..=last.min(most)).for_each(|row| _ = rows.entry(row).or_default());
+    (1..=last.min(records.most_rows())).for_each(|row| _ = rows.entry(row).or_default());
 
     for (row, listed) in rows {
         let own = records.own_listing(row)?;
@@ -139,10 +142,4 @@ fn salvage(records: Records<'_>, set_aside: i64) -> Result<Catalogue, SaveError>
         }
     }
     Ok(catalogue)
-}
-
-/// Zero if it cannot be read.
-fn number(records: Records<'_>, query: &str) -> i64 {
-    let number = records.connection.query_row(query, [], |row| row.get(0));
-    number.unwrap_or(0)
 }

@@ -1,10 +1,9 @@
-use voxweir_voxel::VoxelPos;
-
 use super::*;
 
 const KEY: ChunkKey = ChunkKey::new(3, [-1, 2, 1 << 20]);
 
 /// Each width, with short records, and with no attachment, an empty one and a short one.
+/// Every other one has game data.
 fn samples() -> impl Iterator<Item = (Chunk, Vec<u8>)> {
     let attachments = [
         None,
@@ -17,7 +16,14 @@ fn samples() -> impl Iterator<Item = (Chunk, Vec<u8>)> {
             .clone()
             .map(|it| chunk.clone().with_attachment(it))
     });
-    chunks.map(|chunk| {
+    chunks.enumerate().map(|(number, mut chunk)| {
+        if number % 2 == 1 {
+            chunk.set_chunk_data(vec![9; number % 4 - 1]).unwrap();
+            for index in [0, number, CHUNK_VOLUME - 1] {
+                let voxel = VoxelPos::from_index(index);
+                chunk.set_block_data(voxel, index.to_string()).unwrap();
+            }
+        }
         let mut record = vec![1, 2, 3];
         encode(KEY, &chunk, &mut record);
         (chunk, record)
@@ -54,6 +60,34 @@ fn the_bytes_are_as_specified() {
     encode(KEY, &chunk, &mut record);
     let body = [0x80, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 0x20, 7, 8];
     assert_eq!(record, sealed(&[&expected[..KEY_BYTES], &body].concat()));
+}
+
+#[test]
+fn game_data_is_as_specified_and_is_refused_if_it_breaks_a_rule() {
+    let decoded = |parts: &[&[u8]]| {
+        let mut record = [&encode_key(KEY), &[0x40, 1, 0, 0, 0][..]].concat();
+        append_section(&parts.concat(), &mut record);
+        decode(KEY, &sealed(&record), 1)
+    };
+    let chunk = decoded(&[&[1, 0, 0, 0], b"c", &[33, 4, 2, 0], b"ab"]).unwrap();
+    assert_eq!(chunk.chunk_data(), b"c");
+    assert_eq!(chunk.block_data(VoxelPos::new(1, 1, 1)), b"ab");
+
+    // Zeros compress as far as anything can.
+    let (none, zeros) = (&[0; 4][..], vec![0; GameData::MAX_CHUNK_BYTES + 1]);
+    assert!(decoded(&[&[0, 0, 16, 0], &zeros[1..]]).is_ok());
+    assert!(decoded(&[none, &[0, 0, 0, 64], &zeros[..16_384]]).is_ok());
+    for parts in [
+        &[none][..],
+        &[&[1, 0, 16, 0], &zeros],
+        &[none, &[0, 0, 1, 64], &zeros[..16_385]],
+        &[none, &[0, 128, 1, 0, 7]],
+        &[none, &[5, 0, 1, 0, 7], &[6, 0, 0, 0]],
+        &[none, &[5, 0, 1, 0, 7], &[5, 0, 1, 0, 7]],
+        &[none, &[5, 0, 2, 0, 7]],
+    ] {
+        assert_eq!(decoded(parts), Err(Fault::Malformed));
+    }
 }
 
 #[test]

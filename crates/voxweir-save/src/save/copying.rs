@@ -17,7 +17,7 @@ impl Save {
     /// It reads the open file, so it also rescues a save that has been renamed or deleted.
     ///
     /// # Errors
-    /// As [`create`](Self::create), or if a record is damaged.
+    /// As [`create`](Self::create), or if a record or any of the world's data is damaged.
     pub fn copy_to(&mut self, path: impl AsRef<Path>) -> Result<Self, SaveError> {
         let path = paths::vacant(path.as_ref())?;
         self.draft(&path, MAX_LEVEL, |chunk| chunk)?
@@ -30,13 +30,13 @@ impl Save {
                 chunks.push((key, self.read_version(key, version)?));
             }
             let chunks: Vec<_> = chunks.iter().map(|(key, chunk)| (*key, chunk)).collect();
-            copy.put(&chunks, self.blocks(), Purpose::Stage)?;
+            copy.put(&chunks, &[], self.blocks(), Purpose::Stage)?;
         }
         Ok(copy)
     }
 
     /// Makes a copy of the last commit with only what a world needs, and opens it for writing: the
-    /// chunks at full detail, and the kinds of block that they hold. Those get new numbers. The file
+    /// chunks at full detail, the game's data, and the kinds of block that the chunks hold. Those get new numbers. The file
     /// appears whole or not at all.
     ///
     /// # Errors
@@ -70,6 +70,8 @@ impl Save {
             return Err(SaveError::DamagedRecord(damage));
         }
         let mut draft = Draft::new(path, &self.base_world()?)?;
+        self.catalogue.world_data.check_rows()?;
+        draft.add_world_data(&self.catalogue.world_data, &[])?;
         let chunks = self.catalogue.in_order().into_iter();
         for (key, version) in chunks.take_while(|(key, _)| key.level() <= last_level) {
             draft.add(key, &adapt(self.read_version(key, version)?))?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use voxweir_voxel::{BlockId, BlockRegistry, Chunk, ChunkKey, Renumbering};
+use voxweir_voxel::{BlockId, BlockRegistry, Chunk, ChunkKey, GameData, Renumbering};
 
 use super::Save;
 use crate::SaveError;
@@ -25,7 +25,22 @@ impl Save {
         chunks: &[(ChunkKey, &Chunk)],
         blocks: &BlockRegistry,
     ) -> Result<(), SaveError> {
-        self.put(chunks, blocks, Purpose::Commit)
+        self.put(chunks, &[], blocks, Purpose::Commit)
+    }
+
+    /// As [`write_chunks`](Self::write_chunks), and in the same commit changes some of the
+    /// [world's data](Self::world_data). Empty data removes its key.
+    ///
+    /// # Errors
+    /// As [`write_chunks`](Self::write_chunks), if a key or its data is past a limit, or while any of the
+    /// world's data is damaged.
+    pub fn write_chunks_and_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), SaveError> {
+        self.put(chunks, world_data, blocks, Purpose::Commit)
     }
 
     /// A world that writes other numbers than the save's would misread what it reads.
@@ -40,13 +55,16 @@ impl Save {
     pub(super) fn put(
         &mut self,
         chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
         blocks: &BlockRegistry,
         purpose: Purpose,
     ) -> Result<(), SaveError> {
         let (renumbering, blocks) = self.match_blocks(blocks)?;
+        let plan = || self.catalogue.world_data.plan(world_data);
         let mut batch = Batch {
             chunks: Vec::with_capacity(chunks.len()),
             blocks,
+            world_data: (!world_data.is_empty()).then(plan).transpose()?,
             purpose,
         };
         let mut latest = BTreeMap::new();

@@ -141,9 +141,9 @@ fn any_one_page_can_be_lost() {
     });
     let rescued: Vec<_> = rescued.collect();
     // The header; the seal; the totals, the blocks, the base world; what is set aside; the root; the index;
-    // the views and their index.
+    // the views and their index; the world's data.
     assert_eq!(
-        rescued[..10],
+        rescued[..11],
         [
             None,
             Some(40),
@@ -154,11 +154,12 @@ fn any_one_page_can_be_lost() {
             Some(0),
             Some(40),
             Some(40),
+            Some(40),
             Some(40)
         ]
     );
     assert!(
-        rescued[10..]
+        rescued[11..]
             .iter()
             .all(|&kept| kept >= Some(35) && kept < Some(40)),
         "{rescued:?}"

@@ -6,6 +6,7 @@ mod copies;
 mod damage;
 mod fixture;
 mod format_1;
+mod game_data;
 mod refusals;
 mod sharing;
 mod storing;
