@@ -6,7 +6,7 @@ use std::time::Duration;
 use voxweir_defer::{Appender, Budget, ContextId, ContextOptions, HandBack, Stage};
 use voxweir_mesh::Mesher;
 use voxweir_voxel::BaseWorld;
-use voxweir_world::{Edit, World};
+use voxweir_world::{Edit, EditOptions, World};
 
 use crate::{QueueFullError, RejectedEditError};
 
@@ -45,7 +45,8 @@ impl Default for EditQueueOptions {
 ///
 /// [`World::edit`] refuses an edit while too many wait to be applied or saved. Here that edit stays
 /// first in line for the next flush, and nothing overtakes it. Each edit has a *tag*: a number of
-/// your choice, such as a player or a script's line, that comes back if the edit is rejected.
+/// your choice, such as a player or a script's line, that comes back if the edit is rejected, and that
+/// its [events](voxweir_world::EditId::tag) carry if it is not.
 ///
 /// Up to 4,096 edits can be pushed between flushes, and as many sent by each [`EditSender`].
 pub struct EditQueue {
@@ -126,13 +127,11 @@ impl EditQueue {
                 return Err(HandBack(tagged));
             }
             let Tagged { tag, edit } = tagged;
-            let offered = if self.is_undoable {
-                world.edit(edit)
-            } else {
-                world.edit_unrecorded(edit)
-            };
+            let mut options = EditOptions::default().with_tag(tag);
+            options.is_undoable = self.is_undoable;
+            let offered = world.edit_with(edit, options);
             match offered.map_err(|refused| (refused.reason, refused.edit)) {
-                Ok(()) => self.accepted += 1,
+                Ok(_) => self.accepted += 1,
                 Err((reason, edit)) if reason.is_temporary() => {
                     return Err(HandBack(Tagged { tag, edit }));
                 }

@@ -1,9 +1,9 @@
 //! A storage that its world and the program both hold.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, Storage, StorageError};
+use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, GameData, Storage, StorageError};
 
 use crate::sync::{Arc, Mutex, lock};
 
@@ -86,6 +86,23 @@ impl<S: Storage> Storage for SharedStorage<S> {
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
         self.with(|storage| storage.stage(chunks, blocks))
+    }
+
+    fn keeps_game_data(&self) -> bool {
+        self.with(|storage| storage.keeps_game_data())
+    }
+
+    fn read_world_data(&mut self) -> Result<BTreeMap<String, GameData>, StorageError> {
+        self.with(|storage| storage.read_world_data())
+    }
+
+    fn write_with_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.with(|storage| storage.write_with_world_data(chunks, world_data, blocks))
     }
 
     fn checksum(&mut self, key: ChunkKey) -> Option<u64> {

@@ -20,6 +20,10 @@ impl<T> Audience<T> {
         Member(CountedArc::clone(&self.0))
     }
 
+    pub(crate) fn has(&self, member: &Member<T>) -> bool {
+        CountedArc::ptr_eq(&self.0, &member.0)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         CountedArc::strong_count(&self.0) == 1
     }

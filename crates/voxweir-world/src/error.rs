@@ -5,7 +5,9 @@ use std::fmt;
 use std::ops::Deref;
 
 use voxweir_scheduler::StartError;
-use voxweir_voxel::{BlockId, COORDINATE_LIMIT, ChunkKey, RegistryError, StorageError};
+use voxweir_voxel::{
+    BlockId, COORDINATE_LIMIT, ChunkKey, GameDataError, RegistryError, StorageError,
+};
 
 use crate::sync::Arc;
 use crate::{Edit, MAX_EDIT_CHUNKS};
@@ -23,6 +25,9 @@ pub enum OpenError {
     /// The storage could not say which chunks it holds.
     #[error("cannot list the stored chunks")]
     Storage(#[source] StorageError),
+    /// The storage could not give the game's data for the whole world.
+    #[error("cannot read the world's data")]
+    WorldData(#[source] StorageError),
     /// The registry has no room for the blocks that only the storage knows.
     #[error("cannot add the stored kinds of block")]
     Blocks(#[source] RegistryError),
@@ -104,6 +109,15 @@ pub enum StreamError {
         /// The error itself, unless it was a panic.
         error: Option<SharedError>,
     },
+    /// The storage failed to take a commit that had only the world's data. That stays in memory, unsaved.
+    #[error("cannot write the world's data: {cause}")]
+    #[non_exhaustive]
+    WriteWorldData {
+        /// The message of the error or the panic.
+        cause: String,
+        /// The error itself, unless it was a panic.
+        error: Option<SharedError>,
+    },
 }
 
 impl StreamError {
@@ -121,6 +135,7 @@ impl StreamError {
             Self::Generate { error, .. }
             | Self::Read { error, .. }
             | Self::Write { error, .. }
+            | Self::WriteWorldData { error, .. }
             | Self::Undo { error, .. }
             | Self::Move { error, .. } => error.as_deref()?.downcast_ref(),
             Self::Mesh { .. } | Self::Plan { .. } => None,
@@ -218,12 +233,31 @@ pub enum EditError {
     /// Too many edits are waiting to be applied or saved.
     #[error("too many edits are waiting to be applied or saved; try again after an update")]
     Full,
+    /// Some game data, or its key, is past a limit.
+    #[error(transparent)]
+    GameData(#[from] GameDataError),
+    /// The edit has game data, and the storage does not [keep](voxweir_voxel::Storage::keeps_game_data) any.
+    #[error("{GameDataNotKeptError}")]
+    GameDataNotKept,
+    /// The world's data would take more than this many bytes, which is
+    /// [`max_world_data_bytes`](crate::WorldOptions::max_world_data_bytes).
+    #[error(
+        "the world's data would take more than {0} bytes; remove some, or raise max_world_data_bytes"
+    )]
+    WorldDataFull(usize),
+    /// The edit has the world's first game data, and it is not yet known whether the
+    /// [new storage](crate::World::move_storage) keeps any.
+    #[error("the world is moving to another storage; try again after an update")]
+    Moving,
+    /// A transaction holds an undo or a redo.
+    #[error("an undo or a redo cannot be part of a transaction")]
+    UndoInTransaction,
 }
 
 impl EditError {
     /// Whether the same edit may be accepted after an update.
     pub fn is_temporary(&self) -> bool {
-        matches!(self, Self::Busy | Self::Full)
+        matches!(self, Self::Busy | Self::Full | Self::Moving)
     }
 }
 
@@ -237,6 +271,12 @@ pub struct RefusedEditError {
     /// Why.
     pub reason: EditError,
 }
+
+/// A storage that does not [keep](voxweir_voxel::Storage::keeps_game_data) game data was to be given some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the storage does not keep game data; see `Storage::keeps_game_data`")]
+#[non_exhaustive]
+pub struct GameDataNotKeptError;
 
 /// An area spans more than [`MAX_EDIT_CHUNKS`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -255,7 +295,7 @@ pub struct BusyError;
 #[error("the edits to {chunks} chunks are not saved")]
 #[non_exhaustive]
 pub struct FlushError {
-    /// How many chunks have unsaved edits.
+    /// How many chunks have unsaved edits. It is 1 if only the world's data has.
     pub chunks: usize,
     /// The last failure.
     #[source]

@@ -11,7 +11,7 @@ use voxweir_voxel::{
 
 use crate::Viewer;
 use crate::coarse::{Input, Patch, View};
-use crate::edits::{Change, Parked, Parking};
+use crate::edits::{Change, Entries, Parked, Parking};
 use crate::error::Failure;
 use crate::haste::Haste;
 use crate::plan::{Plan, Planner, Progress};
@@ -99,6 +99,7 @@ impl From<BaseError> for Refusal {
 
 pub(crate) struct WriteJob {
     pub(crate) chunks: Batch,
+    pub(crate) world_data: Entries,
     pub(crate) purpose: Purpose,
     pub(crate) failure: Option<Failure>,
 }
@@ -156,6 +157,10 @@ pub(crate) type OpenStorage = Box<dyn FnOnce() -> Result<Box<dyn Storage>, Stora
 
 pub(crate) struct MoveJob {
     pub(crate) open: Option<OpenStorage>,
+    /// Whether the world has had game data, which may come back with an undo or be on its way.
+    pub(crate) has_had_game_data: bool,
+    /// Whether the new storage keeps any.
+    pub(crate) is_game_data_kept: bool,
     /// Whether the new storage has committed its chunks, or only staged them.
     pub(crate) is_committed: bool,
     pub(crate) failure: Option<Failure>,

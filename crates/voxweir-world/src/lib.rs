@@ -28,6 +28,10 @@
 //! Other threads read the world as of a
 //! time point, without a lock, through a [`WorldReader`]. A server takes [`NoMesher`].
 //!
+//! A game keeps [its own data](Edit::Data) with blocks, with chunks and under keys, and groups that with edits
+//! in [transactions](Edit::Transaction). It follows changes through [`World::events`], and reads a box at once
+//! with [`World::copy`].
+//!
 //! [`World::light`] gives the sky light and block light at a position, for a game's rules.
 //!
 //! Updates and jobs run in `tracing` spans at the trace level.
@@ -67,14 +71,17 @@ mod audience;
 mod backlog;
 mod chunk_map;
 mod coarse;
+mod committed_chunk;
 mod edits;
 mod error;
+mod events;
 mod exchange;
 mod following;
 mod haste;
 mod jobs;
 mod lighting;
 mod link;
+mod named_storage;
 mod no_mesher;
 mod notice;
 mod occupancy;
@@ -98,16 +105,19 @@ mod viewer;
 mod voxels;
 mod workers;
 mod world;
+mod world_data;
 
-pub use edits::{Edit, MAX_EDIT_CHUNKS};
+pub use committed_chunk::CommittedChunk;
+pub use edits::{Edit, EditId, EditOptions, MAX_EDIT_CHUNKS};
 pub use error::{
-    AreaTooLargeError, BusyError, EditError, FlushError, OpenError, RefusedEditError, SharedError,
-    StreamError,
+    AreaTooLargeError, BusyError, EditError, FlushError, GameDataNotKeptError, OpenError,
+    RefusedEditError, SharedError, StreamError,
 };
+pub use events::{BlockChange, BlockChanges, Event, EventReader};
 pub use no_mesher::{NoMesh, NoMesher};
 pub use notice::Notice;
 pub use options::{Budget, WorldOptions};
-pub use reader::{CommittedChunk, WorldReader};
+pub use reader::WorldReader;
 pub use stage::ChunkStage;
 pub use stats::WorldStats;
 pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};

@@ -37,6 +37,12 @@ pub struct WorldOptions {
     /// The most memory for the light that [`World::light`](crate::World::light) has made: 16 MiB by default.
     /// What was asked for longest ago goes first. What a waiting question needs is kept, even past the cap.
     pub max_light_bytes: usize,
+    /// The most memory for [events](crate::World::events) that a reader has yet to take: 16 MiB by default, which
+    /// is about 200,000 changes of one block. The oldest go first, and the newest never.
+    pub max_event_bytes: usize,
+    /// The most memory for the [world's data](crate::World::world_data), under all its keys: 64 MiB by default.
+    /// An edit that would make it grow past this is refused, unless it is an undo or a redo.
+    pub max_world_data_bytes: usize,
     /// How often edits are written without being asked: every 3 seconds by default.
     pub autosave: Option<Duration>,
     /// How long a [flush](crate::World::flush) or a shutdown waits for an edit's chunk while the base world
@@ -57,6 +63,8 @@ impl Default for WorldOptions {
             max_undo_bytes: 64 << 20,
             max_commit_history_bytes: 16 << 20,
             max_light_bytes: 16 << 20,
+            max_event_bytes: 16 << 20,
+            max_world_data_bytes: 64 << 20,
             autosave: Some(Duration::from_secs(3)),
             base_patience: Duration::from_secs(10),
         }

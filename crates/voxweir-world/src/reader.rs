@@ -2,29 +2,16 @@
 
 use std::fmt;
 
-use voxweir_chunks::Snapshot;
 use voxweir_rewind::Subscriber;
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey};
+use voxweir_voxel::{
+    BlockBox, BlockId, BlockPos, Chunk, ChunkKey, Volume, VolumeError, read_blocks,
+};
 
+use crate::CommittedChunk;
 use crate::audience::Member;
+use crate::occupancy::is_past_limit;
 
 pub(crate) type AirTest = Box<dyn Fn(ChunkKey) -> bool + Send + Sync>;
-
-/// An entry of the map that a [`WorldReader`] subscribes to. A clone shares the voxels.
-#[derive(Clone, Debug)]
-pub struct CommittedChunk(pub(crate) Option<Snapshot<Chunk>>);
-
-impl CommittedChunk {
-    /// The voxels. `None` marks a chunk that is unknown although the generator makes air there,
-    /// because it has edits and is not loaded with all of them.
-    pub fn get(&self) -> Option<&Chunk> {
-        self.0.as_deref()
-    }
-
-    pub(crate) fn heap_bytes(&self) -> usize {
-        self.get().map_or(0, Chunk::heap_bytes)
-    }
-}
 
 /// A world's blocks as of a time point, from [`World::reader`](crate::World::reader).
 ///
@@ -49,9 +36,8 @@ impl CommittedChunk {
 ///
 /// reader.subscriber().pull(before)?;
 /// assert_eq!(reader.block(BlockPos::new(5, 5, 5)), Some(BlockId::AIR));
-/// // The edit is waiting for its chunk.
 /// reader.subscriber().pull(after)?;
-/// assert_eq!(reader.block(BlockPos::new(5, 5, 5)), None);
+/// assert_eq!(reader.block(BlockPos::new(5, 5, 5)), Some(stone));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct WorldReader {
@@ -78,21 +64,51 @@ impl WorldReader {
     /// A full-detail chunk as of the last pull, if it was loaded or known to be air. Before the
     /// first pull, every chunk is unknown.
     pub fn chunk(&self, key: ChunkKey) -> Option<&Chunk> {
-        let view = self.subscriber.view();
-        if let Some(committed) = view.get(&key) {
-            return committed.get();
+        match self.subscriber.view().get(&key) {
+            Some(committed) => committed.get(),
+            None => self.is_air(key).then_some(&Chunk::AIR),
         }
-        let is_air = view.time().is_some()
-            && key.level() == 0
-            && (BlockBox::LIMIT.intersection(key.bounds()).is_none()
-                || (self.is_generated_air)(key));
-        is_air.then_some(&Chunk::AIR)
     }
 
     /// The block at a position as of the last pull, if it was known.
     pub fn block(&self, position: BlockPos) -> Option<BlockId> {
-        let chunk = self.chunk(ChunkKey::containing(position, 0))?;
-        Some(chunk.get(position.in_chunk()))
+        let key = ChunkKey::containing(position, 0);
+        match self.subscriber.view().get(&key) {
+            Some(committed) => committed.block(position),
+            None => self.is_air(key).then_some(BlockId::AIR),
+        }
+    }
+
+    /// A block's game data as of the last pull, if the block was known. It is empty if there was none.
+    pub fn block_data(&self, position: BlockPos) -> Option<&[u8]> {
+        let key = ChunkKey::containing(position, 0);
+        match self.subscriber.view().get(&key) {
+            Some(committed) => committed.block_data(position),
+            None => self.is_air(key).then_some(&[]),
+        }
+    }
+
+    /// [`World::copy`](crate::World::copy), as of the last pull.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn copy(&self, blocks: BlockBox) -> Result<Volume, VolumeError> {
+        Volume::read(blocks, |key| self.chunk(key))
+    }
+
+    /// [`World::read_blocks`](crate::World::read_blocks), as of the last pull.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn read_blocks(&self, blocks: BlockBox, target: &mut [BlockId]) -> Result<(), VolumeError> {
+        read_blocks(blocks, target, |key| self.chunk(key))
+    }
+
+    /// Whether a chunk that has no entry was known to be air.
+    fn is_air(&self, key: ChunkKey) -> bool {
+        self.subscriber.view().time().is_some()
+            && key.level() == 0
+            && (is_past_limit(key) || (self.is_generated_air)(key))
     }
 }
 

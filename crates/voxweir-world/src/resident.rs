@@ -8,6 +8,7 @@ use voxweir_chunks::{ChunkStore, Snapshot};
 use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 
 use crate::chunk_map::ChunkMap;
+use crate::events::{Event, EventLog};
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
 use crate::protocol::{ChunkNews, Content, Order, Orders};
@@ -22,6 +23,8 @@ pub(crate) struct Resident<G> {
     pub(crate) occupancy: Occupancy<G>,
     /// The full-detail chunks that have changed since the last commit, if the world has readers.
     pub(crate) changed: Option<BTreeSet<ChunkKey>>,
+    /// `None` while nothing reads events.
+    pub(crate) events: Option<Box<EventLog>>,
     /// A chunk that has none, and is loaded or has failed, is in view.
     claims: HashMap<ChunkKey, Claim>,
     /// Chunks with edits that the streamer has not been sent.
@@ -57,6 +60,7 @@ impl<G: BaseWorld> Resident<G> {
             seen: ChunkMap::default(),
             occupancy,
             changed: None,
+            events: None,
             claims: HashMap::new(),
             edited: BTreeMap::new(),
             failed: BTreeSet::new(),
@@ -160,6 +164,7 @@ impl<G: BaseWorld> Resident<G> {
             self.count += 1;
             self.bytes += bytes;
             self.note_changed(key);
+            self.record(Event::ChunkLoaded, key);
         }
     }
 
@@ -182,19 +187,26 @@ impl<G: BaseWorld> Resident<G> {
             self.count -= 1;
             self.bytes -= bytes;
             self.note_changed(key);
+            self.record(Event::ChunkUnloaded, key);
         }
     }
 
-    /// Changes the blocks of a full-detail chunk that is loaded. Its attachment stays as it is.
-    pub(crate) fn edit<R>(&mut self, key: ChunkKey, change: impl FnOnce(&mut Chunk) -> R) -> R {
+    fn record(&mut self, event: fn(ChunkKey) -> Event, key: ChunkKey) {
+        if let Some(log) = &mut self.events {
+            log.push(event(key));
+        }
+    }
+
+    /// Changes a full-detail chunk that is loaded.
+    pub(crate) fn edit<R>(
+        &mut self,
+        key: ChunkKey,
+        change: impl FnOnce(&mut Chunk, Option<&mut EventLog>) -> R,
+    ) -> R {
         // This comes first, because a copy that the edit makes may be smaller than its original.
         self.bytes -= self.store.get(&key).map_or(0, Chunk::heap_bytes);
         let chunk = self.store.edit(&key).expect("the chunk is loaded");
-        let attachment = chunk.take_attachment();
-        let result = change(chunk);
-        if attachment.is_some() {
-            *chunk = mem::take(chunk).with_attachment(attachment);
-        }
+        let result = change(chunk, self.events.as_deref_mut());
         self.bytes += chunk.heap_bytes();
         result
     }

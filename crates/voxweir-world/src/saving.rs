@@ -3,13 +3,17 @@
 //! A *commit point* lies between two edits. While one is open, the storage is sent chunks as the edits
 //! before it leave them: a chunk that a later edit changes first keeps a snapshot. Once those edits
 //! are all applied, a last batch commits them. Batches before that, which only free memory, are staged.
-//! A chunk stays in memory until the storage has its last edit.
+//! A chunk stays in memory until the storage has its last edit. The world's data changes as soon as an
+//! edit is accepted, so it is set aside as the point opens, and goes only in the batch that commits.
+
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 use voxweir_chunks::{ChunkStore, Snapshot};
-use voxweir_voxel::{Chunk, ChunkKey};
+use voxweir_voxel::{Chunk, ChunkKey, GameData};
 
-use crate::edits::Serial;
+use crate::edits::{Entries, Serial};
+use crate::sync::Arc;
 
 pub(crate) type Batch = Vec<(ChunkKey, Snapshot<Chunk>)>;
 
@@ -19,6 +23,10 @@ pub(crate) struct Saving {
     /// How many of those have something due, and how many have later edits.
     due: usize,
     later: usize,
+    /// The world's data that had changed when a commit point last opened, as it was then.
+    due_data: BTreeMap<Arc<str>, GameData>,
+    /// That which has changed since.
+    later_data: BTreeMap<Arc<str>, GameData>,
     open_point: Option<Serial>,
     /// The edits before this one are durable.
     committed: Serial,
@@ -101,6 +109,22 @@ impl Saving {
         self.unsaved.len() > before
     }
 
+    pub(crate) fn note_world_data(&mut self, key: Arc<str>, data: GameData) {
+        self.later_data.insert(key, data);
+    }
+
+    /// The world's data that a batch must hold.
+    pub(crate) fn world_data_for(&self, purpose: Purpose) -> Entries {
+        let due = self.due_data.iter().filter(|_| purpose == Purpose::Commit);
+        due.map(|(key, data)| (Arc::clone(key), data.clone()))
+            .collect()
+    }
+
+    /// Whether a commit is needed even if no chunk is unsaved.
+    pub(crate) fn has_other_than_chunks(&self) -> bool {
+        self.staged.is_some() || !self.due_data.is_empty() || !self.later_data.is_empty()
+    }
+
     /// Asks for the edits before `point` to be committed.
     pub(crate) fn want(&mut self, point: Serial) {
         self.wanted = point;
@@ -116,6 +140,7 @@ impl Saving {
         let opens = self.open_point.is_none() && self.wanted > self.committed && !self.has_failed;
         if opens {
             self.open_point = Some(next);
+            self.due_data.append(&mut self.later_data);
         }
         opens
     }
@@ -138,7 +163,10 @@ impl Saving {
 
     /// Closes the open commit point, whose edits are all applied, if they left nothing to write.
     pub(crate) fn close_if_clean(&mut self) -> bool {
-        let is_clean = self.due == 0 && self.staged.is_none() && self.writing.is_none();
+        let is_clean = self.due == 0
+            && self.due_data.is_empty()
+            && self.staged.is_none()
+            && self.writing.is_none();
         if is_clean {
             self.close_point();
         }
@@ -148,6 +176,7 @@ impl Saving {
     fn close_point(&mut self) {
         self.committed = self.open_point.unwrap_or(self.committed);
         self.staged = None;
+        self.due_data.clear();
         self.abandon_point();
     }
 

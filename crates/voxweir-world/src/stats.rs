@@ -26,13 +26,17 @@ pub struct WorldStats {
     /// Chunks with edits that have yet to be applied.
     pub pending: usize,
     /// Chunks in memory with applied edits that are not in storage, and at least one while the storage
-    /// has only staged some. With `pending` it is zero when all is saved.
+    /// has only staged some or lacks some of the world's data. With `pending` it is zero when all is saved.
     pub unsaved: usize,
     /// Whether saving has stopped until it is tried again: a write has failed, or an edit waits for a
     /// chunk that could not be loaded.
     pub is_save_failing: bool,
     /// The memory that undo and redo hold.
     pub undo_bytes: usize,
+    /// The memory of the events that a reader has yet to take.
+    pub event_bytes: usize,
+    /// The memory of the game's data for the whole world. That of chunks and blocks is in `resident_bytes`.
+    pub world_data_bytes: usize,
     /// Requests that the workers have not given back.
     pub requests: usize,
     /// The share of the viewers' distances that is served. It is below 1 when they would take in

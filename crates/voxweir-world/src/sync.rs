@@ -6,6 +6,8 @@ use std::time::Duration;
 pub(crate) use loom::sync::{Arc as CountedArc, Condvar, Mutex, MutexGuard};
 /// For what is unchanging or behind a lock. Code that acts on the count uses `CountedArc`, which loom sees.
 pub(crate) use std::sync::Arc;
+/// For a value that any thread would work out the same. Nothing else depends on who does, or when.
+pub(crate) use std::sync::OnceLock;
 #[cfg(not(all(loom, feature = "loom")))]
 pub(crate) use std::sync::{Arc as CountedArc, Condvar, Mutex, MutexGuard};
 pub(crate) use std::thread;

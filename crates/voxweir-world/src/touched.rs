@@ -3,6 +3,8 @@
 use voxweir_mesh::Neighbourhood;
 use voxweir_voxel::{CHUNK_SIZE, ChunkKey, VoxelPos};
 
+use crate::edits::Change;
+
 /// Light reaches 15 voxels. With one more, all the light within 16 blocks of an edit comes with its mesh.
 const LIGHT_REACH: usize = 16;
 
@@ -26,9 +28,20 @@ impl Touched {
         light: 0,
     };
 
+    /// What the change that this one reverses has touched.
+    pub(crate) fn by_reverse(reverse: &Change, reach: usize) -> Self {
+        let by_step = |step: &Change| {
+            step.listed().map_or(Self::ALL, |voxels| {
+                let each = voxels.map(|(voxel, _)| Self::by(voxel, reach));
+                each.fold(Self::default(), Self::union)
+            })
+        };
+        (reverse.steps().iter().map(by_step)).fold(Self::default(), Self::union)
+    }
+
     /// The chunks that this voxel can light or shade from nearby, and those whose mesher, reading `reach`
     /// voxels past its border, sees it.
-    pub(crate) fn by(voxel: VoxelPos, reach: usize) -> Self {
+    fn by(voxel: VoxelPos, reach: usize) -> Self {
         let [x, y, z] = voxel.to_array();
         let within = |reach: usize| {
             let along = |coordinate: usize, stride: u32| {

@@ -28,7 +28,7 @@ impl Voxels {
     /// A coarse chunk is also compressed, while it is still in the worker's cache.
     pub(crate) fn new(chunk: Chunk, level: u8) -> Self {
         match chunk.as_uniform() {
-            uniform @ Some(_) if chunk.attachment().is_none() => Self {
+            uniform @ Some(_) if chunk.attachment().is_none() && !chunk.has_game_data() => Self {
                 uniform,
                 ..Self::AIR
             },

@@ -181,7 +181,7 @@ fn commits_stop_only_once_every_reader_has_gone_and_a_new_reader_keeps_them_goin
             assert!(!audience.is_empty());
             reader.join().unwrap();
         }
-        assert!(!audience.is_empty());
+        assert!(!audience.is_empty() && audience.has(&late));
         drop(late);
         assert!(audience.is_empty());
     });

@@ -21,13 +21,14 @@ impl RamCap {
         Self { bytes }
     }
 
-    /// Sets a world's caps on waiting edits, unsaved chunks, light and its two histories to their shares.
+    /// Sets a world's caps on waiting edits, unsaved chunks, light, events and its two histories to their shares.
     pub fn limit(self, options: &mut WorldOptions) {
         let share = |divisor: u64| usize::try_from(self.bytes / divisor).unwrap_or(usize::MAX);
         options.max_pending_edit_bytes = share(4);
         options.max_undo_bytes = share(16);
         options.max_commit_history_bytes = options.max_commit_history_bytes.min(share(16));
         options.max_light_bytes = options.max_light_bytes.min(share(16));
+        options.max_event_bytes = options.max_event_bytes.min(share(16));
         options.max_unsaved_chunks = share(4 * CHUNK_BYTES);
     }
 

@@ -1,11 +1,17 @@
 //! A storage that reads a save and never writes it.
 
-use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey, MemoryStorage, Storage, StorageError};
+use std::collections::BTreeMap;
+
+use voxweir_voxel::{
+    BlockRegistry, Chunk, ChunkKey, GameData, MemoryStorage, Storage, StorageError,
+};
 
 /// Keeps edits in memory, over the chunks of another storage.
 pub(super) struct Scratch<S> {
     under: S,
     edits: MemoryStorage,
+    /// Empty data hides what is under it.
+    world_data: BTreeMap<String, GameData>,
 }
 
 impl<S> Scratch<S> {
@@ -13,6 +19,7 @@ impl<S> Scratch<S> {
         Self {
             under,
             edits: MemoryStorage::default(),
+            world_data: BTreeMap::new(),
         }
     }
 }
@@ -43,6 +50,28 @@ impl<S: Storage> Storage for Scratch<S> {
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
         self.edits.write(chunks, blocks)
+    }
+
+    fn keeps_game_data(&self) -> bool {
+        true
+    }
+
+    fn read_world_data(&mut self) -> Result<BTreeMap<String, GameData>, StorageError> {
+        let mut all = self.under.read_world_data()?;
+        all.extend(self.world_data.clone());
+        all.retain(|_, data| !data.is_empty());
+        Ok(all)
+    }
+
+    fn write_with_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        let owned = |&(key, data): &(&str, &GameData)| (key.to_owned(), data.clone());
+        self.world_data.extend(world_data.iter().map(owned));
+        self.write(chunks, blocks)
     }
 
     fn checksum(&mut self, key: ChunkKey) -> Option<u64> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use voxweir_runtime::save::SaveError;
 use voxweir_runtime::voxel::{Block, BlockBox, BlockPos, Extent, Storage};
-use voxweir_runtime::world::NoMesher;
+use voxweir_runtime::world::{Edit, NoMesher};
 use voxweir_runtime::{Access, Base, OpenError, Opened};
 
 fn at(x: i32) -> BlockPos {
@@ -73,4 +73,23 @@ fn a_save_that_a_world_writes_can_be_copied_meanwhile() {
     assert!(save.is_shared());
     world.shutdown().unwrap();
     assert!(!save.is_shared());
+}
+
+#[test]
+fn the_worlds_data_is_read_by_all_and_kept_for_writers_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("w.voxweir");
+    drop(Opened::from_save_or_new(&path, Base::Empty).unwrap());
+    for (access, found, left) in [
+        (Access::Write, None, "noon"),
+        (Access::Read, Some("noon"), "dusk"),
+        (Access::Write, Some("noon"), ""),
+        (Access::Read, None, "dawn"),
+    ] {
+        let opened = Opened::from_save(&path, access).unwrap();
+        let (mut world, _) = (opened.into_world_and_save(NoMesher, crate::stepped())).unwrap();
+        assert_eq!(world.world_data("time"), found.map(str::as_bytes));
+        world.edit(Edit::world_data("time", left)).unwrap();
+        world.shutdown().unwrap();
+    }
 }

@@ -1,60 +1,79 @@
-//! One edit's change to one chunk. Applying a change gives the change that reverses it.
+//! One edit's change to one chunk.
 
-use std::mem;
-
-use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkKey, VoxelPos};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Chunk, GameData, VoxelPos};
 
 use super::{Parked, Shape};
 use crate::sync::Arc;
 
-/// Past this many voxels, the old chunk is a smaller record than their list.
-const MOST_LISTED: usize = 4096;
+/// A bit for each voxel, in index order.
+pub(crate) type Mask = [u64; CHUNK_VOLUME / 64];
 
+/// Where in a chunk some game data goes: with a voxel's block, or else with the chunk itself.
+pub(crate) type Slot = Option<VoxelPos>;
+
+#[derive(Clone)]
 pub(crate) enum Change {
     Voxel(VoxelPos, BlockId),
     /// No voxel is listed twice.
     Voxels(Box<[(VoxelPos, BlockId)]>),
+    /// The chunk is bare, as is that of `Masked`.
     Whole(Chunk),
-    /// Copies a chunk's voxels where a mask, in index order, has a bit set.
-    Masked(Box<(Chunk, [u64; CHUNK_VOLUME / 64])>),
+    /// Copies a chunk's voxels where the mask has a bit set.
+    Masked(Box<(Chunk, Mask)>),
     Shape(Arc<Shape>),
+    /// No slot is listed twice, and the sizes have been checked.
+    Data(Box<[(Slot, GameData)]>),
+    /// Steps that are applied in order. None of them is `Several` or `Parked`.
+    Several(Box<[Change]>),
     /// One that is in the undo file, and must be fetched before it is applied.
-    Parked(Parked),
+    Parked(Parked, Extent),
 }
 
 impl Change {
-    /// Returns the reverse, which is a voxel, voxels, or a whole or masked chunk, unless nothing changed.
-    pub(crate) fn apply(self, key: ChunkKey, chunk: &mut Chunk) -> Option<Self> {
+    /// The change that is these steps.
+    pub(crate) fn of_steps(mut steps: Vec<Self>) -> Self {
+        let only = (steps.len() == 1).then(|| steps.pop()).flatten();
+        only.unwrap_or_else(|| Self::Several(steps.into()))
+    }
+
+    pub(crate) fn steps(&self) -> &[Self] {
         match self {
-            Self::Voxel(voxel, block) => {
-                let old = chunk.set(voxel, block);
-                (old != block).then_some(Self::Voxel(voxel, old))
-            }
-            Self::Voxels(voxels) => set_all(chunk, voxels.into_vec()),
-            Self::Whole(new) => (*chunk != new).then(|| Self::Whole(mem::replace(chunk, new))),
-            Self::Masked(masked) => {
-                let (source, mask) = &*masked;
-                let voxels = VoxelPos::all()
-                    .filter(|voxel| mask[voxel.index() / 64] >> (voxel.index() % 64) & 1 == 1)
-                    .map(|voxel| (voxel, source.get(voxel)));
-                set_all(chunk, voxels.collect())
-            }
-            Self::Shape(shape) => match shape.fills(key) {
-                Some(block) => Self::Whole(Chunk::uniform(block)).apply(key, chunk),
-                None => set_all(chunk, shape.voxels(key)),
-            },
-            Self::Parked(_) => unreachable!("a parked change is fetched first"),
+            Self::Several(steps) => steps,
+            step => std::slice::from_ref(step),
         }
     }
 
-    /// The voxels of a change that lists them, or `None` if any voxel may be changed.
+    /// The voxels that a step lists, or `None` if it may change any.
     pub(crate) fn listed(&self) -> Option<impl Iterator<Item = (VoxelPos, BlockId)>> {
         let (one, many) = match self {
             Self::Voxel(voxel, block) => (Some((*voxel, *block)), &[][..]),
             Self::Voxels(voxels) => (None, &voxels[..]),
-            Self::Whole(_) | Self::Masked(_) | Self::Shape(_) | Self::Parked(_) => return None,
+            Self::Data(_) => (None, &[][..]),
+            _ => return None,
         };
         Some(one.into_iter().chain(many.iter().copied()))
+    }
+
+    /// The chunk that a step takes its blocks from, if it has one.
+    pub(crate) fn source(&self) -> Option<&Chunk> {
+        match self {
+            Self::Whole(chunk) => Some(chunk),
+            Self::Masked(masked) => Some(&masked.0),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_data(&self) -> bool {
+        matches!(self, Self::Data(_))
+    }
+
+    /// About how much of the volumes and models that it keeps alive is for its chunk.
+    pub(crate) fn shared_bytes(&self) -> usize {
+        let share = |step: &Self| match step {
+            Self::Shape(shape) => shape.bytes_for_a_chunk(),
+            _ => 0,
+        };
+        self.steps().iter().map(share).sum()
     }
 
     /// Leaves out a shape, which many changes share.
@@ -63,24 +82,61 @@ impl Change {
             Self::Voxels(voxels) => size_of_val(&**voxels),
             Self::Whole(chunk) => chunk.heap_bytes(),
             Self::Masked(masked) => size_of_val(&**masked) + masked.0.heap_bytes(),
-            Self::Voxel(..) | Self::Shape(_) | Self::Parked(_) => 0,
+            Self::Data(slots) => {
+                size_of_val(&**slots) + slots.iter().map(|it| it.1.heap_bytes()).sum::<usize>()
+            }
+            Self::Several(steps) => {
+                size_of_val(&**steps) + steps.iter().map(Self::heap_bytes).sum::<usize>()
+            }
+            Self::Voxel(..) | Self::Shape(_) | Self::Parked(..) => 0,
         }
     }
 }
 
-fn set_all(chunk: &mut Chunk, mut voxels: Vec<(VoxelPos, BlockId)>) -> Option<Change> {
-    voxels.retain(|&(voxel, block)| chunk.get(voxel) != block);
-    let old = (voxels.len() > MOST_LISTED).then(|| chunk.clone());
-    for (voxel, block) in &mut voxels {
-        *block = chunk.set(*voxel, *block);
+pub(crate) fn masked_voxels(mask: &Mask) -> impl Iterator<Item = VoxelPos> {
+    mask.iter().enumerate().flat_map(|(number, &word)| {
+        let without_lowest = |&bits: &u64| Some(bits & bits.wrapping_sub(1));
+        let words = std::iter::successors(Some(word), without_lowest);
+        (words.take_while(|&bits| bits != 0))
+            .map(move |bits| VoxelPos::from_index(64 * number + bits.trailing_zeros() as usize))
+    })
+}
+
+/// A box around the voxels whose blocks or data a change may alter.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    low: [u8; 3],
+    high: [u8; 3],
+}
+
+impl Extent {
+    pub(crate) fn of(change: &Change) -> Self {
+        const LAST: usize = CHUNK_SIZE - 1;
+        let mut extent = Self {
+            low: [u8::MAX; 3],
+            high: [0; 3],
+        };
+        let mut add = |voxel: VoxelPos| {
+            for (axis, coordinate) in voxel.to_array().into_iter().enumerate() {
+                extent.low[axis] = extent.low[axis].min(coordinate as u8);
+                extent.high[axis] = extent.high[axis].max(coordinate as u8);
+            }
+        };
+        for step in change.steps() {
+            match (step, step.listed()) {
+                (Change::Data(slots), _) => slots.iter().filter_map(|it| it.0).for_each(&mut add),
+                (Change::Masked(masked), _) => masked_voxels(&masked.1).for_each(&mut add),
+                (_, Some(voxels)) => voxels.for_each(|(voxel, _)| add(voxel)),
+                (_, None) => [0, LAST]
+                    .into_iter()
+                    .for_each(|c| add(VoxelPos::new(c, c, c))),
+            }
+        }
+        extent
     }
-    let Some(old) = old else {
-        return (!voxels.is_empty()).then(|| Change::Voxels(voxels.into()));
-    };
-    // Without the mask, an undo would also reverse the unrecorded edits elsewhere in the chunk.
-    let mut mask = [0; CHUNK_VOLUME / 64];
-    for (voxel, _) in voxels {
-        mask[voxel.index() / 64] |= 1 << (voxel.index() % 64);
+
+    pub(crate) fn contains(self, voxel: VoxelPos) -> bool {
+        let voxel = voxel.to_array().map(|coordinate| coordinate as u8);
+        (0..3).all(|axis| (self.low[axis]..=self.high[axis]).contains(&voxel[axis]))
     }
-    Some(Change::Masked(Box::new((old, mask))))
 }

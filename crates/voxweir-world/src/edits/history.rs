@@ -9,7 +9,8 @@ use std::mem;
 use voxweir_voxel::ChunkKey;
 
 use super::undo_file::FILE_BYTES;
-use super::{Change, Parked, Serial};
+use super::{Change, Entries, Extent, Parked, Parts, Serial};
+use crate::world_data;
 
 /// A change of up to this many bytes is not worth a trip to the disk.
 const MOST_UNPARKED_BYTES: usize = 32;
@@ -29,6 +30,8 @@ pub(crate) struct Record {
     /// The chunks that the edit has yet to reach.
     outstanding: usize,
     changes: Vec<(ChunkKey, Change)>,
+    world_data: Entries,
+    is_transaction: bool,
     /// The changes before this one are small, or have been sent to be parked.
     parked_until: usize,
     is_being_parked: bool,
@@ -55,7 +58,7 @@ pub(crate) struct Parking {
     serial: Serial,
     index: usize,
     pub(crate) change: Change,
-    pub(crate) parked: Option<Parked>,
+    pub(crate) parked: Option<(Parked, Extent)>,
 }
 
 #[derive(Default)]
@@ -86,26 +89,36 @@ impl History {
         self.stacks[stack as usize].back()
     }
 
-    pub(crate) fn pop(&mut self, stack: Stack) -> Option<Vec<(ChunkKey, Change)>> {
+    pub(crate) fn pop(&mut self, stack: Stack) -> Option<Parts> {
         let record = self.stacks[stack as usize].pop_back()?;
         self.discount(&record);
-        Some(record.changes)
+        Some(Parts {
+            changes: record.changes,
+            world_data: record.world_data,
+            is_transaction: record.is_transaction,
+            ..Parts::default()
+        })
     }
 
     pub(crate) fn forget_redos(&mut self) {
         while self.pop(Stack::Redo).is_some() {}
     }
 
-    /// Starts the record of an edit that reaches this many chunks.
-    pub(crate) fn open(&mut self, stack: Stack, serial: Serial, chunks: usize) {
+    /// Starts the record of an edit whose changes to the world's data have been replaced by their reverses.
+    pub(crate) fn open(&mut self, stack: Stack, serial: Serial, parts: &mut Parts) {
         if self.max_bytes == 0 {
             return;
         }
-        let list_bytes = size_of::<Record>() + chunks * size_of::<(ChunkKey, Change)>();
+        let (chunks, world_data) = (parts.changes.len(), mem::take(&mut parts.world_data));
+        let list_bytes = size_of::<Record>()
+            + chunks * size_of::<(ChunkKey, Change)>()
+            + world_data::heap_bytes(&world_data);
         self.stacks[stack as usize].push_back(Record {
             serial,
             outstanding: chunks,
             changes: Vec::with_capacity(chunks),
+            world_data,
+            is_transaction: parts.is_transaction,
             parked_until: 0,
             is_being_parked: false,
             list_bytes,
@@ -173,9 +186,9 @@ impl History {
             let serial = parking.serial;
             match (find(&mut self.stacks, serial), parking.parked) {
                 (None, _) => {}
-                (Some(record), Some(parked)) => {
+                (Some(record), Some((parked, extent))) => {
                     *self.files.entry(parked.file_number()).or_default() += 1;
-                    record.changes[parking.index].1 = Change::Parked(parked);
+                    record.changes[parking.index].1 = Change::Parked(parked, extent);
                     record.is_being_parked = false;
                 }
                 (Some(_), None) => {
@@ -208,7 +221,7 @@ impl History {
         self.large_bytes -= record.large_bytes;
         self.large.remove(&record.serial);
         for (_, change) in &record.changes[..record.parked_until] {
-            if let Change::Parked(parked) = change {
+            if let Change::Parked(parked, _) = change {
                 let count = self.files.entry(parked.file_number());
                 if *count.and_modify(|count| *count -= 1).or_default() == 0 {
                     self.files.remove(&parked.file_number());

@@ -5,12 +5,14 @@ use std::collections::{BTreeSet, VecDeque};
 use hashbrown::{HashMap, HashSet};
 use voxweir_voxel::ChunkKey;
 
-use super::{Change, Serial};
+use super::{Change, EditId, Serial};
 
 struct Waiting {
-    serial: Serial,
+    edit: EditId,
     change: Change,
     bytes: usize,
+    /// Whether it is one of several parts of a transaction.
+    is_tied: bool,
 }
 
 /// A chunk is first *queued*. It is then *admitted*, which loads it, and is *ready* once loaded.
@@ -33,9 +35,10 @@ impl Pending {
     pub(crate) fn push(
         &mut self,
         key: ChunkKey,
-        serial: Serial,
+        edit: EditId,
         change: Change,
         shared_bytes: usize,
+        is_tied: bool,
     ) {
         let mut bytes = 2 * size_of::<Waiting>() + change.heap_bytes() + shared_bytes;
         let changes = self.changes.entry(key).or_insert_with(|| {
@@ -45,9 +48,10 @@ impl Pending {
             VecDeque::with_capacity(1)
         });
         changes.push_back(Waiting {
-            serial,
+            edit,
             change,
             bytes,
+            is_tied,
         });
         self.bytes += bytes;
         self.count += 1;
@@ -64,7 +68,7 @@ impl Pending {
     }
 
     pub(crate) fn has_stuck_marked(&self) -> bool {
-        let is_marked = |key| self.first(key).serial < self.marked.0;
+        let is_marked = |key| self.first(key).edit.serial < self.marked.0;
         self.stuck.iter().any(is_marked)
     }
 
@@ -75,7 +79,7 @@ impl Pending {
     /// Admits the next chunk, if there is room for the edit that it waits for first.
     pub(crate) fn admit(&mut self, has_room: impl FnOnce(Serial) -> bool) -> Option<ChunkKey> {
         let key = *self.queued.front()?;
-        has_room(self.first(&key).serial).then(|| {
+        has_room(self.first(&key).edit.serial).then(|| {
             self.queued.pop_front();
             self.admitted.insert(key);
             key
@@ -98,13 +102,19 @@ impl Pending {
     pub(crate) fn retry_stuck(&mut self) -> BTreeSet<ChunkKey> {
         let stuck = std::mem::take(&mut self.stuck);
         for &key in &stuck {
-            if self.first(&key).serial < self.marked.0 {
+            if self.first(&key).edit.serial < self.marked.0 {
                 self.queued.push_front(key);
             } else {
                 self.queued.push_back(key);
             }
         }
         stuck
+    }
+
+    /// Whether giving up the changes to the stuck chunks would leave part of a transaction.
+    pub(crate) fn has_stuck_transaction(&self) -> bool {
+        let mut waiting = self.stuck.iter().flat_map(|key| &self.changes[key]);
+        waiting.any(|it| it.is_tied)
     }
 
     /// Gives up the changes to the stuck chunks.
@@ -117,10 +127,10 @@ impl Pending {
     }
 
     /// The next change to a ready chunk.
-    pub(crate) fn peek_ready(&self) -> Option<(ChunkKey, Serial, &Change)> {
+    pub(crate) fn peek_ready(&self) -> Option<(ChunkKey, EditId, &Change)> {
         let key = self.ready.front()?;
-        let Waiting { serial, change, .. } = self.first(key);
-        Some((*key, *serial, change))
+        let Waiting { edit, change, .. } = self.first(key);
+        Some((*key, *edit, change))
     }
 
     /// Takes the change that [`peek_ready`](Self::peek_ready) gave.
@@ -142,7 +152,7 @@ impl Pending {
         }
         self.bytes -= waiting.bytes;
         self.count -= 1;
-        self.marked.1 -= usize::from(waiting.serial < self.marked.0);
+        self.marked.1 -= usize::from(waiting.edit.serial < self.marked.0);
         Some(waiting.change)
     }
 
@@ -168,6 +178,12 @@ impl Pending {
 
     pub(crate) fn holds(&self, key: ChunkKey) -> bool {
         self.changes.contains_key(&key)
+    }
+
+    /// Oldest first.
+    pub(crate) fn changes_to(&self, key: ChunkKey) -> impl Iterator<Item = &Change> {
+        let waiting = self.changes.get(&key).into_iter().flatten();
+        waiting.map(|it| &it.change)
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = ChunkKey> {

@@ -2,9 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, Model, VoxelPos};
+use voxweir_voxel::{
+    BlockBox, BlockId, BlockPos, CHUNK_VOLUME, Chunk, ChunkKey, GameData, Model, VoxelPos,
+};
 
-use super::{Edit, MAX_EDIT_CHUNKS};
+use super::bulk::{Paste, Replace};
+use super::writing::{set_all, set_whole};
+use super::{Change, Edit, MAX_EDIT_CHUNKS, Slot};
 use crate::EditError;
 use crate::sync::Arc;
 
@@ -19,13 +23,14 @@ pub(crate) enum Shape {
         model: Arc<Model>,
         offset: [i32; 3],
     },
+    Paste(Paste),
+    Replace(Replace),
 }
 
 impl Shape {
-    /// An undo and a redo have none.
-    pub(crate) fn of(edit: &Edit) -> Option<Self> {
-        Some(match *edit {
-            Edit::Set { position, block } => Self::Box(BlockBox::new(position, position), block),
+    /// The edit must be none of those that [`Parts`](super::Parts) splits itself.
+    pub(super) fn of(edit: &Edit) -> Result<Self, EditError> {
+        Ok(match *edit {
             Edit::Box { blocks, block } => Self::Box(blocks, block),
             Edit::Sphere {
                 centre,
@@ -40,7 +45,20 @@ impl Shape {
                 model: Arc::clone(model),
                 offset,
             },
-            Edit::Undo | Edit::Redo => return None,
+            Edit::Paste {
+                ref volume,
+                at,
+                skips_air,
+            } => Self::Paste(Paste {
+                volume: Arc::clone(volume),
+                blocks: grown(volume.bounds(), at.to_array().map(i64::from), 0)?,
+                skips_air,
+            }),
+            Edit::Replace { blocks, ref pairs } => Self::Replace(Replace::new(blocks, pairs)),
+            Edit::Undo | Edit::Redo => return Err(EditError::UndoInTransaction),
+            Edit::Set { .. } | Edit::Data { .. } | Edit::Transaction(_) => {
+                unreachable!("it has no shape")
+            }
         })
     }
 
@@ -50,7 +68,7 @@ impl Shape {
             return Ok(Vec::new());
         };
         match self {
-            Self::Box(..) => Ok(covering(bounds)?.collect()),
+            Self::Box(..) | Self::Paste(_) | Self::Replace(_) => Ok(covering(bounds)?.collect()),
             Self::Sphere { centre, radius, .. } => {
                 let touches =
                     |key: &ChunkKey| reaches(*centre, *radius, nearest(key.bounds(), *centre));
@@ -73,7 +91,9 @@ impl Shape {
 
     fn bounds(&self) -> Result<Option<BlockBox>, EditError> {
         match self {
-            Self::Box(blocks, _) => grown(*blocks, [0; 3], 0).map(Some),
+            Self::Box(blocks, _)
+            | Self::Paste(Paste { blocks, .. })
+            | Self::Replace(Replace { blocks, .. }) => grown(*blocks, [0; 3], 0).map(Some),
             Self::Sphere { centre, radius, .. } => {
                 grown(BlockBox::new(*centre, *centre), [0; 3], *radius).map(Some)
             }
@@ -84,25 +104,36 @@ impl Shape {
         }
     }
 
-    /// A block that it would place and that is not in the registry.
-    pub(crate) fn unknown_block(&self, blocks: &BlockRegistry) -> Option<BlockId> {
-        let highest = match self {
+    pub(super) fn highest_block(&self) -> BlockId {
+        match self {
             Self::Box(_, block) | Self::Sphere { block, .. } => *block,
             Self::Stamp { model, .. } => model.highest_block(),
-        };
-        blocks.get(highest).is_none().then_some(highest)
-    }
-
-    pub(crate) fn heap_bytes(&self) -> usize {
-        if let Self::Stamp { model, .. } = self {
-            model.heap_bytes()
-        } else {
-            0
+            Self::Paste(paste) => paste.volume.highest_block(),
+            Self::Replace(replace) => replace.highest_block(),
         }
     }
 
+    pub(super) fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Box(..) | Self::Sphere { .. } => 0,
+            Self::Stamp { model, .. } => model.heap_bytes(),
+            Self::Paste(paste) => paste.volume.heap_bytes(),
+            Self::Replace(replace) => replace.heap_bytes(),
+        }
+    }
+
+    /// An estimate that takes no time, unlike a share of [`heap_bytes`](Self::heap_bytes).
+    pub(super) fn bytes_for_a_chunk(&self) -> usize {
+        let blocks = match self {
+            Self::Stamp { model, .. } => model.block_count() as usize,
+            Self::Paste(paste) => paste.volume.blocks().len(),
+            _ => 0,
+        };
+        blocks.min(CHUNK_VOLUME) * size_of::<BlockId>()
+    }
+
     /// The block that fills a chunk which lies wholly inside.
-    pub(crate) fn fills(&self, key: ChunkKey) -> Option<BlockId> {
+    fn fills(&self, key: ChunkKey) -> Option<BlockId> {
         let chunk = key.bounds();
         match *self {
             Self::Box(blocks, block) => {
@@ -113,12 +144,52 @@ impl Shape {
                 radius,
                 block,
             } => reaches(centre, radius, farthest(chunk, centre)).then_some(block),
-            Self::Stamp { .. } => None,
+            Self::Stamp { .. } | Self::Paste(_) | Self::Replace(_) => None,
         }
     }
 
-    /// The voxels that it sets in one of its [`chunks`](Self::chunks).
-    pub(crate) fn voxels(&self, key: ChunkKey) -> Vec<(VoxelPos, BlockId)> {
+    /// The block that it puts at a position which holds `old`, if it puts any.
+    pub(super) fn block_at(&self, position: BlockPos, old: BlockId) -> Option<BlockId> {
+        match *self {
+            Self::Box(blocks, block) => blocks.contains(position).then_some(block),
+            Self::Sphere {
+                centre,
+                radius,
+                block,
+            } => reaches(centre, radius, position).then_some(block),
+            Self::Stamp { ref model, offset } => {
+                let is_inside = self.bounds().ok()??.contains(position);
+                let block = model.get(shifted(position, offset, i32::wrapping_sub));
+                (is_inside && !block.is_air()).then_some(block)
+            }
+            Self::Paste(ref paste) => paste.block_at(position),
+            Self::Replace(ref it) => it.blocks.contains(position).then(|| it.replaced(old)),
+        }
+    }
+
+    pub(super) fn as_paste(&self) -> Option<&Paste> {
+        match self {
+            Self::Paste(paste) => Some(paste),
+            _ => None,
+        }
+    }
+
+    /// The game data that it writes to one of its chunks, once it has set the blocks.
+    pub(super) fn data(&self, key: ChunkKey, chunk: &Chunk) -> Vec<(Slot, GameData)> {
+        self.as_paste().map_or(Vec::new(), |it| it.data(key, chunk))
+    }
+
+    /// Sets its blocks in one of its [`chunks`](Self::chunks). Returns the reverse, unless nothing changed.
+    pub(super) fn set_blocks(&self, key: ChunkKey, chunk: &mut Chunk) -> Option<Change> {
+        match (self, self.fills(key)) {
+            (Self::Paste(paste), _) => paste.set_blocks(key, chunk),
+            (Self::Replace(replace), _) => replace.set_blocks(key, chunk),
+            (_, Some(block)) => set_whole(chunk, Chunk::uniform(block)),
+            (_, None) => set_all(chunk, self.voxels(key)),
+        }
+    }
+
+    fn voxels(&self, key: ChunkKey) -> Vec<(VoxelPos, BlockId)> {
         let Some(part) = self
             .bounds()
             .ok()
@@ -135,11 +206,7 @@ impl Shape {
                 block,
             } => filled(part, block, |at| reaches(centre, radius, at)),
             Self::Stamp { ref model, offset } => {
-                let shift = |at: BlockPos, by: fn(i32, i32) -> i32| {
-                    BlockPos::from(std::array::from_fn(|axis| {
-                        by(at.to_array()[axis], offset[axis])
-                    }))
-                };
+                let shift = |at, by| shifted(at, offset, by);
                 let in_model = BlockBox::new(
                     shift(part.min(), i32::wrapping_sub),
                     shift(part.max(), i32::wrapping_sub),
@@ -149,12 +216,21 @@ impl Shape {
                     .map(|(at, block)| (shift(at, i32::wrapping_add).in_chunk(), block))
                     .collect()
             }
+            Self::Paste(_) | Self::Replace(_) => unreachable!("they set whole rows"),
         }
     }
 }
 
+fn shifted(at: BlockPos, offset: [i32; 3], by: fn(i32, i32) -> i32) -> BlockPos {
+    std::array::from_fn(|axis| by(at.to_array()[axis], offset[axis])).into()
+}
+
 /// A box, moved and grown on every side, if that is still within the coordinate limit.
-fn grown(blocks: BlockBox, offset: [i64; 3], margin: u32) -> Result<BlockBox, EditError> {
+pub(super) fn grown(
+    blocks: BlockBox,
+    offset: [i64; 3],
+    margin: u32,
+) -> Result<BlockBox, EditError> {
     let corner = |corner: BlockPos, side: i64| {
         let wide: [i64; 3] = std::array::from_fn(|axis| {
             i64::from(corner.to_array()[axis]) + offset[axis] + side * i64::from(margin)
@@ -184,7 +260,7 @@ pub(crate) fn chunks_spanned(blocks: BlockBox, level: u8) -> u128 {
         .product()
 }
 
-fn check_size(chunks: u128) -> Result<(), EditError> {
+pub(super) fn check_size(chunks: u128) -> Result<(), EditError> {
     if chunks > MAX_EDIT_CHUNKS.into() {
         Err(EditError::TooLarge)
     } else {

@@ -7,9 +7,10 @@ use voxweir_voxel::{BaseWorld, ChunkKey};
 use super::{Requests, Streamer, View};
 use crate::WorldOptions;
 use crate::following::REPLAN_DISTANCE;
+use crate::named_storage::NamedStorage;
 use crate::protocol::Status;
 use crate::shared_blocks::SharedBlocks;
-use crate::storage_worker::{NamedStorage, StorageWorker};
+use crate::storage_worker::StorageWorker;
 use crate::sync::Arc;
 use crate::workers::PoolWorker;
 

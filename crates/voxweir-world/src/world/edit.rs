@@ -4,43 +4,52 @@ use voxweir_mesh::Mesher;
 use voxweir_voxel::{BaseWorld, BlockId, BlockPos, ChunkKey};
 
 use super::World;
-use crate::edits::{Change, Serial, Shape, Stack};
+use crate::edits::{Change, Parts, Serial, Stack, Target};
 use crate::haste::Haste;
-use crate::sync::Arc;
 use crate::touched::Touched;
-use crate::{Edit, EditError, RefusedEditError};
+use crate::{Edit, EditError, EditId, EditOptions, RefusedEditError};
 
 /// An edit of at most this many chunks is applied in the call, to those that are loaded.
 const MOST_APPLIED_AT_ONCE: usize = 8;
 
-type Changes = Vec<(ChunkKey, Change)>;
-
 impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// Accepts an edit, whatever state its chunks are in. Edits apply in the order of acceptance.
     ///
-    /// An edit of up to eight chunks changes the loaded ones at once. The rest waits for the coming
-    /// updates, and until then [`block`](Self::block) does not know those chunks. The meshes on both
+    /// An edit of up to eight chunks changes at once those that are loaded or known to be air. The rest is applied in the coming
+    /// updates, though [`block`](Self::block) has it at once wherever the chunk is loaded. The meshes on both
     /// sides of a changed border come out in one urgent group.
     ///
     /// # Errors
     /// The edit is handed back whole, with the reason. If that
     /// [is temporary](EditError::is_temporary), offer it again after an update, ahead of later edits.
     pub fn edit(&mut self, edit: Edit) -> Result<(), RefusedEditError> {
-        self.accept(&edit, Some(Stack::Undo))
-            .map_err(|reason| RefusedEditError { edit, reason })
+        self.edit_with(edit, EditOptions::UNDOABLE).map(drop)
     }
 
     /// Accepts an edit that is not the user's, such as an explosion's. It is ordered and saved like
     /// any other, but cannot be undone, takes no room in the history, and does not forget the redos.
     ///
-    /// An undo or a redo later puts back the blocks that its own edit changed, whatever has become of
+    /// An undo or a redo later puts back the blocks and data that its own edit changed, whatever has become of
     /// them since, and every block of a chunk that its edit covered whole. It leaves the rest alone.
     /// [`Edit::Undo`] and [`Edit::Redo`] do here what they do in [`edit`](Self::edit).
     ///
     /// # Errors
     /// As [`edit`](Self::edit).
     pub fn edit_unrecorded(&mut self, edit: Edit) -> Result<(), RefusedEditError> {
-        self.accept(&edit, None)
+        self.edit_with(edit, EditOptions::UNRECORDED).map(drop)
+    }
+
+    /// As [`edit`](Self::edit), with a tag or without undo. Returns the name by which
+    /// [events](Self::events) know the edit.
+    ///
+    /// # Errors
+    /// As [`edit`](Self::edit).
+    pub fn edit_with(
+        &mut self,
+        edit: Edit,
+        options: EditOptions,
+    ) -> Result<EditId, RefusedEditError> {
+        self.accept(&edit, options)
             .map_err(|reason| RefusedEditError { edit, reason })
     }
 
@@ -56,33 +65,28 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         self.edit(Edit::Set { position, block })
     }
 
-    fn accept(&mut self, edit: &Edit, record_on: Option<Stack>) -> Result<(), EditError> {
-        let Some(shape) = Shape::of(edit) else {
-            return match edit {
-                Edit::Redo => self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo),
-                _ => self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo),
-            };
+    fn accept(&mut self, edit: &Edit, options: EditOptions) -> Result<EditId, EditError> {
+        let tag = options.tag;
+        let parts = match edit {
+            Edit::Undo => {
+                return self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo, tag);
+            }
+            Edit::Redo => {
+                return self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo, tag);
+            }
+            edit => Parts::of(edit)?,
         };
-        if let Some(block) = shape.unknown_block(self.blocks()) {
-            return Err(EditError::UnknownBlock(block));
+        if self.blocks.get(parts.highest_block).is_none() {
+            return Err(EditError::UnknownBlock(parts.highest_block));
+        } else if parts.has_game_data {
+            self.check_game_data(&parts)?;
         }
-        let chunks = shape.chunks()?;
-        self.check_room(chunks.iter().copied())?;
-        let shared_bytes = shape.heap_bytes() / chunks.len().max(1);
-        let changes = if let Edit::Set { position, block } = *edit {
-            vec![(chunks[0], Change::Voxel(position.in_chunk(), block))]
-        } else {
-            let shape = Arc::new(shape);
-            chunks
-                .into_iter()
-                .map(|key| (key, Change::Shape(Arc::clone(&shape))))
-                .collect()
-        };
-        if record_on.is_some() {
+        self.check_room(parts.chunks())?;
+        self.has_had_game_data |= parts.has_game_data;
+        if options.is_undoable {
             self.history.forget_redos();
         }
-        self.start(changes, record_on, shared_bytes);
-        Ok(())
+        Ok(self.start(parts, options.is_undoable.then_some(Stack::Undo), tag))
     }
 
     pub(super) fn check_room(
@@ -111,36 +115,42 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             .has_room(serial, self.pending.admitted(), self.most_unsaved())
     }
 
-    pub(super) fn start(
-        &mut self,
-        changes: Changes,
-        record_on: Option<Stack>,
-        shared_bytes: usize,
-    ) {
-        let serial = self.next_serial;
+    pub(super) fn start(&mut self, mut parts: Parts, record_on: Option<Stack>, tag: u64) -> EditId {
+        let (serial, chunks) = (self.next_serial, parts.changes.len());
+        let edit = EditId { serial, tag };
         self.next_serial += 1;
+        let is_tied = parts.is_transaction && chunks + parts.world_data.len() > 1;
+        self.set_world_data(edit, &mut parts.world_data);
         if let Some(stack) = record_on {
-            self.history.open(stack, serial, changes.len());
+            self.history.open(stack, serial, &mut parts);
         }
-        let is_small = changes.len() <= MOST_APPLIED_AT_ONCE;
-        for (key, change) in changes {
-            let can_apply = is_small
-                && self.resident.make_editable(key)
+        for (key, change) in parts.changes {
+            let can_apply = chunks <= MOST_APPLIED_AT_ONCE
+                && (self.resident.make_editable(key) || self.resident.occupancy.is_air(key))
                 && !self.pending.holds(key)
-                && !matches!(change, Change::Parked(_))
+                && !matches!(change, Change::Parked(..))
                 && !self.history.is_backed_up()
                 && !self.saving.must_wait(key, serial, self.most_unsaved())
                 && (self.saving.is_unsaved(key) || self.has_room_for(serial));
-            if can_apply {
-                self.apply(key, serial, change);
+            let keeps_light = can_apply && change.steps().iter().all(Change::is_data);
+            if can_apply && self.resident.store.contains_key(&key) {
+                self.apply(key, edit, change);
+            } else if can_apply {
+                // Air is there as soon as it is held. If its edits waited, each read would go through them all.
+                self.resident
+                    .hold(key, Haste::Urgent, &mut self.link.orders);
+                self.apply(key, edit, change);
+                self.resident.release(key, &mut self.link.orders);
             } else {
-                self.pending.push(key, serial, change, shared_bytes);
+                let shared_bytes = parts.shared_bytes / chunks;
+                self.pending.push(key, edit, change, shared_bytes, is_tied);
                 self.resident.note_changed(key);
             }
-            if let Some(lighting) = &mut self.lighting {
+            if let Some(lighting) = self.lighting.as_mut().filter(|_| !keeps_light) {
                 lighting.note_edit(key, &self.pending);
             }
         }
+        edit
     }
 
     /// Starts to load one chunk that has changes waiting. Returns false if none can be.
@@ -164,19 +174,19 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     pub(super) fn apply_some(&mut self, most: usize) -> bool {
         for done in 0..most {
             let next = self.pending.peek_ready();
-            let Some((key, serial, change)) = next.filter(|_| !self.history.is_backed_up()) else {
+            let Some((key, edit, change)) = next.filter(|_| !self.history.is_backed_up()) else {
                 return done > 0;
             };
-            if self.saving.must_wait(key, serial, self.most_unsaved()) {
+            if self.saving.must_wait(key, edit.serial, self.most_unsaved()) {
                 self.pending.put_back_ready();
                 self.resident.release(key, &mut self.link.orders);
-            } else if let Change::Parked(parked) = change {
+            } else if let Change::Parked(parked, _) = change {
                 if !self.fetch(key, parked.clone()) {
                     return done > 0;
                 }
             } else if let Some(change) = self.pending.pop_ready() {
-                let is_cheap = matches!(change, Change::Voxel(..));
-                self.apply(key, serial, change);
+                let is_cheap = matches!(change, Change::Voxel(..) | Change::Data(_));
+                self.apply(key, edit, change);
                 if !self.pending.holds(key) {
                     self.resident.release(key, &mut self.link.orders);
                 }
@@ -188,15 +198,23 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         true
     }
 
-    fn apply(&mut self, key: ChunkKey, serial: Serial, change: Change) {
+    fn apply(&mut self, key: ChunkKey, edit: EditId, change: Change) {
+        let (serial, blocks) = (edit.serial, &*self.blocks);
         self.resident.note_changed(key);
         self.saving.prepare(key, serial, &mut self.resident.store);
-        let reverse = self.resident.edit(key, |chunk| change.apply(key, chunk));
+        let reverse = self.resident.edit(key, |chunk, log| {
+            let events = log.map(|log| (log, edit));
+            Target {
+                key,
+                chunk,
+                blocks,
+                events,
+            }
+            .apply(change)
+        });
         if let Some(reverse) = &reverse {
-            let touched = reverse.listed().map_or(Touched::ALL, |voxels| {
-                let each = voxels.map(|(voxel, _)| Touched::by(voxel, self.mesher_reach));
-                each.fold(Touched::default(), Touched::union)
-            });
+            self.has_had_game_data |= reverse.steps().iter().any(Change::is_data);
+            let touched = Touched::by_reverse(reverse, self.mesher_reach);
             self.resident.note_edited(key, touched);
             if self.saving.note_edited(key, serial) {
                 self.resident

@@ -22,9 +22,11 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             missing: view.missing,
             failed: view.failed,
             pending: self.pending.chunks(),
-            unsaved: (self.saving.unsaved()).max(self.saving.staged().is_some().into()),
+            unsaved: (self.saving.unsaved()).max(self.saving.has_other_than_chunks().into()),
             is_save_failing: self.is_save_failing(),
             undo_bytes: self.history.bytes(),
+            event_bytes: self.resident.events.as_ref().map_or(0, |log| log.bytes()),
+            world_data_bytes: self.world_data.bytes(),
             requests: link.status.requests.max(link.errands()),
             reach: 1.0 - view.shortfall,
             is_planned: self.progress.is_planned(),
@@ -67,8 +69,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         (key, self.stage(key))
     }
 
-    /// A chunk, if it is loaded or known to be air. Unlike [`block`](Self::block), it answers while
-    /// edits to the chunk are waiting, without them.
+    /// A chunk, if it is loaded or known to be air. Unlike [`block`](Self::block), it lacks the
+    /// edits that are still waiting to be applied. It has those that [events](Self::events) have reported.
     ///
     /// The coarse chunks of a view are kept compressed, on another thread. To read one, load it with
     /// [`load_area_at_level`](Self::load_area_at_level), or take a [copy](Self::copy_of_chunk).

@@ -2,10 +2,13 @@
 
 mod area;
 mod blocks;
+mod data;
 mod edit;
+mod events;
 mod inspect;
 mod light;
 mod publish;
+mod reading;
 mod save;
 mod undo;
 mod update;
@@ -17,8 +20,8 @@ use std::time::Instant;
 use hashbrown::HashMap;
 use voxweir_mesh::Mesher;
 use voxweir_voxel::{
-    BaseWorld, BlockId, BlockPos, BlockRegistry, ChunkKey, MemoryStorage, Ray, RayCast, Storage,
-    Sweep, SweepCast,
+    BaseWorld, BlockId, BlockRegistry, ChunkKey, MemoryStorage, Ray, RayCast, Storage, Sweep,
+    SweepCast,
 };
 
 use self::area::Area;
@@ -29,14 +32,15 @@ use crate::edits::{History, Pending, Serial};
 use crate::following::Following;
 use crate::lighting::Lighting;
 use crate::link::Link;
+use crate::named_storage::NamedStorage;
 use crate::occupancy::Occupancy;
 use crate::progress::Progress;
 use crate::resident::Resident;
 use crate::saving::Saving;
 use crate::shared_blocks::SharedBlocks;
-use crate::storage_worker::NamedStorage;
 use crate::streamer::Streamer;
 use crate::sync::Arc;
+use crate::world_data::WorldData;
 use crate::{Notice, OpenError, StreamError, WorldOptions};
 
 const MAX_HYSTERESIS: f64 = 1024.0;
@@ -60,6 +64,11 @@ pub struct World<G: BaseWorld, M: Mesher> {
     saving: Saving,
     pending: Pending,
     history: History,
+    world_data: WorldData,
+    /// Whether the storage keeps game data.
+    is_game_data_kept: bool,
+    /// Whether any has been accepted or removed, so that every later storage must keep it.
+    has_had_game_data: bool,
     /// `None` while there are no readers.
     publishing: Option<Publishing>,
     /// `None` until the game asks for light.
@@ -108,7 +117,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     /// blocks are gets the world's numbers, so `blocks` must then start as it did when that was written.
     ///
     /// # Errors
-    /// As [`new`](Self::new), if the storage cannot list its chunks, or if it and `blocks` have more
+    /// As [`new`](Self::new), if the storage cannot list its chunks or give the world's data, or if it and `blocks` have more
     /// than 65,536 names between them.
     pub fn with_storage(
         base: G,
@@ -127,6 +136,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let mut storage = NamedStorage::new(Box::new(storage), shared_blocks.current())
             .map_err(OpenError::Storage)?;
         let stored = storage.keys().map_err(OpenError::Storage)?;
+        let world_data = WorldData::new(storage.world_data().map_err(OpenError::WorldData)?);
+        let is_game_data_kept = storage.keeps_game_data();
         let mut occupancy = Occupancy::new(Arc::clone(&base));
         stored
             .iter()
@@ -145,6 +156,9 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             saving: Saving::default(),
             pending: Pending::default(),
             history: History::new(options.max_undo_bytes),
+            has_had_game_data: world_data.bytes() > 0,
+            world_data,
+            is_game_data_kept,
             publishing: None,
             lighting: None,
             next_serial: 0,
@@ -162,18 +176,6 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             groups_handed_out: 0,
             options,
         })
-    }
-
-    /// The block at a position. It is unknown, and `None`, while its chunk is not loaded at full
-    /// detail or has edits waiting. Viewers with meshes do not load [buried](voxweir_voxel::Generator::is_buried) rock
-    /// that is far from them and from any edit.
-    pub fn block(&self, position: BlockPos) -> Option<BlockId> {
-        let key = ChunkKey::containing(position, 0);
-        let chunk = self
-            .resident
-            .known(key)
-            .filter(|_| !self.pending.holds(key))?;
-        Some(chunk.get(position.in_chunk()))
     }
 
     /// Follows a ray for up to `max_distance` blocks, to the first block that `stops` it or is unknown.

@@ -1,8 +1,9 @@
 //! Committing the full-detail chunks to a rewindable map, for other threads to read.
 
+use voxweir_chunks::Snapshot;
 use voxweir_mesh::Mesher;
 use voxweir_rewind::{CommitError, HistoryOptions, Publisher, TimePoint};
-use voxweir_voxel::{BaseWorld, ChunkKey};
+use voxweir_voxel::{BaseWorld, Chunk, ChunkKey};
 
 use super::World;
 use crate::audience::Audience;
@@ -44,6 +45,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     ///
     /// Call it once a frame, after the edits and the update. It costs a reference count for each
     /// chunk that was loaded, edited or unloaded since the last time, and never waits for a reader.
+    /// A loaded chunk whose edits are still waiting is published together with them.
     /// The first edit to a chunk after a commit copies that chunk.
     ///
     /// # Errors
@@ -58,13 +60,14 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             return Ok(0);
         };
         for key in std::mem::take(changed) {
-            let is_pending = self.pending.holds(key);
-            let chunk = (!is_pending).then(|| self.resident.snapshot(key)).flatten();
-            let occupancy = &self.resident.occupancy;
-            if let Some(chunk) = chunk {
-                map.insert(key, CommittedChunk(Some(chunk)));
-            } else if occupancy.base.is_known_air(key) && (is_pending || !occupancy.is_air(key)) {
-                map.insert(key, CommittedChunk(None));
+            let (chunk, occupancy) = (self.resident.snapshot(key), &self.resident.occupancy);
+            let is_filling_air = || self.pending.holds(key) && occupancy.is_air(key);
+            let air = || is_filling_air().then(|| Snapshot::detached(Chunk::AIR));
+            if let Some(chunk) = chunk.or_else(air) {
+                let waiting = self.pending.changes_to(key).cloned().collect();
+                map.insert(key, CommittedChunk::new(key, chunk, waiting, &self.blocks));
+            } else if occupancy.base.is_known_air(key) && !occupancy.is_air(key) {
+                map.insert(key, CommittedChunk::UNKNOWN);
             } else {
                 map.remove(&key);
             }

@@ -69,8 +69,9 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     }
 
     /// Replaces the storage, as for "save as". On the IO thread, `open` makes the new one and every
-    /// stored chunk is copied to it. That ends in [`Notice::StorageMoved`],
-    /// or in [`StreamError::Move`] with the old storage still in use.
+    /// stored chunk is copied to it, with the world's data. That ends in [`Notice::StorageMoved`],
+    /// or in [`StreamError::Move`] with the old storage still in use, as it does if the world has had
+    /// game data and the new storage keeps none.
     /// In the middle of an edit too large for memory, the notice waits until the new storage commits it.
     ///
     /// # Errors
@@ -85,6 +86,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));
         let job = MoveJob {
             open: Some(open),
+            has_had_game_data: self.has_had_game_data,
+            is_game_data_kept: false,
             is_committed: false,
             failure: None,
         };
@@ -95,7 +98,11 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
 
     pub(super) fn finish_move(&mut self, job: MoveJob, panic: Option<Failure>) {
         self.moves -= 1;
-        match job.failure.or(panic) {
+        let failure = job.failure.or(panic);
+        if failure.is_none() {
+            self.is_game_data_kept = job.is_game_data_kept;
+        }
+        match failure {
             Some(Failure { cause, error }) => self.report(Some(StreamError::Move { cause, error })),
             None if job.is_committed => self.notices.push_back(Notice::StorageMoved),
             None => {
@@ -151,6 +158,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         };
         let job = WriteJob {
             chunks: self.saving.start_batch(purpose, &mut self.resident.store),
+            world_data: self.saving.world_data_for(purpose),
             purpose,
             failure: None,
         };
@@ -169,10 +177,11 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             self.notices
                 .extend(std::iter::repeat_n(Notice::StorageMoved, moves));
         }
-        let failure = failure.zip(key.or(self.saving.staged()));
-        self.report(
-            failure.map(|(Failure { cause, error }, key)| StreamError::Write { key, cause, error }),
-        );
+        let key = key.or(self.saving.staged());
+        self.report(failure.map(|Failure { cause, error }| match key {
+            Some(key) => StreamError::Write { key, cause, error },
+            None => StreamError::WriteWorldData { cause, error },
+        }));
     }
 
     /// Blocks until every edit so far is in storage.
@@ -231,7 +240,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     }
 
     /// Flushes the edits, cancels all other work, and stops the threads. If a chunk cannot be loaded,
-    /// its own edits are given up so that all the others can be saved.
+    /// its own edits are given up so that all the others can be saved. That is never done to part of a
+    /// [transaction](crate::Edit::Transaction): the storage then stays at its last commit, as after a crash.
     ///
     /// # Errors
     /// If some edits could not be saved. They are then lost; [`flush`](Self::flush) first to keep them.
@@ -245,6 +255,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         if let Err(error) = &mut flushed
             && self.pending.is_idle()
             && self.pending.stuck().is_some()
+            && !self.pending.has_stuck_transaction()
         {
             let lost = self.pending.chunks();
             self.pending.drop_stuck();

@@ -8,7 +8,7 @@ use super::World;
 use crate::edits::{Parked, Parking, Stack};
 use crate::error::Failure;
 use crate::jobs::{Errand, FetchJob};
-use crate::{EditError, StreamError};
+use crate::{EditError, EditId, StreamError};
 
 /// The most changes on their way back from the undo file. Each may be as large as a chunk.
 const MOST_FETCHES: usize = 64;
@@ -20,7 +20,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         from: Stack,
         onto: Stack,
         if_empty: EditError,
-    ) -> Result<(), EditError> {
+        tag: u64,
+    ) -> Result<EditId, EditError> {
         let record = self.history.top(from).ok_or(if_empty)?;
         if !record.is_whole() {
             let stuck = self.pending.stuck().filter(|_| self.pending.is_idle());
@@ -29,9 +30,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             return Err(EditError::Busy);
         }
         self.check_room(record.chunks())?;
-        let changes = self.history.pop(from).unwrap_or_default();
-        self.start(changes, Some(onto), 0);
-        Ok(())
+        let parts = self.history.pop(from).unwrap_or_default();
+        Ok(self.start(parts, Some(onto), tag))
     }
 
     /// Sends the history's large changes to the undo file, if it is time. Returns whether it was.
@@ -70,7 +70,10 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         self.fetches -= 1;
         let FetchJob { key, change, .. } = job;
         match change {
-            Some(Ok(change)) => self.pending.note_fetched(key, change),
+            Some(Ok(change)) => {
+                self.pending.note_fetched(key, change);
+                self.resident.note_changed(key);
+            }
             failure => {
                 self.pending.note_failed(key);
                 let cause = failure.and_then(Result::err);

@@ -40,6 +40,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             self.link.order(order);
             self.progress.note_viewers(self.link.orders_given());
         }
+        self.trim_events();
         self.autosave_if_due(start);
         // An edit that needs no chunk to load leaves with this exchange.
         self.work_one_round(false);

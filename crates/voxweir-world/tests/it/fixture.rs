@@ -44,6 +44,7 @@ pub(crate) struct Probe {
     pub(crate) skips_air: AtomicBool,
     /// How much further than one voxel the mesher says that it reads.
     pub(crate) extra_reach: AtomicUsize,
+    pub(crate) drops_game_data: AtomicBool,
     pub(crate) break_regions: AtomicBool,
     pub(crate) break_chunks: AtomicBool,
     pub(crate) break_meshes: AtomicBool,
@@ -203,6 +204,25 @@ impl Storage for ProbedStorage {
         }
         self.0.writes.fetch_add(chunks.len(), Ordering::SeqCst);
         self.0.stored.lock().unwrap().write(chunks, blocks)
+    }
+
+    fn keeps_game_data(&self) -> bool {
+        !self.0.drops_game_data.load(Ordering::SeqCst)
+    }
+
+    fn read_world_data(&mut self) -> Result<BTreeMap<String, GameData>, StorageError> {
+        self.0.stored.lock().unwrap().read_world_data()
+    }
+
+    fn write_with_world_data(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        world_data: &[(&str, &GameData)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.write(chunks, blocks)?;
+        let mut stored = self.0.stored.lock().unwrap();
+        stored.write_with_world_data(&[], world_data, blocks)
     }
 
     fn checksum(&mut self, key: ChunkKey) -> Option<u64> {

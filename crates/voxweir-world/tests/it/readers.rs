@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use voxweir_rewind::TimePoint;
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, Face, Sweep, SweepCast};
-use voxweir_world::{Budget, Edit};
+use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, Face, Sweep, SweepCast};
+use voxweir_world::{Budget, Edit, Event};
 
 use crate::fixture::*;
 
@@ -105,5 +105,59 @@ fn undo_and_redo_pass_over_an_unrecorded_edit() {
         scene.world.edit_unrecorded(dig(inside)).unwrap();
         scene.edit(&viewers, Edit::Redo).unwrap();
         assert_eq!(both(&scene), [BRICK, BlockId::AIR]);
+    }
+}
+
+#[test]
+fn a_large_edit_is_no_unload_and_makes_no_ground_unknown() {
+    let model = (-90..90).flat_map(|x| [-70, 0, 70].map(|z| (BlockPos::new(x, -1, z), BRICK)));
+    let (model, offset) = (std::sync::Arc::new(model.collect()), [0; 3]);
+    let (centre, radius, block) = (BlockPos::new(0, 20, 0), 70, BRICK);
+    let edits = [
+        Edit::Sphere {
+            centre,
+            radius,
+            block,
+        },
+        Edit::Stamp { model, offset },
+    ];
+    for edit in edits {
+        let (mut scene, viewers) = (
+            Scene::new(stepped()),
+            [viewer(0.0, 0.0, 200.0).without_meshes()],
+        );
+        scene.complete(&viewers);
+        let (mut reader, mut events) = (scene.world.reader(), scene.world.event_reader());
+        let (keys, ground) = (scene.resident(), BlockPos::new(63, -1, 63));
+        assert!(edit.chunks().unwrap().len() > 8);
+        scene.world.edit(edit).unwrap();
+        let mut time = 0;
+        while scene.world.stats().pending > 0 {
+            time += 1;
+            scene.world.commit(time.into()).unwrap();
+            reader.subscriber().pull(time.into()).unwrap();
+            let view = reader.subscriber().view();
+            assert!(
+                keys.iter()
+                    .all(|key| view.get(key).is_some_and(|it| it.get().is_some()))
+            );
+            for (at, expected) in [(ground, STONE), (BlockPos::new(-40, -1, 0), BRICK)] {
+                let chunk = reader.chunk(ChunkKey::containing(at, 0)).unwrap();
+                let read = [
+                    scene.world.block(at),
+                    reader.block(at),
+                    Some(chunk.get(at.in_chunk())),
+                ];
+                assert_eq!(read, [Some(expected); 3]);
+            }
+            scene.frame(&viewers, Budget::new(std::time::Duration::ZERO, 0), 4);
+        }
+        assert!(time > 8, "the edit was spread over frames");
+        let events = scene.world.events(&mut events);
+        assert!(
+            !events
+                .iter()
+                .any(|it| matches!(it, Event::ChunkUnloaded(_)))
+        );
     }
 }
