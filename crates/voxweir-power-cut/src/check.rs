@@ -8,8 +8,8 @@ use tempfile::TempDir;
 use voxweir_save::{Save, verify};
 use voxweir_voxel::{BlockRegistry, Chunk, ChunkKey};
 
-use crate::workload::{self, Blocks, blocks_of};
-use crate::{Disk, Event, Faults, Recording, vfs};
+use crate::state::State;
+use crate::{Disk, Event, Faults, Recording, vfs, workload};
 
 /// Whether the disk keeps its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Verdict {
     pub had_faults: bool,
     /// How many edits had been called saved.
     pub acknowledged: usize,
+    /// How many of those moved an item.
+    pub acknowledged_moves: usize,
 }
 
 /// Makes the run of this seed. A quarter of them have a disk that fails now and then.
@@ -65,10 +67,14 @@ pub fn check(seed: u64, syncs: Syncs) -> Result<Verdict> {
         Some(&mut random),
     );
     reopen(&cut_again, &states[acknowledged..], random.bool()).context("after the second cut")?;
+    let moves = states[..=acknowledged]
+        .windows(2)
+        .filter(|it| it[0].items != it[1].items);
     Ok(Verdict {
         was_mid_commit: !recovery.is_empty(),
         had_faults,
         acknowledged,
+        acknowledged_moves: moves.count(),
     })
 }
 
@@ -83,7 +89,7 @@ fn moment(events: &[Event], random: &mut Rng) -> usize {
 }
 
 /// Checks the save on a disk, and returns what opening it did.
-fn reopen(disk: &Disk, allowed: &[Blocks], is_reader_first: bool) -> Result<Vec<Event>> {
+fn reopen(disk: &Disk, allowed: &[State], is_reader_first: bool) -> Result<Vec<Event>> {
     let (_folder, path) = vacant()?;
     disk.write(&path)?;
     let recording = Recording::start();
@@ -92,19 +98,20 @@ fn reopen(disk: &Disk, allowed: &[Blocks], is_reader_first: bool) -> Result<Vec<
         false => Save::open(&path),
     };
     let recovery = recording.finish();
-    let blocks = blocks_of(&mut opened?)?;
+    let state = State::of(&mut opened?)?;
     ensure!(
-        allowed.contains(&blocks),
+        state.has_each_item_once(),
+        "an item is in two places, or in none"
+    );
+    ensure!(
+        allowed.contains(&state),
         "it lacks an acknowledged edit, or holds part of one"
     );
 
     let mut save = Save::open(&path)?;
     let far = ChunkKey::new(0, [0, 9, 0]);
     save.write_chunks(&[(far, &Chunk::AIR)], &BlockRegistry::new())?;
-    ensure!(
-        blocks_of(&mut save)? == blocks,
-        "the next commit changed it"
-    );
+    ensure!(State::of(&mut save)? == state, "the next commit changed it");
     let found = verify(&path)?;
     ensure!(found.is_sound(), "{found:?}");
     Ok(recovery)

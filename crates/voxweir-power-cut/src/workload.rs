@@ -1,56 +1,26 @@
-//! Random edits to a small world, beside a plain array of its blocks after each.
+//! Random edits to a small world, beside its plain state after each.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use fastrand::Rng;
 use voxweir_save::Save;
-use voxweir_voxel::{Block, BlockBox, BlockId, BlockPos, BlockRegistry, ChunkKey, EmptyGenerator};
+use voxweir_voxel::{Block, BlockBox, BlockId, BlockRegistry, EmptyGenerator};
 use voxweir_world::{Budget, Edit, NoMesher, SaveStatus, Threads, World, WorldOptions};
 
 use crate::Recording;
+use crate::state::{HOLDERS, ITEM_BYTES, State, all_items, holder, place};
 
-/// Twelve chunks, so that one edit can be more than the world may keep unsaved.
-const SIZE: [i32; 3] = [192, 6, 64];
 const EDITS: usize = 12;
 
-/// For each place, its block's shade of blue, or zero for air.
-pub(crate) type Blocks = Vec<u8>;
-
-fn place(index: usize) -> BlockPos {
-    let index = index as i32;
-    BlockPos::new(
-        index % SIZE[0],
-        index / SIZE[0] % SIZE[1],
-        index / SIZE[0] / SIZE[1],
-    )
-}
-
-pub(crate) fn all_air() -> Blocks {
-    vec![0; SIZE.iter().product::<i32>() as usize]
-}
-
-pub(crate) fn blocks_of(save: &mut Save) -> Result<Blocks> {
-    let mut blocks = all_air();
-    let area = BlockBox::new(place(0), place(blocks.len() - 1));
-    for key in ChunkKey::covering(area, 0) {
-        for (voxel, block) in save.read_chunk(key)?.unwrap_or_default().non_air() {
-            let BlockPos { x, y, z } = key.block_at(voxel);
-            let shade = save.blocks().get(block).context("it has no name")?.colour()[2];
-            blocks[(x + SIZE[0] * (y + SIZE[1] * z)) as usize] = shade;
-        }
-    }
-    Ok(blocks)
-}
-
-/// Edits a save that is all air, and returns its blocks after each number of edits, from none.
+/// Edits a save that is all air, and returns its state after each number of edits, from none.
 pub(crate) fn run(
     path: &Path,
     save: Save,
     recording: &Recording,
     random: &mut Rng,
-) -> Result<Vec<Blocks>> {
+) -> Result<Vec<State>> {
     let mut options = WorldOptions::default();
     (options.threads, options.autosave) = (Threads::Stepped, None);
     options.max_unsaved_chunks = [2, 5, 4096][random.usize(..3)];
@@ -61,14 +31,14 @@ pub(crate) fn run(
         save,
         options,
     )?;
-    let (mut states, mut undos, mut tickets) = (vec![all_air()], Vec::new(), Vec::new());
+    let (mut states, mut undos, mut tickets) = (vec![State::empty()], Vec::new(), Vec::new());
     let mut reader = None;
     while states.len() <= EDITS {
         let now = &states[states.len() - 1];
         match (random.u8(..12), undos.last()) {
             (0, Some(&before)) if world.edit(Edit::Undo).is_ok() => {
                 undos.pop();
-                states.push(Blocks::clone(&states[before]));
+                states.push(State::clone(&states[before]));
             }
             (0..3, _) => {
                 let (edit, after) = any_edit(&mut world, now, random)?;
@@ -97,17 +67,46 @@ pub(crate) fn run(
     Ok(states)
 }
 
-/// An edit, and the blocks after it. Each brings new kinds of block.
+/// An edit, and the state after it. It changes blocks, or moves an item, or does both at once.
 fn any_edit(
     world: &mut World<EmptyGenerator, NoMesher>,
-    before: &Blocks,
+    before: &State,
     random: &mut Rng,
-) -> Result<(Edit, Blocks)> {
+) -> Result<(Edit, State)> {
+    let mut after = before.clone();
+    let edit = match random.u8(..4) {
+        0 | 1 => change_blocks(world, &mut after.blocks, random)?,
+        2 => move_item(&mut after.items, random),
+        _ => Edit::transaction([
+            move_item(&mut after.items, random),
+            change_blocks(world, &mut after.blocks, random)?,
+        ]),
+    };
+    Ok((edit, after))
+}
+
+/// The first time, it makes the items.
+fn move_item(items: &mut [Vec<u8>; HOLDERS], random: &mut Rng) -> Edit {
+    let full = Vec::from_iter((0..HOLDERS).filter(|&number| !items[number].is_empty()));
+    let (from, to) = (random.choice(full), random.usize(..HOLDERS));
+    let moved = from.map_or_else(all_items, |from| items[from].drain(..ITEM_BYTES).collect());
+    items[to].extend(moved);
+    Edit::transaction(from.into_iter().chain([to]).map(|number| Edit::Data {
+        owner: holder(number),
+        data: (&items[number]).into(),
+    }))
+}
+
+/// Each such edit brings new kinds of block.
+fn change_blocks(
+    world: &mut World<EmptyGenerator, NoMesher>,
+    after: &mut [u8],
+    random: &mut Rng,
+) -> Result<Edit> {
     let mut block = |shade: u8| match shade {
         0 => Ok(BlockId::AIR),
         _ => world.register_block(Block::of_colour([0, 0, shade])),
     };
-    let mut after = before.clone();
     if random.u8(..3) == 0 {
         // Speckles do not compress, so a record takes several pages.
         let (first, mut speckles) = (random.u8(1..200), Vec::new());
@@ -120,7 +119,7 @@ fn any_edit(
             speckles.push((place(index), palette[usize::from(entry)]));
         }
         let (model, offset) = (Arc::new(speckles.into_iter().collect()), [0; 3]);
-        return Ok((Edit::Stamp { model, offset }, after));
+        return Ok(Edit::Stamp { model, offset });
     }
     let [a, b] = [(); 2].map(|()| place(random.usize(..after.len())));
     let (blocks, shade) = (
@@ -130,5 +129,5 @@ fn any_edit(
     let inside = (0..after.len()).filter(|&index| blocks.contains(place(index)));
     inside.for_each(|index| after[index] = shade);
     let block = block(shade)?;
-    Ok((Edit::Box { blocks, block }, after))
+    Ok(Edit::Box { blocks, block })
 }

@@ -15,7 +15,7 @@ fn a_power_cut_leaves_a_whole_prefix_with_all_that_was_acknowledged() {
     assert!(
         verdicts
             .iter()
-            .any(|it| it.was_mid_commit && it.acknowledged > 0)
+            .any(|it| it.was_mid_commit && it.acknowledged_moves > 1)
     );
     assert!(verdicts.iter().any(|it| it.had_faults));
 }
