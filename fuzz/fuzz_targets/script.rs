@@ -13,6 +13,7 @@ use voxweir_voxel::BlockPos;
 
 use crate::script::{BlockName, Command, Lines, as_utf8};
 
+const AXES: [char; 3] = ['x', 'y', 'z'];
 const MAX_MESSAGE_CHARACTERS: usize = 200;
 
 /// The lines, up to and including one that is refused, which is `None`.
@@ -63,6 +64,23 @@ fn written(command: &Command<'_>) -> Option<String> {
         }
         Command::Stamp(path, offset) => {
             format!("stamp {} {}", word(path.to_str()?)?, at(offset.into()))
+        }
+        Command::Replace(blocks, [old, new]) => {
+            let (max, min) = (at(blocks.max()), at(blocks.min()));
+            format!("replace {max} {min} {} {}", block(old)?, block(new)?)
+        }
+        Command::Copy(blocks) => format!("copy {} {}", at(blocks.max()), at(blocks.min())),
+        Command::Turn { quarters, axis } => format!("turn {} {}", 90 * quarters, AXES[axis]),
+        Command::Mirror { axis } => format!("mirror {}", AXES[axis]),
+        Command::Paste {
+            at: corner,
+            skips_air,
+        } => {
+            format!(
+                "paste {} {}",
+                at(corner),
+                if skips_air { "no-air" } else { "" }
+            )
         }
         Command::Undo => "undo".to_owned(),
         Command::Redo => "redo".to_owned(),

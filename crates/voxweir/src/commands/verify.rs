@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use voxweir_save::{Damage, VerifyReport};
+use voxweir_save::{Damage, VerifyReport, WorldDataDamage};
 
 use crate::cli::VerifyArguments;
 use crate::{output, source};
@@ -38,6 +38,9 @@ fn print_text(found: &VerifyReport, is_repaired: bool, old_file: Option<&Path>) 
     for damage in &found.damaged {
         output::print(format_args!("{action}{damage}"))?;
     }
+    for damage in &found.damaged_world_data {
+        output::print(format_args!("{action}{damage}"))?;
+    }
     if let Some(problem) = &found.structure {
         output::print(format_args!("the file's structure is damaged ({problem})"))?;
     }
@@ -46,6 +49,10 @@ fn print_text(found: &VerifyReport, is_repaired: bool, old_file: Option<&Path>) 
             "rebuilt the save; the old file is kept as {}",
             old_file.display()
         ))?;
+    }
+    let (sound, damaged) = (found.sound_world_data, found.damaged_world_data.len());
+    if sound + damaged > 0 {
+        output::print(format_args!("world data: {sound} sound, {damaged} damaged"))?;
     }
     output::print(format_args!(
         "records: {} sound, {} damaged, {} set aside earlier",
@@ -64,9 +71,12 @@ fn as_json(found: &VerifyReport, is_repaired: bool, old_file: Option<&Path>) -> 
             "fault": damage.fault().to_string(),
         })
     };
+    let describe_data = |damage: &WorldDataDamage| json!({ "row": damage.row(), "key": damage.key(), "fault": damage.fault().to_string() });
     json!({
         "sound": found.sound,
         "damaged": found.damaged.iter().map(describe).collect::<Vec<_>>(),
+        "sound_world_data": found.sound_world_data,
+        "damaged_world_data": found.damaged_world_data.iter().map(describe_data).collect::<Vec<_>>(),
         "structure": found.structure,
         "set_aside_earlier": found.set_aside,
         "repaired": is_repaired && !found.is_sound(),

@@ -163,3 +163,25 @@ fn a_move_that_is_under_way_is_the_rescue_if_it_succeeds() {
         (&new, LONG_EDIT as usize + 2)
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_games_data_is_rescued_whether_or_not_it_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = old_save(folder.path(), &[]);
+    let (mut world, mut origin) = open(&path);
+    for key in ["kept", "removed"] {
+        world.edit(Edit::world_data(key, "1")).unwrap();
+    }
+    world.flush().unwrap();
+    fs::remove_file(&path).unwrap();
+    for (key, data) in [("removed", ""), ("unsaved", "2")] {
+        world.edit(Edit::world_data(key, data)).unwrap();
+    }
+    let new = (origin.rescue_into(&mut world, &[folder.path().to_owned()])).unwrap();
+    let rescued = Save::open_read_only(new.path).unwrap().world_data();
+    assert_eq!(
+        Vec::from_iter(rescued.unwrap().into_keys()),
+        ["kept", "unsaved"]
+    );
+}

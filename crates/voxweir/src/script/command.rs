@@ -21,6 +21,21 @@ pub(crate) enum Command<'a> {
     Box(BlockBox, BlockName<'a>),
     Sphere(BlockPos, u32, BlockName<'a>),
     Stamp(&'a Path, [i32; 3]),
+    /// The old block, and the new.
+    Replace(BlockBox, [BlockName<'a>; 2]),
+    Copy(BlockBox),
+    /// The axes x, y and z are 0, 1 and 2.
+    Turn {
+        quarters: i32,
+        axis: usize,
+    },
+    Mirror {
+        axis: usize,
+    },
+    Paste {
+        at: BlockPos,
+        skips_air: bool,
+    },
     Undo,
     Redo,
     Flush,
@@ -29,13 +44,12 @@ pub(crate) enum Command<'a> {
 type Parser = for<'a> fn(&mut Words<'a>) -> Result<Command<'a>>;
 
 /// Each command's name, what follows it, and its parser.
-const COMMANDS: [(&str, &str, Parser); 7] = [
+const COMMANDS: [(&str, &str, Parser); 12] = [
     ("set", " X Y Z BLOCK", |words| {
         Ok(Command::Set(position(words)?, block(words)?))
     }),
     ("box", " X0 Y0 Z0 X1 Y1 Z1 BLOCK", |words| {
-        let blocks = BlockBox::new(position(words)?, position(words)?);
-        Ok(Command::Box(blocks, block(words)?))
+        Ok(Command::Box(corners(words)?, block(words)?))
     }),
     ("sphere", " X Y Z R BLOCK", |words| {
         let centre = position(words)?;
@@ -55,6 +69,38 @@ const COMMANDS: [(&str, &str, Parser); 7] = [
             ))
         },
     ),
+    ("replace", " X0 Y0 Z0 X1 Y1 Z1 OLD NEW", |words| {
+        Ok(Command::Replace(
+            corners(words)?,
+            [block(words)?, block(words)?],
+        ))
+    }),
+    ("copy", " X0 Y0 Z0 X1 Y1 Z1", |words| {
+        Ok(Command::Copy(corners(words)?))
+    }),
+    ("turn", " DEGREES` or `turn DEGREES AXIS", |words| {
+        let quarters = quarters(word(words)?)?;
+        let axis = words.pop_optional()?.map_or(Ok(1), axis)?;
+        Ok(Command::Turn { quarters, axis })
+    }),
+    ("mirror", " AXIS", |words| {
+        let axis = axis(word(words)?)?;
+        Ok(Command::Mirror { axis })
+    }),
+    ("paste", " X Y Z` or `paste X Y Z no-air", |words| {
+        let at = position(words)?;
+        let option = words.pop_optional()?;
+        if let Some(word) = option {
+            let letters = word.replace(['-', '_', '–', '‑', ' '], "");
+            ensure!(
+                letters.eq_ignore_ascii_case("noair"),
+                "{} is not an option",
+                quoted(word)
+            );
+        }
+        let skips_air = option.is_some();
+        Ok(Command::Paste { at, skips_air })
+    }),
     ("undo", "", |_| Ok(Command::Undo)),
     ("redo", "", |_| Ok(Command::Redo)),
     ("flush", "", |_| Ok(Command::Flush)),
@@ -72,7 +118,7 @@ impl<'a> Command<'a> {
             .find(|(name, ..)| first.eq_ignore_ascii_case(name))
         else {
             bail!(
-                "{} is not a command; use set, box, sphere, stamp, undo, redo or flush",
+                "{} is not a command; use set, box, sphere, stamp, replace, copy, turn, mirror, paste, undo, redo or flush",
                 quoted(first)
             );
         };
@@ -103,7 +149,11 @@ fn word<'a>(words: &mut Words<'a>) -> Result<&'a str> {
 }
 
 fn integer(words: &mut Words<'_>) -> Result<i32> {
-    let word = word(words)?.trim();
+    whole_number(word(words)?)
+}
+
+fn whole_number(word: &str) -> Result<i32> {
+    let word = word.trim();
     // Text pasted from a document often has a typographic minus.
     let number = match word.strip_prefix(['−', '–']) {
         Some(digits) => format!("-{digits}").parse::<i32>(),
@@ -124,6 +174,27 @@ fn position(words: &mut Words<'_>) -> Result<BlockPos> {
         integer(words)?,
         integer(words)?,
     ))
+}
+
+fn corners(words: &mut Words<'_>) -> Result<BlockBox> {
+    Ok(BlockBox::new(position(words)?, position(words)?))
+}
+
+/// From 0 to 3.
+fn quarters(word: &str) -> Result<i32> {
+    let degrees = whole_number(word.trim().trim_end_matches(['°', 'º']))?;
+    ensure!(
+        degrees % 90 == 0,
+        "{} is not a multiple of 90",
+        quoted(word)
+    );
+    Ok((degrees / 90).rem_euclid(4))
+}
+
+fn axis(word: &str) -> Result<usize> {
+    let is_named = |name: &&str| word.trim().eq_ignore_ascii_case(name);
+    let found = ["x", "y", "z"].iter().position(is_named);
+    found.with_context(|| format!("{} is not an axis, which is x, y or z", quoted(word)))
 }
 
 fn block<'a>(words: &mut Words<'a>) -> Result<BlockName<'a>> {
@@ -211,6 +282,25 @@ mod tests {
             Command::parse("stamp a[1.vox 1 2 3 # ]").unwrap(),
             Some(stamp)
         );
+    }
+
+    #[test]
+    fn a_last_word_that_may_be_left_out_is_told_from_a_comment() {
+        let turn = |quarters, axis| Command::Turn { quarters, axis };
+        let at = BlockPos::new(1, 2, 3);
+        let paste = |skips_air| Command::Paste { at, skips_air };
+        for (line, expected) in [
+            ("turn 90", turn(1, 1)),
+            ("TURN,−90°,,", turn(3, 1)),
+            ("turn +540 # x", turn(2, 1)),
+            ("turn;270;\"Z\"", turn(3, 2)),
+            ("Mirror X # y", Command::Mirror { axis: 0 }),
+            ("paste 1 2 3 # no-air", paste(false)),
+            ("paste 1 2 3 No_Air # here", paste(true)),
+            ("paste,1,2,3,--no-air,", paste(true)),
+        ] {
+            assert_eq!(Command::parse(line).unwrap(), Some(expected), "{line}");
+        }
     }
 
     #[test]

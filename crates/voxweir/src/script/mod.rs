@@ -15,7 +15,12 @@ A command a line; # starts a comment. BLOCK is `air`, a name such as `stone`, or
   box X0 Y0 Z0 X1 Y1 Z1 BLOCK
   sphere X Y Z R BLOCK
   stamp FILE.vox X Y Z     the file's voxels, moved by X, Y, Z; quote a path with spaces
-  undo, redo               one command of this run
+  replace X0 Y0 Z0 X1 Y1 Z1 OLD NEW
+  copy X0 Y0 Z0 X1 Y1 Z1   holds the box, with its air, for the next three
+  turn DEGREES [AXIS]      clockwise as seen from above, or from +x or +z
+  mirror AXIS              x, y or z
+  paste X Y Z [no-air]     with its lowest corner at X, Y, Z
+  undo, redo               one edit of this run
   flush                    prints \"saved LINE\" once every line so far is durable
 The end of the script flushes, and so do Ctrl-C and a bad line, after which nothing runs.
 A line holds at most 16,384 bytes, and an edit spans at most 68,921 chunks of 32 blocks a side.";

@@ -36,11 +36,20 @@ fn word_length(rest: &str) -> usize {
 }
 
 /// What is left of a line. It is split on demand, because a comment need not be made of words.
+#[derive(Clone)]
 pub(super) struct Words<'a>(&'a str);
 
 impl<'a> Words<'a> {
     pub(super) fn new(line: &'a str) -> Self {
         Self(line)
+    }
+
+    /// As [`pop`](Self::pop), but leaves a comment where it is.
+    pub(super) fn pop_optional(&mut self) -> Result<Option<&'a str>> {
+        match self.clone().pop()? {
+            Some(word) if word.starts_with('#') => Ok(None),
+            _ => self.pop(),
+        }
     }
 
     /// A backslash is an ordinary character, as in a Windows path.

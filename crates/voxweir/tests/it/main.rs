@@ -1,5 +1,6 @@
 //! The app, run as a user runs it.
 
+mod copying;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod durability;

@@ -25,7 +25,10 @@ impl Backlog {
         let whole_chunks = waiting_chunks as u64 * CHUNK_VOLUME as u64;
         let blocks = match *edit {
             Edit::Set { .. } => 1,
-            Edit::Box { blocks, .. } => blocks.size().into_iter().fold(1, u64::saturating_mul),
+            Edit::Paste { ref volume, .. } => volume.blocks().len() as u64,
+            Edit::Box { blocks, .. } | Edit::Replace { blocks, .. } => {
+                blocks.size().into_iter().fold(1, u64::saturating_mul)
+            }
             Edit::Sphere { radius, .. } => (2 * u64::from(radius) + 1).saturating_pow(3),
             Edit::Stamp { ref model, .. } => model.block_count(),
             _ => whole_chunks,

@@ -1,6 +1,7 @@
 //! `voxweir edit`: applies a script to a save.
 
 mod backlog;
+mod clipboard;
 mod input;
 mod records;
 mod resolver;

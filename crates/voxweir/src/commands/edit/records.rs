@@ -24,10 +24,14 @@ impl Records {
 
     /// Reads each record that an edit may change, unless an earlier edit has.
     pub(super) fn check(&mut self, edit: &Edit) -> Result<()> {
-        if self.unread.is_empty() {
-            return Ok(());
+        match self.unread.is_empty() {
+            true => Ok(()),
+            false => self.check_chunks(edit.chunks()?),
         }
-        for key in edit.chunks()? {
+    }
+
+    pub(super) fn check_chunks(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
+        for key in keys {
             if self.unread.remove(&key) {
                 self.save.with(|save| save.read_chunk(key))?;
             }

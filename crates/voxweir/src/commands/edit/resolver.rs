@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use voxweir_materials::MaterialSet;
 use voxweir_runtime::read_vox_file;
 use voxweir_vox::Rules;
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Model};
+use voxweir_voxel::{Block, BlockId, BlockRegistry, Model, Turn};
 
 use crate::looks;
 use crate::script::{BlockName, quoted};
@@ -62,6 +62,42 @@ impl Resolver {
             }
         };
         register(&block, world)
+    }
+
+    /// Pairs each state that `old` fits with the state of `new` that is most like it.
+    pub(super) fn replacements(
+        &self,
+        names: [BlockName<'_>; 2],
+        world: &mut AppWorld,
+    ) -> Result<Vec<(BlockId, BlockId)>> {
+        let (old, new) = (self.block(names[0], world)?, self.block(names[1], world)?);
+        let BlockName::Named(old_name) = names[0] else {
+            return Ok(vec![(old, new)]);
+        };
+        let found = world.blocks().find_states(old_name);
+        let has_states = |world: &AppWorld, id| {
+            (world.blocks().get(id)).is_some_and(|block| block.states().next().is_some())
+        };
+        match names[1] {
+            BlockName::Named(new_name) if found.iter().any(|&id| has_states(world, id)) => {
+                for state in self.offered.states_of(new_name) {
+                    register(state, world)?;
+                }
+                Ok(world.blocks().replacements(old_name, new_name))
+            }
+            _ => Ok(found.into_iter().map(|old| (old, new)).collect()),
+        }
+    }
+
+    /// The state that a block becomes in a turn, which the world need not have had yet.
+    pub(super) fn turned(&self, id: BlockId, turn: Turn, world: &mut AppWorld) -> Result<BlockId> {
+        let missing = match world.blocks().turned(id, turn) {
+            Ok(state) => return Ok(state),
+            Err(missing) => missing,
+        };
+        let offered = (self.offered.block(missing.name())).filter(|it| it.name() == missing.name());
+        let made = || world.blocks().as_slice()[usize::from(id.get())].turned(turn);
+        register(&offered.cloned().unwrap_or_else(made), world)
     }
 
     /// Lists the values of each key if the block has states, and else the names that any world has.

@@ -6,10 +6,12 @@ use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 use voxweir_materials::MaterialSet;
 use voxweir_runtime::EditQueue;
+use voxweir_voxel::{BlockBox, ChunkKey, Face, Turn, Volume, VolumeError};
 use voxweir_world::{Budget, Edit, StreamError};
 
 use super::Stop;
 use super::backlog::Backlog;
+use super::clipboard::Clipboard;
 use super::records::Records;
 use super::resolver::Resolver;
 use crate::cli::EditArguments;
@@ -20,6 +22,14 @@ use crate::source::AppWorld;
 
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
+/// What is left to do for a line, once its names have been looked up.
+enum Task {
+    Edit(Edit),
+    Copy(BlockBox),
+    Turn(Turn),
+    Flush,
+}
+
 pub(super) struct Session {
     world: AppWorld,
     origin: Origin,
@@ -27,6 +37,7 @@ pub(super) struct Session {
     backlog: Backlog,
     editor: EditQueue,
     resolver: Resolver,
+    clipboard: Clipboard,
     save_name: String,
     json: bool,
     bar: ProgressBar,
@@ -55,6 +66,7 @@ impl Session {
             backlog: Backlog::default(),
             editor: EditQueue::default(),
             resolver: Resolver::new(offered, arguments.no_materials),
+            clipboard: Clipboard::default(),
             save_name: arguments.save.display().to_string(),
             json: arguments.json,
             bar,
@@ -84,33 +96,64 @@ impl Session {
     /// Returns once the world has accepted the line, so that none runs after a bad one.
     pub(super) fn run_line(&mut self, text: Result<String>) -> Result<(), Stop> {
         let number = self.line + 1;
-        let bad_line = |cause: anyhow::Error| Stop::Script(cause.context(format!("line {number}")));
-        let text = text.map_err(bad_line)?;
-        let Some(command) = Command::parse(&text).map_err(bad_line)? else {
-            self.line = number;
-            return Ok(());
-        };
-        let Some(edit) = self.edit_of(command).map_err(bad_line)? else {
-            self.line = number;
-            return self
-                .save()
-                .and_then(|()| self.acknowledge())
-                .map_err(Stop::SaveFailed);
-        };
-        self.records.check(&edit).map_err(bad_line)?;
+        let bad_line = bad_line(number);
+        let text = text.map_err(&bad_line)?;
+        let command = Command::parse(&text).map_err(&bad_line)?;
+        let task = command.map(|command| self.task_of(command)).transpose();
+        match task.map_err(&bad_line)? {
+            None => {}
+            Some(Task::Edit(edit)) => self.edit(edit, number)?,
+            Some(Task::Copy(blocks)) => {
+                let volume = self.copy(blocks, number)?;
+                self.clipboard.hold(volume);
+            }
+            Some(Task::Turn(turn)) => {
+                let turned = self.clipboard.turn(turn, &self.resolver, &mut self.world);
+                turned.map_err(bad_line)?;
+            }
+            Some(Task::Flush) => {
+                self.line = number;
+                let saved = self.save().and_then(|()| self.acknowledge());
+                saved.map_err(Stop::SaveFailed)?;
+            }
+        }
+        self.line = number;
+        Ok(())
+    }
+
+    fn edit(&mut self, edit: Edit, number: u64) -> Result<(), Stop> {
+        self.records.check(&edit).map_err(bad_line(number))?;
         self.editor
             .push(number, edit.clone())
             .expect("the queue is emptied after each line");
         loop {
             let offered = self.editor.flush(&mut self.world, LONGEST_WAIT);
-            offered.map_err(|rejection| bad_line(rejection.reason.into()))?;
+            offered.map_err(|rejection| bad_line(number)(rejection.reason.into()))?;
             if self.editor.is_empty() {
                 self.backlog.add(&edit, self.world.stats().pending);
-                self.line = number;
                 return Ok(());
             }
             self.catch_up()?;
         }
+    }
+
+    /// Loads the box, unless the world knows all of it already.
+    fn copy(&mut self, blocks: BlockBox, number: u64) -> Result<Volume, Stop> {
+        let bad_line = bad_line(number);
+        match self.world.copy(blocks) {
+            Err(VolumeError::Unknown(_)) => {}
+            copied => return copied.map_err(|error| bad_line(error.into())),
+        }
+        let chunks = ChunkKey::covering(blocks, 0);
+        self.records.check_chunks(chunks).map_err(&bad_line)?;
+        let area = self.world.load_area(blocks);
+        let area = area.map_err(|error| bad_line(error.into()))?;
+        while !self.world.is_area_ready(area) {
+            self.catch_up()?;
+        }
+        let copied = self.world.copy(blocks);
+        self.world.release_area(area);
+        copied.map_err(|error| bad_line(error.into()))
     }
 
     /// Whether the world has so much to do that the next line should wait.
@@ -128,10 +171,9 @@ impl Session {
         self.update()
     }
 
-    /// `None` for a flush.
-    fn edit_of(&mut self, command: Command<'_>) -> Result<Option<Edit>> {
+    fn task_of(&mut self, command: Command<'_>) -> Result<Task> {
         let mut block = |name| self.resolver.block(name, &mut self.world);
-        Ok(Some(match command {
+        Ok(Task::Edit(match command {
             Command::Set(position, name) => Edit::Set {
                 position,
                 block: block(name)?,
@@ -149,9 +191,28 @@ impl Session {
                 model: self.resolver.model(path, &mut self.world)?,
                 offset,
             },
+            Command::Replace(blocks, names) => Edit::Replace {
+                blocks,
+                pairs: self.resolver.replacements(names, &mut self.world)?,
+            },
+            Command::Paste { at, skips_air } => Edit::Paste {
+                volume: self.clipboard.volume()?,
+                at,
+                skips_air,
+            },
+            Command::Copy(blocks) => return Ok(Task::Copy(blocks)),
+            Command::Turn { quarters, axis } => {
+                let side = [Face::PosX, Face::PosY, Face::PosZ][axis];
+                return Ok(Task::Turn(Turn::clockwise_from(side, quarters)));
+            }
+            Command::Mirror { axis } => {
+                return Ok(Task::Turn(
+                    [Turn::MIRROR_X, Turn::MIRROR_Y, Turn::MIRROR_Z][axis],
+                ));
+            }
             Command::Undo => Edit::Undo,
             Command::Redo => Edit::Redo,
-            Command::Flush => return Ok(None),
+            Command::Flush => return Ok(Task::Flush),
         }))
     }
 
@@ -221,4 +282,8 @@ impl Session {
         }
         Ok(self.world.shutdown()?)
     }
+}
+
+fn bad_line(number: u64) -> impl Fn(anyhow::Error) -> Stop {
+    move |cause| Stop::Script(cause.context(format!("line {number}")))
 }
