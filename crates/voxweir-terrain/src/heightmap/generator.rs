@@ -39,8 +39,9 @@ impl Default for HeightmapOptions {
 /// The field's voids count toward neither min nor max. A void's column is air, and so is every
 /// column between it and the pixels around it.
 ///
-/// A coarse voxel takes the height at its middle, so a chunk costs the same at any level. Its
-/// [`is_air`](Generator::is_air) is exact. With its field, it takes four bytes a pixel.
+/// A coarse voxel takes the height at its middle, so a chunk costs the same at any level. One that would
+/// overhang the world's edge or a wide void is left out, unless the ground is too narrow to hold a whole voxel.
+/// [`is_air`](Generator::is_air) is exact. With its field, the world takes four bytes a pixel.
 ///
 /// ```
 /// use voxweir_terrain::{HeightField, Heightmap, HeightmapOptions};
@@ -65,7 +66,7 @@ pub struct Heightmap {
 
 impl Heightmap {
     /// Names the world that a field and its options give. A save records it, so any change to the
-    /// output, or to the colours, takes a new number.
+    /// full-detail blocks, or to the colours, takes a new number.
     pub const VERSION: u32 = 1;
 
     /// The greatest scale.

@@ -6,6 +6,7 @@ mod channels;
 mod colours;
 mod error;
 mod field;
+mod footprint;
 mod generator;
 mod hgt;
 mod outliers;

@@ -5,11 +5,9 @@ use std::fmt;
 use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkKey};
 
 use super::colours::{AIR, BEDROCK, Colours};
-use super::surface::{Surface, Tap};
+use super::footprint::{Footprint, PADDED};
+use super::surface::Surface;
 use crate::region::COLUMNS;
-
-/// A chunk's columns, and one more on each side.
-const PADDED: usize = CHUNK_SIZE + 2;
 
 /// How many voxels of a column's colour lie beneath the lowest that can be seen.
 const SOIL_DEPTH: i32 = 2;
@@ -28,45 +26,11 @@ struct Columns {
     covers: [u8; COLUMNS],
 }
 
-/// A voxel's place along x or z.
-#[derive(Clone, Copy)]
-struct Span {
-    is_in_world: bool,
-    /// The blocks of the world that are nearest to its middle, and to its two ends.
-    middle: Tap,
-    ends: [Tap; 2],
-}
-
-/// Where a voxel takes its height. If its middle is in a void its corners are tried, or else one
-/// missing pixel could leave a pit as wide as the coarsest voxel.
-#[inline]
-fn ground_in(surface: &Surface, x: &Span, z: &Span) -> Option<[Tap; 2]> {
-    let middle = [x.middle, z.middle];
-    if surface.has_ground(middle) {
-        return Some(middle);
-    }
-    let mut corners = (0..4).map(|corner| [x.ends[corner % 2], z.ends[corner / 2]]);
-    corners.find(|&taps| surface.has_ground(taps))
-}
-
 impl HeightmapRegion {
     pub(super) fn new(surface: &Surface, colours: &Colours, key: ChunkKey) -> Self {
-        let (level, [x, _, z]) = (key.level(), key.coords());
+        let level = key.level();
         let half = (1 << level) / 2;
-        let spans = |axis: usize, chunk: i32| -> [_; PADDED] {
-            let last = i64::from(surface.last()[axis]);
-            let tap = |block: i64| surface.tap(axis, block.clamp(0, last) as u32);
-            std::array::from_fn(|voxel| {
-                let first = (i64::from(chunk) * CHUNK_SIZE as i64 + voxel as i64 - 1) << level;
-                Span {
-                    is_in_world: (0..=last).contains(&first),
-                    middle: tap(first + i64::from(half)),
-                    ends: [first, first + (1 << level) - 1].map(tap),
-                }
-            })
-        };
-        let (xs, zs) = (spans(0, x), spans(1, z));
-
+        let footprint = Footprint::new(surface, key);
         let mut columns = Box::new(Columns {
             tops: [0; COLUMNS],
             floors: [0; COLUMNS],
@@ -75,15 +39,14 @@ impl HeightmapRegion {
         // A void is given no top, so that the ground's side shows bedrock there, as at an edge.
         let mut tops = [[i32::MAX; PADDED]; PADDED];
         for (z, x) in (0..PADDED * PADDED).map(|index| (index / PADDED, index % PADDED)) {
-            let Some(taps) = ground_in(surface, &xs[x], &zs[z]) else {
+            let Some(taps) = footprint.sample([x, z]) else {
                 continue;
             };
             let rise = surface.rise(taps);
             // However coarse the level, the ground keeps one voxel.
             tops[z][x] = ((i32::from(surface.top(rise)) + 1 + half) >> level).max(1);
-            let is_own =
-                |voxel: usize, span: &Span| (1..=CHUNK_SIZE).contains(&voxel) && span.is_in_world;
-            if is_own(x, &xs[x]) && is_own(z, &zs[z]) {
+            let is_own = |voxel: usize| (1..=CHUNK_SIZE).contains(&voxel);
+            if is_own(x) && is_own(z) && footprint.keeps([x, z]) {
                 let column = (z - 1) * CHUNK_SIZE + x - 1;
                 columns.tops[column] = tops[z][x];
                 columns.covers[column] = colours.cover(surface, taps, rise);

@@ -34,6 +34,7 @@ pub(super) struct Surface {
     range: u64,
     /// The x and z of the last column.
     last: [u32; 2],
+    ground_corners: [[u32; 2]; 2],
 }
 
 impl Surface {
@@ -41,7 +42,9 @@ impl Surface {
         let scale = options.scale;
         let blend_of = |value: u32| u64::from(value) * u64::from(scale).pow(2);
         let [base, peak] = field.limits().map(blend_of);
+        let ground_pixels = field.ground_corners();
         Self {
+            ground_corners: ground_pixels.map(|corner| corner.map(|pixel| pixel * scale)),
             last: field.size().map(|pixels| (pixels - 1) * scale),
             field,
             scale,
@@ -85,8 +88,7 @@ impl Surface {
 
     /// The least x and z of any ground, and the greatest.
     pub(super) fn ground_corners(&self) -> [[u32; 2]; 2] {
-        let corners = self.field.ground_corners();
-        corners.map(|corner| corner.map(|pixel| pixel * self.scale))
+        self.ground_corners
     }
 
     /// How far the ground is above the lowest pixel, in a unit that `share` understands.
