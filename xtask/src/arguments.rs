@@ -25,6 +25,8 @@ Usage: cargo xtask COMMAND
   features            Check only that each crate builds alone, with and without its features
   package             Package every published crate and build each from its package alone, then
                       install the app from the packages and from git, and render with it
+  field-kit           Pack the app, the Vulkan tests and a script into one archive, for a Linux
+                      machine that has a GPU and no Rust
   semver REV [CRATE]  Fail if a library breaks what was written from the documentation of a git
                       revision, unless CHANGELOG.md gives the upgrade step
   power-cuts          Cut the power under a save, in simulation, and check what is left
@@ -45,9 +47,9 @@ Usage: cargo xtask COMMAND
                       SPLITQ_* variables configure
       --submit-time   Also look for races between submits
 
-`run`, `test`, `package` and `layered` install the Debian or Ubuntu packages that they lack. They
-ask first, unless you are root or CI is set. On other systems they name what to install. `semver`
-and `fuzz` build cargo-semver-checks and cargo-fuzz into target/tools, unless you have them.
+`run`, `test`, `package`, `field-kit` and `layered` install the Debian or Ubuntu packages that they
+lack. They ask first, unless you are root or CI is set. On other systems they name what to install.
+`semver` and `fuzz` build cargo-semver-checks and cargo-fuzz into target/tools, unless you have them.
 ";
 
 #[derive(Debug, PartialEq)]
@@ -63,6 +65,7 @@ pub(crate) enum Task {
     Rules,
     Features,
     Package,
+    FieldKit,
     Semver {
         revision: String,
         package: Option<String>,
@@ -151,6 +154,7 @@ impl Task {
             "rules" => Self::Rules,
             "features" => Self::Features,
             "package" => Self::Package,
+            "field-kit" => Self::FieldKit,
             "semver" => Self::Semver {
                 revision: revision.ok_or("`semver` needs a git revision to compare with")?,
                 package: name,

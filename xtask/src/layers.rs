@@ -2,7 +2,7 @@
 
 use std::env::consts::DLL_EXTENSION;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
@@ -13,7 +13,7 @@ use crate::process::CommandExt;
 use crate::setup::{self, Need};
 use crate::workspace::Workspace;
 
-const LAYER_PACKAGE: &str = "voxweir-split-queue";
+pub(crate) const LAYER_PACKAGE: &str = "voxweir-split-queue";
 const LAYER_MANIFEST: &str = "VkLayer_split_queue.json";
 
 /// How far validation looks for races.
@@ -22,6 +22,17 @@ pub(crate) enum SyncValidation {
     WithinCommandBuffers,
     /// Takes a whole bound storage buffer as read, so it raises false alarms in code that draws.
     AcrossSubmits,
+}
+
+impl SyncValidation {
+    /// The entries of `VK_LAYER_ENABLES`.
+    pub(crate) fn checks(self) -> Vec<&'static str> {
+        let mut checks = vec!["VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"];
+        if self == Self::AcrossSubmits {
+            checks.push("VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT");
+        }
+        checks
+    }
 }
 
 /// Layers by name and by the folder of their manifest, nearest to the application first.
@@ -45,29 +56,10 @@ impl Layers {
         workspace: &Workspace,
         artifacts: &[Artifact],
     ) -> Result<Self> {
-        let missing = || format!("{LAYER_PACKAGE} was not built");
-        let package = workspace.package(LAYER_PACKAGE).with_context(missing)?;
-        let library = artifacts
-            .iter()
-            .filter(|artifact| artifact.package_directory == package.directory)
-            .flat_map(|artifact| &artifact.files)
-            .find(|file| {
-                file.extension()
-                    .is_some_and(|extension| extension == DLL_EXTENSION)
-            })
-            .with_context(missing)?;
-
-        let template = std::fs::read_to_string(package.directory.join(LAYER_MANIFEST))?;
-        let mut manifest: Value = serde_json::from_str(&template)?;
-        manifest["layer"]["library_path"] = library.to_string_lossy().into();
+        let (library, template) = split_queue_files(workspace, artifacts)?;
         let directory = workspace.target_directory.join("split-queue");
-        std::fs::create_dir_all(&directory)?;
-        std::fs::write(directory.join(LAYER_MANIFEST), format!("{manifest:#}"))?;
-
-        let name = manifest["layer"]["name"]
-            .as_str()
-            .context("the layer's manifest has no name")?;
-        self.0.push((name.to_owned(), directory));
+        let name = write_manifest(&template, library, &directory)?;
+        self.0.push((name, directory));
         Ok(self)
     }
 
@@ -75,10 +67,6 @@ impl Layers {
         &self,
         sync_validation: SyncValidation,
     ) -> Result<[(&'static str, OsString); 4]> {
-        let mut checks = vec!["VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"];
-        if sync_validation == SyncValidation::AcrossSubmits {
-            checks.push("VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT");
-        }
         // Some loaders order the layers by name and some by path, so the two lists agree.
         Ok([
             (
@@ -89,11 +77,44 @@ impl Layers {
                 "VK_LAYER_PATH",
                 std::env::join_paths(self.0.iter().map(|layer| &layer.1))?,
             ),
-            ("VK_LAYER_ENABLES", std::env::join_paths(checks)?),
+            (
+                "VK_LAYER_ENABLES",
+                std::env::join_paths(sync_validation.checks())?,
+            ),
             // What newer validation layers read instead.
             ("VK_LAYER_VALIDATE_SYNC", "1".into()),
         ])
     }
+}
+
+/// The split-queue layer's library, found among `artifacts`, and the template of its manifest.
+pub(crate) fn split_queue_files<'a>(
+    workspace: &Workspace,
+    artifacts: &'a [Artifact],
+) -> Result<(&'a Path, PathBuf)> {
+    let missing = || format!("{LAYER_PACKAGE} was not built");
+    let package = workspace.package(LAYER_PACKAGE).with_context(missing)?;
+    let library = artifacts
+        .iter()
+        .filter(|artifact| artifact.package_directory == package.directory)
+        .flat_map(|artifact| &artifact.files)
+        .find(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == DLL_EXTENSION)
+        })
+        .with_context(missing)?;
+    Ok((library, package.directory.join(LAYER_MANIFEST)))
+}
+
+/// Copies a layer's manifest into `directory`, with another path to its library. Returns the layer's name.
+pub(crate) fn write_manifest(template: &Path, library: &Path, directory: &Path) -> Result<String> {
+    let mut manifest: Value = serde_json::from_str(&std::fs::read_to_string(template)?)?;
+    manifest["layer"]["library_path"] = library.to_string_lossy().into();
+    let file_name = template.file_name().context("a manifest has a name")?;
+    std::fs::create_dir_all(directory)?;
+    std::fs::write(directory.join(file_name), format!("{manifest:#}"))?;
+    let name = manifest["layer"]["name"].as_str();
+    Ok(name.context("the layer's manifest has no name")?.to_owned())
 }
 
 /// Runs `command`, a program and its arguments, under both layers.

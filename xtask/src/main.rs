@@ -10,6 +10,7 @@ mod bench;
 mod cargo;
 mod compare;
 mod features;
+mod field_kit;
 mod fuzz;
 mod layers;
 mod lint;
@@ -71,6 +72,7 @@ fn perform(task: Task) -> Result<ExitCode> {
         Task::Rules => rules::enforce(&workspace()?)?,
         Task::Features => features::check_each_crate(&workspace()?)?,
         Task::Package => package::try_packages(&workspace()?)?,
+        Task::FieldKit => field_kit::pack(&workspace()?)?,
         Task::Semver { revision, package } => {
             semver::check_against(&workspace()?, &revision, package.as_deref())?;
         }

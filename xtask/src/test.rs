@@ -83,7 +83,7 @@ pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
 }
 
 /// Only the crates that bind no storage buffer can take the stricter check.
-fn sync_validation_for(package: &Package) -> SyncValidation {
+pub(crate) fn sync_validation_for(package: &Package) -> SyncValidation {
     match package.short_name() {
         "transfer" | "split-queue" => SyncValidation::AcrossSubmits,
         _ => SyncValidation::WithinCommandBuffers,

@@ -100,7 +100,7 @@ impl Need {
         needs
     }
 
-    pub(super) fn debian_package(self) -> &'static str {
+    pub(crate) fn debian_package(self) -> &'static str {
         match self {
             Self::Loader => "libvulkan1",
             Self::Driver => "mesa-vulkan-drivers",
