@@ -30,7 +30,7 @@ pub struct QueueInfo {
 pub struct Gpu {
     /// The instance.
     pub instance: ash::Instance,
-    /// The first physical device.
+    /// The best physical device: a discrete GPU comes first, and a software driver last.
     pub physical_device: vk::PhysicalDevice,
     /// The device.
     pub device: ash::Device,
@@ -90,8 +90,20 @@ impl Gpu {
 
         // SAFETY: the instance is alive.
         let physical_devices = unsafe { instance.enumerate_physical_devices() };
-        let physical_device = *(physical_devices.unwrap_or_default().first())
-            .expect("the Vulkan driver offers no device");
+        let rank = |&device: &vk::PhysicalDevice| {
+            // SAFETY: the physical device is this instance's.
+            match unsafe { instance.get_physical_device_properties(device) }.device_type {
+                vk::PhysicalDeviceType::DISCRETE_GPU => 0,
+                vk::PhysicalDeviceType::INTEGRATED_GPU => 1,
+                vk::PhysicalDeviceType::CPU => 3,
+                _ => 2,
+            }
+        };
+        let physical_device = (physical_devices
+            .unwrap_or_default()
+            .into_iter()
+            .min_by_key(rank))
+        .expect("the Vulkan driver offers no device");
         let (device, graphics, transfer) = create_device(&instance, physical_device);
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.clone(),
