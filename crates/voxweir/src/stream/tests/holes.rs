@@ -2,11 +2,11 @@
 
 use voxweir_mesh::MeshChange;
 use voxweir_render::Camera;
-use voxweir_voxel::ChunkKey;
+use voxweir_voxel::{ChunkKey, Extent};
 
 use super::ground::Ground;
 use super::{complete, open, step};
-use crate::distances::Distances;
+use crate::distances::{DeviceDefaults, Distances};
 use crate::flight::moved;
 use crate::stream::Stream;
 
@@ -50,7 +50,8 @@ impl Flight {
     }
 
     pub(super) fn ask_for(&mut self, view: f64, detail: f64) {
-        let change = |_, _| Distances::Around { view, detail };
+        let (view, detail, defaults) = (Some(view), Some(detail), DeviceDefaults::GPU);
+        let change = |_, _| Distances::choose(view, detail, Extent::Unbounded, defaults);
         self.stream.change_distances(self.camera, change);
     }
 

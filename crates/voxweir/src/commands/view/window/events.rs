@@ -26,7 +26,7 @@ impl FlightWindow {
         match event {
             WindowEvent::CloseRequested => self.ask_to_close(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::Resized(size) => self.stream.renderer.resize(size.into())?,
+            WindowEvent::Resized(size) => self.resize(size.into())?,
             // Wayland tells the scale only once the window shows.
             WindowEvent::ScaleFactorChanged {
                 mut inner_size_writer,
@@ -102,6 +102,14 @@ impl FlightWindow {
             let result = self.builder.press(&mut self.stream, key);
             self.status.tell(result.err());
         }
+    }
+
+    pub(super) fn resize(&mut self, size: [u32; 2]) -> Result<()> {
+        // A minimised window keeps its view.
+        if !size.contains(&0) {
+            (self.stream).change_distances(self.camera, |distances, _| distances.at_size(size));
+        }
+        Ok(self.stream.renderer.resize(size)?)
     }
 
     fn rescale(&mut self, scaled: fn(Distances, Sight, f64) -> Distances, factor: f64) {

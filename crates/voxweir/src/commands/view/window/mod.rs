@@ -90,11 +90,10 @@ impl FlightWindow {
             }
         };
         let granted = window.request_inner_size(size);
-        (stream.renderer).resize(granted.unwrap_or(size.to_physical(scale)).into())?;
         stream.start_simulation(arguments.graphics.bodies)?;
         window.set_visible(true);
         let now = Instant::now();
-        Ok(Self {
+        let mut opened = Self {
             camera: stream.starting_camera,
             builder: Builder::new(&stream),
             overlay: Overlay::new(
@@ -116,7 +115,9 @@ impl FlightWindow {
             is_minimised: false,
             opened: now,
             last_frame: now,
-        })
+        };
+        opened.resize(granted.unwrap_or(size.to_physical(scale)).into())?;
+        Ok(opened)
     }
 
     /// A window that shows is paced by its swapchain, and a hidden one by a timer.
