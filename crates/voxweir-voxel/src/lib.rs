@@ -8,6 +8,7 @@
 //! [`Storage`] keeps the edited ones. A [`Ray`] or a [`Sweep`] finds blocks through any lookup, and
 //! a [`Model`] is a sparse set of them. A [`Decorator`] adds structures to a generator's chunks.
 //! A [`Block`] has a [`Shape`], and a [`Turn`] turns shapes, states and models.
+//! A [`Character`] walks among those shapes, and [`Surroundings`] also merges them for a physics engine.
 //!
 //! ```
 //! use voxweir_voxel::{Block, BlockPos, BlockRegistry, Chunk, ChunkKey};
@@ -38,7 +39,9 @@
 mod attachment;
 mod base_world;
 mod block;
+mod character;
 mod chunk;
+mod collision;
 mod decoration;
 mod face;
 mod form;
@@ -60,7 +63,9 @@ mod turn;
 pub use attachment::{Attachment, AttachmentTooLarge};
 pub use base_world::{BaseError, BaseWorld, BlockNames};
 pub use block::{Block, BlockId, Opacity};
+pub use character::{Character, CharacterError, CharacterOptions, Intent, Movement};
 pub use chunk::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, ChunkData, CompressedChunk};
+pub use collision::{CollisionBox, Matter, Surroundings, UnknownBlock};
 pub use decoration::{Decorated, DecoratedRegion, Decorator, Reach, Site};
 pub use face::{Face, FaceSet};
 pub use form::Form;

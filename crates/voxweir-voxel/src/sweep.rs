@@ -175,7 +175,7 @@ impl Sweep {
 
 /// The blocks from one corner to another, with x running fastest and y slowest.
 #[inline]
-fn positions([low, high]: [[i32; 3]; 2]) -> impl Iterator<Item = BlockPos> {
+pub(crate) fn positions([low, high]: [[i32; 3]; 2]) -> impl Iterator<Item = BlockPos> {
     let mut next = low;
     std::iter::from_fn(move || {
         let position = (next[1] <= high[1]).then_some(BlockPos::from(next))?;

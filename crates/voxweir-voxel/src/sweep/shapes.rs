@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::{Sweep, SweepCast, SweepHit, positions};
-use crate::{BlockId, BlockPos, BlockRegistry, COORDINATE_LIMIT, Face, FaceSet, ShapeBox};
+use crate::{BlockId, BlockPos, BlockRegistry, COORDINATE_LIMIT, Face};
 
 /// Where the moving box's path crosses a box that stands still.
 struct Crossing {
@@ -107,15 +107,7 @@ impl Sweep {
         block_at: impl FnMut(BlockPos) -> Option<BlockId>,
         met: impl FnMut(Crossing),
     ) -> Result<(), BlockPos> {
-        let (colliders, joins) = match blocks.get(block) {
-            Some(kind) => (
-                kind.shape().colliders(),
-                blocks.joins_at(position, kind, block_at)?,
-            ),
-            None => (&[ShapeBox::WHOLE][..], FaceSet::EMPTY),
-        };
-        let present = colliders.iter().filter(|it| it.presence().holds(joins));
-        present
+        (blocks.colliders_at(position, block, block_at)?)
             .filter_map(|it| self.cross(position, it.min(), it.max()))
             .for_each(met);
         Ok(())

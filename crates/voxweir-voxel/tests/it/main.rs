@@ -1,6 +1,7 @@
 //! The vocabulary, checked against plain reference models.
 
 mod attachment;
+mod character;
 mod chunk;
 mod compressed;
 mod decoration;
