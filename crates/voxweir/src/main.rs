@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+mod bindings;
 mod cli;
 mod commands;
 mod digger;

@@ -37,7 +37,7 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Fly through a world in a window
-    #[command(after_help = window::CONTROLS)]
+    #[command(after_help = window::controls())]
     View(ViewArguments),
     /// Stream until the view is complete, and write one picture
     Render(RenderArguments),

@@ -1,7 +1,10 @@
-//! What streaming is doing, drawn over the picture with egui. It takes no input of its own.
+//! What streaming is doing, and the builder's tools, drawn over the picture with egui. It takes no input of its own.
 
+mod facets;
 mod graph;
 mod panel;
+mod sketch;
+mod swatches;
 
 use std::sync::Arc;
 
@@ -13,6 +16,10 @@ use egui::{
 use voxweir_render::Camera;
 
 use self::graph::FrameGraph;
+pub(crate) use self::sketch::{Pen, Sketch};
+use self::swatches::Grid;
+pub(crate) use self::swatches::Swatches;
+use crate::bindings;
 use crate::cli::OverlayMode;
 use crate::painter::Painter;
 use crate::stream::{Drawing, Stream};
@@ -34,11 +41,22 @@ pub(crate) struct Caption<'a> {
     pub(crate) display_scale: f32,
 }
 
+/// What a window adds for its builder.
+pub(crate) struct Tools<'a> {
+    pub(crate) sketch: Sketch,
+    pub(crate) swatches: Swatches<'a>,
+    pub(crate) shows_help: bool,
+}
+
 pub(crate) struct Overlay {
     pub(crate) mode: OverlayMode,
     context: Context,
     graph: FrameGraph,
     painter: Painter,
+    /// The open palette, as it was last drawn.
+    grid: Option<Grid>,
+    /// How many pages the wheel has turned since then.
+    pages_turned: f64,
 }
 
 impl Overlay {
@@ -48,6 +66,8 @@ impl Overlay {
             context: styled_context(),
             graph: FrameGraph::default(),
             painter: Painter::new(stream.renderer.vulkan()),
+            grid: None,
+            pages_turned: 0.0,
         }
     }
 
@@ -57,7 +77,22 @@ impl Overlay {
 
     /// Lays out a frame's overlay, and returns the way to draw that frame.
     pub(crate) fn lay_out(&mut self, stream: &Stream, caption: &Caption<'_>) -> Drawing<'_> {
-        if self.mode == OverlayMode::None {
+        self.lay_out_with(stream, caption, None)
+    }
+
+    /// The help and the open palette have been asked for, so they show in any mode.
+    pub(crate) fn lay_out_with(
+        &mut self,
+        stream: &Stream,
+        caption: &Caption<'_>,
+        tools: Option<&Tools<'_>>,
+    ) -> Drawing<'_> {
+        let open_palette = tools.map(|it| &it.swatches).filter(|it| it.is_open);
+        let shows_help = tools.is_some_and(|it| it.shows_help);
+        let turned = self.pages_turned.trunc();
+        self.pages_turned -= turned;
+        let page = (self.grid.take()).map(|grid| grid.page.saturating_add_signed(turned as isize));
+        if self.mode == OverlayMode::None && open_palette.is_none() && !shows_help {
             return Drawing::Rasterise;
         }
         let _span = tracing::trace_span!("lay out the overlay").entered();
@@ -73,9 +108,20 @@ impl Overlay {
         let output = self.context.run_ui(input, |ui| {
             // A glyph's first use waits for the device, so all the usual ones are used from the start.
             let _ = (ui.painter()).layout_no_wrap((' '..='~').collect(), FONT, Color32::WHITE);
-            panel::status(ui, caption.status);
-            if self.mode == OverlayMode::Full {
+            let mut room = ui.max_rect();
+            if self.mode != OverlayMode::None {
+                tools.inspect(|tools| tools.sketch.show(ui, caption.camera));
+                room = panel::status(ui, caption.status);
+                tools.inspect(|tools| swatches::strip(ui, room, &tools.swatches));
+            }
+            if let Some(swatches) = open_palette {
+                let grid = *self.grid.insert(Grid::new(room, swatches, page));
+                grid.show(ui, swatches, caption.pointer.map(|it| in_points(it, scale)));
+            } else if self.mode == OverlayMode::Full && !shows_help {
                 panel::streaming(ui, stream, &self.graph, caption);
+            }
+            if shows_help {
+                panel::notice(ui, &bindings::help());
             }
         });
         let primitives = self.context.tessellate(output.shapes, scale);
@@ -83,6 +129,19 @@ impl Overlay {
         self.painter.prepare(primitives, atlas, scale);
         Drawing::Overlaid(&mut self.painter)
     }
+
+    /// The place in the open palette of the swatch at a pixel.
+    pub(crate) fn swatch_at(&self, pixel: [u32; 2]) -> Option<usize> {
+        (self.grid?).place_at(in_points(pixel, self.context.pixels_per_point()))
+    }
+
+    pub(crate) fn turn_pages(&mut self, pages: f64) {
+        self.pages_turned += pages;
+    }
+}
+
+fn in_points(pixel: [u32; 2], pixels_per_point: f32) -> Pos2 {
+    pixel.map(|c| c as f32 / pixels_per_point).into()
 }
 
 fn styled_context() -> Context {

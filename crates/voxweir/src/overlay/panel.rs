@@ -1,34 +1,49 @@
 //! The overlay's contents.
 
-use egui::{Align2, Color32, Frame, Rect, RichText, Sense, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui::{
+    Align2, Color32, FontId, Frame, Rect, RichText, Sense, Ui, UiBuilder, Vec2, pos2, vec2,
+};
 use voxweir_voxel::ChunkKey;
 
 use super::graph::FrameGraph;
-use super::{Caption, FONT};
+use super::{Caption, FONT, in_points};
 use crate::memory::mib;
 use crate::stream::Stream;
 use crate::why::Why;
 
 const WIDTH: f32 = 240.0;
-const MARGIN: f32 = 6.0;
-const SHADE: Color32 = Color32::from_rgba_premultiplied(8, 10, 14, 205);
+pub(super) const MARGIN: f32 = 6.0;
+pub(super) const SHADE: Color32 = Color32::from_rgba_premultiplied(8, 10, 14, 205);
 const FILL: Color32 = Color32::from_rgb(30, 120, 90);
 const WARNING: Color32 = Color32::from_rgb(255, 200, 90);
 
-/// Lines of text across the foot of the picture.
-pub(super) fn status(ui: &Ui, lines: &[&str]) {
+/// Lines of text across the foot of the picture. Returns the room above them.
+pub(super) fn status(ui: &Ui, lines: &[&str]) -> Rect {
     let (screen, painter) = (ui.max_rect(), ui.painter());
     let width = (screen.width() - 2.0 * MARGIN).max(0.0);
     let text = painter.layout(lines.join("\n"), FONT, ui.visuals().text_color(), width);
     let top = screen.bottom() - text.size().y - MARGIN;
     painter.rect_filled(screen.with_min_y(top), 0.0, SHADE);
     painter.galley(pos2(MARGIN, top + MARGIN / 2.0), text, Color32::WHITE);
+    screen.with_max_y(top)
+}
+
+/// Lines of text in the middle of the picture, as small as they must be to fit.
+pub(super) fn notice(ui: &Ui, lines: &[String]) {
+    let (screen, painter, ink) = (ui.max_rect(), ui.painter(), ui.visuals().text_color());
+    let lay_out = |size| painter.layout_no_wrap(lines.join("\n"), FontId::monospace(size), ink);
+    let share = (screen.shrink(MARGIN).size() / lay_out(FONT.size).size()).min_elem();
+    // Each size has glyphs of its own, so there are few.
+    let text = lay_out((FONT.size * share).floor().clamp(4.0, FONT.size));
+    let place = Align2::CENTER_CENTER.anchor_size(screen.center(), text.size());
+    painter.rect_filled(place.expand(MARGIN), 4.0, SHADE.to_opaque());
+    painter.galley(place.min, text, ink);
 }
 
 pub(super) fn streaming(ui: &mut Ui, stream: &Stream, graph: &FrameGraph, caption: &Caption<'_>) {
     let size = stream.renderer.size();
     let pixel = caption.pointer.unwrap_or(size.map(|side| side / 2));
-    crosshair(ui, pixel.map(|c| c as f32 / ui.pixels_per_point()).into());
+    crosshair(ui, in_points(pixel, ui.pixels_per_point()));
     let direction = caption.camera.ray_through(pixel, size);
     let why = Why::along(stream, caption.camera.position, direction);
 

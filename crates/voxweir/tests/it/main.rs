@@ -1,6 +1,8 @@
 //! The app, run as a user runs it.
 
 #[cfg(target_os = "linux")]
+mod building;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod durability;
 mod editing;

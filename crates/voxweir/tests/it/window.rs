@@ -106,6 +106,21 @@ fn keys_change_the_distances_the_tint_and_the_overlay() {
 }
 
 #[test]
+fn the_default_detail_distance_follows_the_window_s_height() {
+    let sandbox = Sandbox::new();
+    let window = Window::open(
+        &sandbox,
+        "--size 64x48 --view-distance 2000 --camera=0,9000,0,0,0",
+    );
+    window.act("windowsize --sync ID 64 1440 key minus");
+    // Three times a software driver's, or twice a GPU's.
+    window.await_title("the detail distance has grown", |title| {
+        title.contains("view 1000, detail 336") || title.contains("view 1000, detail 768")
+    });
+    window.quit();
+}
+
+#[test]
 fn bodies_rewind_while_the_key_is_held() {
     let sandbox = Sandbox::new();
     let window = Window::open(&sandbox, "empty --size 200x120 --bodies 50");

@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 
 use voxweir_render::Camera;
+use voxweir_voxel::Intent;
 use winit::keyboard::KeyCode;
 
+use crate::bindings::Motion::{self, *};
+use crate::bindings::{Action, Input};
 use crate::flight::{heading, moved};
 
 const STARTING_SPEED: f64 = 40.0;
@@ -53,26 +56,34 @@ impl Controls {
         self.speed = (self.speed * 1.25_f64.powf(lines)).clamp(1.0, 10_000.0);
     }
 
-    /// The camera after `seconds` of the current input.
-    pub(super) fn steer(&mut self, mut camera: Camera, seconds: f64) -> Camera {
-        use KeyCode::*;
-        let down = |keys: &[KeyCode]| {
-            f64::from(
-                keys.iter()
-                    .any(|key| self.held.contains(key) || self.tapped.contains(key)),
-            )
-        };
-        let [right_drag, down_drag] = self.dragged.map(|pixels| pixels * DEGREES_A_PIXEL);
-        let turn = DEGREES_A_SECOND * seconds;
-        camera.yaw = (camera.yaw + right_drag + turn * (down(&[ArrowRight]) - down(&[ArrowLeft])))
-            .rem_euclid(360.0);
-        camera.pitch = (camera.pitch - down_drag + turn * (down(&[ArrowUp]) - down(&[ArrowDown])))
-            .clamp(-90.0, 90.0);
+    /// Whether a key for a motion is down, as 1 or 0.
+    fn down(&self, motion: Motion) -> f64 {
+        let mut keys = self.held.iter().chain(&self.tapped);
+        keys.any(|&key| Input::Key(key).action() == Some(Action::Move(motion)))
+            .into()
+    }
 
-        let forward = down(&[KeyW]) - down(&[KeyS]);
-        let right = down(&[KeyD]) - down(&[KeyA]);
-        let up = down(&[Space]) - down(&[ShiftLeft, ShiftRight]);
-        let boost = 1.0 + (BOOST - 1.0) * down(&[ControlLeft, ControlRight]);
+    fn axis(&self, plus: Motion, minus: Motion) -> f64 {
+        self.down(plus) - self.down(minus)
+    }
+
+    /// The camera after `seconds` of looking around.
+    pub(super) fn look(&self, mut camera: Camera, seconds: f64) -> Camera {
+        let [right_drag, down_drag] = self.dragged.map(|pixels| pixels * DEGREES_A_PIXEL);
+        let turn = |plus, minus| DEGREES_A_SECOND * seconds * self.axis(plus, minus);
+        camera.yaw = (camera.yaw + right_drag + turn(LookRight, LookLeft)).rem_euclid(360.0);
+        camera.pitch = (camera.pitch - down_drag + turn(LookUp, LookDown)).clamp(-90.0, 90.0);
+        camera
+    }
+
+    /// The camera after `seconds` of flight.
+    pub(super) fn fly(&self, camera: Camera, seconds: f64) -> Camera {
+        let (forward, right, up) = (
+            self.axis(Forward, Back),
+            self.axis(Right, Left),
+            self.axis(Up, Down),
+        );
+        let boost = 1.0 + (BOOST - 1.0) * self.down(Hurry);
         let step = self.speed * boost * seconds / forward.hypot(right).hypot(up).max(1.0);
         let (ahead, beside) = (heading(camera), camera.right());
         let offset = [
@@ -80,10 +91,21 @@ impl Controls {
             up,
             forward * ahead[2] + right * beside[2],
         ];
+        moved(camera, offset.map(|c| c * step))
+    }
 
+    /// What the same keys mean on foot.
+    pub(super) fn intent(&self, camera: Camera) -> Intent {
+        Intent::facing(camera.yaw, self.axis(Forward, Back), self.axis(Right, Left))
+            .jumping(self.down(Up) > 0.0)
+            .crouching(self.down(Down) > 0.0)
+            .sprinting(self.down(Hurry) > 0.0)
+    }
+
+    /// Forgets the taps and the drag, which a frame has now used.
+    pub(super) fn end_frame(&mut self) {
         self.tapped.clear();
         self.dragged = [0.0; 2];
-        moved(camera, offset.map(|c| c * step))
     }
 }
 
@@ -96,16 +118,17 @@ mod tests {
         let mut controls = Controls::new();
         controls.set_key(KeyCode::KeyW, true);
         controls.set_key(KeyCode::KeyW, false);
-        let camera = controls.steer(Camera::new([0.0; 3], 90.0, -45.0), 0.5);
+        let camera = controls.fly(Camera::new([0.0; 3], 90.0, -45.0), 0.5);
+        controls.end_frame();
         assert_eq!(camera.position.map(f64::round), [20.0, 0.0, 0.0]);
-        assert_eq!(controls.steer(camera, 0.5).position, camera.position);
+        assert_eq!(controls.fly(camera, 0.5).position, camera.position);
     }
 
     #[test]
     fn dragging_stops_at_straight_down() {
         let mut controls = Controls::new();
         controls.drag(100.0, 5000.0);
-        let camera = controls.steer(Camera::new([0.0; 3], 0.0, 0.0), 0.0);
+        let camera = controls.look(Camera::new([0.0; 3], 0.0, 0.0), 0.0);
         assert_eq!((camera.yaw, camera.pitch), (15.0, -90.0));
     }
 }

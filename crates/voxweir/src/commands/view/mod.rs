@@ -1,4 +1,4 @@
-//! `voxweir view`: a window to fly in.
+//! `voxweir view`: a window to fly, walk and build in.
 
 mod building;
 #[allow(unsafe_code, reason = "it calls Xlib")]
@@ -8,6 +8,7 @@ mod keeping;
 mod pointer;
 mod size;
 mod status;
+mod walking;
 mod window;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

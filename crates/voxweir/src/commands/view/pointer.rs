@@ -23,6 +23,10 @@ impl Pointer {
         self.position.unwrap_or_default().into()
     }
 
+    pub(super) fn is_dragging(&self) -> bool {
+        self.press.is_some_and(|(_, moved)| moved > CLICK_SLACK)
+    }
+
     pub(super) fn press(&mut self, button: MouseButton) {
         self.press = Some((button, 0.0));
     }

@@ -7,9 +7,6 @@ const TITLE_PERIOD: Duration = Duration::from_millis(250);
 /// How long a message stays.
 pub(super) const MESSAGE_TIME: Duration = Duration::from_secs(5);
 
-pub(super) const KEYS: &str =
-    "WASD fly | drag look | click dig | F3 overlay | F4 tint | - = view | , . detail";
-
 pub(super) struct Status {
     message: Option<(String, Instant)>,
     period_start: Instant,

@@ -4,12 +4,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use voxweir_runtime::Sight;
-use winit::event::{KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::PhysicalKey;
 
 use super::{FlightWindow, Sink};
+use crate::bindings::{Action, Input};
 use crate::commands::view::status::MESSAGE_TIME;
+use crate::commands::view::walking::Walker;
 use crate::distances::Distances;
 use crate::output;
 
@@ -46,7 +48,9 @@ impl FlightWindow {
                 ..
             } => self.handle_key(event_loop, &event),
             WindowEvent::CursorMoved { position, .. } => {
-                if let Some([x, y]) = self.pointer.move_to(position, self.window.scale_factor()) {
+                if let Some([x, y]) = self.pointer.move_to(position, self.window.scale_factor())
+                    && Input::Drag.action() == Some(Action::Look)
+                {
                     self.controls.drag(x, y);
                 }
             }
@@ -55,18 +59,16 @@ impl FlightWindow {
                 self.pointer.press(button)
             }
             WindowEvent::MouseInput { button, .. } if self.pointer.release(button) => {
-                let direction = self
-                    .camera
-                    .ray_through(self.pointer.pixel(), self.stream.renderer.size());
-                let result =
-                    self.builder
-                        .click(&mut self.stream, button, self.camera.position, direction);
-                self.status.tell(result.err());
+                self.click(event_loop, button)
             }
-            WindowEvent::MouseWheel { delta, .. } => self.controls.scroll(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => lines.into(),
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
-            }),
+            WindowEvent::MouseWheel { delta, .. }
+                if Input::Wheel.action() == Some(Action::Scroll) =>
+            {
+                self.scroll(match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
+                })
+            }
             WindowEvent::RedrawRequested if !self.is_hidden() => self.frame(Sink::Window)?,
             _ => {}
         }
@@ -77,30 +79,62 @@ impl FlightWindow {
         let PhysicalKey::Code(key) = event.physical_key else {
             return;
         };
-        let is_fresh_press = event.state.is_pressed() && !event.repeat;
-        match key {
-            KeyCode::Escape if is_fresh_press => self.ask_to_close(event_loop),
-            KeyCode::F5 if is_fresh_press => self.keeping.save(&mut self.stream),
-            KeyCode::F3 if is_fresh_press => self.overlay.mode = self.overlay.mode.next(),
-            KeyCode::F4 if is_fresh_press => self.stream.tint = self.stream.tint.next(),
-            KeyCode::Minus if is_fresh_press => {
-                self.rescale(Distances::with_view_scaled, VIEW_FACTOR.recip())
+        let is_down = event.state.is_pressed();
+        match Input::Key(key).action() {
+            Some(Action::Move(_)) => self.controls.set_key(key, is_down),
+            Some(Action::Rewind) => self.set_rewinding(is_down),
+            Some(action) if is_down && (action.repeats() || !event.repeat) => {
+                self.act(event_loop, action)
             }
-            KeyCode::Equal if is_fresh_press => {
-                self.rescale(Distances::with_view_scaled, VIEW_FACTOR)
+            _ => {}
+        }
+    }
+
+    /// While the palette is open, a click chooses from it or closes it, and edits nothing.
+    fn click(&mut self, event_loop: &ActiveEventLoop, button: MouseButton) {
+        if self.builder.is_palette_open() {
+            if let Some(place) = self.overlay.swatch_at(self.pointer.pixel()) {
+                self.builder.choose(place as isize);
             }
-            KeyCode::Comma if is_fresh_press => {
+            self.builder.close_palette();
+        } else if let Some(action) = Input::Click(button).action() {
+            self.act(event_loop, action);
+        }
+    }
+
+    fn scroll(&mut self, lines: f64) {
+        match self.builder.is_palette_open() {
+            true => self.overlay.turn_pages(-lines),
+            false => self.controls.scroll(lines),
+        }
+    }
+
+    /// Does what one press does.
+    fn act(&mut self, event_loop: &ActiveEventLoop, action: Action) {
+        match action {
+            Action::Build(tool) => {
+                let (aim, walker) = (self.aim(), self.walker.as_ref().map(Walker::blocks));
+                let result = self.builder.apply(tool, &mut self.stream, aim, walker);
+                self.status.tell(result.err());
+            }
+            Action::WalkOrFly if self.walker.is_some() => self.walker = None,
+            Action::WalkOrFly => match Walker::new(&self.stream.world, self.camera.position) {
+                Ok(walker) => self.walker = Some(walker),
+                Err(refusal) => self.status.tell(Some(refusal)),
+            },
+            Action::ShorterView => self.rescale(Distances::with_view_scaled, VIEW_FACTOR.recip()),
+            Action::LongerView => self.rescale(Distances::with_view_scaled, VIEW_FACTOR),
+            Action::LessDetail => {
                 self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR.recip())
             }
-            KeyCode::Period if is_fresh_press => {
-                self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR)
-            }
-            KeyCode::KeyR => self.set_rewinding(event.state.is_pressed()),
-            _ => self.controls.set_key(key, event.state.is_pressed()),
-        }
-        if event.state.is_pressed() {
-            let result = self.builder.press(&mut self.stream, key);
-            self.status.tell(result.err());
+            Action::MoreDetail => self.rescale(Distances::with_detail_scaled, DETAIL_FACTOR),
+            Action::Help => self.shows_help ^= true,
+            Action::NextOverlay => self.overlay.mode = self.overlay.mode.next(),
+            Action::NextTint => self.stream.tint = self.stream.tint.next(),
+            Action::Save => self.keeping.save(&mut self.stream),
+            Action::Quit => self.ask_to_close(event_loop),
+            // These last a while, or have an amount.
+            Action::Move(_) | Action::Rewind | Action::Look | Action::Scroll => {}
         }
     }
 

@@ -12,14 +12,16 @@ use winit::dpi::{PhysicalSize, Size};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Window;
 
-use super::building::Builder;
+use super::building::{Aim, Builder};
 use super::controls::Controls;
 use super::keeping::Keeping;
 use super::pointer::Pointer;
 use super::size;
-use super::status::{KEYS, Status};
+use super::status::Status;
+use super::walking::Walker;
+use crate::bindings;
 use crate::cli::{OverlayMode, ViewArguments};
-use crate::overlay::{Caption, Overlay};
+use crate::overlay::{Caption, Overlay, Tools};
 use crate::stream::{Drawing, Stopwatch, Stream};
 
 /// How often streaming goes on while the window cannot be seen.
@@ -43,6 +45,8 @@ pub(super) struct FlightWindow {
     stream: Stream,
     window: Arc<Window>,
     camera: Camera,
+    /// There is none in flight.
+    walker: Option<Walker>,
     controls: Controls,
     pointer: Pointer,
     builder: Builder,
@@ -56,6 +60,7 @@ pub(super) struct FlightWindow {
     /// Whether the window was told of a picture that it then did not get. On Wayland it asks for
     /// no other until one comes.
     is_owed_a_picture: bool,
+    shows_help: bool,
     is_rewinding: bool,
     is_occluded: bool,
     is_minimised: bool,
@@ -102,6 +107,7 @@ impl FlightWindow {
             ),
             stream,
             window,
+            walker: None,
             controls: Controls::new(),
             pointer: Pointer::default(),
             keeping,
@@ -110,6 +116,7 @@ impl FlightWindow {
             warned: None,
             given_size: arguments.graphics.size,
             is_owed_a_picture: false,
+            shows_help: false,
             is_rewinding: false,
             is_occluded: false,
             is_minimised: false,
@@ -147,18 +154,28 @@ impl FlightWindow {
     fn frame(&mut self, sink: Sink) -> Result<()> {
         let now = Instant::now();
         let step = (now - std::mem::replace(&mut self.last_frame, now)).min(LONGEST_STEP);
-        self.camera = self.controls.steer(self.camera, step.as_secs_f64());
-        let status = self.describe();
+        self.steer(step.as_secs_f64())?;
+        let (status, hint) = (self.describe(), bindings::hint());
+        let is_aiming = self.overlay.mode != OverlayMode::None && !self.pointer.is_dragging();
+        let aim = is_aiming.then(|| self.aim());
         let caption = Caption {
             camera: self.camera,
-            status: &[&status, KEYS],
+            status: &[&status, &hint],
             pointer: self.pointer.is_inside.then(|| self.pointer.pixel()),
             display_scale: self.window.scale_factor() as f32,
         };
         let (frame, time) = self.stopwatch.measure(|| {
             let drawing = match sink {
                 Sink::Nowhere => Drawing::Skip,
-                Sink::Window => self.overlay.lay_out(&self.stream, &caption),
+                Sink::Window => {
+                    let tools = Tools {
+                        sketch: self.builder.sketch(&self.stream, aim),
+                        swatches: self.builder.swatches(),
+                        shows_help: self.shows_help,
+                    };
+                    self.overlay
+                        .lay_out_with(&self.stream, &caption, Some(&tools))
+                }
             };
             let before_present = || {
                 self.window.pre_present_notify();
@@ -171,6 +188,7 @@ impl FlightWindow {
         self.overlay.record(time);
         self.status.tell(frame.warning);
         self.status.tell(frame.rejection);
+        self.status.tell(self.builder.follow(&mut self.stream));
         let news = self.keeping.follow(&mut self.stream, &frame.storage_errors);
         self.status.tell(news);
         if self.status.count_frame(frame.report.is_drawn) {
@@ -182,6 +200,32 @@ impl FlightWindow {
         Ok(())
     }
 
+    fn steer(&mut self, seconds: f64) -> Result<()> {
+        self.camera = self.controls.look(self.camera, seconds);
+        match &mut self.walker {
+            Some(walker) => {
+                let intent = self.controls.intent(self.camera);
+                self.camera.position = walker.step(&self.stream.world, intent, seconds)?;
+            }
+            None => self.camera = self.controls.fly(self.camera, seconds),
+        }
+        self.controls.end_frame();
+        Ok(())
+    }
+
+    /// Through the pointer, or through the middle of the picture while that is elsewhere.
+    fn aim(&self) -> Aim {
+        let size = self.stream.renderer.size();
+        let pixel = match self.pointer.is_inside {
+            true => self.pointer.pixel(),
+            false => size.map(|side| side / 2),
+        };
+        Aim {
+            origin: self.camera.position,
+            direction: self.camera.ray_through(pixel, size),
+        }
+    }
+
     /// What matters most comes first, for a narrow window.
     fn describe(&self) -> String {
         let news = match self.status.message() {
@@ -189,7 +233,10 @@ impl FlightWindow {
             Some(message) => message.to_owned(),
             None => self.keeping.describe(&self.stream),
         };
-        let brush = self.builder.describe();
+        let mut brush = self.builder.describe();
+        if let Some(walker) = &self.walker {
+            brush += &format!(", {}", walker.describe());
+        }
         let (view, rate) = (self.stream.describe(self.camera), self.status.rate);
         format!("{news} | {brush} | {view} | {rate:.0} fps")
     }
