@@ -2,6 +2,8 @@
 
 mod copying;
 #[cfg(target_os = "linux")]
+mod building;
+#[cfg(target_os = "linux")]
 mod desktop;
 mod durability;
 mod editing;
