@@ -24,6 +24,9 @@ const LAYERED_MODULE: &str = "layered::";
 /// Of the app's integration tests, only these modules depend on how meshes are uploaded.
 const APP_MODULES_THAT_UPLOAD: [&str; 4] = [LAYERED_MODULE, "flights::", "pictures::", "window::"];
 
+/// These examples choose a transfer queue themselves, so both of their paths are run.
+const EXAMPLES_WITH_THEIR_OWN_QUEUES: [&str; 1] = ["in_your_frame"];
+
 pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
     setup::ensure(&Need::for_tests())?;
     announce("Building every test, example and benchmark");
@@ -53,7 +56,14 @@ pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
             }
             command.envs(validation.environment(sync_validation)?);
             if program.is("example") {
-                steps.run(label, || run_example(workspace, command));
+                steps.run(label.clone(), || run_example(workspace, command));
+                if EXAMPLES_WITH_THEIR_OWN_QUEUES.contains(&program.name.as_str()) {
+                    let mut command = program.command()?;
+                    command.envs(split_queue.environment(sync_validation)?);
+                    steps.run(format!("{label}, with two queues"), || {
+                        run_example(workspace, command)
+                    });
+                }
             } else if program.is_test && program.name != "loom" {
                 steps.run(label.clone(), || {
                     command.args(["-q", "--skip", LAYERED_MODULE]).run()
