@@ -1,0 +1,17 @@
+//! The synchronisation primitives: the standard library's, or loom's in a model.
+
+use std::sync::PoisonError;
+
+#[cfg(all(loom, feature = "loom"))]
+pub(crate) use loom::sync::{Arc, Mutex, MutexGuard};
+#[cfg(not(all(loom, feature = "loom")))]
+pub(crate) use std::sync::{Arc, Mutex, MutexGuard};
+
+/// Ignores poison: a world contains the panics of its base, and goes on using it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    let guard = mutex.lock().unwrap_or_else(PoisonError::into_inner);
+    // A model can switch threads here, and so can find the lock held.
+    #[cfg(all(loom, feature = "loom"))]
+    drop(mutex.try_lock());
+    guard
+}
