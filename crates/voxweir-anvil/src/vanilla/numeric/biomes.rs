@@ -1,0 +1,68 @@
+//! Which biome a number was.
+
+/// The name of the biome that a number stood for before 1.18, or of the one that it was merged into then.
+pub fn numeric_biome(id: i32) -> Option<&'static str> {
+    // A rare variant of a biome had that biome's number plus 128.
+    Some(match id {
+        0 => "minecraft:ocean",
+        10 => "minecraft:frozen_ocean",
+        24 => "minecraft:deep_ocean",
+        44 | 47 => "minecraft:warm_ocean",
+        45 => "minecraft:lukewarm_ocean",
+        46 => "minecraft:cold_ocean",
+        48 => "minecraft:deep_lukewarm_ocean",
+        49 => "minecraft:deep_cold_ocean",
+        50 => "minecraft:deep_frozen_ocean",
+        7 => "minecraft:river",
+        11 => "minecraft:frozen_river",
+        16 => "minecraft:beach",
+        25 => "minecraft:stony_shore",
+        26 => "minecraft:snowy_beach",
+        14 | 15 => "minecraft:mushroom_fields",
+
+        1 => "minecraft:plains",
+        129 => "minecraft:sunflower_plains",
+        12 | 13 => "minecraft:snowy_plains",
+        140 => "minecraft:ice_spikes",
+        6 | 134 => "minecraft:swamp",
+        3 | 20 => "minecraft:windswept_hills",
+        34 => "minecraft:windswept_forest",
+        131 | 162 => "minecraft:windswept_gravelly_hills",
+
+        4 | 18 => "minecraft:forest",
+        132 => "minecraft:flower_forest",
+        27 | 28 => "minecraft:birch_forest",
+        155 | 156 => "minecraft:old_growth_birch_forest",
+        29 | 157 => "minecraft:dark_forest",
+        5 | 19 | 133 => "minecraft:taiga",
+        30 | 31 | 158 => "minecraft:snowy_taiga",
+        32 | 33 => "minecraft:old_growth_pine_taiga",
+        160 | 161 => "minecraft:old_growth_spruce_taiga",
+        21 | 22 | 149 => "minecraft:jungle",
+        23 | 151 => "minecraft:sparse_jungle",
+        168 | 169 => "minecraft:bamboo_jungle",
+
+        2 | 17 | 130 => "minecraft:desert",
+        35 => "minecraft:savanna",
+        36 => "minecraft:savanna_plateau",
+        163 | 164 => "minecraft:windswept_savanna",
+        37 | 39 | 167 => "minecraft:badlands",
+        38 | 166 => "minecraft:wooded_badlands",
+        165 => "minecraft:eroded_badlands",
+        174 => "minecraft:dripstone_caves",
+        175 => "minecraft:lush_caves",
+
+        8 => "minecraft:nether_wastes",
+        170 => "minecraft:soul_sand_valley",
+        171 => "minecraft:crimson_forest",
+        172 => "minecraft:warped_forest",
+        173 => "minecraft:basalt_deltas",
+        9 => "minecraft:the_end",
+        40 => "minecraft:small_end_islands",
+        41 => "minecraft:end_midlands",
+        42 => "minecraft:end_highlands",
+        43 => "minecraft:end_barrens",
+        127 => "minecraft:the_void",
+        _ => return None,
+    })
+}
