@@ -112,6 +112,11 @@ impl<'a> Nbt<'a> {
         }
     }
 
+    /// Passes over all that is left, unread, by ending each open compound. No list may be open.
+    pub(crate) fn end_early(&mut self) {
+        self.rest = &[END; MAX_NBT_DEPTH];
+    }
+
     /// The tag and the number of a list's items. As in the game, a negative number is none.
     #[inline]
     fn list_head(&mut self) -> Result<(u8, usize), Fault> {

@@ -63,9 +63,8 @@ impl Decoder {
     ) -> Result<Option<T>, Fault> {
         let Self { inflater, states } = self;
         let result = inflater.with_inflated(stored.parts()?, |bytes| {
-            let outline = Outline::of(bytes)?;
-            let result = outline.is_finished().then(|| read(&outline, states));
-            result.transpose()
+            let outline = Outline::of_finished(bytes)?;
+            outline.map(|outline| read(&outline, states)).transpose()
         });
         states.trim();
         result

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::outline::SectionOutline;
 use super::section::{Indices, SECTION_VOLUME, Section};
-use super::states::{States, join, split};
+use super::states::States;
 use crate::{Flaw, vanilla};
 
 const LAYER: usize = 16 * 16;
@@ -42,20 +42,13 @@ fn with_other_half(sections: &[SectionOutline<'_>], y: i32, index: usize, own: u
 
 fn name_of(number: u32) -> String {
     let id = number >> 4 & 0xfff;
-    let name = |data: u32| vanilla::numeric_block(id as u16, (data & 15) as u8);
-    if id == 0 {
-        return "minecraft:air".into();
-    }
-    if number & PAIRED == 0 {
-        return name(number);
-    }
-    let (own, other) = (name(number), name(number >> 16));
+    let (id, own, other) = (id as u16, number as u8 & 15, (number >> 16) as u8 & 15);
     let is_upper = number & UPPER_HALF != 0;
-    let (lower, upper) = if is_upper { (other, own) } else { (own, other) };
-    let (base, mut keys) = split(&lower);
-    let is_from_upper = |key| matches!(key, "hinge" | "powered") || is_upper && key == "half";
-    keys.extend((split(&upper).1.into_iter()).filter(|&(key, _)| is_from_upper(key)));
-    join(base, &keys)
+    let [lower, upper] = if is_upper { [other, own] } else { [own, other] };
+    match (number & PAIRED != 0).then(|| vanilla::numeric_halves(id, lower, upper)) {
+        Some(Some([lower, upper])) => if is_upper { upper } else { lower },
+        _ => vanilla::numeric_block(id, own),
+    }
 }
 
 pub(super) fn section(

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use voxweir_voxel::COORDINATE_LIMIT;
 
 use crate::limits::{MAX_HEIGHT, MAX_PALETTE_ENTRIES, MAX_SECTIONS};
@@ -15,6 +16,9 @@ use crate::{Fault, Flaw};
 
 /// The data version of 18w06a. Before it, the game saved only whole chunks.
 const FIRST_WITH_STATUS: i32 = 1466;
+
+/// The field of a chunk from before 1.18 that the game has yet to deepen.
+const DEEPENING: &[u8] = b"below_zero_retrogen";
 
 #[derive(Default)]
 pub(crate) struct Outline<'a> {
@@ -64,14 +68,33 @@ pub(super) struct Paletted<'a> {
 
 impl<'a> Outline<'a> {
     pub(crate) fn of(bytes: &'a [u8]) -> Result<Self, Fault> {
-        let mut outline = Self {
-            sections: Vec::with_capacity(26),
-            entries: Vec::with_capacity(256),
-            ..Self::default()
+        Self::walk(bytes, |_| false)
+    }
+
+    /// `None` if the game has not finished generating the chunk. Most chunks of a region are often so, and the
+    /// game writes the status first, so the rest is walked only if it might hold a former status.
+    pub(super) fn of_finished(bytes: &'a [u8]) -> Result<Option<Self>, Fault> {
+        let mut may_be_deepening = None;
+        let outline = Self::walk(bytes, |outline| {
+            outline.status.is_some()
+                && !outline.is_finished()
+                && !*may_be_deepening.get_or_insert_with(|| memmem::find(bytes, DEEPENING).is_some())
+        })?;
+        Ok(Some(outline).filter(Self::is_finished))
+    }
+
+    fn walk(bytes: &'a [u8], mut knows_enough: impl FnMut(&Self) -> bool) -> Result<Self, Fault> {
+        let mut outline = Self::default();
+        let mut field = |nbt: &mut Nbt<'a>, tag, name| {
+            outline.field(nbt, tag, name)?;
+            if knows_enough(&outline) {
+                nbt.end_early();
+            }
+            Ok(())
         };
         Nbt::at_root(bytes)?.fields(|nbt, tag, name| match (tag, name) {
-            (COMPOUND, b"Level") => nbt.fields(|nbt, tag, name| outline.field(nbt, tag, name)),
-            _ => outline.field(nbt, tag, name),
+            (COMPOUND, b"Level") => nbt.fields(&mut field),
+            _ => field(nbt, tag, name),
         })?;
         if !outline.has_sections && outline.status.is_none() && outline.position().is_none() {
             return Err(Fault::NotBlocks);
@@ -99,7 +122,7 @@ impl<'a> Outline<'a> {
             (STRING, b"Status") => self.status = Some(nbt.string()?),
             (BYTE_ARRAY, b"Biomes") => self.numeric_biomes = NumericBiomes::Bytes(nbt.bytes()?),
             (INT_ARRAY, b"Biomes") => self.numeric_biomes = NumericBiomes::Ints(nbt.array()?),
-            (COMPOUND, b"below_zero_retrogen") => nbt.fields(|nbt, tag, name| {
+            (COMPOUND, DEEPENING) => nbt.fields(|nbt, tag, name| {
                 match (tag, name) {
                     (STRING, b"target_status") => self.former_status = Some(nbt.string()?),
                     _ => nbt.skip(tag)?,
@@ -108,6 +131,8 @@ impl<'a> Outline<'a> {
             })?,
             (LIST, b"sections" | b"Sections") => {
                 self.has_sections = true;
+ self.sections.reserve(26);
+ self.entries.reserve(256);
                 nbt.items(|nbt, tag| match tag {
                     COMPOUND => self.section(nbt),
                     _ => Err(Flaw::SectionHeight.into()),
@@ -177,7 +202,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Whether the game has finished generating it.
-    pub(crate) fn is_finished(&self) -> bool {
+    fn is_finished(&self) -> bool {
         let former = self.former_status.map(without_namespace);
         match self.status.map(without_namespace) {
             Some(b"full" | b"fullchunk" | b"postprocessed") => true,

@@ -1,7 +1,5 @@
 //! From a palette's entry to a block. Each entry's bytes are parsed once, and looked up from then on.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashMap;
 use voxweir_voxel::Block;
 
@@ -19,6 +17,8 @@ const MOST_KEPT_BYTES: usize = 8 << 20;
 pub(super) struct States {
     /// By the bytes of an entry that is a compound, and of one that is a string.
     by_entry: [HashMap<Box<[u8]>, Arc<Block>>; 2],
+    /// Editors write the keys of one state in many orders.
+    by_name: HashMap<String, Arc<Block>>,
     by_number: HashMap<u32, Arc<Block>>,
     entry_bytes: usize,
 }
@@ -34,7 +34,8 @@ impl States {
 
     #[cold]
     fn add(&mut self, tag: u8, entry: &[u8]) -> Result<Arc<Block>, Fault> {
-        let block = named(&state_name(tag, entry)?);
+        let block = self.by_name.entry(state_name(tag, entry)?);
+ let block = block.or_insert_with_key(|name| named(name)).clone();
         self.entry_bytes += entry.len();
         self.by_entry[usize::from(tag == STRING)].insert(entry.into(), block.clone());
         Ok(block)
@@ -54,40 +55,25 @@ impl States {
 }
 
 fn named(name: &str) -> Arc<Block> {
-    Arc::new(match split(name).0 {
+    Arc::new(match name.split_once('[').map_or(name, |(base, _)| base) {
         "minecraft:air" | "minecraft:cave_air" | "minecraft:void_air" => Block::invisible(AIR),
         _ => vanilla::block(name),
     })
 }
 
-/// A canonical name's base and its keys.
-pub(super) fn split(name: &str) -> (&str, BTreeMap<&str, &str>) {
-    let (base, list) = name.split_once('[').unwrap_or((name, ""));
-    let pairs = list.trim_end_matches(']').split(',');
-    (base, pairs.filter_map(|it| it.split_once('=')).collect())
-}
-
-pub(super) fn join(base: &str, keys: &BTreeMap<&str, &str>) -> String {
-    if keys.is_empty() {
-        return base.into();
-    }
-    let pairs: Vec<_> = keys.iter().map(|(a, b)| format!("{a}={b}")).collect();
-    format!("{base}[{}]", pairs.join(","))
-}
-
-/// A name, a key or a value, in lower case. `None` if it could not be told from the marks between them.
-fn word(bytes: &[u8]) -> Option<String> {
-    let text = str::from_utf8(bytes).ok()?.trim();
-    let is_mark = |letter: char| letter.is_control() || "[]=,".contains(letter);
-    (!text.is_empty() && !text.contains(is_mark)).then(|| text.to_ascii_lowercase())
+/// A name, a key or a value. `None` if it could not be told from the marks between them.
+fn word(bytes: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(bytes.trim_ascii()).ok()?;
+    let is_mark = |letter: char| letter.is_control() || matches!(letter, '[' | ']' | '=' | ',');
+    (!text.is_empty() && !text.contains(is_mark)).then_some(text)
 }
 
 /// The name of a block or a biome. Editors leave out the game's own namespace.
 pub(super) fn with_namespace(bytes: &[u8]) -> Option<String> {
-    let name = word(bytes)?;
+    let name = word(bytes)?.to_ascii_lowercase();
     Some(match name.contains(':') {
         true => name,
-        false => format!("minecraft:{name}"),
+        false => ["minecraft:", &name].concat(),
     })
 }
 
@@ -118,10 +104,22 @@ fn state_name(tag: u8, entry: &[u8]) -> Result<String, Fault> {
         })?,
         _ => {}
     }
-    let base = name.and_then(with_namespace).ok_or(Flaw::State)?;
-    let default = implies_defaults.then(|| vanilla::default_state(&base));
+    let mut name = name.and_then(with_namespace).ok_or(Flaw::State)?;
+    let default = implies_defaults.then(|| vanilla::default_state(&name));
     let default = default.flatten().unwrap_or_default();
-    let mut keys = split(&default).1;
-    keys.extend(pairs.iter().map(|(key, value)| (&**key, &**value)));
-    Ok(join(&base, &keys))
+    let defaults = default.split(['[', ',', ']']).filter_map(|it| it.split_once('='));
+    let mut pairs: Vec<_> = pairs.into_iter().rev().chain(defaults).collect();
+    // The sort is stable, so the last value that the entry gives for a key wins.
+    fn lower(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().map(|letter| letter.to_ascii_lowercase())
+    }
+    pairs.sort_by(|a, b| lower(a.0).cmp(lower(b.0)));
+    pairs.dedup_by(|a, b| a.0.eq_ignore_ascii_case(b.0));
+    name.reserve(entry.len());
+    for (index, (key, value)) in pairs.iter().enumerate() {
+        name.extend([if index == 0 { "[" } else { "," }, key, "=", value]);
+    }
+    name.extend((!pairs.is_empty()).then_some(']'));
+    name.make_ascii_lowercase();
+    Ok(name)
 }
