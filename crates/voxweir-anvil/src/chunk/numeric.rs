@@ -46,7 +46,13 @@ fn name_of(number: u32) -> String {
     let is_upper = number & UPPER_HALF != 0;
     let [lower, upper] = if is_upper { [other, own] } else { [own, other] };
     match (number & PAIRED != 0).then(|| vanilla::numeric_halves(id, lower, upper)) {
-        Some(Some([lower, upper])) => if is_upper { upper } else { lower },
+        Some(Some([lower, upper])) => {
+            if is_upper {
+                upper
+            } else {
+                lower
+            }
+        }
         _ => vanilla::numeric_block(id, own),
     }
 }

@@ -78,7 +78,8 @@ impl<'a> Outline<'a> {
         let outline = Self::walk(bytes, |outline| {
             outline.status.is_some()
                 && !outline.is_finished()
-                && !*may_be_deepening.get_or_insert_with(|| memmem::find(bytes, DEEPENING).is_some())
+                && !*may_be_deepening
+                    .get_or_insert_with(|| memmem::find(bytes, DEEPENING).is_some())
         })?;
         Ok(Some(outline).filter(Self::is_finished))
     }
@@ -131,8 +132,8 @@ impl<'a> Outline<'a> {
             })?,
             (LIST, b"sections" | b"Sections") => {
                 self.has_sections = true;
- self.sections.reserve(26);
- self.entries.reserve(256);
+                self.sections.reserve(26);
+                self.entries.reserve(256);
                 nbt.items(|nbt, tag| match tag {
                     COMPOUND => self.section(nbt),
                     _ => Err(Flaw::SectionHeight.into()),

@@ -35,7 +35,7 @@ impl States {
     #[cold]
     fn add(&mut self, tag: u8, entry: &[u8]) -> Result<Arc<Block>, Fault> {
         let block = self.by_name.entry(state_name(tag, entry)?);
- let block = block.or_insert_with_key(|name| named(name)).clone();
+        let block = block.or_insert_with_key(|name| named(name)).clone();
         self.entry_bytes += entry.len();
         self.by_entry[usize::from(tag == STRING)].insert(entry.into(), block.clone());
         Ok(block)
@@ -107,7 +107,9 @@ fn state_name(tag: u8, entry: &[u8]) -> Result<String, Fault> {
     let mut name = name.and_then(with_namespace).ok_or(Flaw::State)?;
     let default = implies_defaults.then(|| vanilla::default_state(&name));
     let default = default.flatten().unwrap_or_default();
-    let defaults = default.split(['[', ',', ']']).filter_map(|it| it.split_once('='));
+    let defaults = default
+        .split(['[', ',', ']'])
+        .filter_map(|it| it.split_once('='));
     let mut pairs: Vec<_> = pairs.into_iter().rev().chain(defaults).collect();
     // The sort is stable, so the last value that the entry gives for a key wins.
     fn lower(key: &str) -> impl Iterator<Item = u8> {

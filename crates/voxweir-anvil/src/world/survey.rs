@@ -73,7 +73,9 @@ pub(super) fn heights(
     level: &Level,
 ) -> Range<i32> {
     let usual = match dimension {
-        Dimension::Overworld if level.data_version.is_none_or(|it| it >= FIRST_DEEP) => DEEP_HEIGHTS,
+        Dimension::Overworld if level.data_version.is_none_or(|it| it >= FIRST_DEEP) => {
+            DEEP_HEIGHTS
+        }
         _ => OLD_HEIGHTS,
     };
     let mut inflater = Inflater::default();
