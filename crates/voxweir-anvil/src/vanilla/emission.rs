@@ -1,7 +1,7 @@
 //! The light that a state gives.
 
 use super::family::Family::*;
-use super::state::State;
+use super::state::{SIDES, State};
 
 /// How many levels each channel lies below the brightest. Lamps that share a hue are lit in one pass.
 type Hue = [u8; 3];
@@ -38,7 +38,7 @@ fn of_one(state: &State) -> Option<(u8, Hue)> {
         "crying_obsidian" => (10, VIOLET),
         "soul_fire" => (10, SOUL),
         "enchanting_table" | "ender_chest" => (7, PEARL),
-        "glow_lichen" => (7, AQUA),
+        "glow_lichen" if SIDES.iter().any(|side| state.is(side)) => (7, AQUA),
         "sculk_catalyst" => (6, SOUL),
         "amethyst_cluster" => (5, VIOLET),
         "large_amethyst_bud" => (4, VIOLET),
@@ -92,7 +92,9 @@ fn of_family(state: &State) -> (u8, Hue) {
             let age = ages.into_iter().find(|(word, _)| has(word));
             (age.map_or(15, |(_, level)| level), FLAME)
         }
-        _ if state.is_vanilla() => (0, WHITE),
+        _ if state.is_vanilla() || state.get("powered") == "false" && !state.is("lit") => {
+            (0, WHITE)
+        }
         _ if ["lamp", "lantern", "glowstone"].into_iter().any(has) => (15, FLAME),
         _ if ["glowing", "luminous"].into_iter().any(has) => (9, WHITE),
         _ if state.is("lit") => (13, FLAME),

@@ -79,17 +79,21 @@ use Family::*;
 impl Family {
     pub(super) fn of(state: &State) -> Self {
         let id = state.id();
-        let by_name = state.is_vanilla().then(|| Self::by_name(id)).flatten();
-        by_name.unwrap_or_else(|| match Self::by_ending(id) {
-            _ if id.starts_with("potted_") => Pot,
+        let by_ending = match id.starts_with("potted_") {
+            true => Some(Pot),
+            false => Self::by_ending(id).map(|(family, _)| family),
+        };
+        if state.is_vanilla() {
+            return Self::by_name(id).or(by_ending).unwrap_or(Other);
+        }
+        match by_ending {
             // Mods call both the turf and the plant grass.
             _ if state.gives("snowy") => Other,
-            Some((Torch, _)) if state.side("facing").is_some_and(|it| it.axis() != 1) => WallTorch,
-            Some((Clinging, _)) if !state.is_vanilla() && !state.gives_sides() => Strands,
-            Some((family, _)) => family,
-            None if state.is_vanilla() => Other,
+            Some(Torch) if state.side("facing").is_some_and(|it| it.axis() != 1) => WallTorch,
+            Some(Clinging) if !state.gives_sides() => Strands,
+            Some(family) => family,
             None => Self::by_keys(state),
-        })
+        }
     }
 
     /// The game's blocks whose endings say nothing, or the wrong thing.

@@ -30,7 +30,7 @@ mod tint;
 use voxweir_voxel::Block;
 
 pub use self::biome::biome_tint;
-pub use self::numeric::{numeric_biome, numeric_block, numeric_halves};
+pub use self::numeric::{numeric_biome, numeric_block};
 use self::state::State;
 pub use self::tint::Tint;
 
@@ -42,6 +42,15 @@ pub use self::tint::Tint;
 pub fn block(name: &str) -> Block {
     let state = State::parse(name);
     substance::block(&state, shape::of(&state))
+}
+
+/// The same as [`block`], in a shape that suits the game's textures.
+///
+/// Plants, vines, ladders, rails and bars are whole sheets here, out of which a texture cuts their outline.
+/// Use it for a block that a resource pack has a picture for.
+pub fn textured_block(name: &str) -> Block {
+    let state = State::parse(name);
+    substance::block(&state, shape::for_textures(&state))
 }
 
 /// The whole name of the default state of one of the game's blocks.
@@ -61,3 +70,13 @@ pub fn holds_water(name: &str) -> bool {
 pub fn tint_of(name: &str) -> Option<Tint> {
     Tint::of(&State::parse(name))
 }
+
+/// The colour by which the game multiplies those of a block's textures that ask for a tint, if it does.
+///
+/// That is the [biome's](biome_tint) for most, and a colour of their own for a few, such as birch leaves.
+pub fn texture_tint(name: &str, biome: &str) -> Option<[u8; 3]> {
+    tint::of_texture(&State::parse(name), biome)
+}
+
+#[cfg(test)]
+mod tests;

@@ -43,7 +43,7 @@ fn substance(state: &State, shape: &Shape) -> Substance {
         }
         (Leaves | Grate | ShulkerBox, _) => Porous,
         (_, "spawner" | "trial_spawner" | "vault" | "mangrove_roots" | "powder_snow") => Porous,
-        (_, "end_gateway" | "test_instance_block") => Porous,
+        (_, "end_gateway" | "chorus_flower" | "test_instance_block") => Porous,
         // Of the blocks that are not cubes, the game lets only these shade by their shape.
         (Slab | Stairs | Shelf | Fluid, _) => Solid,
         (
@@ -78,8 +78,8 @@ fn light_opacity(state: &State, block: &Block) -> u8 {
         _ if state.holds_water() => 1,
         (Unseen, _) => 0,
         (Fluid, _) => 1,
-        (_, "cobweb" | "chorus_plant" | "chorus_flower" | "sculk_shrieker") => 1,
-        (_, "sculk_vein" | "resin_clump") => 1,
+        (_, "cobweb" | "chorus_plant" | "sculk_shrieker") => 1,
+
         _ => block.shape().is_cube().into(),
     }
 }

@@ -82,7 +82,7 @@ pub(super) const THINGS: Table = &[
     ("pointed_dripstone", 0x846858), ("potent_sulfur", 0xd6d264),
     ("water", 0x3666be), ("bubble_column", 0xb0d0f8), ("lava", 0xf06c14), ("fire", 0xf8962c),
     ("glass", 0xc8e2e8), ("tinted_glass", 0x2c2630),
-    ("air cave_air void_air structure_void barrier light moving_piston", 0),
+    ("air cave_air void_air structure_void barrier light moving_piston", 0xe8e4d8),
 
     // Green plants.
     ("short_grass tall_grass fern large_fern bush vine", 0x5e7c3a), ("sugar_cane", 0x90bc5a),
@@ -135,7 +135,7 @@ pub(super) const THINGS: Table = &[
     ("lightning_rod", 0xc06c50), ("brewing_stand", 0x7c6a54), ("repeater comparator", 0xa49896),
     ("rail", 0x867c6c), ("powered_rail", 0xa88444), ("detector_rail activator_rail", 0x806458),
     ("redstone_wire", 0x500404), ("tripwire cobweb", 0xdce0e2), ("tnt", 0xb84434), ("target", 0xe2b0a0),
-    ("flower_pot decorated_pot", 0x844a38), ("cake", 0xf0dcc8), ("enchanting_table", 0x742c38),
+    ("flower_pot decorated_pot", 0x844a38), ("cake candle_cake", 0xf0dcc8), ("enchanting_table", 0x742c38),
     // What is found.
     ("spawner trial_spawner vault", 0x30404e), ("ender_chest", 0x24383a), ("end_portal_frame", 0x5c7a62),
     ("shulker_box", 0x8c628c), ("sponge", 0xc6c24c), ("wet_sponge", 0xa8b246), ("resin_clump", 0xdc6a1c),
@@ -152,10 +152,11 @@ pub(super) const THINGS: Table = &[
 #[rustfmt::skip]
 pub(super) const HINTS: Table = &[
     ("planks plank door trapdoor fence gate sign table chair crate shelf cabinet", 0xa07c4c),
+    ("willow maple fir pine cedar redwood palm walnut mahogany aspen elm beech", 0xa07c4c),
     ("log wood bark trunk branch", 0x665030),
     ("rock cobble ore machine casing generator concrete", 0x808082),
     ("marble chalk plaster porcelain wool", 0xdedcd6), ("limestone travertine", 0xc8be9e),
     ("slate shale asphalt lead", 0x4c505a), ("soil peat loam silt", 0x6c4e36), ("grass turf hedge", 0x688640),
     ("steel silver tin aluminum aluminium nickel zinc metal", 0xb0b6bc), ("bronze brass", 0xc09448),
-    ("ruby", 0xc02440), ("sapphire", 0x2c50c8), ("jade", 0x48a470), ("lamp light", 0xf8dc98),
+    ("ruby", 0xc02440), ("sapphire", 0x2c50c8), ("jade", 0x48a470), ("lamp", 0xf8dc98),
 ];

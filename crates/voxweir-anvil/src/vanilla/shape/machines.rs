@@ -16,7 +16,9 @@ pub(super) fn plate() -> Sketch {
     Sketch::new().drawn(&[column(1, 0, 1)])
 }
 
-pub(super) fn rail(state: &State) -> Sketch {
+/// For a track that is given as it runs north, climbs to the north, or bends from south to east.
+/// Also gives how far it climbs in each sixteenth.
+pub(super) fn track(state: &State) -> (Sketch, f32) {
     let shape = state.get("shape");
     let quarters = match shape {
         "east_west" | "ascending_east" | "south_west" => 1,
@@ -24,15 +26,19 @@ pub(super) fn rail(state: &State) -> Sketch {
         "ascending_west" | "north_east" => 3,
         _ => 0,
     };
-    let track = Sketch::new().turned(Turn::clockwise(quarters));
-    if let "south_east" | "south_west" | "north_west" | "north_east" = shape {
+    let slope = u8::from(shape.starts_with("ascending")).into();
+    (Sketch::new().turned(Turn::clockwise(quarters)), slope)
+}
+
+pub(super) fn rail(state: &State) -> Sketch {
+    let (track, slope) = track(state);
+    if let "south_east" | "south_west" | "north_west" | "north_east" = state.get("shape") {
         return track
             .level(1.0, [[2, 16], [4, 16], [7, 7], [5, 5]])
             .level(1.0, [[5, 5], [7, 7], [16, 4], [16, 2]])
             .level(1.0, [[12, 16], [14, 16], [16, 14], [16, 12]])
             .level(0.5, [[3, 5], [14, 16], [16, 14], [5, 3]]);
     }
-    let slope = f32::from(u8::from(shape.starts_with("ascending")));
     let strip = |y: f32| {
         move |track: Sketch, edges| {
             let corners = rectangle(edges).map(|corner| corner.map(f32::from));

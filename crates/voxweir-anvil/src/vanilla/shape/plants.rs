@@ -8,7 +8,7 @@ use crate::vanilla::family::Family::*;
 use crate::vanilla::state::{SIDES, State};
 
 /// The spins of two sheets that cross on the block's diagonals.
-const CROSSED: [usize; 2] = [2, 6];
+pub(super) const CROSSED: [usize; 2] = [2, 6];
 
 pub(super) fn of_family(state: &State) -> Sketch {
     let sketch = Sketch::new();
@@ -26,7 +26,8 @@ pub(super) fn of_family(state: &State) -> Sketch {
         (Crop, id) => {
             let (ripe, height) = match id {
                 "beetroots" | "nether_wart" => (3, 9),
-                "torchflower_crop" | "pitcher_crop" => (4, 15),
+                "torchflower_crop" => (2, 15),
+                "pitcher_crop" => (4, 15),
                 "carrots" | "potatoes" => (7, 9),
                 _ => (7, 15),
             };
@@ -40,7 +41,10 @@ pub(super) fn of_family(state: &State) -> Sketch {
             tuft(sketch, 13)
         }
         (TallPlant, _) if state.is_upper_half() => bloom(sketch, 0, 13, 5),
-        (Clinging, _) => clinging(state),
+        (Clinging, _) => {
+            let ragged = [[1, 16], [3, 0], [6, 0], [7, 16]];
+            clinging(state, &[ragged, rectangle([10, 0, 14, 16])])
+        }
         (Litter, _) => {
             let amount = ["flower_amount", "segment_amount"].map(|key| state.number(key, 1, 4));
             let places = [[4, 4], [4, 12], [12, 12], [12, 4]].into_iter();
@@ -132,19 +136,13 @@ fn rows(sketch: Sketch, height: i8) -> Sketch {
     })
 }
 
-/// Two ragged strips against each side that the state names, or against all if it names none.
-fn clinging(state: &State) -> Sketch {
+/// Sheets against each side that the state names, or against all if it names none.
+pub(super) fn clinging(state: &State, sheets: &[[[i8; 2]; 4]]) -> Sketch {
     let is_bare = !SIDES.iter().any(|key| state.is(key));
     let sides = Face::ALL.into_iter().zip(SIDES);
-    let strips = [
-        [[1, 16], [3, 0], [6, 0], [7, 16]],
-        rectangle([10, 0, 14, 16]),
-    ];
     let cover = |sketch: Sketch, (side, _)| {
-        let strip = |it: Sketch, corners: [[i8; 2]; 4]| {
-            it.sheet(corners.map(|[x, y]| [x.into(), y.into(), 0.5]))
-        };
-        (strips.into_iter()).fold(sketch.turned(north_to(side)), strip)
+        let sketch = sketch.turned(north_to(side));
+        (sheets.iter()).fold(sketch, |it, &corners| it.upright_at(0.5, corners))
     };
     (sides.filter(|(_, key)| is_bare || state.is(key))).fold(Sketch::new(), cover)
 }

@@ -131,9 +131,13 @@ impl Sketch {
         self
     }
 
-    /// Draws a sheet in the plane z = 8, from its corners' x and y.
+    /// Draws a sheet through the block's middle, from its corners' x and y.
     pub(super) fn upright(self, corners: [[i8; 2]; 4]) -> Self {
-        self.sheet(corners.map(|[x, y]| [x.into(), y.into(), 8.0]))
+        self.upright_at(8.0, corners)
+    }
+
+    pub(super) fn upright_at(self, z: f32, corners: [[i8; 2]; 4]) -> Self {
+        self.sheet(corners.map(|[x, y]| [x.into(), y.into(), z]))
     }
 
     /// Draws a sheet at a height, from its corners' x and z.
@@ -147,7 +151,7 @@ impl Sketch {
     }
 
     pub(super) fn shape(self) -> Shape {
-        // Only a key that a family cannot have leads here, such as a gate that faces up.
+        // Every part is within a shape's limits. Were one not, a cube would be better than a world that does not open.
         self.builder.build().unwrap_or_default()
     }
 
