@@ -52,6 +52,8 @@ mod load;
 mod material;
 mod mipmaps;
 mod patterns;
+#[cfg(feature = "png")]
+mod picture;
 mod set;
 mod surface;
 mod table;
@@ -64,6 +66,8 @@ pub use error::MaterialError;
 #[cfg(feature = "files")]
 pub use load::{LoadError, LoadProblem};
 pub use material::{Material, Paint};
+#[cfg(feature = "png")]
+pub use picture::{Picture, PictureError};
 pub use set::MaterialSet;
 pub use surface::Surface;
 pub use table::{BlockLook, BlockTable};

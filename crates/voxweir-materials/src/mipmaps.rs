@@ -51,6 +51,12 @@ impl LinearLight {
         self.encode(sum.map(|sum| (sum / pixels.len() as f64) as f32), [0; 4])
     }
 
+    pub(crate) fn resample(&self, square: &[[u8; 4]], side: usize) -> Vec<[u8; 4]> {
+        let weighted: Vec<_> = square.iter().map(|&pixel| self.weigh(pixel)).collect();
+        let resized = resized(&weighted, side).into_iter();
+        resized.map(|pixel| self.encode(pixel, [0; 4])).collect()
+    }
+
     /// Adds one square frame to each level. The first level is a power of two wide and no narrower
     /// than the frame, and the last is one pixel.
     pub(crate) fn append_mipmaps(&self, frame: &[[u8; 4]], levels: &mut [Vec<[u8; 4]>]) {

@@ -38,6 +38,11 @@ impl MaterialSet {
         self.materials.find(name)
     }
 
+    /// Every material, once for each name that it was inserted under.
+    pub fn materials(&self) -> impl Iterator<Item = &Material> {
+        self.materials.values()
+    }
+
     /// Also gives the material, lying down, to the states of that name which have an axis.
     pub(crate) fn insert_along_axes(&mut self, name: &str, material: Material) {
         for (axis, pair) in [(0, "axis=x"), (2, "axis=z")] {

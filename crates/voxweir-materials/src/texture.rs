@@ -31,6 +31,21 @@ impl Texture {
         Ok(Self { side, pixels })
     }
 
+    /// One frame of `side` pixels, from a square of any size. Each pixel is the mean, in linear light,
+    /// of the area that it covers.
+    ///
+    /// # Errors
+    /// If the pixels are not one square, or the side passes its limit.
+    pub fn resampled(square: &[[u8; 4]], side: usize) -> Result<Self, MaterialError> {
+        Self::check(side, side.saturating_mul(side))?;
+        let (old_side, pixels) = (square.len().isqrt(), square.len());
+        if pixels == 0 || old_side * old_side != pixels {
+            let side = old_side;
+            return Err(MaterialError::NotSquare { side, pixels });
+        }
+        Self::new(side, LinearLight::new().resample(square, side))
+    }
+
     pub(crate) fn check(side: usize, pixels: usize) -> Result<(), MaterialError> {
         if !(1..=Self::MAX_SIDE).contains(&side) {
             return Err(MaterialError::Side(side));

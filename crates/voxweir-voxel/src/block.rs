@@ -125,6 +125,28 @@ impl Block {
         Self { shape, ..self }
     }
 
+    /// The same block with another's shape, colour, opacity and holes. It keeps its name, its emission,
+    /// and its light opacity if that was given.
+    ///
+    /// ```
+    /// use voxweir_voxel::Block;
+    ///
+    /// let lamp = Block::opaque("lamp", [250, 220, 150]).with_emission([15; 3]);
+    /// let caged = Block::cut_out("lamp", [90; 3]).with_emission([15; 3]);
+    /// assert_eq!(lamp.looking_like(Block::cut_out("cage", [90; 3])), caged);
+    /// ```
+    #[must_use]
+    pub fn looking_like(self, other: Self) -> Self {
+        Self {
+            shape: other.shape,
+            colour: other.colour,
+            opacity: other.opacity,
+            is_cut_out: other.is_cut_out,
+            has_inner_faces: other.has_inner_faces,
+            ..self
+        }
+    }
+
     /// Makes a cut-out hide the faces of its own kind, as glass does.
     #[must_use]
     pub fn without_inner_faces(self) -> Self {

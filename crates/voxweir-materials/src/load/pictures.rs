@@ -1,15 +1,15 @@
 //! From PNG files to textures.
 
+use std::error::Error;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind};
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
-use png::{Decoder, DecodingError, Transformations};
 
 use super::LoadProblem;
-use crate::Texture;
 use crate::baked::Layout;
+use crate::{Picture, Texture};
 
 /// The pictures that one description has named. Each is read once.
 pub(super) struct Pictures {
@@ -36,8 +36,9 @@ impl Pictures {
             return Ok(texture.clone());
         }
         let texture = match open(&path)
-            .map_err(|error| error.to_string())
+            .map_err(Box::from)
             .and_then(decode)
+            .map_err(|error| error.to_string())
         {
             Ok(texture) => texture,
             Err(reason) => return Err(LoadProblem::Picture { path, reason }),
@@ -59,39 +60,10 @@ fn open(path: &Path) -> io::Result<File> {
 }
 
 /// The size is checked before any pixel is decompressed.
-fn decode(file: File) -> Result<Texture, String> {
-    let mut file = BufReader::new(file);
-    if !(file.fill_buf().map_err(|error| error.to_string())?).starts_with(b"\x89PNG") {
-        return Err("it is not a PNG file; convert it to one".into());
-    }
-    let mut decoder = Decoder::new(file);
-    decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
-    decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
-    let (width, height) = decoder.read_header_info().map_err(explain)?.size();
-    let (side, count) = (
-        width as usize,
-        (width as usize).saturating_mul(height as usize),
-    );
-    Texture::check(side, count)
-        .map_err(|error| format!("it is {width} by {height}, and {error}"))?;
-
-    let mut reader = decoder.read_info().map_err(explain)?;
-    let mut bytes = vec![0; count * reader.output_color_type().0.samples()];
-    reader.next_frame(&mut bytes).map_err(explain)?;
-    let pixels = bytes.chunks(bytes.len() / count).map(|pixel| match *pixel {
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[1], pixel[2], pixel[3]],
-    });
-    Texture::new(side, pixels.collect::<Vec<_>>()).map_err(|error| error.to_string())
-}
-
-fn explain(error: DecodingError) -> String {
-    match error {
-        DecodingError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => {
-            "the file is cut short".into()
-        }
-        DecodingError::IoError(error) => error.to_string(),
-        _ => format!("the file is damaged ({error})"),
-    }
+fn decode(file: File) -> Result<Texture, Box<dyn Error>> {
+    let picture = Picture::decode::<Box<dyn Error>>(BufReader::new(file), |width, height| {
+        Texture::check(width, width.saturating_mul(height))
+            .map_err(|error| format!("it is {width} by {height}, and {error}").into())
+    })?;
+    Ok(Texture::new(picture.width(), picture.pixels())?)
 }
