@@ -1,11 +1,13 @@
 //! The pictures that a block most likely has, going by the way that the game names its files.
 
+mod faces;
 mod names;
 mod stems;
 
 use voxweir_voxel::{Block, Face, Turn};
 
-pub(crate) use self::names::{Patches, is_tinted, names_over_time, patches};
+pub(crate) use self::faces::faces;
+pub(crate) use self::names::{is_tinted, names_over_time};
 use self::stems::{Borrowings, stems};
 use crate::coat::Coat;
 use crate::files::Files;
@@ -16,7 +18,7 @@ use crate::sides::Sides;
 /// The coats of the six sides, or `None` if the packs have no picture that suits the block.
 pub(crate) fn coats(files: &mut Files<'_>, id: &Id, block: &Block) -> Option<Vec<Coat>> {
     let names = names_over_time(id);
-    let mut stems = names.iter().flat_map(|name| stems(name.path()));
+    let mut stems = names.iter().flat_map(|name| stems(name.path(), block));
     let mut finder = Finder { files, id, block };
     let (sides, has_front) = stems.find_map(|stem| finder.sides(&stem))?;
     sides.coats(files, id, block, turn(id.path(), block, has_front), false)
@@ -69,7 +71,7 @@ impl Finder<'_, '_> {
     /// The picture of a half of a tall block, or of a stage of a crop.
     fn one_for_all(&mut self, stem: &str) -> Option<Id> {
         if let Some(name) = stem.strip_prefix('=') {
-            return self.first(name, &[""]);
+            return self.exact(name);
         }
         match self.block.state("half") {
             Some("upper") => return self.first(stem, &["_top", "_upper"]),
@@ -112,24 +114,34 @@ impl Finder<'_, '_> {
 
 /// The turn from an upright block whose front is to the north.
 fn turn(name: &str, block: &Block, has_front: bool) -> Turn {
-    let tipped = |quarters| Turn::clockwise_from(Face::PosX, quarters);
-    let facing = block.state("facing").and_then(side_named);
-    let spin = (0..4)
-        .map(Turn::clockwise)
-        .find(|it| Some(it.face(Face::NegZ)) == facing);
-    let to_facing = match facing {
-        Some(Face::PosY) => tipped(3),
-        Some(Face::NegY) => tipped(1),
-        _ => spin.unwrap_or(Turn::NONE),
-    };
     let leads_with_top = ["barrel", "piston", "shulker_box"]
         .iter()
         .any(|it| name.contains(it));
-    match block.state("axis") {
-        Some("x") => tipped(1).then(Turn::clockwise(1)),
-        Some("z") => tipped(1),
-        _ if has_front => to_facing,
-        _ if leads_with_top && facing.is_some() => tipped(1).then(to_facing),
-        _ => spin.unwrap_or(Turn::NONE),
+    match (
+        block.state("axis"),
+        block.state("facing").and_then(side_named),
+    ) {
+        (Some("x"), _) => up_to(Face::PosX),
+        (Some("z"), _) => up_to(Face::NegZ),
+        (_, Some(side)) if leads_with_top => up_to(side),
+        (_, Some(side)) if has_front || side.axis() != 1 => north_to(side),
+        _ => Turn::NONE,
     }
+}
+
+/// The turn that takes north to a side, about the y axis if it can.
+fn north_to(side: Face) -> Turn {
+    let (about, quarters) = match side {
+        Face::NegZ => (Face::PosY, 0),
+        Face::PosX => (Face::PosY, 1),
+        Face::PosZ => (Face::PosY, 2),
+        Face::NegX => (Face::PosY, 3),
+        Face::NegY => (Face::PosX, 1),
+        Face::PosY => (Face::PosX, 3),
+    };
+    Turn::clockwise_from(about, quarters)
+}
+
+fn up_to(side: Face) -> Turn {
+    north_to(Face::NegY).then(north_to(side))
 }

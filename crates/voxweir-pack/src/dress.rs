@@ -3,7 +3,9 @@
 use voxweir_voxel::{Block, Opacity, Shape, ShapeBox, ShapeBuilder, ShapeFace};
 
 use crate::coat::{Coat, Window};
+use crate::conventions;
 use crate::files::Files;
+use crate::id::Id;
 use crate::look::{Geometry, Look, id_of};
 use crate::quad::area;
 
@@ -23,8 +25,9 @@ fn dressed(files: &mut Files<'_>, fallback: &Block, look: &Look) -> Option<Block
     if fallback.shape().fluid_height().is_some() {
         return None;
     }
-    let is_guess = !id_of(fallback)?.is_the_game_s();
-    let shape = shape(fallback.shape(), &look.geometry, is_guess)?;
+    let id = id_of(fallback)?;
+    let is_guess = !id.is_the_game_s();
+    let shape = shape(fallback, &id, &look.geometry)?;
     let [r, g, b, alpha] = fallback.colour();
     let was_translucent = fallback.opacity() == Opacity::Translucent;
     let was_solid = !was_translucent && !fallback.is_cut_out();
@@ -65,7 +68,16 @@ fn dressed(files: &mut Files<'_>, fallback: &Block, look: &Look) -> Option<Block
     )
 }
 
-fn shape(fallback: &Shape, geometry: &Geometry, is_guess: bool) -> Option<Shape> {
+fn shape(block: &Block, id: &Id, geometry: &Geometry) -> Option<Shape> {
+    let (fallback, is_guess) = (block.shape(), !id.is_the_game_s());
+    // A shape that has been turned has taken its slots along.
+    let by_side = |faces: &[ShapeFace]| {
+        Vec::from_iter(
+            faces
+                .iter()
+                .map(|it| it.with_slot(it.facing().index() as u8)),
+        )
+    };
     let builder = |faces: &[ShapeFace], colliders: &[ShapeBox]| {
         let builder = ShapeBuilder::new().faces(faces.iter().copied());
         colliders
@@ -78,14 +90,11 @@ fn shape(fallback: &Shape, geometry: &Geometry, is_guess: bool) -> Option<Shape>
         Geometry::Model(faces, boxes) if is_guess && fallback.is_cube() => {
             return builder(faces, boxes).build().ok();
         }
-        Geometry::Borrowed(_) if fallback.is_cube() => return Some(Shape::cube()),
+        Geometry::Borrowed | Geometry::Usual if fallback.is_cube() => return Some(Shape::cube()),
         Geometry::Cube => ShapeBox::WHOLE.faces().into(),
         Geometry::Model(faces, _) => faces.clone(),
-        // A shape that has been turned has taken its slots along.
-        Geometry::Borrowed(patches) => Vec::from_iter(fallback.faces().iter().map(|face| {
-            let face = face.with_slot(face.facing().index() as u8);
-            patches.map_or(face, |patches| patches.put_on(face))
-        })),
+        Geometry::Borrowed => by_side(fallback.faces()),
+        Geometry::Usual => by_side(&conventions::faces(id.path(), block)),
     };
     let builder = builder(&faces, fallback.colliders());
     builder

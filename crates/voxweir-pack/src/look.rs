@@ -5,7 +5,7 @@ use voxweir_voxel::{Block, Face, Opacity, Shape, ShapeBox, ShapeFace, Turn};
 use crate::blockstate::{Choice, Selection};
 use crate::chain::Chain;
 use crate::coat::{Coat, Layer};
-use crate::conventions::{self, Patches};
+use crate::conventions;
 use crate::files::Files;
 use crate::geometry::{self, Coated};
 use crate::id::Id;
@@ -32,7 +32,9 @@ pub(crate) struct Look {
 
 pub(crate) enum Geometry {
     /// The fallback's.
-    Borrowed(Option<Patches>),
+    Borrowed,
+    /// The fallback's, as far as it suits the pictures that the game's own models use.
+    Usual,
     Cube,
     /// The faces, and the boxes that hold the elements.
     Model(Vec<ShapeFace>, Vec<ShapeBox>),
@@ -52,9 +54,9 @@ impl Look {
         })
     }
 
-    fn borrowing(coats: Vec<Coat>, patches: Option<Patches>) -> Self {
+    fn usual(coats: Vec<Coat>) -> Self {
         Self {
-            geometry: Geometry::Borrowed(patches),
+            geometry: Geometry::Usual,
             coats,
             is_translucent: false,
         }
@@ -125,8 +127,7 @@ impl Search<'_, '_> {
     }
 
     fn by_convention(&mut self) -> Option<Look> {
-        let coats = conventions::coats(self.files, self.id, self.block)?;
-        Some(Look::borrowing(coats, conventions::patches(self.id.path())))
+        conventions::coats(self.files, self.id, self.block).map(Look::usual)
     }
 
     fn by_models(&mut self, choices: &[&Choice], must_borrow: bool) -> Option<Look> {
@@ -186,14 +187,14 @@ impl Search<'_, '_> {
                     choice.turn,
                     choice.locks_uv,
                 );
-                coats.map(|coats| Look::borrowing(coats, conventions::patches(self.id.path())))
+                coats.map(Look::usual)
             }
             _ => assembled(faces, boxes, must_borrow),
         };
         if let Some(look) = &mut look {
             look.is_translucent = is_translucent;
             self.fill_in_pictures(&mut look.coats);
-            if let ([choice], Geometry::Cube | Geometry::Borrowed(_)) = (choices, &look.geometry) {
+            if let ([choice], Geometry::Cube | Geometry::Usual) = (choices, &look.geometry) {
                 for (coat, side) in look.coats.iter_mut().zip(Face::ALL) {
                     let is_end = side.axis() == choice.turn.face(Face::PosY).axis();
                     coat.is_shuffled = choice.also_tips || choice.also_spins && is_end;
@@ -226,7 +227,7 @@ fn assembled(faces: Vec<Coated>, boxes: Vec<ShapeBox>, must_borrow: bool) -> Opt
             let faces = geometry::with_overlays_merged(faces);
             let mut coats = geometry::main_coats(&faces)?;
             match must_borrow {
-                true => (Geometry::Borrowed(None), coats),
+                true => (Geometry::Borrowed, coats),
                 false => (
                     Geometry::Model(geometry::with_slots(faces, &mut coats), boxes),
                     coats,

@@ -73,8 +73,13 @@ pub(crate) fn window_along(face: &ShapeFace, corners: [Point; 4]) -> Option<Wind
 
 /// How the picture on one side of a cube lies once the cube has been turned.
 pub(crate) fn window_after(side: Face, turn: Turn) -> Window {
-    let face = ShapeFace::new(unit_corners(side).map(|corner| turned(corner, turn)));
+    let face = turned_face(ShapeBox::WHOLE.face(side), turn);
     window_on_cube(&face).unwrap_or(Window::WHOLE)
+}
+
+/// The face takes its picture along.
+pub(crate) fn turned_face(face: ShapeFace, turn: Turn) -> ShapeFace {
+    ShapeFace::new(face.corners().map(|corner| turned(corner, turn))).with_uvs(face.uvs())
 }
 
 pub(crate) fn area(face: &ShapeFace) -> f32 {

@@ -1,6 +1,6 @@
 //! What else a block's name says of its look.
 
-use voxweir_voxel::{Block, ShapeFace};
+use voxweir_voxel::Block;
 
 use crate::id::Id;
 
@@ -59,36 +59,4 @@ pub(super) fn marks(block: &Block) -> Vec<&'static str> {
         .copied()
         .chain(is_sticky.then_some("_sticky"))
         .collect()
-}
-
-/// The rectangles, in sixteenths, that hold a small block's sides and its ends, where its picture is a sheet of parts.
-#[derive(Clone, Copy)]
-pub(crate) struct Patches([[u8; 4]; 2]);
-
-impl Patches {
-    pub(crate) fn put_on(self, face: ShapeFace) -> ShapeFace {
-        let patch = self.0[usize::from(face.facing().axis() == 1)];
-        face.with_uv(patch.map(|it| f32::from(it) / 16.0))
-    }
-}
-
-pub(crate) fn patches(name: &str) -> Option<Patches> {
-    let is = |kind: &str| {
-        name.strip_suffix(kind)
-            .is_some_and(|it| it.is_empty() || it.ends_with('_'))
-    };
-    Some(Patches(match name {
-        "sea_lantern" | "jack_o_lantern" => return None,
-        "bamboo" => [[0, 0, 2, 16], [13, 0, 15, 2]],
-        "end_rod" => [[0, 0, 2, 15], [2, 0, 4, 2]],
-        "campfire" | "soul_campfire" => [[0, 0, 16, 4]; 2],
-        "sea_pickle" => [[0, 5, 4, 11], [4, 1, 8, 5]],
-        "bell" => [[1, 0, 7, 7]; 2],
-        _ if name == "flower_pot" || name.starts_with("potted_") => [[5, 10, 11, 16]; 2],
-        _ if is("lantern") => [[0, 2, 6, 9], [0, 9, 6, 15]],
-        _ if is("candle") => [[0, 8, 2, 14], [0, 6, 2, 8]],
-        _ if is("chain") => [[0, 0, 3, 16], [0, 0, 3, 3]],
-        _ if is("lightning_rod") => [[0, 4, 2, 16], [0, 0, 4, 4]],
-        _ => return None,
-    }))
 }

@@ -18,7 +18,10 @@ const CUTS: [&str; 11] = [
 ];
 
 /// The stems to try in turn. One that starts with `=` is a whole name, for every side.
-pub(super) fn stems(name: &str) -> Vec<String> {
+pub(super) fn stems(name: &str, block: &Block) -> Vec<String> {
+    if let (Some(way), Some(part)) = (block.state("vertical_direction"), block.state("thickness")) {
+        return vec![format!("={name}_{way}_{part}")];
+    }
     let name = name
         .trim_start_matches("waxed_")
         .trim_start_matches("infested_");
@@ -61,6 +64,7 @@ fn whole_block(name: &str) -> Vec<String> {
         "ender_chest" => "=obsidian",
         "decorated_pot" => "=terracotta",
         "lever" => "=cobblestone",
+        "brewing_stand" => "=brewing_stand_base",
         "sticky_piston" | "piston_head" => "piston",
         _ if name.starts_with("potted_") => "=flower_pot",
         _ if name.ends_with("_cauldron") => "cauldron",
