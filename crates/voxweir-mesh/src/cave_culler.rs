@@ -161,22 +161,13 @@ impl CaveCuller {
         clip_distance: f64,
     ) -> impl FnMut(ChunkKey) -> bool + use<'_> {
         self.swept &= !std::mem::take(&mut self.changed);
-        self.hidden_so_far(eye, clip_distance)
-    }
-
-    /// As [`hidden_from`](Self::hidden_from), but cheaper while chunks stream in. Of the octants in
-    /// which chunks have changed, each call searches one again. The others may hide less than they could.
-    pub fn hidden_so_far(
-        &mut self,
-        eye: [f64; 3],
-        clip_distance: f64,
-    ) -> impl FnMut(ChunkKey) -> bool + use<'_> {
         let is_usable = self.look_from(eye, clip_distance);
         move |key| is_usable && key.level() == 0 && self.is_hidden(key)
     }
 
     /// The answers of [`hidden_from`](Self::hidden_from) as a table, for a shader. It searches the octants
-    /// that have a bit in `octants`. With `is_streaming`, it gives those of [`hidden_so_far`](Self::hidden_so_far).
+    /// that have a bit in `octants`. With `is_streaming` it is cheaper: of the octants in which chunks have changed, each call
+    /// searches one again, and the others may hide less than they could.
     pub fn table_from(
         &mut self,
         eye: [f64; 3],
@@ -219,7 +210,7 @@ impl CaveCuller {
         is_usable
     }
 
-    /// Whether [`hidden_so_far`](Self::hidden_so_far) may have left out chunks that are hidden.
+    /// Whether [`table_from`](Self::table_from) may have left out chunks that are hidden.
     pub fn is_behind(&self) -> bool {
         self.changed & self.swept != 0
     }

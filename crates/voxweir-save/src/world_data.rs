@@ -105,6 +105,8 @@ impl WorldData {
         })?;
         let query = "SELECT coalesce(max(id), 0) FROM world_data";
         let last = unless_damaged(connection.query_one(query, [], |row| row.get(0)))?;
+        // A damaged page counts as one row, even if it had none.
+        let count = count.max(last.is_none().into());
         for id in 1..=count.max(last.unwrap_or(0)).min(records.most_rows()) {
             match unless_damaged(read_columns(connection, id))?.flatten() {
                 None if id > count => {}

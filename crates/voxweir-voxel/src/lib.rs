@@ -84,7 +84,7 @@ pub use renumbering::Renumbering;
 pub use shape::{
     Half, Presence, Shape, ShapeBox, ShapeBuilder, ShapeError, ShapeFace, StairsCorner,
 };
-pub use storage::{MemoryStorage, Storage, StorageError};
+pub use storage::{CannotStageError, MemoryStorage, Storage, StorageError};
 pub use sweep::{Sweep, SweepCast, SweepHit};
 pub use turn::Turn;
 pub use volume::{Volume, VolumeError, read_blocks};

@@ -18,11 +18,21 @@ impl StorageError {
         Self(cause.into())
     }
 
+    /// Whether the cause has this type.
+    pub fn is<E: Error + 'static>(&self) -> bool {
+        self.0.is::<E>()
+    }
+
     /// The cause, to downcast to the storage's own error.
     pub fn into_inner(self) -> Box<dyn Error + Send + Sync> {
         self.0
     }
 }
+
+/// A [`Storage`] has no way to [stage](Storage::stage) a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("this storage cannot stage a batch")]
+pub struct CannotStageError;
 
 /// Keeps edited chunks. One thread uses it at a time, and it may block.
 ///
@@ -62,7 +72,9 @@ pub trait Storage: Send + 'static {
     /// [`keys`](Self::keys) and [`read`](Self::read) see it at once. It should outlast the storage
     /// only if a [`write`](Self::write) follows, so that a crash never keeps half an edit.
     ///
-    /// The default writes the batch, which is right for a storage that no crash can outlast.
+    /// The default writes the batch, which is right for a storage that no crash can outlast. That could split a
+    /// transaction, so if the storage [keeps game data](Self::keeps_game_data), the default gives a
+    /// [`CannotStageError`]. A world then holds the batch in memory until its commit.
     ///
     /// # Errors
     /// As [`write`](Self::write).
@@ -71,7 +83,10 @@ pub trait Storage: Send + 'static {
         chunks: &[(ChunkKey, &Chunk)],
         blocks: &BlockRegistry,
     ) -> Result<(), StorageError> {
-        self.write(chunks, blocks)
+        match self.keeps_game_data() {
+            true => Err(StorageError::new(CannotStageError)),
+            false => self.write(chunks, blocks),
+        }
     }
 
     /// Whether it keeps a game's data: that of each chunk and its blocks, which comes
@@ -153,6 +168,14 @@ impl Storage for MemoryStorage {
         self.chunks
             .extend(chunks.iter().map(|&(key, chunk)| (key, chunk.clone())));
         Ok(())
+    }
+
+    fn stage(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.write(chunks, blocks)
     }
 
     fn keeps_game_data(&self) -> bool {

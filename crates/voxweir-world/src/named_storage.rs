@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use voxweir_voxel::{
-    BlockId, BlockRegistry, Chunk, ChunkKey, GameData, Renumbering, Storage, StorageError,
+    BlockId, BlockRegistry, CannotStageError, Chunk, ChunkKey, GameData, Renumbering, Storage,
+    StorageError,
 };
 
 use crate::GameDataNotKeptError;
@@ -22,6 +23,8 @@ pub(crate) struct NamedStorage {
     stamping: Stamping,
     /// The world's data from the storage before this one, until a commit takes it.
     inherited: BTreeMap<String, GameData>,
+    /// The chunks that the storage could not stage, in its numbers, until a commit takes them.
+    unstaged: BTreeMap<ChunkKey, Chunk>,
 }
 
 enum Stamping {
@@ -52,6 +55,7 @@ impl NamedStorage {
             blocks,
             stamping: Stamping::Unstarted,
             inherited: BTreeMap::new(),
+            unstaged: BTreeMap::new(),
         })
     }
 
@@ -83,11 +87,17 @@ impl NamedStorage {
     pub(crate) fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError> {
         let mut keys = self.storage.keys()?;
         keys.retain(|key| key.level() == 0);
+        keys.extend(self.unstaged.keys());
         keys.sort_unstable();
+        keys.dedup();
         Ok(keys)
     }
 
     pub(crate) fn with_stamps(&mut self) -> Option<(&Stamps, &mut dyn Storage)> {
+        // The storage's checksums are not those of these chunks.
+        if !self.unstaged.is_empty() {
+            return None;
+        }
         if let Stamping::Unstarted = self.stamping {
             let keys = self.keys().ok()?;
             let stamps = Stamps::of(&mut *self.storage, &keys);
@@ -110,7 +120,10 @@ impl NamedStorage {
     }
 
     pub(crate) fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError> {
-        let chunk = self.storage.read(key)?;
+        let chunk = match self.unstaged.get(&key) {
+            Some(chunk) => Some(chunk.clone()),
+            None => self.storage.read(key)?,
+        };
         if let (Some(chunk), Some(translation)) = (&chunk, &self.translation)
             && let Cow::Owned(renumbered) = translation.from_stored.apply(chunk).map_err(unknown)?
         {
@@ -131,8 +144,13 @@ impl NamedStorage {
         };
         let chunks: Result<Vec<_>, StorageError> = chunks.into_iter().map(renumber).collect();
         let chunks = chunks?;
-        let chunks: Vec<_> = chunks.iter().map(|(key, chunk)| (*key, &**chunk)).collect();
+        let mut chunks: Vec<_> = chunks.iter().map(|(key, chunk)| (*key, &**chunk)).collect();
         self.check_keeps(chunks.iter().any(|(_, chunk)| chunk.has_game_data()))?;
+        if purpose == Purpose::Commit && !self.unstaged.is_empty() {
+            let mut all = BTreeMap::from_iter(self.unstaged.iter().map(|(&key, it)| (key, it)));
+            all.extend(chunks);
+            chunks = Vec::from_iter(all);
+        }
         let mut latest = BTreeMap::from_iter(self.inherited.iter().map(|(key, it)| (&**key, it)));
         latest.extend(world_data.iter().map(|(key, data)| (&**key, data)));
         let world_data = Vec::from_iter(latest);
@@ -143,7 +161,15 @@ impl NamedStorage {
         // If the batch fails, or panics, it is not known which of its chunks the storage has.
         let stamping = std::mem::replace(&mut self.stamping, Stamping::Unstarted);
         match purpose {
-            Purpose::Stage => self.storage.stage(&chunks, blocks)?,
+            Purpose::Stage => match self.storage.stage(&chunks, blocks) {
+                Err(error) if error.is::<CannotStageError>() => {
+                    let held = Vec::from_iter(chunks.iter().map(|&(key, it)| (key, it.clone())));
+                    self.unstaged.extend(held);
+                    self.stamping = stamping;
+                    return Ok(());
+                }
+                staged => staged?,
+            },
             Purpose::Commit if world_data.is_empty() => self.storage.write(&chunks, blocks)?,
             Purpose::Commit => {
                 self.storage
@@ -159,6 +185,9 @@ impl NamedStorage {
             }
             other => other,
         };
+        if purpose == Purpose::Commit {
+            self.unstaged.clear();
+        }
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use voxweir_voxel::{ChunkKey, Face, FaceSet};
 
-use super::{CaveCuller, REACH};
+use super::{CaveCuller, HiddenChunks, REACH};
 use crate::Passages;
 use crate::passages::{Layout, MAX_HOLLOWS, Sight};
 
@@ -77,6 +77,16 @@ fn ask(mut is_hidden: impl FnMut(ChunkKey) -> bool) -> BTreeSet<[i32; 3]> {
     (every_chunk().filter(|&chunk| is_hidden(ChunkKey::new(0, chunk)))).collect()
 }
 
+/// Reads a table as its documentation says to.
+fn is_in_table(table: HiddenChunks<'_>, eye: [i32; 3], key: ChunkKey) -> bool {
+    let offset = [0, 1, 2].map(|axis| key.coords()[axis] - eye[axis]);
+    let octant: usize = (0..3)
+        .map(|axis| usize::from(offset[axis] < 0) << axis)
+        .sum();
+    let [x, y, z] = offset.map(|c| c.unsigned_abs() as usize);
+    table.octants >> octant & 1 == 1 && table.words[(octant * 21 + x) * 21 + z] >> y & 1 == 1
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 24,
@@ -114,7 +124,8 @@ proptest! {
             let (point, expected) = (eye.map(|c| f64::from(c) * 32.0 + 16.0), search(&chunks, eye));
             if round % 2 == 0 {
                 for _ in 0..8 {
-                    let hidden = ask(culler.hidden_so_far(point, 0.1));
+                    let table = culler.table_from(point, 0.1, u8::MAX, true);
+                    let hidden = ask(|key| is_in_table(table, eye, key));
                     prop_assert!(hidden == expected || culler.is_behind() && hidden.is_subset(&expected));
                 }
                 prop_assert!(!culler.is_behind());

@@ -58,9 +58,9 @@ impl Pose {
 
 #[derive(Default)]
 pub(crate) struct Figures {
-    boxes: Vec<PlainBox>,
+    boxes: List<PlainBox>,
     /// By model.
-    actors: Vec<Actor>,
+    actors: List<Actor>,
     /// What the rest was made for, unless the figures have changed since.
     anchor: Option<I64Vec3>,
     /// The boxes, and then the actors.
@@ -74,14 +74,13 @@ pub(crate) struct Figures {
 
 impl Figures {
     pub(crate) fn set_boxes(&mut self, boxes: impl IntoIterator<Item = PlainBox>) {
-        if replace(&mut self.boxes, boxes) {
+        if self.boxes.replace(boxes, |_| {}) {
             self.invalidate();
         }
     }
 
     pub(crate) fn set_actors(&mut self, actors: impl IntoIterator<Item = Actor>) {
-        if replace(&mut self.actors, actors) {
-            self.actors.sort_by_key(|actor| actor.model);
+        if (self.actors).replace(actors, |new| new.sort_by_key(|actor| actor.model)) {
             self.invalidate();
         }
     }
@@ -101,11 +100,12 @@ impl Figures {
         self.casts.clear();
         (self.instances).extend(
             self.boxes
+                .items
                 .iter()
                 .filter_map(|it| it.pose()?.instance(anchor)),
         );
         self.box_count = self.instances.len() as u32;
-        for cast in self.actors.chunk_by(|a, b| a.model == b.model) {
+        for cast in self.actors.items.chunk_by(|a, b| a.model == b.model) {
             let first = self.instances.len() as u32;
             (self.instances).extend(cast.iter().filter_map(|it| it.pose()?.instance(anchor)));
             self.casts
@@ -114,10 +114,51 @@ impl Figures {
     }
 }
 
-/// Returns whether there were any items, before or after.
-fn replace<T>(items: &mut Vec<T>, new: impl IntoIterator<Item = T>) -> bool {
-    let had_any = !items.is_empty();
-    items.clear();
-    items.extend(new);
-    had_any || !items.is_empty()
+/// A game sets its figures in every frame, and the shadows can be kept if they are the same.
+struct List<T> {
+    items: Vec<T>,
+    earlier: Vec<T>,
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self {
+            items: Vec::new(),
+            earlier: Vec::new(),
+        }
+    }
+}
+
+impl<T: PartialEq> List<T> {
+    /// Returns whether they differ from the old ones.
+    fn replace(
+        &mut self,
+        new: impl IntoIterator<Item = T>,
+        arrange: impl FnOnce(&mut [T]),
+    ) -> bool {
+        std::mem::swap(&mut self.items, &mut self.earlier);
+        self.items.clear();
+        self.items.extend(new);
+        arrange(&mut self.items);
+        self.items != self.earlier
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn setting_the_same_actors_again_changes_nothing() {
+        let mut figures = Figures::default();
+        let mut revision_after = |height| {
+            figures.set_actors([2, 1].map(|id| Actor::new(ModelId(id), [0.0, height, 0.0])));
+            figures.pose(I64Vec3::ZERO);
+            figures.revision
+        };
+        assert_eq!(
+            [1.0, 1.0, 2.0, 2.0, 1.0].map(&mut revision_after),
+            [1, 1, 2, 2, 3]
+        );
+    }
 }

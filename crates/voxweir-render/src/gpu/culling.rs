@@ -42,14 +42,15 @@ impl Stage {
         let Shot {
             view, lens, target, ..
         } = *shot;
+        let maps = &self.maps[self.current_maps];
         let cascades = if view.shadows {
-            &self.maps.cascades[..]
+            &maps.cascades[..]
         } else {
             &[]
         };
         let mut constants = FrameConstants::new(lens, &self.plan)
             .with_look(view, target, shot.eye_colour)
-            .with_shadows(lens.eye, cascades, self.maps.side);
+            .with_shadows(lens.eye, cascades, maps.side);
         let is_occluding = view.cull_occluded
             && (self.device.limits.sampled_image_depth_sample_counts).contains(target.samples);
         let (tile_side, [across, down]) = tiles_of(target.size);
@@ -68,7 +69,7 @@ impl Stage {
 
         // SAFETY: passed on to the caller. Each step follows a barrier against the one before.
         unsafe {
-            self.maps.lay_out(commands);
+            self.maps[self.current_maps].lay_out(commands);
             commands.order(
                 Usage::DRAW.or(Usage::COMPUTE),
                 Usage::WRITE.or(Usage::COMPUTE),

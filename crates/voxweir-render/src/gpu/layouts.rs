@@ -26,6 +26,8 @@ pub(super) struct Layouts {
     /// The extra set of an actor, and of the kernels that read the occluders' depth.
     pub(super) skin: SetLayout,
     pub(super) occluders: SetLayout,
+    /// They are part of the layouts. A portability driver takes a sampler that compares in no other way.
+    _samplers: [Owned<vk::Sampler>; 2],
 }
 
 impl Layouts {
@@ -41,9 +43,32 @@ impl Layouts {
             (Type::STORAGE_BUFFER, pages, graphics),
         ];
         let kernels = [(Type::STORAGE_BUFFER, 1, Stages::COMPUTE); 7];
-        let set = |parts: &[&[_]]| SetLayout::new(device, parts.concat());
+        let linear = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR);
+        let for_textures = linear
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .max_lod(vk::LOD_CLAMP_NONE);
+        let for_shadows = linear
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+            .compare_enable(true)
+            .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        // SAFETY: neither needs a feature, and any depth format can be filtered as it is compared.
+        let samplers = unsafe {
+            [
+                Owned::new(device, &for_textures)?,
+                Owned::new(device, &for_shadows)?,
+            ]
+        };
+        let set = |parts: &[&[_]]| SetLayout::new(device, parts.concat(), *samplers[0]);
         let tables = [set(&[&[table; 2]])?, set(&[&[table; 3], &texture])?];
-        let (view, skin) = (set(&[&shared, &texture, &kernels])?, set(&[&texture])?);
+        let view = SetLayout::new(
+            device,
+            [&shared[..], &texture, &kernels].concat(),
+            *samplers[1],
+        )?;
+        let skin = set(&[&texture])?;
         let occluders = set(&[&[(Type::SAMPLED_IMAGE, 1, Stages::COMPUTE)]])?;
         let pipeline = |tables: &SetLayout, extra: &SetLayout| {
             let sets = [*tables.raw, *view.raw, *extra.raw];
@@ -62,6 +87,7 @@ impl Layouts {
             view,
             skin,
             occluders,
+            _samplers: samplers,
         })
     }
 
@@ -78,7 +104,6 @@ pub(super) enum Resource {
     Start(vk::Buffer, u64),
     /// In the layout for a shader to read.
     Image(vk::ImageView),
-    Sampler(vk::Sampler),
 }
 
 /// A descriptor set, with a pool of its own.
@@ -95,13 +120,23 @@ pub(super) struct SetLayout {
 }
 
 impl SetLayout {
-    fn new(device: &Rc<Device>, bindings: Vec<(Type, u32, Stages)>) -> Result<Self, RenderError> {
+    /// Any binding of a sampler always has this one.
+    fn new(
+        device: &Rc<Device>,
+        bindings: Vec<(Type, u32, Stages)>,
+        sampler: vk::Sampler,
+    ) -> Result<Self, RenderError> {
+        let samplers = [sampler];
         let describe = |(binding, &(kind, count, stages))| {
-            vk::DescriptorSetLayoutBinding::default()
+            let described = vk::DescriptorSetLayoutBinding::default()
                 .binding(binding)
                 .descriptor_type(kind)
                 .descriptor_count(count)
-                .stage_flags(stages)
+                .stage_flags(stages);
+            match kind {
+                Type::SAMPLER => described.immutable_samplers(&samplers),
+                _ => described,
+            }
         };
         let described: Vec<_> = (0..).zip(&bindings).map(describe).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&described);
@@ -146,7 +181,7 @@ impl SetLayout {
     }
 
     /// # Safety
-    /// The set has this layout, and is not in use. There is a resource for each of its descriptors, which suits
+    /// The set has this layout, and is not in use. There is a resource for each of its descriptors but the samplers, which suits
     /// that and outlives the work that uses the set.
     pub(super) unsafe fn write(&self, binding: &Binding, resources: &[Resource]) {
         let describe = |&resource: &Resource| {
@@ -157,7 +192,6 @@ impl SetLayout {
                 Resource::Buffer(raw) => buffer.buffer = raw,
                 Resource::Start(raw, bytes) => (buffer.buffer, buffer.range) = (raw, bytes),
                 Resource::Image(raw) => image.image_view = raw,
-                Resource::Sampler(raw) => image.sampler = raw,
             }
             (buffer, image)
         };
@@ -174,7 +208,10 @@ impl SetLayout {
                 .buffer_info(&buffers[own.clone()])
                 .image_info(&images[own])
         };
-        let writes: Vec<_> = (0..).zip(&self.bindings).map(write).collect();
+        let written = (0..)
+            .zip(&self.bindings)
+            .filter(|(_, it)| it.0 != Type::SAMPLER);
+        let writes: Vec<_> = written.map(write).collect();
         // SAFETY: passed on to the caller.
         unsafe { self.device.raw.update_descriptor_sets(&writes, &[]) }
     }

@@ -12,7 +12,7 @@ use super::layouts::{Binding, Resource};
 use super::memory::Buffer;
 use super::stage::Stage;
 use crate::RenderError;
-use crate::scene::{Note, Survey};
+use crate::scene::{MAX_QUADS_PER_DRAW, Note, Survey};
 
 /// Of `Draw` in shaders/chunks.wgsl, and of the indirect command that it starts with.
 pub(super) const DRAW_BYTES: usize = 44;
@@ -46,8 +46,9 @@ struct Slot {
     input: Buffer,
     report: Buffer,
     binding: Binding,
-    /// The device's generation when the binding was written, and the revision of the survey in `input`.
-    generation: u64,
+    /// The device's generation when the binding was written, and which shadow maps it has.
+    bound: (u64, usize),
+    /// Of the survey in `input`.
     survey_revision: Option<u64>,
 }
 
@@ -72,7 +73,7 @@ impl Listing {
                 input: input_buffer(device, 2 * SORTED_BYTE)?,
                 report: Buffer::growing(device, 20, Flags::empty(), MemoryLocation::GpuToCpu)?,
                 binding: stage.pipelines.layouts.view.allocate()?,
-                generation: 0,
+                bound: (0, 0),
                 survey_revision: None,
             })
         };
@@ -94,7 +95,11 @@ impl Listing {
         is_ordered: bool,
     ) -> Result<Listed, RenderError> {
         let (device, sizes) = (Rc::clone(&stage.device), stage.sizes);
+        // A mesh that was enqueued since the frame began may have added a root, which the device does not have yet.
+        (self.survey.roots).retain(|&root| (root as usize) < sizes.bricks);
         let [opaque, cut_out, translucent] = sizes.most_draws;
+        // Sorting cuts faces, so a mesh can have more records than it was counted for.
+        let translucent = translucent + self.survey.sorted.len() as u32 / MAX_QUADS_PER_DRAW;
         let first_draws = [0, opaque, opaque + cut_out];
         let draw_bytes = (opaque + cut_out + translucent) as usize * DRAW_BYTES;
         let work_bytes = match is_ordered {
@@ -141,8 +146,8 @@ impl Listing {
             (survey.cave_octants.into(), roots_byte as u32 / 4);
         slot.input.write(0, &[constants]);
 
-        let generation = device.generation.get();
-        if std::mem::replace(&mut slot.generation, generation) != generation {
+        let bound = (device.generation.get(), stage.current_maps);
+        if std::mem::replace(&mut slot.bound, bound) != bound {
             let input = *slot.input.raw;
             let mut resources = vec![
                 Resource::Start(input, CAVES_BYTE as u64),
@@ -167,7 +172,7 @@ impl Listing {
             work: *self.work.raw,
             work_bytes: work_bytes as u64,
             first_draws,
-            most_draws: sizes.most_draws,
+            most_draws: [opaque, cut_out, translucent],
         })
     }
 

@@ -185,6 +185,11 @@ impl Image {
         // SAFETY: the caller vouches for `info`, and the image is bound once, to memory that meets its needs.
         unsafe {
             let raw = Owned::<vk::Image>::new(device, info)?;
+            // Drivers like an attachment to have its own memory. Textures may be more than the allocations that they allow.
+            let allocation_scheme = match info.usage.contains(vk::ImageUsageFlags::TRANSFER_DST) {
+                true => AllocationScheme::GpuAllocatorManaged,
+                false => AllocationScheme::DedicatedImage(*raw),
+            };
             let memory = Memory::new(
                 device,
                 &AllocationCreateDesc {
@@ -192,7 +197,7 @@ impl Image {
                     requirements: device.raw.get_image_memory_requirements(*raw),
                     location: MemoryLocation::GpuOnly,
                     linear: false,
-                    allocation_scheme: AllocationScheme::DedicatedImage(*raw),
+                    allocation_scheme,
                 },
             )?;
             let allocation = &memory.allocation;

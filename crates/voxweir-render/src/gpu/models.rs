@@ -53,7 +53,7 @@ impl DeviceModel {
             buffer,
             first_index_byte: vertex_bytes as u64,
             index_count: 3 * model.triangles.len() as u32,
-            // SAFETY: these are an image and a sampler, and are kept here.
+            // SAFETY: this is an image, which is kept here.
             skin: unsafe { layouts.skin.bind(&textures.resources()[1..]) }?,
             textures,
         })

@@ -12,7 +12,7 @@ use super::constants::FrameConstants;
 use super::culling::{clear, dispatch};
 use super::device::Device;
 use super::drawing::Crowd;
-use super::layouts::{Resource, VIEW};
+use super::layouts::VIEW;
 use super::listing::Listing;
 use super::memory::Image;
 use super::owned::Owned;
@@ -34,7 +34,6 @@ pub(super) struct ShadowMaps {
     pub(super) side: u32,
     layers: Vec<(Owned<vk::ImageView>, Option<Contents>)>,
     array: Image,
-    filter: Owned<vk::Sampler>,
     /// Whether commands have given the array a layout.
     is_laid_out: bool,
 }
@@ -67,21 +66,11 @@ impl ShadowMaps {
             // SAFETY: the image has these layers, and its memory.
             unsafe { Owned::new(device, &info) }
         };
-        let filter = vk::SamplerCreateInfo::default()
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
-            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
-            .compare_enable(true)
-            .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        // SAFETY: the side is within the device's limit, and any depth format can be filtered as it is compared.
-        let (array, filter) = unsafe {
-            (
-                Image::described(device, &image, |raw| {
-                    view(raw, vk::ImageViewType::TYPE_2D_ARRAY, 0, layers)
-                })?,
-                Owned::new(device, &filter)?,
-            )
+        // SAFETY: the side is within the device's limit.
+        let array = unsafe {
+            Image::described(device, &image, |raw| {
+                view(raw, vk::ImageViewType::TYPE_2D_ARRAY, 0, layers)
+            })?
         };
         let layer = |index| {
             Ok((
@@ -99,16 +88,12 @@ impl ShadowMaps {
             side,
             layers: (0..layers).map(layer).collect::<Result<_, _>>()?,
             array,
-            filter,
             is_laid_out: false,
         })
     }
 
-    pub(super) fn resources(&self) -> [Resource; 2] {
-        [
-            Resource::Image(self.array.attachment().view),
-            Resource::Sampler(*self.filter),
-        ]
+    pub(super) fn view(&self) -> vk::ImageView {
+        self.array.attachment().view
     }
 
     /// Lets shaders bind the maps, even if none has been drawn.
@@ -133,12 +118,14 @@ impl ShadowMaps {
 impl Stage {
     /// For when commands were recorded, and never submitted.
     pub(crate) fn forget_shadows(&mut self) {
-        self.maps.cascades.clear();
-        self.maps.layers.iter_mut().for_each(|layer| layer.1 = None);
-        self.maps.is_laid_out = false;
+        for maps in &mut self.maps {
+            maps.cascades.clear();
+            maps.layers.iter_mut().for_each(|layer| layer.1 = None);
+            maps.is_laid_out = false;
+        }
     }
 
-    /// Records the maps that would differ from those there are.
+    /// Records the maps that would differ from those of the same call in the last frame, and makes them the current ones.
     ///
     /// # Safety
     /// `commands` is recording outside a pass, and is submitted in this frame. There is a listing for each
@@ -153,11 +140,15 @@ impl Stage {
         let side = side
             .clamp(64, 1 << self.device.limits.max_image_dimension2_d.ilog2())
             .next_power_of_two();
-        if !cascades.is_empty()
-            && (self.maps.side != side || self.maps.layers.len() < cascades.len())
-        {
-            let maps = ShadowMaps::new(&self.device, side, cascades.len() as u32)?;
-            let old = std::mem::replace(&mut self.maps, maps);
+        let own = self.casts_so_far;
+        if own == self.maps.len() {
+            self.maps.push(ShadowMaps::new(&self.device, 1, 1)?);
+        }
+        (self.current_maps, self.casts_so_far) = (own, own + 1);
+        let maps = &mut self.maps[own];
+        if !cascades.is_empty() && (maps.side != side || maps.layers.len() < cascades.len()) {
+            let new = ShadowMaps::new(&self.device, side, cascades.len() as u32)?;
+            let old = std::mem::replace(maps, new);
             self.retire(old);
         }
         let target = PassTarget::depth_only(self.device.depth_format, [side; 2]);
@@ -167,7 +158,8 @@ impl Stage {
             if cascade.radius > WIDEST_WITH_FIGURES {
                 (revisions[2], crowd) = (0, Crowd::default());
             }
-            if self.maps.layers[index].1.replace((cascade, revisions)) == Some((cascade, revisions))
+            if self.maps[own].layers[index].1.replace((cascade, revisions))
+                == Some((cascade, revisions))
             {
                 continue;
             }
@@ -177,20 +169,20 @@ impl Stage {
             let listed = listing.fill(self, constants, false)?;
             let mut drawing = self.drawing(listed, &lens, &target, false, crowd)?;
             drawing.is_clockwise = !drawing.is_clockwise;
-            stale.push((*self.maps.layers[index].0, drawing));
+            stale.push((*self.maps[own].layers[index].0, drawing));
         }
-        self.maps.cascades = cascades;
+        self.maps[own].cascades = cascades;
         if stale.is_empty() {
             return Ok(());
         }
 
         let (kernel, image) = (
             self.pipelines.kernel(c"list_casters")?,
-            self.maps.array.attachment().image,
+            self.maps[own].array.attachment().image,
         );
         // SAFETY: passed on to the caller. Each step follows a barrier against the one before.
         unsafe {
-            self.maps.lay_out(commands);
+            self.maps[own].lay_out(commands);
             commands.order(
                 Usage::DRAW.or(Usage::COMPUTE),
                 Usage::WRITE.or(Usage::COMPUTE),

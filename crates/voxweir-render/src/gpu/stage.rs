@@ -73,7 +73,11 @@ pub(crate) struct Stage {
     models: HashMap<ModelId, DeviceModel>,
     models_so_far: u64,
     pub(super) crowd: Crowd,
-    pub(super) maps: ShadowMaps,
+    /// For each time that a frame casts shadows, and at least one.
+    pub(super) maps: Vec<ShadowMaps>,
+    /// Which of them were cast last, and how many this frame has cast.
+    pub(super) current_maps: usize,
+    pub(super) casts_so_far: usize,
     quad_indices: Buffer,
     pub(super) draws_per_call: u32,
     pub(super) pipelines: Pipelines,
@@ -113,7 +117,9 @@ impl Stage {
             models: HashMap::new(),
             models_so_far: 0,
             crowd: Crowd::default(),
-            maps: ShadowMaps::new(device, 1, 1)?,
+            maps: vec![ShadowMaps::new(device, 1, 1)?],
+            current_maps: 0,
+            casts_so_far: 0,
             quad_indices,
             draws_per_call: (device.draws_per_indirect_call)
                 .min(options.max_draws_per_indirect_call),
@@ -179,6 +185,7 @@ impl Stage {
     ) -> Result<(), RenderError> {
         self.slot = (self.slot + 1) % self.slots.len();
         self.slots[self.slot].retired.clear();
+        self.casts_so_far = 0;
         let most_draws = scene.most_draws;
         self.revisions[0] = scene.revision;
         let (drawables, cells, parents) = scene.tables();
@@ -259,8 +266,10 @@ impl Stage {
             (0..self.plan.most_pages[memory] as usize).map(move |index| page(memory, index))
         });
         let tables = self.mirrors.iter().map(|mirror| mirror.buffer(self.slot));
-        (pages.map(Resource::Buffer).chain(self.maps.resources()))
-            .chain(tables.map(Resource::Buffer))
+        (pages
+            .map(Resource::Buffer)
+            .chain([Resource::Image(self.maps[self.current_maps].view())]))
+        .chain(tables.map(Resource::Buffer))
     }
 
     /// It makes the pipelines for chunks whether or not they are needed yet, so that no later frame waits for one.

@@ -18,7 +18,6 @@ const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 pub(super) struct Textures {
     surfaces: Buffer,
     array: Image,
-    sampler: Owned<vk::Sampler>,
     materials: Materials,
 }
 
@@ -51,11 +50,6 @@ impl Textures {
             .view_type(vk::ImageViewType::TYPE_2D_ARRAY)
             .format(FORMAT)
             .subresource_range(whole);
-        let sampler = vk::SamplerCreateInfo::default()
-            .mag_filter(vk::Filter::LINEAR)
-            .min_filter(vk::Filter::LINEAR)
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: every device can filter this format at this width, and the layers were checked.
         unsafe {
             Ok(Self {
@@ -63,7 +57,6 @@ impl Textures {
                 array: Image::described(device, &image, |raw| {
                     Owned::new(device, &view.image(raw))
                 })?,
-                sampler: Owned::new(device, &sampler)?,
                 materials: materials.clone(),
             })
         }
@@ -82,11 +75,10 @@ impl Textures {
     }
 
     /// The bindings of shaders/textured.wgsl.
-    pub(super) fn resources(&self) -> [Resource; 3] {
+    pub(super) fn resources(&self) -> [Resource; 2] {
         [
             Resource::Buffer(*self.surfaces.raw),
             Resource::Image(self.array.attachment().view),
-            Resource::Sampler(*self.sampler),
         ]
     }
 }

@@ -209,8 +209,9 @@ impl VoxelPass {
         self.figures.invalidate();
     }
 
-    /// Replaces the actors that every view draws, in one instanced draw for each model. They cast and take shadows.
-    /// They are not culled, and are left out as [boxes](Self::set_boxes) are, or if their model has been removed.
+    /// Replaces the actors that every view draws, in one instanced draw for each model. They take shadows, and
+    /// cast them within a few hundred blocks of the camera. They are not culled, and are left out as
+    /// [boxes](Self::set_boxes) are, or if their model has been removed.
     pub fn set_actors(&mut self, actors: impl IntoIterator<Item = Actor>) {
         self.figures.set_actors(actors);
     }

@@ -61,14 +61,14 @@ impl VoxelPass {
     /// meshes and the actors leave it as it was, so at rest this records nothing.
     ///
     /// Every view that is culled afterwards takes its shadows from these maps, as far as they reach. For a second view
-    /// somewhere else, draw the first, and then call this again.
+    /// somewhere else, cull the first, and then call this again. Each call in a frame keeps maps of its own.
     ///
     /// # Errors
     /// If the view is invalid, or memory runs out.
     ///
     /// # Safety
-    /// `commands` is a primary command buffer of the graphics queue's family, which is recording outside rendering. The
-    /// views that were culled before this have been drawn. It changes the buffer's pipelines, bindings and dynamic state.
+    /// `commands` is a primary command buffer of the graphics queue's family, which is recording outside rendering.
+    /// It changes the buffer's pipelines, bindings and dynamic state.
     ///
     /// # Panics
     /// If no frame has begun.

@@ -1,7 +1,7 @@
 //! The pass in an application's own frame.
 
 use glam::{DMat3, DMat4, DVec3, DVec4, Mat4};
-use voxweir_mesh::SwapGroup;
+use voxweir_mesh::{MeshChange, SwapGroup};
 use voxweir_render::ash::vk::{Format, SampleCountFlags};
 use voxweir_render::{Backdrop, Camera, PassOptions, PassTarget, Projection, RenderError, View};
 use voxweir_voxel::ChunkKey;
@@ -23,10 +23,19 @@ fn each_of_several_views_in_a_frame_is_the_renderer_s_own_picture() {
 
     let mut views = [[40.0, -30.0], [200.0, -50.0]]
         .map(|[yaw, pitch]| View::new(Camera::new([0.0, 110.0, 0.0], yaw, pitch)));
-    views[1].shadows = false;
+    views[1].hour = 16.5;
     let target = PassTarget::new(COLOUR, DEPTH, SIZE).with_samples(SampleCountFlags::TYPE_4);
     let targets = [target, target.with_offset([SIZE[0] as u16, 0])];
-    let frame = engine.frame(&[0, 1].map(|index| (views[index], targets[index])));
+    let both = [0, 1].map(|index| (views[index], targets[index]));
+    let frame = engine.frame(&both);
+    // This frame keeps each view's shadow maps, and is given a mesh under another root after it has begun.
+    engine.begin_frame();
+    let late = ChunkKey::new(0, [-1 << 20; 3]);
+    let mesh = scenery::mesh_of([scenery::sheet(voxweir_voxel::Face::PosY, scenery::RED)]);
+    engine
+        .pass
+        .enqueue(MeshChange::Set { key: late, mesh }.into());
+    assert!(engine.draw(&both).bytes == frame.bytes);
     for (index, view) in views.iter().enumerate() {
         let expected = rig.picture(view);
         // The rasteriser rounds a little differently beside an offset.

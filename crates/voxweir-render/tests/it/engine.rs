@@ -93,8 +93,7 @@ impl Engine {
         self.draw(views)
     }
 
-    /// Draws all the views in one rendering. They share their formats, samples, backdrop and direction of depth, and
-    /// the first has the shadows.
+    /// Draws all the views in one rendering. They share their formats, samples, backdrop and direction of depth.
     pub(crate) fn draw(&mut self, views: &[(View, PassTarget)]) -> Frame {
         let (pass, gpu, (view, target)) = (&mut self.pass, &self.gpu, views[0]);
         let end = |axis: usize| {
@@ -171,13 +170,11 @@ impl Engine {
         // SAFETY: the commands follow the pass's table of steps, and are waited for.
         gpu.run(gpu.graphics, |commands| unsafe {
             let allocator = &mut gpu.allocator();
-            pass.cast_shadows(commands, allocator, &view, target.size)
-                .unwrap();
-            culled.extend(
-                views
-                    .iter()
-                    .map(|(view, target)| pass.cull(commands, allocator, view, target).unwrap()),
-            );
+            for (view, target) in views {
+                pass.cast_shadows(commands, allocator, view, target.size)
+                    .unwrap();
+                culled.push(pass.cull(commands, allocator, view, target).unwrap());
+            }
             images
                 .iter()
                 .for_each(|it| it.wait(commands, Layout::UNDEFINED));

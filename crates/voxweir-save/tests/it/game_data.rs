@@ -133,6 +133,7 @@ fn a_damaged_row_is_never_absent_or_overwritten_until_a_repair_sets_it_aside() {
             Fault::Checksum,
         ),
         ("DELETE FROM world_data", None, Fault::Unreadable),
+        ("UPDATE world_data SET id = 0", None, Fault::Unreadable),
     ] {
         let (fixture, mut expected) = stocked();
         fixture.run(&format!("{change} WHERE key = 'ada'"));
@@ -153,7 +154,9 @@ fn a_damaged_row_is_never_absent_or_overwritten_until_a_repair_sets_it_aside() {
         put(&mut save, 1, &with_chest()).unwrap();
         drop(save);
 
-        assert!(!repair(&fixture.path).unwrap().found.is_sound());
+        let repaired = repair(&fixture.path).unwrap();
+        assert!(!repaired.found.is_sound());
+        assert_eq!(repaired.old_file.is_some(), fault == Fault::Unreadable);
         let after = verify(&fixture.path).unwrap();
         assert_eq!((after.is_sound(), after.set_aside), (true, 1));
         expected.remove("ada");
@@ -182,14 +185,15 @@ fn a_row_from_another_commit_is_refused_until_a_repair() {
 
 #[test]
 fn a_damaged_page_of_the_worlds_data_costs_no_chunk() {
-    let (fixture, _) = stocked();
-    let query = "SELECT rootpage FROM sqlite_schema WHERE name = 'world_data'";
-    let page: u32 = (fixture.database().query_one(query, [], |row| row.get(0))).unwrap();
-    fixture.change_bytes(|file| file[(page as usize - 1) * 4096..][..4096].fill(0xee));
-    put(&mut Save::open(&fixture.path).unwrap(), 1, &with_chest()).unwrap();
-    assert_eq!(fixture.read(1), Some(with_chest()));
-    let repaired = repair(&fixture.path).unwrap();
-    assert_eq!(repaired.found.damaged_world_data.len(), 3);
-    assert!(repaired.old_file.is_some());
-    assert_eq!(verify(&fixture.path).unwrap().sound, CHUNKS as usize);
+    for (fixture, rows) in [(stocked().0, 3), (Fixture::new(), 1)] {
+        let query = "SELECT rootpage FROM sqlite_schema WHERE name = 'world_data'";
+        let page: u32 = (fixture.database().query_one(query, [], |row| row.get(0))).unwrap();
+        fixture.change_bytes(|file| file[(page as usize - 1) * 4096..][..4096].fill(0xee));
+        put(&mut Save::open(&fixture.path).unwrap(), 1, &with_chest()).unwrap();
+        assert_eq!(fixture.read(1), Some(with_chest()));
+        let repaired = repair(&fixture.path).unwrap();
+        assert_eq!(repaired.found.damaged_world_data.len(), rows);
+        assert!(repaired.old_file.is_some());
+        assert_eq!(verify(&fixture.path).unwrap().sound, CHUNKS as usize);
+    }
 }

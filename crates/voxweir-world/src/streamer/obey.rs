@@ -62,11 +62,12 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             return;
         };
         let may_show = (finest == key || occupancy.touches_buried(key))
-            && (self.planning.has_meshed_viewers() || self.meshing.has_leaves());
+            && (self.planning.has_viewers() || self.meshing.has_leaves());
         self.planning.note_filled(key, may_show);
         if may_show {
             with_face_neighbours(key).for_each(|key| self.meshing.note_unplanned(key));
-            // Until the plan holds it, the leaves around it would take it for air if it were dropped.
+            // Until the plan holds it, the leaves around it would take it for air if it were dropped, and the main thread
+            // would see it leave and come back.
             self.loading
                 .hold(key, Hold::Unplanned, Haste::Urgent, requests);
             self.unplanned.push(key);

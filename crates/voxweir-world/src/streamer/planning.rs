@@ -161,8 +161,8 @@ impl<G: BaseWorld> Planning<G> {
         mem::take(&mut self.swaps)
     }
 
-    pub(super) fn has_meshed_viewers(&self) -> bool {
-        self.viewers.iter().any(Viewer::is_meshed)
+    pub(super) fn has_viewers(&self) -> bool {
+        !self.viewers.is_empty()
     }
 
     /// Whether edits have put blocks in chunks that a plan is yet to bring into view.

@@ -206,6 +206,14 @@ impl Storage for ProbedStorage {
         self.0.stored.lock().unwrap().write(chunks, blocks)
     }
 
+    fn stage(
+        &mut self,
+        chunks: &[(ChunkKey, &Chunk)],
+        blocks: &BlockRegistry,
+    ) -> Result<(), StorageError> {
+        self.write(chunks, blocks)
+    }
+
     fn keeps_game_data(&self) -> bool {
         !self.0.drops_game_data.load(Ordering::SeqCst)
     }

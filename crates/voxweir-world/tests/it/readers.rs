@@ -161,3 +161,37 @@ fn a_large_edit_is_no_unload_and_makes_no_ground_unknown() {
         );
     }
 }
+
+#[test]
+fn a_block_built_in_the_sky_stays_known_if_it_is_saved_before_it_is_planned() {
+    for viewer in [
+        viewer(0.0, 0.0, 200.0),
+        viewer(0.0, 0.0, 200.0).without_meshes(),
+    ] {
+        let mut scene = Scene::new(stepped());
+        scene.complete(&[viewer]);
+        let mut events = scene.world.event_reader();
+        for (jobs, x) in (1..4).zip([0, 32, -32]) {
+            let at = BlockPos::new(x, 70, 0);
+            scene.world.set_block(at, BRICK).unwrap();
+            for _ in 0..30 {
+                scene.world.save();
+                scene.frame(&[viewer], Budget::UNLIMITED, jobs);
+                assert_eq!(scene.world.block(at), Some(BRICK));
+            }
+        }
+        let far = BlockPos::new(5000, 70, 0);
+        scene.world.set_block(far, BRICK).unwrap();
+        scene.world.flush().unwrap();
+        scene.complete(&[viewer]);
+        let unloaded = |event| match event {
+            Event::ChunkUnloaded(key) => Some(key),
+            _ => None,
+        };
+        let events = scene.world.events(&mut events).into_iter();
+        assert_eq!(
+            Vec::from_iter(events.filter_map(unloaded)),
+            [ChunkKey::containing(far, 0)]
+        );
+    }
+}

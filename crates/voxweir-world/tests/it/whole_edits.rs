@@ -22,10 +22,22 @@ struct Disk {
     commits: Vec<State>,
     fails_writes: bool,
     fails_reads: bool,
+    cannot_stage: bool,
 }
 
 /// One of the storages that a world is moved between.
 struct Recorder(Arc<Mutex<Disk>>, BTreeMap<ChunkKey, Chunk>);
+
+impl Recorder {
+    fn take(&mut self, chunks: &[(ChunkKey, &Chunk)]) -> Result<(), StorageError> {
+        if self.0.lock().unwrap().fails_writes {
+            return Err(StorageError::new("no write today"));
+        }
+        let chunks = chunks.iter().map(|&(key, chunk)| (key, chunk.clone()));
+        self.1.extend(chunks);
+        Ok(())
+    }
+}
 
 impl Storage for Recorder {
     fn keys(&mut self) -> Result<Vec<ChunkKey>, StorageError> {
@@ -43,20 +55,19 @@ impl Storage for Recorder {
         chunks: &[(ChunkKey, &Chunk)],
         _: &BlockRegistry,
     ) -> Result<(), StorageError> {
-        if self.0.lock().unwrap().fails_writes {
-            return Err(StorageError::new("no write today"));
-        }
-        let chunks = chunks.iter().map(|&(key, chunk)| (key, chunk.clone()));
-        self.1.extend(chunks);
-        Ok(())
+        match self.0.lock().unwrap().cannot_stage {
+            true => Err(StorageError::new(CannotStageError)),
+            false => Ok(()),
+        }?;
+        self.take(chunks)
     }
 
     fn write(
         &mut self,
         chunks: &[(ChunkKey, &Chunk)],
-        blocks: &BlockRegistry,
+        _: &BlockRegistry,
     ) -> Result<(), StorageError> {
-        self.stage(chunks, blocks)?;
+        self.take(chunks)?;
         let mut disk = self.0.lock().unwrap();
         let chunk = |x| self.1.get(&ChunkKey::new(0, [x, 0, 0]));
         let number = |x| chunk(x).map_or(0, |it| it.get(VoxelPos::new(0, 0, 0)).get());
@@ -97,10 +108,11 @@ proptest! {
         actions in prop::collection::vec(any_action(), 0..250),
         max_unsaved_chunks in select(vec![1, 2, 5, 12, 4096]),
         autosave in select(vec![None, None, Some(Duration::ZERO)]),
+        cannot_stage in prop::bool::weighted(0.3),
     ) {
         let mut options = stepped();
         (options.max_unsaved_chunks, options.autosave) = (max_unsaved_chunks, autosave);
-        let disk = Arc::<Mutex<Disk>>::default();
+        let disk = Arc::new(Mutex::new(Disk { cannot_stage, ..Disk::default() }));
         let storage = || Recorder(Arc::clone(&disk), BTreeMap::new());
         let mut world = World::with_storage(EmptyGenerator, NoMesher, BlockRegistry::new(), storage(), options)?;
         let (mut states, mut tickets) = (vec![vec![0; CHUNKS as usize]], Vec::new());

@@ -68,8 +68,11 @@ fn blocks_keep_their_states_and_their_data_through_a_script() {
         paste 400 0 0
         undo
         replace 200 0 0 399 9 9 stone_stairs brick_stairs
-        replace 0 0 0 99 0 0 crate planks";
-    assert_eq!(sandbox.edit(script), (0, "saved 14\n".to_owned()));
+        replace 0 0 0 99 0 0 crate planks
+        set 500 0 0 log[axis=x]
+        set 501 0 0 stone_slab
+        replace 501 0 0 501 0 0 stone_slab log";
+    assert_eq!(sandbox.edit(script), (0, "saved 17\n".to_owned()));
     assert_snapshot!(contents(&sandbox, "w.voxweir"), @r"
     (31, 0, 0) planks
     (33, 0, 0) stone_stairs[facing=east,half=bottom,shape=straight]
@@ -82,6 +85,8 @@ fn blocks_keep_their_states_and_their_data_through_a_script() {
     (200, 0, 2) brick_stairs[facing=south,half=bottom,shape=straight]
     (300, 0, 0) brick_stairs[facing=north,half=top,shape=straight]
     (300, 0, 2) crate apple
+    (500, 0, 0) log[axis=x]
+    (501, 0, 0) log[axis=y]
     ada: axe
     bob: bow
     ");

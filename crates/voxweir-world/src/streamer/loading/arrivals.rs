@@ -96,7 +96,7 @@ impl<G: BaseWorld> Loading<G> {
     /// Tells the main thread of a chunk that has loaded or failed, if it is one that it keeps.
     pub(super) fn report(&mut self, key: ChunkKey) {
         let slot = self.slots.get_mut(key).expect("it is held");
-        let is_in_view = key.level() == 0 && slot.has(Hold::View);
+        let is_in_view = key.level() == 0 && slot.is_in_view();
         let content = match &slot.state {
             _ if !is_in_view && !slot.has(Hold::Main) => return,
             State::Loaded(voxels) => Content::Loaded(voxels.for_reading()),

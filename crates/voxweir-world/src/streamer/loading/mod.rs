@@ -115,6 +115,11 @@ impl Slot {
         self.holds & hold as u8 != 0
     }
 
+    /// An edited chunk counts as in view until a plan has said whether it is.
+    fn is_in_view(&self) -> bool {
+        self.has(Hold::View) || self.has(Hold::Unplanned)
+    }
+
     fn voxels(&self) -> Option<&Voxels> {
         match &self.state {
             State::Loaded(voxels) => Some(voxels),
@@ -174,7 +179,7 @@ impl<G: BaseWorld> Loading<G> {
             Some(slot) => {
                 slot.holds |= hold as u8;
                 self.hasten(key, haste, requests);
-                if matches!(hold, Hold::View | Hold::Main) {
+                if matches!(hold, Hold::View | Hold::Main | Hold::Unplanned) {
                     self.report(key);
                 }
             }
@@ -224,7 +229,7 @@ impl<G: BaseWorld> Loading<G> {
             return;
         };
         slot.holds &= !(hold as u8);
-        if hold == Hold::View && std::mem::take(&mut slot.is_reported_in_view) {
+        if !slot.is_in_view() && std::mem::take(&mut slot.is_reported_in_view) {
             let unedited = slot
                 .voxels()
                 .filter(|_| !self.occupancy.edited.contains(key));

@@ -83,7 +83,21 @@ impl Resolver {
                 for state in self.offered.states_of(new_name) {
                     register(state, world)?;
                 }
-                Ok(world.blocks().replacements(old_name, new_name))
+                // Among states that are equally like the old one, the one that the name means comes first.
+                let blocks = world.blocks();
+                let likeness = |old, new| {
+                    let [old, new] = [old, new].map(|id| blocks.get(id).expect("it is registered"));
+                    old.states()
+                        .filter(|&(key, it)| new.state(key) == Some(it))
+                        .count()
+                };
+                let mut pairs = blocks.replacements(old_name, new_name);
+                for (old, nearest) in &mut pairs {
+                    if likeness(*old, new) == likeness(*old, *nearest) {
+                        *nearest = new;
+                    }
+                }
+                Ok(pairs)
             }
             _ => Ok(found.into_iter().map(|old| (old, new)).collect()),
         }
