@@ -17,7 +17,7 @@ use crate::source;
 
 /// A stream for `fly` with these options, which uploads no more than so many bytes a frame.
 fn open(options: &str, max_upload_bytes_per_frame: u64) -> Stream {
-    let line = format!("voxweir fly --size 96x54 --background ff00ff {options}");
+    let line = format!("voxweir fly --size 96x54 --background ff00ff --no-shadows {options}");
     let Command::Fly(fly) = Cli::parse_from(line.split_whitespace()).command else {
         unreachable!("the line names `fly`");
     };
