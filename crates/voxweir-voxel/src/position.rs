@@ -24,6 +24,12 @@ impl BlockPos {
         Self { x, y, z }
     }
 
+    /// The block that holds a point, such as a camera's or a character's. It saturates, far past the
+    /// coordinate limit, and takes a coordinate that is not a number as 0.
+    pub fn containing(point: [f64; 3]) -> Self {
+        point.map(|c| c.floor() as i32).into()
+    }
+
     /// The coordinates as x, y, z.
     pub const fn to_array(self) -> [i32; 3] {
         [self.x, self.y, self.z]
@@ -123,6 +129,13 @@ impl BlockBox {
     /// Whether the block is inside.
     pub fn contains(self, block: BlockPos) -> bool {
         combine(self.min, block, i32::max) == block && combine(self.max, block, i32::min) == block
+    }
+
+    /// Every block in it. As in a chunk, x runs fastest, then z, then y.
+    pub fn positions(self) -> impl Iterator<Item = BlockPos> {
+        let Self { min, max } = self;
+        let rows = (min.y..=max.y).flat_map(move |y| (min.z..=max.z).map(move |z| (y, z)));
+        rows.flat_map(move |(y, z)| (min.x..=max.x).map(move |x| BlockPos::new(x, y, z)))
     }
 
     /// The blocks that are in both boxes, if there are any.

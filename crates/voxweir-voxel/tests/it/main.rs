@@ -7,6 +7,7 @@ mod compressed;
 mod decoration;
 mod key;
 mod model;
+mod position;
 mod ray;
 mod registry;
 mod shape;
