@@ -1,5 +1,10 @@
 //! The window's tools, and walking, with real key presses.
 
+use voxweir_runtime::{Access, Opened};
+use voxweir_save::Save;
+use voxweir_voxel::{BlockPos, ChunkKey};
+use voxweir_world::{Edit, NoMesher, WorldOptions};
+
 use crate::desktop::{ABOVE_THE_ORIGIN, Window, eventually, exported};
 use crate::editing::with_empty_save;
 use crate::sandbox::Sandbox;
@@ -8,10 +13,23 @@ use crate::sandbox::Sandbox;
 fn above(script: &str) -> (Sandbox, Window) {
     let sandbox = with_empty_save();
     sandbox.edit(script);
-    let window = Window::open(&sandbox, &format!("w.voxweir {ABOVE_THE_ORIGIN}"));
+    let window = open_above(&sandbox);
+    (sandbox, window)
+}
+
+fn open_above(sandbox: &Sandbox) -> Window {
+    let window = Window::open(sandbox, &format!("w.voxweir {ABOVE_THE_ORIGIN}"));
     window.await_text("view complete");
     window.act("mousemove --sync --window ID 100 60");
-    (sandbox, window)
+    window
+}
+
+/// Edits the save as a game would.
+pub(crate) fn write_data(sandbox: &Sandbox, edit: Edit) {
+    let opened = Opened::from_save(sandbox.path("w.voxweir"), Access::Write).unwrap();
+    let mut world = (opened.into_world(NoMesher, WorldOptions::default())).unwrap();
+    world.edit(edit).unwrap();
+    world.shutdown().unwrap();
 }
 
 /// Points at the top of a block of layer 0, where a block is 21 pixels wide.
@@ -29,9 +47,11 @@ fn named_blocks(sandbox: &Sandbox) -> Vec<String> {
 }
 
 #[test]
-fn a_selection_is_cut_turned_and_pasted_with_its_states() {
-    let (sandbox, window) =
-        above("set 0 0 0 glass\nset 1 0 0 log[axis=x]\nset 0 1 1 stone\nset -3 0 0 sand");
+fn a_selection_is_cut_turned_and_pasted_with_its_states_and_its_data() {
+    let sandbox = with_empty_save();
+    sandbox.edit("set 0 0 0 glass\nset 1 0 0 log[axis=x]\nset 0 1 1 stone\nset -3 0 0 sand");
+    write_data(&sandbox, Edit::block_data([1, 0, 0].into(), "3 apples"));
+    let window = open_above(&sandbox);
     window.act("key c");
     window.await_text("nothing is selected; M marks a corner");
     window.act("key m");
@@ -51,6 +71,12 @@ fn a_selection_is_cut_turned_and_pasted_with_its_states() {
             "0,1,1,stone"
         ]
     );
+    let mut save = Save::open_read_only(sandbox.path("w.voxweir")).unwrap();
+    let data = [[1, 0, 0], [-3, 1, 1]].map(BlockPos::from).map(|at| {
+        let chunk = save.read_chunk(ChunkKey::containing(at, 0)).unwrap();
+        chunk.unwrap().block_data(at.in_chunk()).to_vec()
+    });
+    assert_eq!(data, [&b""[..], b"3 apples"]);
 }
 
 #[test]

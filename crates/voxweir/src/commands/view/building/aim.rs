@@ -44,7 +44,7 @@ impl Aim {
         let Some(hit) = target else {
             let along = |axis: usize| self.origin[axis] + self.direction[axis] * (MID_AIR + radius);
             return Ok(Spot {
-                position: [0, 1, 2].map(|axis| along(axis).floor() as i32).into(),
+                position: BlockPos::containing([0, 1, 2].map(along)),
                 against: Face::PosY,
             });
         };

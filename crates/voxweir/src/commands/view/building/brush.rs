@@ -5,7 +5,6 @@ use std::fmt;
 use voxweir_voxel::{BlockBox, BlockId, BlockPos};
 use voxweir_world::Edit;
 
-use super::each_block;
 use super::skin::Skin;
 
 const MAX_RADIUS: u32 = 32;
@@ -49,7 +48,7 @@ impl Brush {
     /// About the origin.
     pub(super) fn skin(self) -> Skin {
         let centre = BlockPos::default();
-        let all = each_block(self.bounds(centre));
+        let all = self.bounds(centre).positions();
         let covers = |position| self.covers(centre, position);
         Skin::of(
             all.filter(|&at| covers(at)).map(|at| (at, BlockId::AIR)),

@@ -1,15 +1,14 @@
 //! Copies a box of the world, and says where the copy goes.
 
 use std::array::from_fn;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use voxweir_voxel::{BlockBox, BlockPos, Face, Model, ModelBuilder, Turn};
+use voxweir_voxel::{BlockBox, BlockId, BlockPos, Face, Turn, Volume, VolumeError};
 use voxweir_world::{AreaId, Edit};
 
 use super::aim::Spot;
 use super::skin::Skin;
-use super::{Refusal, each_block, register};
+use super::{Refusal, register};
 use crate::stream::Stream;
 
 /// A copy is made and turned within one frame.
@@ -39,20 +38,24 @@ impl Copying {
         })
     }
 
-    /// The blocks, once they are loaded and every earlier edit is made.
-    pub(super) fn poll(&self, stream: &Stream) -> Option<Model> {
+    /// The copy, once its blocks are loaded and every earlier edit is made.
+    pub(super) fn poll(&self, stream: &Stream) -> Option<Result<Clipping, Refusal>> {
         (stream.editor.is_empty() && stream.world.is_area_ready(self.area)).then_some(())?;
-        let (back, mut model) = (
-            self.blocks.min().to_array().map(|c| -c),
-            ModelBuilder::new(),
-        );
-        for position in each_block(self.blocks) {
-            let block = stream.world.block(position)?;
-            if !block.is_air() {
-                model.set(position.offset(back), block);
-            }
+        let trimmed = stream.world.copy(self.blocks).and_then(|whole| {
+            let corner = self.blocks.min().to_array();
+            let singles = non_air(&whole).map(|(at, _)| at.offset(corner));
+            let tight = singles
+                .map(|at| BlockBox::new(at, at))
+                .reduce(BlockBox::union);
+            tight.map(|tight| stream.world.copy(tight)).transpose()
+        });
+        match trimmed {
+            Ok(Some(volume)) => Some(Ok(Clipping::new(volume))),
+            Ok(None) => Some(Err("the selection holds only air".into())),
+            // A large undo is on its way back from its file.
+            Err(VolumeError::Unknown(_)) => None,
+            Err(error) => Some(Err(error.to_string().into())),
         }
-        Some(model.build())
     }
 
     pub(super) fn end(self, stream: &mut Stream) {
@@ -60,93 +63,92 @@ impl Copying {
     }
 }
 
-/// Blocks that have been copied, without the air among and around them.
+fn non_air(volume: &Volume) -> impl Iterator<Item = (BlockPos, BlockId)> {
+    let all = volume
+        .bounds()
+        .positions()
+        .zip(volume.blocks().iter().copied());
+    all.filter(|(_, block)| !block.is_air())
+}
+
+/// Blocks that have been copied, with their game data, and without the air around them.
 pub(super) struct Clipping {
-    model: Arc<Model>,
-    bounds: BlockBox,
+    volume: Arc<Volume>,
     pub(super) skin: Skin,
 }
 
 impl Clipping {
-    /// `None` if it is all air.
-    pub(super) fn new(model: Model) -> Option<Self> {
-        Some(Self {
-            bounds: model.bounds()?,
-            skin: Skin::of(model.iter(), |position| !model.get(position).is_air()),
-            model: Arc::new(model),
-        })
+    fn new(volume: Volume) -> Self {
+        let mut clipping = Self {
+            volume: Arc::new(volume),
+            skin: Skin::default(),
+        };
+        clipping.skin = Skin::of(non_air(&clipping.volume), |at| !clipping.get(at).is_air());
+        clipping
     }
 
-    pub(super) fn model(&self) -> &Model {
-        &self.model
+    /// It is air outside the copy.
+    pub(super) fn get(&self, position: BlockPos) -> BlockId {
+        match self.volume.bounds().contains(position) {
+            true => self.volume.get(position),
+            false => BlockId::AIR,
+        }
+    }
+
+    pub(super) fn block_count(&self) -> usize {
+        non_air(&self.volume).count()
     }
 
     /// Gives the world any state that the turn needs and it lacks.
     pub(super) fn turned(&self, turn: Turn, stream: &mut Stream) -> Result<Self, Refusal> {
-        for id in BTreeSet::from_iter(self.model.iter().map(|(_, block)| block)) {
-            if let Some(block) = stream.world.blocks().get(id) {
-                let made = block.turned(turn);
-                let offered = stream
-                    .offered
-                    .states_of(made.name())
-                    .iter()
-                    .find(|it| it.name() == made.name());
-                register(&mut stream.world, offered.unwrap_or(&made))?;
-            }
-        }
-        let turned = self.model.turned(turn, stream.world.blocks());
-        Ok(Self::new(turned.map_err(|error| error.to_string())?).expect("a turn loses no block"))
+        let turned = self.volume.turned_with(turn, |id| {
+            let block = stream.world.blocks().get(id);
+            let made = block.ok_or("the copy has an unknown block")?.turned(turn);
+            let mut offered = stream.offered.states_of(made.name()).iter();
+            let state = offered.find(|it| it.name() == made.name());
+            register(&mut stream.world, state.unwrap_or(&made))
+        });
+        turned.map(Self::new)
     }
 
     /// What to add to its blocks' positions so that it stands on a floor, hangs from a ceiling or backs onto a wall,
     /// with the spot in the middle of the edge or side that touches.
     pub(super) fn offset_at(&self, spot: Spot) -> [i32; 3] {
-        let [low, high] = [self.bounds.min(), self.bounds.max()].map(BlockPos::to_array);
+        let high = self.volume.bounds().max().to_array();
         from_fn(|axis| {
             let anchor = match (axis == spot.against.axis(), spot.against) {
                 (true, Face::NegX | Face::NegY | Face::NegZ) => high[axis],
-                (false, _) if axis != 1 => low[axis] + (high[axis] - low[axis]) / 2,
-                _ => low[axis],
+                (false, _) if axis != 1 => high[axis] / 2,
+                _ => 0,
             };
             spot.position.to_array()[axis] - anchor
         })
     }
 
     pub(super) fn bounds(&self, offset: [i32; 3]) -> BlockBox {
-        BlockBox::new(
-            self.bounds.min().offset(offset),
-            self.bounds.max().offset(offset),
-        )
+        BlockBox::new(offset.into(), self.volume.bounds().max().offset(offset))
     }
 
     pub(super) fn radius(&self) -> f64 {
-        self.bounds.size().into_iter().fold(0, u64::max) as f64
+        self.volume.size().into_iter().fold(0, u32::max).into()
     }
 
     pub(super) fn edit(&self, offset: [i32; 3]) -> Edit {
-        Edit::Stamp {
-            model: Arc::clone(&self.model),
-            offset,
+        Edit::Paste {
+            volume: Arc::clone(&self.volume),
+            at: offset.into(),
+            skips_air: true,
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use voxweir_voxel::BlockId;
-
     use super::*;
 
     #[test]
     fn a_copy_lies_against_the_face_that_is_aimed_at_and_covers_the_spot() {
-        let corners = [BlockPos::new(-7, 2, 0), BlockPos::new(-3, 5, 2)];
-        let clipping = Clipping::new(
-            corners
-                .map(|at| (at, BlockId::new(1)))
-                .into_iter()
-                .collect(),
-        )
-        .unwrap();
+        let clipping = Clipping::new(Volume::new([5, 4, 3]).unwrap());
         let position = BlockPos::new(100, 50, -100);
         let placed = |against| clipping.bounds(clipping.offset_at(Spot { position, against }));
         for against in Face::ALL {

@@ -142,12 +142,13 @@ impl Builder {
     pub(super) fn follow(&mut self, stream: &mut Stream) -> Option<Refusal> {
         self.palette.follow(stream);
         let copying = self.copying.as_ref()?;
-        let (model, blocks, is_cut) = (copying.poll(stream)?, copying.blocks, copying.is_cut);
+        let (copied, blocks, is_cut) = (copying.poll(stream)?, copying.blocks, copying.is_cut);
         self.set_copying(stream, None);
-        let count = model.block_count();
-        let Some(clipping) = Clipping::new(model) else {
-            return Some("the selection holds only air".into());
+        let clipping = match copied {
+            Ok(clipping) => clipping,
+            Err(refusal) => return Some(refusal),
         };
+        let count = clipping.block_count();
         self.clipping = Some(clipping);
         if is_cut && let Err(refusal) = erase(stream, blocks) {
             return Some(refusal);
@@ -243,7 +244,7 @@ impl Builder {
         if self.is_pasting && self.copying.is_some() {
             return Err("the copy is not made yet".into());
         }
-        let mut occupied = walker.into_iter().flat_map(each_block);
+        let mut occupied = walker.into_iter().flat_map(BlockBox::positions);
         let (edit, is_in_the_way) = match self.placing(stream, aim, aim.target(&stream.world)?)? {
             Placing::Brush { centre, block } => {
                 let block = block.clone();
@@ -255,7 +256,7 @@ impl Builder {
                 )
             }
             Placing::Copy { clipping, offset } => {
-                let block_at = |at: BlockPos| clipping.model().get(at.offset(offset.map(|c| -c)));
+                let block_at = |at: BlockPos| clipping.get(at.offset(offset.map(|c| -c)));
                 (
                     clipping.edit(offset),
                     occupied.any(|at| collides(&stream.world, block_at(at))),
@@ -304,12 +305,6 @@ impl Builder {
         self.is_pasting = true;
         Ok(())
     }
-}
-
-fn each_block(blocks: BlockBox) -> impl Iterator<Item = BlockPos> {
-    let (low, high) = (blocks.min(), blocks.max());
-    let rows = (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| (y, z)));
-    rows.flat_map(move |(y, z)| (low.x..=high.x).map(move |x| BlockPos::new(x, y, z)))
 }
 
 fn collides(world: &AppWorld, block: BlockId) -> bool {
