@@ -21,6 +21,7 @@ pub(crate) use self::bodies::SimulateArguments;
 pub(crate) use self::export::{Column, ExportArguments};
 pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
+pub(crate) use self::values::camera as parse_camera;
 pub(crate) use self::window::OverlayMode;
 use crate::flight::FlightPath;
 use crate::output;

@@ -66,7 +66,7 @@ pub(super) fn time(text: &str) -> Result<f64, String> {
     Ok(f64::from(hours) + f64::from(minutes) / 60.0)
 }
 
-pub(super) fn camera(text: &str) -> Result<Camera, String> {
+pub(crate) fn camera(text: &str) -> Result<Camera, String> {
     let [x, y, z, yaw, pitch] = numbers::<f64, 5>(text, &[','])
         .filter(|values| values.iter().all(|value| value.is_finite()))
         .ok_or("expected five numbers with commas between, such as 0,80,0,90,-15")?;

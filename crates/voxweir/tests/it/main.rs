@@ -1,8 +1,8 @@
 //! The app, run as a user runs it.
 
-mod copying;
 #[cfg(target_os = "linux")]
 mod building;
+mod copying;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod durability;

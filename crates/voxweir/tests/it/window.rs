@@ -4,7 +4,9 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
+use voxweir_world::Edit;
 
+use crate::building::write_data;
 use crate::desktop::{ABOVE_THE_ORIGIN, Window, eventually, exported};
 use crate::editing::with_empty_save;
 use crate::sandbox::Sandbox;
@@ -138,7 +140,9 @@ fn a_pointer_that_reports_positions_turns_the_camera_by_how_far_it_is_dragged() 
     window.act("mousemove --sync --window ID 20 60 mousedown 1");
     window.act("mousemove --sync --window ID 120 60 mousemove --sync --window ID 120 80 mouseup 1");
     window.await_text("| 0,0,0,15,-3 |");
-    window.quit();
+    // Looking around is no edit, so it makes no save.
+    assert_eq!(window.quit(), [""; 0]);
+    assert!(!sandbox.path("world.voxweir").exists());
 }
 
 #[test]
@@ -169,4 +173,41 @@ fn bodies_break_the_blocks_of_a_save_only_when_asked_to() {
     asked.quit();
     unasked.quit();
     assert_eq!(exported(&sandbox, "w.voxweir"), whole);
+}
+
+#[test]
+fn a_save_remembers_the_camera_unless_one_is_given() {
+    let sandbox = with_empty_save();
+    write_data(&sandbox, Edit::world_data("voxweir/camera", "5,NaN,5,0,0"));
+    let open = |camera: &str, start: &str| {
+        let window = Window::open(&sandbox, &format!("w.voxweir --size 200x120 {camera}"));
+        window.await_text(&format!("| {start} |"));
+        window
+    };
+    let window = open("", "0,0,0,0,0");
+    window.act("mousemove --sync --window ID 20 60 mousedown 1");
+    window.act("mousemove --sync --window ID 120 60 mouseup 1");
+    window.await_text("| 0,0,0,15,0 |");
+    window.act("key F5 z");
+    window.await_text("nothing to undo");
+    window.app.signal(Signal::SIGTERM);
+    assert_eq!(window.app.await_exit(), (Some(0), vec![]));
+
+    open("", "0,0,0,15,0").quit();
+    open("--camera=7,8,9,10,11", "7,8,9,10,11").quit();
+    open("", "7,8,9,10,11").quit();
+}
+
+#[test]
+fn a_camera_that_its_save_cannot_take_is_only_a_warning() {
+    let sandbox = with_empty_save();
+    let window = Window::open(&sandbox, &format!("w.voxweir {ABOVE_THE_ORIGIN}"));
+    let rival = rusqlite::Connection::open(sandbox.path("w.voxweir")).unwrap();
+    rival.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let log = window.quit();
+    assert!(
+        matches!(&log[..], [line] if line.starts_with("warning: cannot save the camera")),
+        "{log:?}"
+    );
+    assert!(!sandbox.path("rescued.voxweir").exists());
 }

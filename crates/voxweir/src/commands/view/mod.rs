@@ -1,5 +1,6 @@
 //! `voxweir view`: a window to fly, walk and build in.
 
+mod bookmark;
 mod building;
 #[allow(unsafe_code, reason = "it calls Xlib")]
 mod connection;

@@ -131,7 +131,10 @@ impl FlightWindow {
             Action::Help => self.shows_help ^= true,
             Action::NextOverlay => self.overlay.mode = self.overlay.mode.next(),
             Action::NextTint => self.stream.tint = self.stream.tint.next(),
-            Action::Save => self.keeping.save(&mut self.stream),
+            Action::Save => {
+                self.bookmark.store(&mut self.stream, self.camera);
+                self.keeping.save(&mut self.stream);
+            }
             Action::Quit => self.ask_to_close(event_loop),
             // These last a while, or have an amount.
             Action::Move(_) | Action::Rewind | Action::Look | Action::Scroll => {}

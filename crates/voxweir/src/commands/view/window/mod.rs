@@ -8,10 +8,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use voxweir_render::{Camera, Renderer};
 use voxweir_runtime::Opened;
+use voxweir_world::FlushError;
 use winit::dpi::{PhysicalSize, Size};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::Window;
 
+use super::bookmark::Bookmark;
 use super::building::{Aim, Builder};
 use super::controls::Controls;
 use super::keeping::Keeping;
@@ -19,10 +21,10 @@ use super::pointer::Pointer;
 use super::size;
 use super::status::Status;
 use super::walking::Walker;
-use crate::bindings;
 use crate::cli::{OverlayMode, ViewArguments};
 use crate::overlay::{Caption, Overlay, Tools};
 use crate::stream::{Drawing, Stopwatch, Stream};
+use crate::{bindings, output};
 
 /// How often streaming goes on while the window cannot be seen.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(33);
@@ -51,6 +53,7 @@ pub(super) struct FlightWindow {
     pointer: Pointer,
     builder: Builder,
     keeping: Keeping,
+    bookmark: Bookmark,
     status: Status,
     stopwatch: Stopwatch,
     /// When the user was last told that closing would lose edits.
@@ -86,6 +89,7 @@ impl FlightWindow {
         let make_renderer = |options| Renderer::windowed(Arc::clone(&window), options);
         let mut stream = Stream::new(source, &arguments.world, &arguments.graphics, make_renderer)?;
         let keeping = Keeping::new(&mut stream, arguments.impacts);
+        let bookmark = Bookmark::open(&mut stream, arguments.graphics.camera);
         let scale = window.scale_factor();
         let size: Size = match arguments.graphics.size {
             Some(pixels) => PhysicalSize::<u32>::from(pixels).into(),
@@ -111,6 +115,7 @@ impl FlightWindow {
             controls: Controls::new(),
             pointer: Pointer::default(),
             keeping,
+            bookmark,
             status: Status::new(),
             stopwatch: Stopwatch::default(),
             warned: None,
@@ -189,6 +194,7 @@ impl FlightWindow {
         self.status.tell(frame.warning);
         self.status.tell(frame.rejection);
         self.status.tell(self.builder.follow(&mut self.stream));
+        self.bookmark.follow(&mut self.stream, self.camera);
         let news = self.keeping.follow(&mut self.stream, &frame.storage_errors);
         self.status.tell(news);
         if self.status.count_frame(frame.report.is_drawn) {
@@ -245,8 +251,18 @@ impl FlightWindow {
         self.keeping.keep_all(&mut self.stream)
     }
 
-    pub(super) fn close(self) -> Result<()> {
+    /// Call it after [`keep_edits`](Self::keep_edits).
+    pub(super) fn close(mut self) -> Result<()> {
+        let are_edits_saved = self.stream.is_saved();
+        self.bookmark.store(&mut self.stream, self.camera);
         drop(self.overlay);
-        self.stream.shutdown()
+        match self.stream.shutdown() {
+            Err(error) if are_edits_saved && error.is::<FlushError>() => {
+                let cause = error.root_cause();
+                output::log(format_args!("warning: cannot save the camera: {cause}"));
+                Ok(())
+            }
+            ended => ended,
+        }
     }
 }
