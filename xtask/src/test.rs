@@ -27,6 +27,9 @@ const APP_MODULES_THAT_UPLOAD: [&str; 4] = [LAYERED_MODULE, "flights::", "pictur
 /// These examples choose a transfer queue themselves, so both of their paths are run.
 const EXAMPLES_WITH_THEIR_OWN_QUEUES: [&str; 1] = ["in_your_frame"];
 
+/// These open a window unless they have no display. Where there always is one, they take `--script`.
+const EXAMPLES_WITH_A_WINDOW: [&str; 1] = ["survival"];
+
 pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
     setup::ensure(&Need::for_tests())?;
     announce("Building every test, example and benchmark");
@@ -56,6 +59,11 @@ pub(crate) fn run_everything(workspace: &Workspace) -> Result<()> {
             }
             command.envs(validation.environment(sync_validation)?);
             if program.is("example") {
+                if cfg!(any(windows, target_os = "macos"))
+                    && EXAMPLES_WITH_A_WINDOW.contains(&program.name.as_str())
+                {
+                    command.arg("--script");
+                }
                 steps.run(label.clone(), || run_example(workspace, command));
                 if EXAMPLES_WITH_THEIR_OWN_QUEUES.contains(&program.name.as_str()) {
                     let mut command = program.command()?;
@@ -100,13 +108,16 @@ pub(crate) fn sync_validation_for(package: &Package) -> SyncValidation {
     }
 }
 
-/// Runs an example with no arguments, where any file that it writes is out of the way.
+/// Runs an example with no display, where any file that it writes is out of the way.
 fn run_example(workspace: &Workspace, mut command: Command) -> Result<()> {
     let directory = workspace.target_directory.join("example-output");
     if directory.exists() {
         std::fs::remove_dir_all(&directory)?;
     }
     std::fs::create_dir_all(&directory)?;
+    for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {
+        command.env_remove(variable);
+    }
     let output = command.current_dir(directory).read()?;
     print!("{output}");
     // With no debug messenger, validation prints here and leaves the exit code alone.
