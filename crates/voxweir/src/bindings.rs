@@ -18,6 +18,7 @@ pub(crate) enum Action {
     Look,
     Scroll,
     WalkOrFly,
+    GoHome,
     Rewind,
     ShorterView,
     LongerView,
@@ -112,6 +113,8 @@ const CONTROLS: &[Control] = {
             "look"),
         Control(&[(Key(K::KeyF), WalkOrFly)],
             "walk, or fly again"),
+        Control(&[(Key(K::Home), GoHome)],
+            "fly back to the world's own starting view"),
         Control(&[(Click(MouseButton::Left), Build(Dig)), (Click(MouseButton::Right), Build(Place))],
             "dig, place"),
         Control(&[(Click(MouseButton::Middle), Build(Pick))],
@@ -151,7 +154,7 @@ const CONTROLS: &[Control] = {
         Control(&[(Key(K::F5), Save)],
             "save now; a world that is not a save becomes world.voxweir"),
         Control(&[(Key(K::Escape), Quit)],
-            "quit; edits that have no save get one too"),
+            "close the palette or the help, or else quit, keeping all edits"),
     ]
 };
 

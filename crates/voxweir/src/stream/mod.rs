@@ -59,6 +59,8 @@ pub(crate) struct Stream {
     /// The blocks that can be built with, beside the world's own.
     pub(crate) offered: MaterialSet,
     pub(crate) starting_camera: Camera,
+    /// What that is when no camera is given or remembered.
+    pub(crate) default_camera: Camera,
     pub(crate) editor: EditQueue,
     pub(crate) impacts: Impacts,
     /// An edited chunk to watch for. It is cleared when its new mesh goes to the renderer.
@@ -113,8 +115,8 @@ impl Stream {
             _ => Distances::choose(view, detail, extent, defaults),
         };
         let main_part = opened.main_part(extent);
-        let starting_camera = (graphics.camera)
-            .unwrap_or_else(|| source::starting_camera(opened.source(), main_part, size));
+        let default_camera = source::starting_camera(opened.source(), main_part, size);
+        let starting_camera = graphics.camera.unwrap_or(default_camera);
         let is_vox =
             matches!(opened.source(), Source::Model(model) if model.extent() != Extent::Empty);
         let base = opened.base().clone();
@@ -126,6 +128,7 @@ impl Stream {
             tint: graphics.tint,
             simulation_limits: memory::simulation_limits(world),
             starting_camera,
+            default_camera,
             world: streamed,
             origin: Origin::new(base, save),
             renderer,

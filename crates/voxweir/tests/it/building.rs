@@ -127,3 +127,11 @@ fn a_walker_lands_takes_a_slab_stops_at_a_wall_and_is_not_built_on() {
     window.quit();
     assert_eq!(exported(&sandbox, "w.voxweir"), before);
 }
+
+#[test]
+fn escape_closes_the_help_and_the_palette_before_it_quits() {
+    let (_sandbox, window) = above("set 0 0 0 stone");
+    window.act("key Tab F1 Escape Escape bracketright");
+    window.await_text("radius 1");
+    window.quit();
+}

@@ -195,7 +195,10 @@ fn a_save_remembers_the_camera_unless_one_is_given() {
 
     open("", "0,0,0,15,0").quit();
     open("--camera=7,8,9,10,11", "7,8,9,10,11").quit();
-    open("", "7,8,9,10,11").quit();
+    let window = open("", "7,8,9,10,11");
+    window.act("key Home");
+    window.await_text("| 0,0,0,0,0 |");
+    window.quit();
 }
 
 #[test]

@@ -122,6 +122,7 @@ impl FlightWindow {
                 Ok(walker) => self.walker = Some(walker),
                 Err(refusal) => self.status.tell(Some(refusal)),
             },
+            Action::GoHome => (self.camera, self.walker) = (self.stream.default_camera, None),
             Action::ShorterView => self.rescale(Distances::with_view_scaled, VIEW_FACTOR.recip()),
             Action::LongerView => self.rescale(Distances::with_view_scaled, VIEW_FACTOR),
             Action::LessDetail => {
@@ -135,6 +136,8 @@ impl FlightWindow {
                 self.bookmark.store(&mut self.stream, self.camera);
                 self.keeping.save(&mut self.stream);
             }
+            Action::Quit if self.shows_help => self.shows_help = false,
+            Action::Quit if self.builder.is_palette_open() => self.builder.close_palette(),
             Action::Quit => self.ask_to_close(event_loop),
             // These last a while, or have an amount.
             Action::Move(_) | Action::Rewind | Action::Look | Action::Scroll => {}
