@@ -236,7 +236,9 @@ impl Stream {
             let warning = match error {
                 StreamError::Write { cause, .. } => format!("the edits are not saved yet: {cause}"),
                 StreamError::Read { .. } => format!("{error}; run `voxweir verify`"),
-                StreamError::Move { .. } => error.to_string(),
+                StreamError::Move { .. }
+                | StreamError::WriteWorldData { .. }
+                | StreamError::Undo { .. } => error.to_string(),
                 _ => return Err(error.clone().into()),
             };
             if warning != self.last_warning {

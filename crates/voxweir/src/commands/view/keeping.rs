@@ -43,7 +43,9 @@ impl Keeping {
         let mut news = None;
         for error in errors {
             match error {
-                StreamError::Write { cause, .. } => self.failure = Some(cause.clone()),
+                StreamError::Write { cause, .. } | StreamError::WriteWorldData { cause, .. } => {
+                    self.failure = Some(cause.clone());
+                }
                 _ => news = Some(error.to_string()),
             }
         }
