@@ -18,7 +18,8 @@
 //! ```
 //!
 //! A block is named `namespace:name[a=1,b=2]`, with sorted keys, and [`vanilla`] gives it its look. Chunks that the game
-//! has not finished are left out. [`Biomes`] reads the biomes that each of Voxweir's chunks carries. Beneath all this,
+//! has not finished are left out. [`Biomes`] reads the biomes that each of Voxweir's chunks carries, and a [`Scenery`]
+//! tints the blocks by them. Beneath all this,
 //! [`RegionFile`] and [`Decoder`] read one region from any bytes.
 //!
 //! # Trade-offs
@@ -55,4 +56,4 @@ pub use error::{OpenError, ReadError};
 pub use fault::{Fault, Flaw};
 pub use level::Level;
 pub use region_file::{RegionFile, SLOTS, StoredChunk};
-pub use world::{AnvilWorld, Column, Damage, OpenOptions};
+pub use world::{AnvilWorld, Column, Damage, OpenOptions, Scenery};

@@ -5,6 +5,7 @@
 //! them into rectangles, [`anchors`] lists those, and [`emit`] packs them.
 //! Only the last step visits quads one by one. Apart from all that, [`hollows`] finds the passages.
 //! Before the faces are found, [`models`] and [`fluids`] list their [`details`], voxel by voxel.
+//! A chunk with blocks that hold a fluid is first [`flooded`].
 //!
 //! Whatever takes a `Simd` token is `#[inline(always)]`, since that is how it comes to be compiled
 //! for each level. Arguments that name an axis are constants once it is inlined.
@@ -16,6 +17,7 @@ mod cover;
 mod details;
 mod emit;
 mod faces;
+mod flooded;
 mod fluids;
 mod forms;
 mod hollows;
@@ -39,6 +41,7 @@ use voxweir_voxel::{BlockId, BlockRegistry, Face, FaceSet, Form};
 use self::cells::Cells;
 use self::cover::{Group, Read, Work};
 use self::details::{Details, Survey};
+use self::flooded::{Flooded, Holders};
 use self::forms::Forms;
 use self::hollows::Hollows;
 use self::masks::Masks;
@@ -73,6 +76,7 @@ pub struct GreedyMesher {
 pub struct GreedyScratch {
     buffers: Box<Buffers>,
     details: Details,
+    flooded: Flooded,
     /// The mesh that [`GreedyMesher::trace_passages`] compares another with.
     reference: QuadMesh,
 }
@@ -83,6 +87,25 @@ struct Buffers {
     masks: Masks,
     work: Work,
     hollows: Hollows,
+}
+
+/// What a mesh depends on besides its voxels.
+struct Setting<'a> {
+    level: u8,
+    seams: FaceSet,
+    blocks: &'a BlockRegistry,
+    holders: Holders<'a>,
+}
+
+impl<'a> Setting<'a> {
+    fn dry(level: u8, seams: FaceSet, blocks: &'a BlockRegistry) -> Self {
+        Self {
+            level,
+            seams,
+            blocks,
+            holders: Holders::default(),
+        }
+    }
 }
 
 impl GreedyMesher {
@@ -139,7 +162,30 @@ impl GreedyMesher {
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
-        self.build(Padded::new(voxels), 0, seams, blocks, scratch, out);
+        if blocks.has_held_fluids() {
+            scratch.flooded.read_padded(voxels, blocks);
+            self.build_flooded(seams, blocks, scratch, out);
+        } else {
+            let setting = Setting::dry(0, seams, blocks);
+            self.build(Padded::new(voxels), setting, scratch, out);
+        }
+    }
+
+    fn build_flooded(
+        &self,
+        seams: FaceSet,
+        blocks: &BlockRegistry,
+        scratch: &mut GreedyScratch,
+        out: &mut QuadMesh,
+    ) {
+        let flooded = std::mem::take(&mut scratch.flooded);
+        let (voxels, holders) = flooded.parts();
+        let setting = Setting {
+            holders,
+            ..Setting::dry(0, seams, blocks)
+        };
+        self.build(Padded::new(voxels), setting, scratch, out);
+        scratch.flooded = flooded;
     }
 
     fn level(&self) -> Level {
@@ -149,12 +195,16 @@ impl GreedyMesher {
     fn build(
         &self,
         mut source: impl Source,
-        level: u8,
-        seams: FaceSet,
-        blocks: &BlockRegistry,
+        setting: Setting<'_>,
         scratch: &mut GreedyScratch,
         out: &mut QuadMesh,
     ) {
+        let Setting {
+            level,
+            seams,
+            blocks,
+            holders,
+        } = setting;
         let GreedyScratch {
             buffers, details, ..
         } = scratch;
@@ -177,6 +227,7 @@ impl GreedyMesher {
             cells,
             masks,
             blocks,
+            holders,
             forms,
             seams,
             ambient_occlusion,
@@ -184,6 +235,7 @@ impl GreedyMesher {
         details.clear();
         if let Some(survey) = &survey {
             survey.find_models(details);
+            survey.find_holders(details);
             survey.find_fluids(details);
         }
         self.cover(
@@ -230,7 +282,17 @@ impl Mesher for GreedyMesher {
         out: &mut QuadMesh,
     ) {
         let level = chunks.key().level();
-        self.build(*chunks, level, chunks.seams(), blocks, scratch, out);
+        if level == 0 && flooded::may_have_holders(chunks, blocks) {
+            scratch.flooded.read_chunks(chunks, blocks);
+            self.build_flooded(chunks.seams(), blocks, scratch, out);
+        } else {
+            self.build(
+                *chunks,
+                Setting::dry(level, chunks.seams(), blocks),
+                scratch,
+                out,
+            );
+        }
         if self.passages && level == 0 && out.has_opaque_cubes() {
             let Buffers { hollows, masks, .. } = &mut *scratch.buffers;
             out.passages = Some(
@@ -257,6 +319,7 @@ impl Mesher for GreedyMesher {
             uniform_neighbour(face).is_some_and(hides)
         };
         match form {
+            _ if blocks.held_fluid(centre).is_some() => false,
             Form::Empty => true,
             Form::TranslucentCube | Form::TranslucentFluid => Face::ALL.into_iter().all(is_hidden),
             Form::OpaqueCube | Form::OpaqueFluid | Form::CutOutShell => {
@@ -272,6 +335,7 @@ impl Default for GreedyScratch {
         Self {
             buffers: bytemuck::zeroed_box(),
             details: Details::default(),
+            flooded: Flooded::default(),
             reference: QuadMesh::default(),
         }
     }

@@ -24,7 +24,7 @@ use crate::{PackError, Problem};
 /// A resource pack, a mod's jar or the game's, for a stack of [`Packs`](crate::Packs). It is only ever read.
 #[derive(Clone)]
 pub struct Pack {
-    path: PathBuf,
+    pub(crate) path: PathBuf,
     store: Arc<Store>,
     /// The folder that holds `assets`, with a slash at its end, or nothing for the top.
     root: String,

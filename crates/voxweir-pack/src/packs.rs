@@ -80,6 +80,11 @@ impl Packs {
         painting::add_materials(self.files(), set, blocks, &mut tint, self.texture_bytes)
     }
 
+    /// Each pack's folder or archive, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.packs.iter().map(|pack| &*pack.path)
+    }
+
     fn files(&self) -> Files<'_> {
         Files::new(&self.packs, self.format)
     }

@@ -14,7 +14,7 @@ use crate::Cap;
 pub enum OpenError {
     /// The name is of no [kind](crate::WorldKind) of world.
     #[error(
-        "it is not a world: give `terrain`, `empty` or a file that ends in .vox, .png, .tif, .hgt or .voxweir"
+        "it is not a world: give `terrain`, `empty`, a Minecraft world's folder, or a file that ends in .vox, .png, .tif, .hgt, .mca, .zip or .voxweir"
     )]
     UnknownName,
     /// The file needs this feature of the crate, which is off.
@@ -38,6 +38,10 @@ pub enum OpenError {
     #[cfg(feature = "vox")]
     #[error(transparent)]
     Vox(#[from] voxweir_vox::ReadError),
+    /// A Minecraft world cannot be opened.
+    #[cfg(feature = "minecraft")]
+    #[error(transparent)]
+    Minecraft(#[from] voxweir_anvil::OpenError),
     /// A save cannot be opened or made.
     #[cfg(feature = "save")]
     #[error(transparent)]

@@ -19,12 +19,14 @@ pub enum WorldKind {
     Vox,
     /// A heightmap, which ends in `.png`, `.tif`, `.tiff` or `.hgt`.
     Heightmap,
+    /// A Minecraft Java world: a folder, its `level.dat`, a `.zip` of it, or a `.mca` region.
+    Minecraft,
     /// A save, which ends in `.voxweir`.
     Save,
 }
 
 impl WorldKind {
-    /// Goes by the name alone, whichever features are on and whether or not there is such a file.
+    /// Goes by the name, whichever features are on and whether or not there is such a file. Only a folder has to exist.
     pub fn of(name: impl AsRef<Path>) -> Option<Self> {
         let name = name.as_ref();
         let is_called = |word| name.as_os_str().eq_ignore_ascii_case(word);
@@ -35,10 +37,26 @@ impl WorldKind {
             (Format::of(name).is_some(), Self::Heightmap),
             (has_extension(name, SAVE_EXTENSION), Self::Save),
         ];
-        (kinds.into_iter()).find_map(|(matches, kind)| matches.then_some(kind))
+        let by_name = (kinds.into_iter()).find_map(|(matches, kind)| matches.then_some(kind));
+        // A Minecraft world's folder may be called anything.
+        match by_name {
+            Some(Self::Empty | Self::Terrain) => by_name,
+            Some(_) if !name.join("level.dat").exists() => by_name,
+            _ => is_minecraft(name).then_some(Self::Minecraft),
+        }
     }
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     (path.extension()).is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
+}
+
+/// It includes the old and the Bedrock forms, for which the reader can say what they are.
+fn is_minecraft(name: &Path) -> bool {
+    let extensions = ["mca", "zip", "mcr", "mcworld"];
+    extensions.iter().any(|it| has_extension(name, it))
+        || ["level.dat", "level.dat_old"]
+            .iter()
+            .any(|it| name.ends_with(it))
+        || name.is_dir()
 }

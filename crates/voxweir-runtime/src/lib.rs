@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Open `terrain`, `empty`, a save, a MagicaVoxel scene or a heightmap by its name | [`open`] |
+//! | Open `terrain`, `empty`, a save, a MagicaVoxel scene, a heightmap or a Minecraft world by its name | [`open`] |
 //! | Make a save that the `voxweir` app opens, or read one that it made | [`Base`], [`Opened`] |
 //! | Hold edits, from any thread, until the world has room for them | [`EditQueue`] |
 //! | Pass a frame's meshes from the world to a renderer | [`Frame`], [`MeshSink`] |
@@ -15,7 +15,7 @@
 //! - Only the built-in kinds of world have names. A generator of your own goes straight to
 //!   `voxweir-world`, and works with all the rest of this crate.
 //! - Each kind of file is a feature, and all are off by default: `save`, `vox`, `png`, `tiff`,
-//!   `zstd` and `hgt`, or `formats` for all of them. A file whose feature is off gives an error that
+//!   `zstd`, `hgt` and `minecraft`, or `formats` for all of them. A file whose feature is off gives an error that
 //!   names the feature.
 //! - There is no GPU here. The `render` feature only makes `voxweir-render`'s `Renderer` a
 //!   [`MeshSink`], and any other renderer becomes one with three methods.
@@ -83,7 +83,9 @@ mod shared_storage;
 mod source;
 mod sync;
 
-pub use base::{Base, HeightmapFile};
+#[cfg(feature = "minecraft")]
+pub use base::MinecraftWorld;
+pub use base::{Arrival, Base, HeightmapFile};
 #[cfg(feature = "vox")]
 pub use base::{VoxFile, read_vox_file};
 pub use edit_queue::{EditQueue, EditQueueOptions, EditSender};
@@ -100,6 +102,8 @@ pub use voxweir_render as render;
 pub use voxweir_save as save;
 #[cfg(feature = "vox")]
 pub use voxweir_vox as vox;
+#[cfg(feature = "minecraft")]
+pub use {voxweir_anvil as anvil, voxweir_pack as pack};
 pub use {
     voxweir_mesh as mesh, voxweir_terrain as terrain, voxweir_voxel as voxel,
     voxweir_world as world,

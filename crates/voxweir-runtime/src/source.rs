@@ -1,9 +1,13 @@
-//! One generator for every kind of world.
+//! One base world for every kind of world.
 
+#[cfg(feature = "minecraft")]
+use voxweir_anvil::{Column, Scenery};
 use voxweir_terrain::{Heightmap, HeightmapRegion, Terrain, TerrainRegion};
-use voxweir_voxel::{Chunk, ChunkKey, Extent, Generator, ModelGenerator};
+use voxweir_voxel::{
+    BaseError, BaseWorld, Block, BlockNames, Chunk, ChunkKey, Extent, Generator, ModelGenerator,
+};
 
-/// The generator of any [`Base`](crate::Base).
+/// The [`BaseWorld`] of any [`Base`](crate::Base).
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Source {
@@ -13,6 +17,9 @@ pub enum Source {
     Model(ModelGenerator),
     /// A landscape from a heightmap.
     Heightmap(Box<Heightmap>),
+    /// A Minecraft world. It alone may block or fail, and names its blocks as it is read.
+    #[cfg(feature = "minecraft")]
+    Minecraft(Scenery),
 }
 
 /// What a column of a [`Source`]'s chunks shares. Only the source that made it can use it.
@@ -25,81 +32,114 @@ pub enum SourceRegion {
     Model,
     /// That of [`Source::Heightmap`].
     Heightmap(HeightmapRegion),
+    /// That of [`Source::Minecraft`].
+    #[cfg(feature = "minecraft")]
+    Minecraft(Column),
 }
 
-impl Generator for Source {
-    type Region = SourceRegion;
+/// Evaluates an expression with whichever base a source is, and with its own kind of region.
+macro_rules! with_base {
+    ($source:expr, |$base:ident| $body:expr) => {
+        match $source {
+            Source::Terrain($base) => $body,
+            Source::Model($base) => $body,
+            Source::Heightmap($base) => $body,
+            #[cfg(feature = "minecraft")]
+            Source::Minecraft($base) => $body,
+        }
+    };
+    ($source:expr, $any:expr, |$base:ident, $region:ident| $body:expr) => {
+        match ($source, $any) {
+            (Source::Terrain($base), SourceRegion::Terrain($region)) => $body,
+            (Source::Model($base), SourceRegion::Model) => {
+                let $region = &();
+                $body
+            }
+            (Source::Heightmap($base), SourceRegion::Heightmap($region)) => $body,
+            #[cfg(feature = "minecraft")]
+            (Source::Minecraft($base), SourceRegion::Minecraft($region)) => $body,
+            _ => unreachable!("a source is given only its own regions"),
+        }
+    };
+}
 
-    fn extent(&self) -> Extent {
+impl Source {
+    /// Where its blocks are.
+    pub fn extent(&self) -> Extent {
         match self {
             Self::Terrain(terrain) => terrain.extent(),
             Self::Model(model) => model.extent(),
             Self::Heightmap(heightmap) => heightmap.extent(),
+            #[cfg(feature = "minecraft")]
+            Self::Minecraft(scenery) => {
+                (scenery.world().bounds()).map_or(Extent::Empty, Extent::Bounded)
+            }
         }
     }
+}
 
-    fn top(&self) -> i32 {
-        match self {
-            Self::Terrain(terrain) => terrain.top(),
-            Self::Model(model) => model.top(),
-            Self::Heightmap(heightmap) => heightmap.top(),
-        }
+impl BaseWorld for Source {
+    type Region = SourceRegion;
+
+    fn has_coarse_form(&self) -> bool {
+        with_base!(self, |base| base.has_coarse_form())
     }
 
-    fn is_air(&self, key: ChunkKey) -> bool {
-        match self {
-            Self::Terrain(terrain) => terrain.is_air(key),
-            Self::Model(model) => model.is_air(key),
-            Self::Heightmap(heightmap) => heightmap.is_air(key),
-        }
+    fn loading_threads(&self) -> usize {
+        with_base!(self, |base| base.loading_threads())
     }
 
-    fn is_buried(&self, key: ChunkKey) -> bool {
-        match self {
-            Self::Terrain(terrain) => terrain.is_buried(key),
-            Self::Model(model) => model.is_buried(key),
-            Self::Heightmap(heightmap) => heightmap.is_buried(key),
-        }
+    fn known_top(&self) -> i32 {
+        with_base!(self, |base| base.known_top())
     }
 
-    fn region_of(&self, key: ChunkKey) -> ChunkKey {
-        match self {
-            Self::Terrain(terrain) => terrain.region_of(key),
-            Self::Model(model) => model.region_of(key),
-            Self::Heightmap(heightmap) => heightmap.region_of(key),
-        }
+    fn is_known_air(&self, key: ChunkKey) -> bool {
+        with_base!(self, |base| base.is_known_air(key))
     }
 
-    fn generate_region(&self, region: ChunkKey) -> Self::Region {
-        match self {
-            Self::Terrain(terrain) => SourceRegion::Terrain(terrain.generate_region(region)),
+    fn is_known_buried(&self, key: ChunkKey) -> bool {
+        with_base!(self, |base| base.is_known_buried(key))
+    }
+
+    fn region_key(&self, key: ChunkKey) -> ChunkKey {
+        with_base!(self, |base| base.region_key(key))
+    }
+
+    fn load_region(
+        &self,
+        key: ChunkKey,
+        names: &dyn BlockNames,
+    ) -> Result<SourceRegion, BaseError> {
+        Ok(match self {
+            Self::Terrain(terrain) => SourceRegion::Terrain(terrain.load_region(key, names)?),
             Self::Model(_) => SourceRegion::Model,
             Self::Heightmap(heightmap) => {
-                SourceRegion::Heightmap(heightmap.generate_region(region))
+                SourceRegion::Heightmap(heightmap.load_region(key, names)?)
             }
-        }
+            #[cfg(feature = "minecraft")]
+            Self::Minecraft(scenery) => SourceRegion::Minecraft(scenery.load_region(key, names)?),
+        })
     }
 
-    fn region_bytes(&self, region: &Self::Region) -> usize {
-        match (self, region) {
-            (Self::Terrain(terrain), SourceRegion::Terrain(region)) => terrain.region_bytes(region),
-            (Self::Heightmap(heightmap), SourceRegion::Heightmap(region)) => {
-                heightmap.region_bytes(region)
-            }
-            _ => 0,
-        }
+    fn region_memory(&self, region: &SourceRegion) -> usize {
+        with_base!(self, region, |base, region| base.region_memory(region))
     }
 
-    fn generate(&self, key: ChunkKey, region: &Self::Region) -> Chunk {
-        match (self, region) {
-            (Self::Terrain(terrain), SourceRegion::Terrain(region)) => {
-                terrain.generate(key, region)
-            }
-            (Self::Model(model), SourceRegion::Model) => model.generate(key, &()),
-            (Self::Heightmap(heightmap), SourceRegion::Heightmap(region)) => {
-                heightmap.generate(key, region)
-            }
-            _ => unreachable!("a source is given only its own regions"),
-        }
+    fn load_chunk(
+        &self,
+        key: ChunkKey,
+        region: &SourceRegion,
+        names: &dyn BlockNames,
+    ) -> Result<Chunk, BaseError> {
+        with_base!(self, region, |base, region| base
+            .load_chunk(key, region, names))
+    }
+
+    fn block_named(&self, name: &str) -> Option<Block> {
+        with_base!(self, |base| base.block_named(name))
+    }
+
+    fn stamp(&self, key: ChunkKey) -> u64 {
+        with_base!(self, |base| base.stamp(key))
     }
 }

@@ -56,6 +56,7 @@
 #![deny(unsafe_code)]
 
 mod block_table;
+mod builder;
 mod catalogue;
 mod commit;
 mod connection;
@@ -79,13 +80,16 @@ mod schema;
 mod seal;
 mod upgrade;
 mod verify;
+mod view_cache;
 mod views;
 mod world_data;
 
+pub use builder::SaveBuilder;
 pub use damage::{Damage, Fault, WorldDataDamage};
 pub use error::{DatabaseError, SaveError};
 pub use repair::{RepairReport, repair};
 pub use save::Save;
 pub use schema::FORMAT_VERSION;
 pub use verify::{VerifyReport, verify};
+pub use view_cache::ViewCache;
 pub use voxweir_voxel as voxel;

@@ -8,6 +8,9 @@ const UNITS_A_BLOCK: f32 = 4096.0;
 const FACE_BYTES: usize = 44;
 const COLLIDER_BYTES: usize = 13;
 
+/// Added to the first byte if the name of a held fluid follows the light.
+const HOLDS_FLUID: u8 = 128;
+
 const CUBE: u8 = 0;
 const SMALL_MODEL: u8 = 16;
 const BULKY_MODEL: u8 = 17;
@@ -29,6 +32,11 @@ pub(crate) fn encode(block: &Block) -> Vec<u8> {
     let [r, g, b] = block.emission();
     let holes = u8::from(block.is_cut_out()) + u8::from(block.has_inner_faces());
     let (mut bytes, shape) = (vec![holes, r, g, b, block.light_opacity()], block.shape());
+    if let Some(fluid) = block.held_fluid() {
+        bytes[0] += HOLDS_FLUID;
+        bytes.extend((fluid.len() as u32).to_le_bytes());
+        bytes.extend(fluid.as_bytes());
+    }
     if let Some(height) = shape.fluid_height().or(shape.is_cube().then_some(CUBE)) {
         bytes.push(height);
         return bytes;
@@ -76,18 +84,23 @@ pub(crate) struct Decoder {
 impl Decoder {
     /// Completes a [`plain`] block. `None` unless the bytes are exactly what [`encode`] makes of the result.
     pub(crate) fn decode(&mut self, mut block: Block, bytes: &[u8]) -> Option<Block> {
-        let Some((&[holes, r, g, b, light_opacity], shape)) = bytes.split_first_chunk() else {
+        let Some((&[first, r, g, b, light_opacity], mut shape)) = bytes.split_first_chunk() else {
             return bytes.is_empty().then_some(block);
         };
         if r.max(g).max(b).max(light_opacity) > 15 {
             return None;
         }
+        let holes = first % HOLDS_FLUID;
         if holes > 0 && block.opacity() == Opacity::Opaque {
             let [r, g, b, _] = block.colour();
             block = Block::cut_out(block.name(), [r, g, b]);
         }
         if holes == 1 {
             block = block.without_inner_faces();
+        }
+        if first >= HOLDS_FLUID {
+            let length = u32::from_le_bytes(*shape.split_off(..4)?.first_chunk()?);
+            block = block.holding(str::from_utf8(shape.split_off(..length as usize)?).ok()?);
         }
         if !self.shapes.contains_key(shape) {
             self.shapes.insert(shape.into(), decode_shape(shape)?);
@@ -152,7 +165,9 @@ mod tests {
     /// A checksum stops damage, so these are bytes that someone else's program wrote.
     #[test]
     fn any_other_bytes_are_refused_or_are_another_block() {
-        let pane = Block::cut_out("a", [9; 3]).with_shape(Shape::pane());
+        let pane = Block::cut_out("a", [9; 3])
+            .with_shape(Shape::pane())
+            .holding("b");
         let bytes = encode(&pane);
         let decode = |bytes: &[u8]| Decoder::default().decode(Block::opaque("a", [9; 3]), bytes);
         assert_eq!(decode(&bytes).as_ref(), Some(&pane));

@@ -6,7 +6,7 @@ use voxweir_voxel::ChunkKey;
 use crate::error::OrSaveError;
 use crate::{SaveError, record};
 
-fn checksum(key: ChunkKey, data: &[u8]) -> u32 {
+pub(crate) fn checksum(key: ChunkKey, data: &[u8]) -> u32 {
     crc32fast::hash(&[&record::encode_key(key), data].concat())
 }
 

@@ -143,6 +143,13 @@ pub trait BaseWorld: Send + Sync + 'static {
         names: &dyn BlockNames,
     ) -> Result<Chunk, BaseError>;
 
+    /// The block that it gives under a name, if it can tell without reading a chunk. A cached coarse chunk
+    /// keeps only its blocks' names and colours, so by default they are plain cubes until a chunk names them.
+    fn block_named(&self, name: &str) -> Option<Block> {
+        let _ = name;
+        None
+    }
+
     /// A number that differs from an earlier run's if any block in this coarse chunk does, such as a hash
     /// of its files' dates. A cached chunk with another stamp is made again. It may block. The default
     /// is for a base that never changes.

@@ -72,6 +72,7 @@ pub struct Block {
     has_inner_faces: bool,
     emission: [u8; 3],
     light_opacity: Option<u8>,
+    held_fluid: Option<Box<str>>,
 }
 
 impl Block {
@@ -116,6 +117,7 @@ impl Block {
             has_inner_faces: false,
             emission: [0; 3],
             light_opacity: None,
+            held_fluid: None,
         }
     }
 
@@ -126,7 +128,7 @@ impl Block {
     }
 
     /// The same block with another's shape, colour, opacity and holes. It keeps its name, its emission,
-    /// and its light opacity if that was given.
+    /// its fluid, and its light opacity if that was given.
     ///
     /// ```
     /// use voxweir_voxel::Block;
@@ -154,6 +156,27 @@ impl Block {
             has_inner_faces: false,
             ..self
         }
+    }
+
+    /// Fills the rest of its voxel with the fluid of this name, as water fills a flooded stair or surrounds kelp.
+    /// The fluid is drawn and swum in as if the voxel held nothing else. It must be in the same registry,
+    /// and a visible cube has no room for it.
+    ///
+    /// ```
+    /// use voxweir_voxel::{Block, BlockRegistry, Shape};
+    ///
+    /// let mut blocks = BlockRegistry::new();
+    /// let water = Block::translucent("water", [60, 110, 220, 170]).with_shape(Shape::fluid(14));
+    /// let water = blocks.register(water)?;
+    /// let kelp = Block::cut_out("kelp", [60, 130, 50]).with_shape(Shape::cross()).holding("water");
+    /// let kelp = blocks.register(kelp)?;
+    /// assert_eq!(blocks.held_fluid(kelp), Some(water));
+    /// # Ok::<(), voxweir_voxel::RegistryError>(())
+    /// ```
+    #[must_use]
+    pub fn holding(mut self, fluid: &str) -> Self {
+        self.held_fluid = Some(canonical(fluid).into());
+        self
     }
 
     /// Makes it give red, green and blue light.
@@ -231,6 +254,13 @@ impl Block {
         &self.shape
     }
 
+    /// The name of the fluid that it [holds](Self::holding), if it has room for one.
+    #[inline]
+    pub fn held_fluid(&self) -> Option<&str> {
+        let has_room = || !self.shape.is_cube() || self.opacity == Opacity::Invisible;
+        self.held_fluid.as_deref().filter(|_| has_room())
+    }
+
     /// Whether it is a [cut-out](Self::cut_out).
     #[inline]
     pub fn is_cut_out(&self) -> bool {
@@ -261,13 +291,13 @@ impl Block {
     }
 
     /// How many levels light loses as it enters, from 0 to 15. By default that is 15 for an opaque
-    /// cube, 1 for a translucent cube or a fluid, and 0 for all else.
+    /// cube, 1 for a translucent cube, a fluid or a block that holds one, and 0 for all else.
     #[inline]
     pub fn light_opacity(&self) -> u8 {
         self.light_opacity.unwrap_or_else(|| match self.form() {
             Form::OpaqueCube => 15,
             Form::TranslucentCube | Form::TranslucentFluid | Form::OpaqueFluid => 1,
-            _ => 0,
+            _ => self.held_fluid().is_some().into(),
         })
     }
 
@@ -288,5 +318,6 @@ impl PartialEq for Block {
         let light = |it: &Self| (it.emission, it.light_opacity());
         (&self.name, &self.shape, look(self), light(self))
             == (&other.name, &other.shape, look(other), light(other))
+            && self.held_fluid() == other.held_fluid()
     }
 }

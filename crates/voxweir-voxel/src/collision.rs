@@ -152,8 +152,7 @@ where
         let (mut depth, mut counted_to, mut lowest) = (0.0, min[1], None);
         // The layers come from the bottom up.
         for position in overlapped([min, max]) {
-            let block = self.block(position)?;
-            if self.matter(block) == Matter::Fluid {
+            if let Some(block) = self.fluid_in(self.block(position)?) {
                 let bottom = f64::from(position.y);
                 let top = (bottom + self.fill(position, block)).min(max[1]);
                 if top > counted_to {
@@ -165,10 +164,16 @@ where
         Ok((depth, lowest))
     }
 
+    /// The fluid that a block is, or holds.
+    fn fluid_in(&self, block: BlockId) -> Option<BlockId> {
+        let inside = self.blocks.held_fluid(block).unwrap_or(block);
+        (self.matter(inside) == Matter::Fluid).then_some(inside)
+    }
+
     /// The share of its block that a fluid fills.
     fn fill(&self, position: BlockPos, block: BlockId) -> f64 {
         let above = (self.block_at)(position.offset([0, 1, 0]));
-        let is_covered = above.is_some_and(|above| self.matter(above) == Matter::Fluid);
+        let is_covered = above.and_then(|above| self.fluid_in(above)).is_some();
         let height = self
             .blocks
             .get(block)

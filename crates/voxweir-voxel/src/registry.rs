@@ -1,9 +1,11 @@
 //! The table from block numbers to blocks.
 
+mod held_fluids;
 mod states;
 
 use hashbrown::HashMap;
 
+use self::held_fluids::HeldFluids;
 pub use self::states::MissingState;
 use crate::state::canonical;
 use crate::{Block, BlockId, BlockPos, FaceSet, Form, Opacity, Renumbering};
@@ -34,6 +36,7 @@ pub struct BlockRegistry {
     forms: [Vec<Form>; 2],
     /// The top of the highest collider of any shape but a cube or a fluid, if there has been such a shape.
     pub(crate) tallest_model: Option<f32>,
+    held_fluids: HeldFluids,
     restyles: u64,
 }
 
@@ -57,6 +60,7 @@ impl BlockRegistry {
             by_base_name: HashMap::new(),
             forms: [vec![Form::Empty], vec![Form::Empty]],
             tallest_model: None,
+            held_fluids: HeldFluids::default(),
             restyles: 0,
         }
     }
@@ -121,6 +125,7 @@ impl BlockRegistry {
             forms.resize(self.blocks.len(), form);
             forms[usize::from(id.get())] = form;
         }
+        self.note_fluid(id, block);
         let shape = block.shape();
         if !shape.is_cube() && shape.fluid_height().is_none() {
             let tops = shape.colliders().iter().map(|collider| collider.max()[1]);

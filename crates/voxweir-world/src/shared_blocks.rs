@@ -23,6 +23,15 @@ impl SharedBlocks {
         lock(&self.blocks).clone()
     }
 
+    /// Adds a block only if its name is new, so that a guess never replaces the base world's own look.
+    pub(crate) fn find_or_remember(&self, block: &Block) -> Result<BlockId, RegistryError> {
+        let mut blocks = lock(&self.blocks);
+        match blocks.find(block.name()) {
+            Some(id) => Ok(id),
+            None => Arc::make_mut(&mut blocks).remember(block),
+        }
+    }
+
     /// Registers a block, and renews the caller's copy.
     pub(crate) fn register(
         &self,

@@ -119,7 +119,7 @@ impl<G: BaseWorld, M: Mesher> IoWorker<Job<G, M>, M::Output> for StorageWorker<G
                         let blocks = self.blocks.current();
                         let recipe = Recipe::new(&*self.base, &blocks);
                         *view = (self.storage.with_stamps()).and_then(|(it, storage)| {
-                            it.read(storage, *key, &recipe, &*self.blocks)
+                            it.read(storage, *key, &recipe, &self.blocks)
                         });
                     }
                     Job::Cache {

@@ -5,6 +5,7 @@
 mod bindings;
 mod cli;
 mod commands;
+mod damage;
 mod digger;
 mod distances;
 mod flight;

@@ -45,6 +45,8 @@ struct Chunks {
     uploaded: u64,
     resident: usize,
     missing: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    damaged: Option<u64>,
 }
 
 impl Report {
@@ -67,6 +69,7 @@ impl Report {
                 uploaded: renderer.uploaded_meshes,
                 resident: world.resident,
                 missing: stream.gauges().missing(),
+                damaged: stream.damage.count(),
             },
             degraded: stream.caps.has_degraded(),
             sight: stream.sight_in_use(camera),
@@ -114,6 +117,7 @@ impl fmt::Display for Report {
             uploaded,
             resident,
             missing,
+            damaged: _,
         } = self.chunks;
         writeln!(
             out,

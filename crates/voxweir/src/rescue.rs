@@ -60,6 +60,15 @@ impl Origin {
         self.save.is_some()
     }
 
+    /// Whether it is a Minecraft world. A save of one holds all of it, which is too much to make in passing.
+    pub(crate) fn is_read_in_place(&self) -> bool {
+        matches!(self.base, Base::Minecraft(_))
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        matches!(self.base, Base::Imported(_))
+    }
+
     pub(crate) fn is_moving(&self) -> bool {
         self.moving.is_some()
     }

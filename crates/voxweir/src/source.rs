@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use voxweir_mesh::GreedyMesher;
+use voxweir_pack::Packs;
 use voxweir_render::Camera;
 use voxweir_runtime::{
-    Access, Base, OpenError, OpenOptions, Opened, SharedStorage, Source, WorldKind,
+    Access, Arrival, Base, OpenError, OpenOptions, Opened, SharedStorage, Source, WorldKind,
 };
 use voxweir_save::Save;
 use voxweir_terrain::HeightmapError;
@@ -20,24 +21,47 @@ pub(crate) type AppWorld = World<Source, GreedyMesher>;
 /// An open save that its world and a command both hold. Its path may since have come to mean another file, or none.
 pub(crate) type SharedSave = SharedStorage<Save>;
 
-pub(crate) fn open(options: &cli::WorldOptions, access: Access) -> Result<Opened> {
-    open_named(
-        &options.world,
-        options.seed,
-        &options.heightmap,
-        options.no_materials,
-        access,
-    )
-}
-
-pub(crate) fn open_named(
-    world: &Path,
-    seed: u64,
-    heightmap: &cli::HeightmapArguments,
-    no_materials: bool,
+/// Opens a world to be drawn: a Minecraft world also gets its packs and its cache.
+pub(crate) fn open_scenery(
+    world: &cli::WorldOptions,
+    scenery: &cli::SceneryOptions,
     access: Access,
 ) -> Result<Opened> {
+    let mut opened = open(world, access)?;
+    if !scenery.packs.is_empty() {
+        ensure!(
+            opened.base().arrival().is_some(),
+            "--pack is for a Minecraft world, and `{}` is not one; give --blocks for textures of your own",
+            world.world.display()
+        );
+        opened = opened.with_packs(Packs::open(&scenery.packs).context("cannot read a pack")?)?;
+    }
+    let folder = (scenery.cache_dir.clone()).or_else(|| Some(dirs::cache_dir()?.join("voxweir")));
+    if let Some(folder) = folder.filter(|_| scenery.cache_mib > 0)
+        && let Err(error) = opened.cache_in(&folder, scenery.cache_mib << 20)
+    {
+        output::log(format_args!(
+            "warning: distant land will not be cached in {}: {error}; give another --cache-dir",
+            folder.display()
+        ));
+    }
+    Ok(opened)
+}
+
+pub(crate) fn open(arguments: &cli::WorldOptions, access: Access) -> Result<Opened> {
+    let cli::WorldOptions {
+        ref world,
+        seed,
+        ref heightmap,
+        no_materials,
+        ..
+    } = *arguments;
     let (kind, name) = (WorldKind::of(world), world.display());
+    let dimension = arguments.dimension.dimension.clone();
+    ensure!(
+        kind == Some(WorldKind::Minecraft) || dimension.is_none(),
+        "--dimension is for a Minecraft world that is read in place, and `{name}` is not one; leave it out"
+    );
     // Any other world would ignore them.
     ensure!(
         kind == Some(WorldKind::Heightmap) || !heightmap.are_given(),
@@ -55,9 +79,10 @@ pub(crate) fn open_named(
     let mut options = OpenOptions::default();
     (options.heightmap, options.reading) = (heightmap.options(), heightmap.reading());
     (options.seed, options.no_materials) = (seed, no_materials);
+    options.minecraft.dimension = dimension;
     let opened = voxweir_runtime::open(world, &options).map_err(|error| match error {
         OpenError::UnknownName => anyhow!(
-            "`{name}` is not a world: give `terrain`, `empty` or a file that ends in .vox, .png, .tif, .hgt or .voxweir"
+            "`{name}` is not a world: give `terrain`, `empty`, a Minecraft world's folder, or a file that ends in .vox, .png, .tif, .hgt, .mca, .zip or .voxweir"
         ),
         _ => with_way_out(error).context(format!("cannot read {name}")),
     })?;
@@ -110,9 +135,29 @@ fn with_way_out(error: OpenError) -> anyhow::Error {
     }
 }
 
+/// Where the blocks are, and that less any outlying edits. A Minecraft world is explored from within, as
+/// terrain is, however small it is.
+pub(crate) fn extents(opened: &mut Opened) -> [Extent; 2] {
+    let whole = match opened.base().arrival() {
+        Some(_) => Extent::Unbounded,
+        None => opened.extent(),
+    };
+    [whole, opened.main_part(whole)]
+}
+
 /// Where to look from when the user does not say. `extent` includes the edits.
-pub(crate) fn starting_camera(source: &Source, extent: Extent, size: [u32; 2]) -> Camera {
-    match (source, extent) {
+pub(crate) fn starting_camera(opened: &Opened, extent: Extent, size: [u32; 2]) -> Camera {
+    if let Some(Arrival {
+        eye, yaw, pitch, ..
+    }) = opened.base().arrival()
+    {
+        return Camera::new(
+            eye.to_array().map(|c| f64::from(c) + 0.5),
+            yaw.into(),
+            pitch.into(),
+        );
+    }
+    match (opened.source(), extent) {
         (Source::Terrain(terrain), _) => {
             let viewpoint = terrain.viewpoint();
             Camera::new(viewpoint.position, viewpoint.yaw, viewpoint.pitch)

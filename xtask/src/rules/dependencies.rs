@@ -26,6 +26,7 @@ const TABLE: &[(&str, Allowance)] = &[
     ("light", Allowance::Siblings(&["voxel"])),
     ("terrain", Allowance::Siblings(&["voxel"])),
     ("vox", Allowance::Siblings(&["voxel"])),
+    ("anvil", Allowance::Siblings(&["voxel"])),
     ("pack", Allowance::Siblings(&["voxel", "materials"])),
     ("save", Allowance::Siblings(&["voxel"])),
     (

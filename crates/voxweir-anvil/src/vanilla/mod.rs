@@ -27,33 +27,28 @@ mod state;
 mod substance;
 mod tint;
 
+use std::borrow::Cow;
+
 use voxweir_voxel::Block;
 
 pub use self::biome::biome_tint;
-pub use self::numeric::{numeric_biome, numeric_block};
+pub use self::numeric::{numeric_biome, numeric_block, numeric_halves};
 use self::state::State;
 pub use self::tint::Tint;
+pub(crate) use self::tint::{named as with_tint, unless_plain as tint_unless_plain};
 
 /// The block for a state's name, such as `minecraft:oak_slab[type=top,waterlogged=false]`, under that name.
 ///
 /// Any name gives a block, and always the same one. A name with no namespace is the game's own, and a
 /// missing key has its default. A fence, a wall or a pane whose name gives none of its sides joins its
-/// neighbours by itself. A [tinted](tint_of) block has the colour that it has in plains.
+/// neighbours by itself. A [tinted](tint_of) block has the colour that it has in plains, unless
+/// its name is from [`in_biome`]. A block that [holds water](holds_water) [holds](Block::holding) `minecraft:water[level=0]`.
 pub fn block(name: &str) -> Block {
     let state = State::parse(name);
     substance::block(&state, shape::of(&state))
 }
 
-/// The same as [`block`], in a shape that suits the game's textures.
-///
-/// Plants, vines, ladders, rails and bars are whole sheets here, out of which a texture cuts their outline.
-/// Use it for a block that a resource pack has a picture for.
-pub fn textured_block(name: &str) -> Block {
-    let state = State::parse(name);
-    substance::block(&state, shape::for_textures(&state))
-}
-
-/// The whole name of the default state of one of the game's blocks.
+/// The whole name of the default state of one of the game's blocks, but for any keys that the name gives.
 ///
 /// It is `None` for a modded block, and for a name that is not made of the game's materials and families.
 pub fn default_state(base_name: &str) -> Option<String> {
@@ -66,16 +61,36 @@ pub fn holds_water(name: &str) -> bool {
     State::parse(name).holds_water()
 }
 
-/// Which of its biome's colours a block takes, if any.
+/// Which of its biome's colours a block takes, if any. One that only holds water takes that of water.
 pub fn tint_of(name: &str) -> Option<Tint> {
-    Tint::of(&State::parse(name))
+    tint::of_block_or_its_water(&State::parse(name))
+}
+
+/// The name of a block as a biome tints it, with the colour under the key `tint`. It is unchanged in a biome that
+/// tints it as plains do.
+///
+/// ```
+/// use voxweir_anvil::vanilla::{in_biome, untinted};
+///
+/// let name = in_biome("minecraft:water[level=0]", "minecraft:swamp");
+/// assert_eq!(name, "minecraft:water[level=0,tint=607a66]");
+/// assert_eq!(untinted(&name), "minecraft:water[level=0]");
+/// ```
+pub fn in_biome<'a>(name: &'a str, biome: &str) -> Cow<'a, str> {
+    let colour = tint_of(name).and_then(|tint| tint::unless_plain(biome, tint));
+    colour.map_or(name.into(), |colour| tint::named(name, colour).into())
+}
+
+/// The game's own name for a block from [`in_biome`]. Any other name is unchanged.
+pub fn untinted(name: &str) -> Cow<'_, str> {
+    tint::unnamed(name).map_or(name.into(), Cow::Owned)
 }
 
 /// The colour by which the game multiplies those of a block's textures that ask for a tint, if it does.
 ///
-/// That is the [biome's](biome_tint) for most, and a colour of their own for a few, such as birch leaves.
-pub fn texture_tint(name: &str, biome: &str) -> Option<[u8; 3]> {
-    tint::of_texture(&State::parse(name), biome)
+/// That is the [biome's](in_biome) for most, and a colour of their own for a few, such as birch leaves.
+pub fn texture_tint(name: &str) -> Option<[u8; 3]> {
+    tint::of_texture(&State::parse(name))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use voxweir_voxel::{Block, Shape};
 
 use super::family::Family::*;
 use super::state::State;
-use super::{colour, emission};
+use super::{colour, emission, tint};
 
 enum Substance {
     Invisible,
@@ -27,7 +27,11 @@ pub(super) fn block(state: &State, shape: Shape) -> Block {
     };
     let block = block.with_shape(shape).with_emission(emission::of(state));
     let levels = light_opacity(state, &block);
-    block.with_light_opacity(levels)
+    let block = block.with_light_opacity(levels);
+    match tint::water_in(state) {
+        Some(water) => block.holding(&water),
+        None => block,
+    }
 }
 
 fn substance(state: &State, shape: &Shape) -> Substance {

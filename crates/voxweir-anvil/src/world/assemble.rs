@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::ptr;
 
 use hashbrown::HashMap;
-use voxweir_voxel::{Attachment, Block, BlockId, BlockNames, CHUNK_VOLUME, Chunk, RegistryError};
+use voxweir_voxel::{Attachment, Block, BlockId, CHUNK_VOLUME, Chunk, RegistryError};
 
 use crate::chunk::is_air;
 use crate::{Biomes, GameChunk, Indices, Section, biomes};
@@ -15,10 +15,13 @@ pub(super) type Quarters = [Option<GameChunk>; 4];
 /// A chunk's sections, with x running fastest, then z, then y.
 type Eighths<'a> = [Option<&'a Section>; 8];
 
+/// Gives the number of a block that is not air.
+pub(super) type Numbering<'a> = &'a mut dyn FnMut(&Block) -> Result<BlockId, RegistryError>;
+
 pub(super) struct Assembler<'a> {
     quarters: &'a Quarters,
     heights: Range<i32>,
-    names: &'a dyn BlockNames,
+    number: Numbering<'a>,
     /// Numbers belong to the world that asks, so they are kept no longer than this. Palettes share their
     /// blocks, so an address finds one.
     ids: HashMap<*const Block, BlockId>,
@@ -40,15 +43,11 @@ fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 }
 
 impl<'a> Assembler<'a> {
-    pub(super) fn new(
-        quarters: &'a Quarters,
-        heights: Range<i32>,
-        names: &'a dyn BlockNames,
-    ) -> Self {
+    pub(super) fn new(quarters: &'a Quarters, heights: Range<i32>, number: Numbering<'a>) -> Self {
         Self {
             quarters,
             heights,
-            names,
+            number,
             ids: HashMap::with_capacity(128),
         }
     }
@@ -84,7 +83,7 @@ impl<'a> Assembler<'a> {
         }
         let id = match is_air(block) {
             true => BlockId::AIR,
-            false => self.names.id_of(block)?,
+            false => (self.number)(block)?,
         };
         self.ids.insert(block, id);
         Ok(id)

@@ -1,11 +1,11 @@
 //! The world as a base for a Voxweir world.
 
-use voxweir_voxel::{BaseError, BaseWorld, BlockNames, Chunk, ChunkKey};
+use voxweir_voxel::{BaseError, BaseWorld, Block, BlockNames, Chunk, ChunkKey};
 
-use super::assemble::{Assembler, Quarters};
+use super::assemble::{Assembler, Numbering, Quarters};
 use super::regions::{hash, region_of};
 use super::{AnvilWorld, Shared};
-use crate::{Fault, ReadError};
+use crate::{Fault, ReadError, vanilla};
 
 /// Raise this with any change to which blocks a chunk's bytes give, so that cached views of them are made again.
 const RECIPE: u64 = 1;
@@ -15,7 +15,7 @@ const RECIPE: u64 = 1;
 pub struct Column {
     /// The y of the first chunk. Those past either end are air.
     bottom: i32,
-    chunks: Vec<Chunk>,
+    pub(super) chunks: Vec<Chunk>,
 }
 
 impl From<ReadError> for BaseError {
@@ -68,6 +68,30 @@ impl Shared {
     }
 }
 
+impl AnvilWorld {
+    pub(super) fn column(
+        &self,
+        region: ChunkKey,
+        number: Numbering<'_>,
+    ) -> Result<Column, BaseError> {
+        check_level(region)?;
+        if !self.0.index.has_column(region) {
+            return Ok(Column::default());
+        }
+        let [x, _, z] = region.coords();
+        let quarters = self.0.quarters([x, z])?;
+        if quarters.iter().all(Option::is_none) {
+            return Ok(Column::default());
+        }
+        let heights = self.heights();
+        let (bottom, top) = (heights.start >> 5, (heights.end - 1) >> 5);
+        let mut assembler = Assembler::new(&quarters, heights, number);
+        let chunks = (bottom..=top).map(|y| assembler.chunk(y));
+        let chunks = chunks.collect::<Result<_, _>>()?;
+        Ok(Column { bottom, chunks })
+    }
+}
+
 impl BaseWorld for AnvilWorld {
     type Region = Column;
 
@@ -82,21 +106,16 @@ impl BaseWorld for AnvilWorld {
     }
 
     fn load_region(&self, region: ChunkKey, names: &dyn BlockNames) -> Result<Column, BaseError> {
-        check_level(region)?;
-        if !self.0.index.has_column(region) {
-            return Ok(Column::default());
-        }
-        let [x, _, z] = region.coords();
-        let quarters = self.0.quarters([x, z])?;
-        if quarters.iter().all(Option::is_none) {
-            return Ok(Column::default());
-        }
-        let heights = self.heights();
-        let (bottom, top) = (heights.start >> 5, (heights.end - 1) >> 5);
-        let mut assembler = Assembler::new(&quarters, heights, names);
-        let chunks = (bottom..=top).map(|y| assembler.chunk(y));
-        let chunks = chunks.collect::<Result<_, _>>()?;
-        Ok(Column { bottom, chunks })
+        self.column(region, &mut |block| {
+            if let Some(water) = block.held_fluid() {
+                names.id_of(&vanilla::block(water))?;
+            }
+            names.id_of(block)
+        })
+    }
+
+    fn block_named(&self, name: &str) -> Option<Block> {
+        Some(vanilla::block(name)).filter(|_| name.contains(':'))
     }
 
     fn region_memory(&self, column: &Column) -> usize {

@@ -7,6 +7,7 @@ mod index;
 mod lone;
 mod open;
 mod regions;
+mod scenery;
 mod start;
 mod survey;
 
@@ -20,6 +21,7 @@ pub use self::damage::Damage;
 use self::index::Index;
 pub use self::open::OpenOptions;
 use self::regions::{Regions, chunk_in, region_of};
+pub use self::scenery::Scenery;
 use crate::shared::{Pool, Tally};
 use crate::sync::Arc;
 use crate::{Decoder, Dimension, Fault, GameChunk, Level, ReadError, StoredChunk, StoredLight};

@@ -60,13 +60,6 @@ pub(super) fn folder_of(file: &Path) -> &Path {
 }
 
 impl AnvilWorld {
-    /// Whether a path is for [`open`](Self::open) rather than for a reader of some other format: a folder, a
-    /// `level.dat`, or a name that ends in `.mca`, `.zip`, or an extension that `open` can explain its refusal of.
-    pub fn claims(path: impl AsRef<Path>) -> bool {
-        let path = path.as_ref();
-        is_level(path) || has_extension(path, &["mca", "zip", "mcr", "mcworld"]) || path.is_dir()
-    }
-
     /// Opens a folder with `level.dat`, that file, a zip of the folder, or one region.
     ///
     /// # Errors

@@ -73,11 +73,9 @@ fn a_folder_its_level_dat_and_its_region_agree_and_are_left_alone() {
     let folder = saved(&tree);
     let before = snapshot(folder.path());
     for path in ["", "level.dat", "region/r.-2.2.mca"].map(|name| folder.path().join(name)) {
-        assert!(AnvilWorld::claims(&path));
         assert_is_whole(&AnvilWorld::open(path).unwrap());
     }
     assert_eq!(snapshot(folder.path()), before);
-    assert!(!AnvilWorld::claims("castle.vox"));
 }
 
 #[test]

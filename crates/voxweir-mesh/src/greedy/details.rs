@@ -4,6 +4,7 @@ use voxweir_voxel::{Block, BlockId, BlockRegistry, CHUNK_SIZE, Face, FaceSet, Op
 
 use super::bit_volume::{BitVolume, coordinates, side_of};
 use super::cells::Cells;
+use super::flooded::Holders;
 use super::forms::Forms;
 use super::masks::Masks;
 use super::source::Source;
@@ -78,6 +79,7 @@ pub(super) struct Survey<'a, V> {
     pub(super) cells: &'a Cells,
     pub(super) masks: &'a Masks,
     pub(super) blocks: &'a BlockRegistry,
+    pub(super) holders: Holders<'a>,
     pub(super) forms: Forms<'a>,
     pub(super) seams: FaceSet,
     pub(super) ambient_occlusion: bool,

@@ -45,10 +45,10 @@ impl<V: Source> Survey<'_, V> {
         }
     }
 
-    fn add_faces(&self, voxel: VoxelPos, model: &Block, details: &mut Details) {
+    pub(super) fn add_faces(&self, voxel: VoxelPos, model: &Block, details: &mut Details) {
         let (at, shape) = (signed(voxel), model.shape());
         let is_joined = |&side: &Face| {
-            self.block(beside(at, side))
+            self.dry_block(beside(at, side))
                 .is_none_or(|it| model.joins(side, it))
         };
         let joins: FaceSet = shape.joining_sides().iter().filter(is_joined).collect();
@@ -59,11 +59,11 @@ impl<V: Source> Survey<'_, V> {
                 let is_wall = has_walls && self.seams.contains(side) && inside(across).is_none();
                 !is_wall
                     && self
-                        .block(across)
+                        .dry_block(across)
                         .is_none_or(|it| model.is_face_hidden(face, it))
             };
             if face.presence().holds(joins) && !face.culling_side().is_some_and(is_hidden) {
-                let quad = ShapeQuad::new(voxel, number, face.facing(), self.id(at));
+                let quad = ShapeQuad::new(voxel, number, face.facing(), self.dry_id(at));
                 details.add(
                     model,
                     quad.with_packed_occlusion(self.occlusion(voxel, face)),

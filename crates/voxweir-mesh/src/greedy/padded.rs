@@ -90,7 +90,7 @@ impl Source for Padded<'_> {
 }
 
 #[inline(always)]
-fn index_of([x, y, z]: [i32; 3]) -> usize {
+pub(super) fn index_of([x, y, z]: [i32; 3]) -> usize {
     (x + 1) as usize + (y + 1) as usize * STRIDES[Y] + (z + 1) as usize * STRIDES[Z]
 }
 

@@ -2,6 +2,7 @@
 
 mod against_naive;
 mod caves;
+mod held_fluids;
 mod naive;
 mod own_quads;
 mod quads;

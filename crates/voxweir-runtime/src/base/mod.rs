@@ -1,6 +1,9 @@
 //! A world before any edit, and how a save records it. `docs/save-format.md` specifies the bytes.
 
+mod arrival;
 mod heightmap;
+#[cfg(feature = "minecraft")]
+mod minecraft;
 mod record;
 #[cfg(feature = "vox")]
 mod vox;
@@ -8,8 +11,11 @@ mod vox;
 use voxweir_terrain::Terrain;
 use voxweir_voxel::{BlockRegistry, Model, ModelGenerator};
 
+pub use self::arrival::Arrival;
 pub(crate) use self::heightmap::Format;
 pub use self::heightmap::HeightmapFile;
+#[cfg(feature = "minecraft")]
+pub use self::minecraft::MinecraftWorld;
 use self::record::{Fields, unknown_version};
 #[cfg(feature = "vox")]
 pub use self::vox::{VoxFile, read_vox_file};
@@ -19,6 +25,7 @@ const EMPTY: u8 = 0;
 const TERRAIN: u8 = 1;
 const VOX: u8 = 2;
 const HEIGHTMAP: u8 = 3;
+const IMPORTED: u8 = 4;
 
 const EMPTY_VERSION: u32 = 1;
 
@@ -44,13 +51,22 @@ pub enum Base {
     Vox(VoxFile),
     /// A landscape from a heightmap.
     Heightmap(HeightmapFile),
+    /// A Minecraft world, read in place. A save of it is [`Imported`](Self::Imported).
+    #[cfg(feature = "minecraft")]
+    Minecraft(MinecraftWorld),
+    /// Nothing but air, under a save that holds every chunk of a Minecraft world.
+    Imported(Arrival),
 }
 
 impl Base {
     /// Makes the generator and registers its blocks. The number is that of a heightmap's outliers.
     pub(crate) fn source(&self, blocks: &mut BlockRegistry) -> Result<(Source, usize), OpenError> {
         let source = match self {
-            Self::Empty => Source::Model(ModelGenerator::new(Model::default())),
+            #[cfg(feature = "minecraft")]
+            Self::Minecraft(world) => {
+                Source::Minecraft(voxweir_anvil::Scenery::new(world.anvil().clone()))
+            }
+            Self::Empty | Self::Imported(_) => Source::Model(ModelGenerator::new(Model::default())),
             Self::Terrain { seed } => Source::Terrain(Box::new(Terrain::new(*seed, blocks)?)),
             #[cfg(feature = "vox")]
             Self::Vox(file) => Source::Model(file.generator(blocks)?),
@@ -62,7 +78,17 @@ impl Base {
         Ok((source, 0))
     }
 
-    /// Makes a save of this world with no edits, and opens it for writing.
+    /// Where a visit to a Minecraft world starts, in place or imported. Any other world has none.
+    pub fn arrival(&self) -> Option<Arrival> {
+        match self {
+            #[cfg(feature = "minecraft")]
+            Self::Minecraft(world) => Some(world.arrival),
+            Self::Imported(arrival) => Some(*arrival),
+            _ => None,
+        }
+    }
+
+    /// Makes a save of this world with no edits, and opens it for writing. That reads all of a Minecraft world.
     ///
     /// # Errors
     /// As [`Save::create`](voxweir_save::Save::create), which never overwrites a file.
@@ -72,6 +98,10 @@ impl Base {
         path: impl AsRef<std::path::Path>,
         blocks: &BlockRegistry,
     ) -> Result<voxweir_save::Save, voxweir_save::SaveError> {
+        #[cfg(feature = "minecraft")]
+        if let Self::Minecraft(world) = self {
+            return world.import(path, blocks.clone(), |_, _| Ok(()));
+        }
         voxweir_save::Save::create(path, &self.encode(), blocks)
     }
 
@@ -86,6 +116,9 @@ impl Base {
             #[cfg(feature = "vox")]
             Self::Vox(file) => record(VOX, file.rules().number(), &file.bytes),
             Self::Heightmap(file) => record(HEIGHTMAP, heightmap::VERSION, &file.encode()),
+            #[cfg(feature = "minecraft")]
+            Self::Minecraft(world) => Self::Imported(world.arrival).encode(),
+            Self::Imported(arrival) => record(IMPORTED, arrival::VERSION, &arrival.encode()),
         }
     }
 
@@ -119,6 +152,7 @@ impl Base {
             #[allow(unreachable_patterns, reason = "the feature may be on")]
             VOX => Err(OpenError::FeatureOff("vox")),
             HEIGHTMAP => HeightmapFile::decode(version, fields).map(Self::Heightmap),
+            IMPORTED => Arrival::decode(version, fields).map(Self::Imported),
             _ => Err(OpenError::UnknownBase),
         }
     }

@@ -1,6 +1,6 @@
 //! Where a world's blocks are, and which of them to look at first.
 
-use voxweir_voxel::{BlockBox, Chunk, ChunkKey, Extent, Generator};
+use voxweir_voxel::{BlockBox, Chunk, ChunkKey, Extent};
 
 use super::Opened;
 

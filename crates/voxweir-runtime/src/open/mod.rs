@@ -1,6 +1,10 @@
 //! Opening a world by its name.
 
+#[cfg(feature = "minecraft")]
+mod cached;
 mod extent;
+#[cfg(feature = "minecraft")]
+mod minecraft;
 #[cfg(feature = "save")]
 mod saves;
 #[cfg(feature = "save")]
@@ -26,7 +30,7 @@ pub enum Access {
 }
 
 /// How to [`open`] a world. Each kind of world ignores the others' options, and a save has recorded its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct OpenOptions {
     /// Whether a save is written to, as it is by default.
@@ -39,6 +43,9 @@ pub struct OpenOptions {
     pub reading: ReadOptions,
     /// How high and how wide a heightmap is in blocks.
     pub heightmap: HeightmapOptions,
+    /// Which dimension of a Minecraft world, and the like.
+    #[cfg(feature = "minecraft")]
+    pub minecraft: voxweir_anvil::OpenOptions,
 }
 
 /// Opens a world of any [kind](WorldKind). It blocks while it reads the file.
@@ -62,11 +69,16 @@ pub fn open(name: impl AsRef<Path>, options: &OpenOptions) -> Result<Opened, Ope
         }
         #[cfg(feature = "save")]
         WorldKind::Save => return Opened::from_save(name, options.access),
-        #[allow(unreachable_patterns, reason = "the features may be on")]
-        kind @ (WorldKind::Vox | WorldKind::Save) => {
-            let is_vox = kind == WorldKind::Vox;
-            return Err(OpenError::FeatureOff(if is_vox { "vox" } else { "save" }));
+        #[cfg(feature = "minecraft")]
+        WorldKind::Minecraft => {
+            Base::Minecraft(crate::MinecraftWorld::open(name, &options.minecraft)?)
         }
+        #[cfg(not(feature = "minecraft"))]
+        WorldKind::Minecraft => return Err(OpenError::FeatureOff("minecraft")),
+        #[cfg(not(feature = "vox"))]
+        WorldKind::Vox => return Err(OpenError::FeatureOff("vox")),
+        #[cfg(not(feature = "save"))]
+        WorldKind::Save => return Err(OpenError::FeatureOff("save")),
     })
 }
 
@@ -79,6 +91,10 @@ pub struct Opened {
     outlier_count: usize,
     #[cfg(feature = "save")]
     save: Option<(voxweir_save::Save, Access)>,
+    #[cfg(feature = "minecraft")]
+    packs: Option<voxweir_pack::Packs>,
+    #[cfg(feature = "minecraft")]
+    cache: Option<voxweir_save::ViewCache>,
 }
 
 impl Opened {
@@ -100,20 +116,24 @@ impl Opened {
             outlier_count,
             #[cfg(feature = "save")]
             save: None,
+            #[cfg(feature = "minecraft")]
+            packs: None,
+            #[cfg(feature = "minecraft")]
+            cache: None,
         })
     }
 
-    /// What the generator was made from. Keep a clone to make a save of the world later.
+    /// What the source was made from. Keep a clone to make a save of the world later.
     pub fn base(&self) -> &Base {
         &self.base
     }
 
-    /// The generator.
+    /// The base world.
     pub fn source(&self) -> &Source {
         &self.source
     }
 
-    /// The generator alone, for a program that needs no [`World`].
+    /// The base world alone, for a program that needs no [`World`].
     pub fn into_source(self) -> Source {
         self.source
     }
@@ -150,6 +170,10 @@ impl Opened {
                 Access::Read => self.start(mesher, scratch::Scratch::over(save), options),
                 Access::Write => self.start(mesher, save, options),
             };
+        }
+        #[cfg(feature = "minecraft")]
+        if let Some(cache) = self.cache.take() {
+            return self.start(mesher, cached::Cached::new(cache), options);
         }
         self.start(mesher, MemoryStorage::default(), options)
     }

@@ -28,10 +28,13 @@ impl Opened {
         };
         let base = Base::decode(save.base_world()?)?;
         let opened = Self::with_blocks(base, save.blocks().clone())?;
-        Ok(Self {
+        let opened = Self {
             save: Some((save, access)),
             ..opened
-        })
+        };
+        #[cfg(feature = "minecraft")]
+        let opened = opened.restyled()?;
+        Ok(opened)
     }
 
     /// Opens a save for writing, or makes one of `base` if nothing is at the path. A save that is
@@ -55,7 +58,11 @@ impl Opened {
         match Self::from_save(&path, Access::Write) {
             Err(OpenError::NoSuchSave) => {
                 let mut opened = Self::new(base)?;
-                let save = opened.base.create_save(path, &opened.blocks)?;
+                let save = opened.base.create_save(&path, &opened.blocks)?;
+                if opened.base.arrival().is_some() {
+                    save.close()?;
+                    return Self::from_save(path, Access::Write);
+                }
                 opened.save = Some((save, Access::Write));
                 Ok(opened)
             }

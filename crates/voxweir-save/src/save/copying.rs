@@ -56,6 +56,10 @@ impl Save {
         let draft = self.draft(&path, 0, |chunk| {
             chunk.compacted().map_blocks(&mut renumber)
         })?;
+        let kept = (0..=u16::MAX).zip(numbers).filter(|it| it.1.is_some());
+        for fluid in kept.filter_map(|(id, _)| self.blocks().held_fluid(BlockId::new(id))) {
+            used.remember(&self.blocks().as_slice()[usize::from(fluid.get())])?;
+        }
         draft.publish(&used)?;
         Self::open(path)
     }

@@ -10,3 +10,4 @@ mod game_data;
 mod refusals;
 mod sharing;
 mod storing;
+mod view_cache;

@@ -7,11 +7,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use hashbrown::HashMap;
 use voxweir_voxel::{
-    BaseWorld, Block, BlockId, BlockNames, BlockRegistry, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey,
-    Opacity, Storage, StorageError,
+    BaseWorld, Block, BlockId, BlockRegistry, CHUNK_VOLUME, Chunk, ChunkData, ChunkKey, Opacity,
+    Storage, StorageError,
 };
 
 use super::reach::reaching;
+use crate::shared_blocks::SharedBlocks;
 
 /// Raise this with any change to how coarse chunks are made, or to the bytes of a view.
 const RECIPE: u32 = 2;
@@ -59,11 +60,15 @@ impl Stamps {
         storage: &mut dyn Storage,
         key: ChunkKey,
         recipe: &Recipe<'_, impl BaseWorld>,
-        names: &dyn BlockNames,
+        names: &SharedBlocks,
     ) -> Option<View> {
         let bytes = storage.read_view(key)?;
-        let id_of =
-            |block: Block| (recipe.blocks.find(block.name())).or_else(|| names.id_of(&block).ok());
+        let id_of = |plain: Block| {
+            recipe.blocks.find(plain.name()).or_else(|| {
+                let block = recipe.base.block_named(plain.name()).unwrap_or(plain);
+                names.find_or_remember(&block).ok()
+            })
+        };
         decode(bytes.strip_prefix(&self.stamp(key, recipe))?, id_of)
     }
 
@@ -106,7 +111,8 @@ impl<'a, G: BaseWorld> Recipe<'a, G> {
                 && (base.has_coarse_form() || blocks.is_registered(BlockId::new(*id)))
         };
         let others = (0..=u16::MAX).zip(blocks.as_slice()).filter(counts);
-        let hashes = others.map(|(_, block)| hash((block.name(), block.coarse_opacity())));
+        let hashes = others
+            .map(|(_, block)| hash((block.name(), block.coarse_opacity(), block.held_fluid())));
         Self {
             base,
             blocks,

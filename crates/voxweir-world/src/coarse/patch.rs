@@ -158,6 +158,10 @@ fn cell([a, b, c, d]: Voxels<'_>, x: usize) -> [BlockId; 8] {
 
 #[inline]
 fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
+    let cell = match blocks.has_held_fluids() {
+        true => cell.map(|block| from_afar(block, blocks)),
+        false => cell,
+    };
     if cell == [cell[0]; 8] {
         return cell[0];
     }
@@ -175,6 +179,13 @@ fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
         Opacity::Opaque => 2,
     };
     cell.into_iter().max_by_key(rank).unwrap_or_default()
+}
+
+/// Kelp is not drawn from afar, and the water around it is.
+#[inline]
+fn from_afar(block: BlockId, blocks: &BlockRegistry) -> BlockId {
+    let stands_in = |_: &BlockId| opacity(block, blocks) != Opacity::Opaque;
+    blocks.held_fluid(block).filter(stands_in).unwrap_or(block)
 }
 
 pub(super) fn is_visible(block: BlockId, blocks: &BlockRegistry) -> bool {

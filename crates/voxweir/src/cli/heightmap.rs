@@ -5,7 +5,7 @@ use voxweir_terrain::{HeightEncoding, Heightmap, HeightmapOptions, NoData, ReadO
 
 use super::values;
 
-#[derive(Debug, Default, PartialEq, Args)]
+#[derive(Clone, Debug, Default, PartialEq, Args)]
 pub(crate) struct HeightmapArguments {
     /// The y of a heightmap's highest point; its lowest is at 0 [default: 256]
     #[arg(long, value_name = "BLOCKS", allow_negative_numbers = true)]

@@ -3,6 +3,7 @@
 mod bodies;
 mod export;
 mod heightmap;
+mod minecraft;
 mod saves;
 mod values;
 mod window;
@@ -20,6 +21,7 @@ use voxweir_world::Threads;
 pub(crate) use self::bodies::SimulateArguments;
 pub(crate) use self::export::{Column, ExportArguments};
 pub(crate) use self::heightmap::HeightmapArguments;
+pub(crate) use self::minecraft::{DimensionArgument, SceneryOptions};
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
 pub(crate) use self::values::camera as parse_camera;
 pub(crate) use self::window::OverlayMode;
@@ -127,7 +129,7 @@ pub(crate) struct ReportOptions {
 
 #[derive(Debug, Args)]
 pub(crate) struct WorldOptions {
-    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png, .tif or .hgt heightmap, or a .voxweir save
+    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png, .tif or .hgt heightmap, a Minecraft world's folder, .zip or .mca, or a .voxweir save
     #[arg(default_value = "terrain")]
     pub(crate) world: PathBuf,
     /// Which terrain
@@ -135,6 +137,8 @@ pub(crate) struct WorldOptions {
     pub(crate) seed: u64,
     #[command(flatten)]
     pub(crate) heightmap: HeightmapArguments,
+    #[command(flatten)]
+    pub(crate) dimension: DimensionArgument,
     /// A .vox file's glass and emitters are plain opaque blocks
     #[arg(long)]
     pub(crate) no_materials: bool,
@@ -186,7 +190,7 @@ pub(crate) struct GraphicsOptions {
     /// No shadows from the sun or the moon
     #[arg(long)]
     pub(crate) no_shadows: bool,
-    /// How bright a place is that no light reaches [default: 30, or 75 in a .vox file]
+    /// How bright a place is that no light reaches [default: 30, or 75 in a .vox file, the nether or the end]
     #[arg(long, value_name = "PERCENT", value_parser = value_parser!(u8).range(0..=100))]
     pub(crate) unlit_brightness: Option<u8>,
     /// What to write over the picture: a line of status, or also what streaming is doing [default: full in a window]
@@ -219,6 +223,8 @@ pub(crate) struct GraphicsOptions {
     /// Load Vulkan's validation layer, and fail if it reports anything
     #[arg(long)]
     pub(crate) validate: bool,
+    #[command(flatten)]
+    pub(crate) scenery: SceneryOptions,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

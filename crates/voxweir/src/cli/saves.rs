@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{HeightmapArguments, WorldOptions, values};
+use super::{DimensionArgument, HeightmapArguments, WorldOptions, values};
 
 #[derive(Debug, Args)]
 pub(crate) struct NewArguments {
     /// The file to make, which ends in .voxweir; nothing is ever overwritten
     pub(crate) save: PathBuf,
-    /// What it starts as: `terrain`, `empty`, a .vox file, a heightmap or another save
+    /// What it starts as: `terrain`, `empty`, a .vox file, a heightmap, a Minecraft world or another save
     #[arg(long, value_name = "WORLD", default_value = "terrain")]
     pub(crate) from: PathBuf,
     /// Which terrain
@@ -19,12 +19,28 @@ pub(crate) struct NewArguments {
     pub(crate) seed: u64,
     #[command(flatten)]
     pub(crate) heightmap: HeightmapArguments,
+    #[command(flatten)]
+    pub(crate) dimension: DimensionArgument,
     /// A .vox file's glass and emitters are plain opaque blocks
     #[arg(long)]
     pub(crate) no_materials: bool,
     /// Print the save's name as JSON
     #[arg(long)]
     pub(crate) json: bool,
+}
+
+impl NewArguments {
+    pub(crate) fn world_options(&self) -> WorldOptions {
+        WorldOptions {
+            world: self.from.clone(),
+            seed: self.seed,
+            heightmap: self.heightmap.clone(),
+            dimension: self.dimension.clone(),
+            no_materials: self.no_materials,
+            threads: None,
+            ram_mib: None,
+        }
+    }
 }
 
 #[derive(Debug, Args)]
@@ -56,6 +72,7 @@ impl EditArguments {
             world: self.save.clone(),
             seed: 0,
             heightmap: HeightmapArguments::default(),
+            dimension: DimensionArgument::default(),
             no_materials: false,
             threads: self.threads,
             ram_mib: self.ram_mib,

@@ -26,7 +26,7 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
     let plot_file = (arguments.plot.as_deref())
         .map(|path| OutputFile::create(path, "svg", &arguments.world.world))
         .transpose()?;
-    let opened = source::open(&arguments.world, Access::Read)?;
+    let opened = source::open_scenery(&arguments.world, &arguments.graphics.scenery, Access::Read)?;
     ensure!(
         !arguments.dig || opened.save().is_none(),
         "a flight does not change a save; leave out --dig"

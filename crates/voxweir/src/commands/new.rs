@@ -1,11 +1,15 @@
 //! `voxweir new`: makes a save.
 
+use std::io;
+
 use anyhow::{Context, Result, ensure};
-use voxweir_runtime::{Access, SAVE_EXTENSION};
+use voxweir_runtime::{Access, Base, SAVE_EXTENSION};
 
 use crate::cli::NewArguments;
+use crate::damage::DamageLog;
+use crate::interrupt::Interrupt;
 use crate::output::{self, has_extension};
-use crate::source;
+use crate::{progress, source};
 
 pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
     let (path, name) = (&arguments.save, arguments.save.display());
@@ -18,19 +22,30 @@ pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
         folder.is_none_or(|folder| folder.is_dir()),
         "cannot make {name}: its folder does not exist; make that first"
     );
-    let mut from = source::open_named(
-        &arguments.from,
-        arguments.seed,
-        &arguments.heightmap,
-        arguments.no_materials,
-        Access::Read,
-    )?;
-    let save = match from.take_save() {
-        Some(mut original) => original.compact_to(path),
-        None => from.base().create_save(path, from.blocks()),
+    let mut from = source::open(&arguments.world_options(), Access::Read)?;
+    let damage = DamageLog::of(from.base());
+    let save = match (from.take_save(), from.base()) {
+        (Some(mut original), _) => original.compact_to(path),
+        (None, Base::Minecraft(world)) => {
+            // The draft grows for as long as the import runs, and a signal would leave it behind.
+            let (interrupt, bar) = (
+                Interrupt::catch()?,
+                progress::bar("importing", "columns", 0),
+            );
+            world.import(path, from.blocks().clone(), |done, total| {
+                bar.set_length(total);
+                bar.set_position(done);
+                match interrupt.has_come() {
+                    true => Err(io::Error::other("interrupted; nothing was written")),
+                    false => Ok(()),
+                }
+            })
+        }
+        (None, base) => base.create_save(path, from.blocks()),
     };
     save.and_then(|save| save.close())
         .with_context(|| format!("cannot make {name}"))?;
+    damage.check_is_whole(&name)?;
     if arguments.json {
         output::print(serde_json::json!({ "save": name.to_string() }))
     } else {

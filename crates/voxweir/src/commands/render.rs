@@ -19,7 +19,7 @@ const FRAME_PERIOD: Duration = Duration::from_millis(4);
 
 pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     let file = OutputFile::create(&arguments.output, "png", &arguments.world.world)?;
-    let opened = source::open(&arguments.world, Access::Read)?;
+    let opened = source::open_scenery(&arguments.world, &arguments.graphics.scenery, Access::Read)?;
     // One frame is drawn, so even a software device can afford antialiasing.
     let mut stream = Stream::new(
         opened,

@@ -12,9 +12,8 @@ use crate::{memory, output};
 
 pub(crate) fn run(arguments: &SimulateArguments) -> Result<()> {
     let mut opened = source::open(&arguments.world, Access::Read)?;
-    let whole = opened.extent();
-    let extent = opened.main_part(whole);
-    let camera = source::starting_camera(opened.source(), extent, DeviceDefaults::GPU.size);
+    let [_, extent] = source::extents(&mut opened);
+    let camera = source::starting_camera(&opened, extent, DeviceDefaults::GPU.size);
     let scene = Scene::new(arguments.bodies, extent, camera, opened.blocks());
     let mut world =
         opened.into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?;

@@ -112,6 +112,7 @@ impl Overlay {
             if self.mode != OverlayMode::None {
                 tools.inspect(|tools| tools.sketch.show(ui, caption.camera));
                 room = panel::status(ui, caption.status);
+                panel::progress(ui, room, stream);
                 tools.inspect(|tools| swatches::strip(ui, room, &tools.swatches));
             }
             if let Some(swatches) = open_palette {

@@ -28,6 +28,21 @@ pub(super) fn status(ui: &Ui, lines: &[&str]) -> Rect {
     screen.with_max_y(top)
 }
 
+/// A bar along the foot of the room, while the view of a Minecraft world fills in. Any other is soon complete.
+pub(super) fn progress(ui: &Ui, room: Rect, stream: &Stream) {
+    let (gauges, origin) = (stream.gauges(), &stream.origin);
+    if gauges.missing() > 0 && (origin.is_read_in_place() || origin.is_imported()) {
+        let left = (gauges.missing() as f32 / gauges.world.in_view as f32).min(1.0);
+        let track = room.with_min_y(room.bottom() - 4.0);
+        ui.painter().rect_filled(track, 0.0, SHADE);
+        (ui.painter()).rect_filled(
+            track.with_max_x(track.right() - left * track.width()),
+            0.0,
+            FILL,
+        );
+    }
+}
+
 /// Lines of text in the middle of the picture, as small as they must be to fit.
 pub(super) fn notice(ui: &Ui, lines: &[String]) {
     let (screen, painter, ink) = (ui.max_rect(), ui.painter(), ui.visuals().text_color());

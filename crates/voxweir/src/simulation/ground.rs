@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use voxweir_mesh::Mesher;
 use voxweir_rewind::{Publisher, Subscriber, TimePoint, Update};
-use voxweir_voxel::{BlockBox, CHUNK_SIZE, ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, BlockBox, CHUNK_SIZE, ChunkKey};
 use voxweir_world::{AreaId, World};
 
 use super::physics::{BLOCK, Body};
@@ -97,7 +97,7 @@ fn chunks_in_reach(body: &Body) -> [[i32; 3]; 2] {
 
 impl HeldGround {
     /// It costs nothing unless the wanted chunks have changed.
-    pub(super) fn follow<G: Generator, M: Mesher>(&mut self, world: &mut World<G, M>) {
+    pub(super) fn follow<G: BaseWorld, M: Mesher>(&mut self, world: &mut World<G, M>) {
         let pull = self.wanted.pull_latest().ok();
         let Some(pull) = pull.filter(|pull| pull.update() != Update::Deltas(&[])) else {
             return;

@@ -2,7 +2,7 @@
 
 use voxweir_mesh::Mesher;
 use voxweir_runtime::{EditQueue, EditQueueOptions, EditSender};
-use voxweir_voxel::{BlockId, BlockPos, Generator};
+use voxweir_voxel::{BaseWorld, BlockId, BlockPos};
 use voxweir_world::{Edit, World};
 
 /// The main thread's end. Impacts are ordered by step and body, and stay out of the undo history.
@@ -28,7 +28,7 @@ impl Impacts {
 
     /// Has the world accept up to `most` impacts, and returns whether none is left. One in a chunk
     /// that cannot be loaded is dropped.
-    pub(crate) fn flush<G: Generator, M: Mesher>(
+    pub(crate) fn flush<G: BaseWorld, M: Mesher>(
         &mut self,
         world: &mut World<G, M>,
         most: usize,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use voxweir_mesh::Mesher;
 use voxweir_render::PlainBox;
 use voxweir_rewind::FrameClock;
-use voxweir_voxel::{BlockPos, BlockRegistry, Generator};
+use voxweir_voxel::{BaseWorld, BlockPos, BlockRegistry};
 use voxweir_world::World;
 
 use super::ground::HeldGround;
@@ -31,7 +31,7 @@ pub(super) fn age(blocks: &BlockRegistry) -> (usize, u64) {
 
 impl Link {
     /// Ends a frame: has the world hold the ground under the bodies, and commits the terrain.
-    pub(crate) fn commit<G: Generator, M: Mesher>(&mut self, world: &mut World<G, M>) {
+    pub(crate) fn commit<G: BaseWorld, M: Mesher>(&mut self, world: &mut World<G, M>) {
         self.ground.follow(world);
         if std::mem::replace(&mut self.blocks_age, age(world.blocks())) != self.blocks_age {
             self.input.blocks.push_evicting(world.blocks().clone());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use voxweir_mesh::Mesher;
-use voxweir_voxel::Generator;
+use voxweir_voxel::BaseWorld;
 use voxweir_world::{Budget, World};
 
 use super::{Impacts, Link, Simulator};
@@ -12,7 +12,7 @@ use crate::progress;
 
 /// Takes turns with the world, which must have no viewers. Each step waits for its chunks, and sees
 /// exactly the impacts of the steps before it.
-pub(crate) fn run_in_lockstep<G: Generator, M: Mesher>(
+pub(crate) fn run_in_lockstep<G: BaseWorld, M: Mesher>(
     (simulator, link): (&mut Simulator, &mut Link),
     world: &mut World<G, M>,
     impacts: &mut Impacts,

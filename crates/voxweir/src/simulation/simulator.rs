@@ -7,7 +7,7 @@ use std::thread::available_parallelism;
 use serde::Serialize;
 use voxweir_mesh::Mesher;
 use voxweir_rewind::{ClockReader, FrameClock};
-use voxweir_voxel::{BlockId, BlockPos, BlockRegistry, ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, BlockId, BlockPos, BlockRegistry, ChunkKey};
 use voxweir_world::{World, WorldReader};
 
 use super::ground::WantedGround;
@@ -78,7 +78,7 @@ pub(crate) struct Summary {
 }
 
 impl Simulator {
-    pub(crate) fn new<G: Generator, M: Mesher>(
+    pub(crate) fn new<G: BaseWorld, M: Mesher>(
         scene: Scene,
         limits: Limits,
         world: &mut World<G, M>,

@@ -4,6 +4,7 @@ mod bodies;
 mod caps;
 mod gauges;
 mod options;
+mod pack_textures;
 mod shot;
 mod stopwatch;
 #[cfg(test)]
@@ -23,10 +24,12 @@ use voxweir_world::{EditError, StreamError};
 use self::caps::Caps;
 pub(crate) use self::gauges::Gauges;
 use self::options::{MessageCount, renderer_options};
+use self::pack_textures::PackTextures;
 pub(crate) use self::shot::Drawing;
 use self::shot::{Look, Shot};
 pub(crate) use self::stopwatch::Stopwatch;
 use crate::cli::{self, GraphicsOptions};
+use crate::damage::DamageLog;
 use crate::distances::{self, DeviceDefaults, Distances};
 use crate::rescue::Origin;
 use crate::simulation::{Impacts, Limits, Link, SimulationThread};
@@ -58,6 +61,8 @@ pub(crate) struct Stream {
     pub(crate) renderer: Renderer,
     /// The blocks that can be built with, beside the world's own.
     pub(crate) offered: MaterialSet,
+    pack_textures: Option<PackTextures>,
+    pub(crate) damage: DamageLog,
     pub(crate) starting_camera: Camera,
     /// What that is when no camera is given or remembered.
     pub(crate) default_camera: Camera,
@@ -106,7 +111,12 @@ impl Stream {
             renderer.set_materials(&offered.bake()?, opened.blocks())?;
         }
 
-        let extent = opened.extent();
+        let packs = opened.packs().filter(|_| !graphics.no_textures);
+        let pack_textures = packs
+            .map(|packs| PackTextures::new(packs, &offered))
+            .transpose()?;
+
+        let [extent, main_part] = source::extents(&mut opened);
         let (view, detail) = (graphics.view_distance, graphics.detail_distance);
         let distances = match (opened.source(), extent) {
             (Source::Heightmap(_), Extent::Bounded(bounds)) => {
@@ -114,12 +124,12 @@ impl Stream {
             }
             _ => Distances::choose(view, detail, extent, defaults),
         };
-        let main_part = opened.main_part(extent);
-        let default_camera = source::starting_camera(opened.source(), main_part, size);
+        let default_camera = source::starting_camera(&opened, main_part, size);
         let starting_camera = graphics.camera.unwrap_or(default_camera);
         let is_vox =
             matches!(opened.source(), Source::Model(model) if model.extent() != Extent::Empty);
         let base = opened.base().clone();
+        let is_dim = is_vox || base.arrival().is_some_and(|it| !it.has_sky);
         let (streamed, save) =
             opened.into_world_and_save(GreedyMesher::new(), memory::world_options(world))?;
         let mut stream = Self {
@@ -130,6 +140,8 @@ impl Stream {
             starting_camera,
             default_camera,
             world: streamed,
+            pack_textures,
+            damage: DamageLog::of(&base),
             origin: Origin::new(base, save),
             renderer,
             offered,
@@ -141,7 +153,7 @@ impl Stream {
             extent,
             main_part,
             last_warning: String::new(),
-            look: Look::new(graphics, is_vox),
+            look: Look::new(graphics, is_dim),
             is_lit: !graphics.no_light,
             validation_messages,
             started: Instant::now(),
@@ -193,6 +205,10 @@ impl Stream {
             trace_span!("render").in_scope(|| shot.draw(world, renderer, drawing, before_present))
         })?;
         let storage_errors = self.take_storage_errors()?;
+        self.damage.follow();
+        if let Some(textures) = &mut self.pack_textures {
+            textures.follow(&self.world, &mut self.renderer)?;
+        }
         (self.simulation.iter()).try_for_each(SimulationThread::check)?;
 
         let in_use = self.sight_in_use(camera);
@@ -239,6 +255,7 @@ impl Stream {
                 StreamError::Move { .. }
                 | StreamError::WriteWorldData { .. }
                 | StreamError::Undo { .. } => error.to_string(),
+                StreamError::Generate { .. } if self.origin.is_read_in_place() => error.to_string(),
                 _ => return Err(error.clone().into()),
             };
             if warning != self.last_warning {
@@ -300,6 +317,7 @@ impl Stream {
         self.world.stats().is_complete
             && self.renderer.stats().pending_groups == 0
             && self.caps.governor.is_at_rest()
+            && (self.pack_textures.iter()).all(|it| it.are_current(self.world.blocks()))
     }
 
     pub(crate) fn gauges(&self) -> Gauges {
@@ -326,6 +344,7 @@ impl Stream {
     /// Edits that the world has not accepted yet are dropped.
     pub(crate) fn shutdown(self) -> Result<()> {
         self.world.shutdown()?;
+        self.damage.warn_of_total();
         drop(self.origin);
         self.renderer.shutdown()?;
         let messages = self.validation_messages.get();

@@ -9,8 +9,8 @@ use crate::painter::Painter;
 use crate::source::AppWorld;
 use crate::tint::Tint;
 
-/// A .vox scene is built at any scale, so a room may lie a hundred voxels from its window.
-const VOX_UNLIT_PERCENT: u8 = 75;
+/// A .vox scene is built at any scale, so a room may lie a hundred voxels from its window. Minecraft's nether has no sky at all.
+const DIM_UNLIT_PERCENT: u8 = 75;
 
 pub(crate) enum Drawing<'a> {
     Rasterise,
@@ -34,10 +34,10 @@ pub(super) struct Look {
 }
 
 impl Look {
-    pub(super) fn new(graphics: &GraphicsOptions, is_vox: bool) -> Self {
+    pub(super) fn new(graphics: &GraphicsOptions, is_dim: bool) -> Self {
         Self {
             hour: graphics.time,
-            unlit_percent: (graphics.unlit_brightness).or(is_vox.then_some(VOX_UNLIT_PERCENT)),
+            unlit_percent: (graphics.unlit_brightness).or(is_dim.then_some(DIM_UNLIT_PERCENT)),
             background: graphics.background,
             has_shadows: !graphics.no_shadows,
             cull_caves: !graphics.no_cave_culling,
@@ -102,7 +102,8 @@ impl Shot {
         view.hour = self.look.hour;
         (view.shadows, view.shadow_distance) = (self.look.has_shadows, self.shadow_distance);
         (view.cull_caves, view.cull_occluded) = (self.look.cull_caves, self.look.cull_occluded);
-        view.eye_block = world.block(eye.into()).unwrap_or(BlockId::AIR);
+        let around = world.block(eye.into()).unwrap_or(BlockId::AIR);
+        view.eye_block = world.blocks().held_fluid(around).unwrap_or(around);
         view
     }
 }

@@ -14,6 +14,8 @@ mod heightmaps;
 mod large_edits;
 mod layered;
 mod materials;
+mod minecraft;
+mod minecraft_files;
 mod outputs;
 mod pictures;
 mod released;

@@ -9,7 +9,7 @@ pub(super) use self::palette::DYES;
 use self::palette::{COPPER_AGES, CORALS, MATERIALS, ORES, THINGS, WOODS};
 use super::family::Family::{self, *};
 use super::state::State;
-use super::{Tint, biome_tint};
+use super::{Tint, tint};
 
 type Rgb = [u8; 3];
 
@@ -19,7 +19,7 @@ const WHITE: Rgb = [255; 3];
 pub(super) fn of(state: &State) -> Rgb {
     let id = state.id();
     if let Some(tint) = Tint::of(state) {
-        return mix(biome_tint("plains", tint), BLACK, tinted_shade(id, tint));
+        return mix(tint::colour_of(state, tint), BLACK, tinted_shade(id, tint));
     }
     let colour = known(id).unwrap_or_else(|| guess::colour(id));
     let toward = |other, percent| mix(colour, rgb(other), percent);

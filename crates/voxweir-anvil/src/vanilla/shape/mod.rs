@@ -10,12 +10,10 @@ mod joining;
 mod machines;
 mod nature;
 mod plants;
-mod sheets;
 mod sketch;
 
 use voxweir_voxel::Shape;
 
-pub(super) use self::sheets::for_textures;
 use super::family::Family::*;
 use super::state::State;
 

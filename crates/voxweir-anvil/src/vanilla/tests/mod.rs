@@ -141,14 +141,17 @@ fn a_tinted_block_is_a_shade_of_its_tint_in_plains() {
         let (own, plains) = (rgb(name), biome_tint("minecraft:plains", tint));
         let [r, g, b] = [0, 1, 2].map(|at| f32::from(own[at]) / f32::from(plains[at]));
         assert!((r - g).abs() < 0.03 && (g - b).abs() < 0.03, "{name}");
-        assert_eq!(texture_tint(name, "swamp"), Some(biome_tint("swamp", tint)));
+        let in_swamp = in_biome(name, "swamp");
+        assert_eq!(texture_tint(&in_swamp), Some(biome_tint("swamp", tint)));
+        assert_ne!(rgb(&in_swamp), own);
+        assert_eq!([untinted(&in_swamp), in_biome(name, "plains")], [name; 2]);
     }
     for name in ["grass_block[snowy=true]", "birch_leaves", "cherry_leaves"] {
         assert_eq!(tint_of(name), None, "{name}");
     }
-    let birch = |biome| texture_tint("birch_leaves", biome).unwrap();
-    assert_eq!(birch("desert"), birch("jungle"));
-    assert_eq!(texture_tint("cherry_leaves", "plains"), None);
+    assert!(texture_tint("birch_leaves").is_some());
+    assert_eq!(texture_tint("cherry_leaves"), None);
+    assert_eq!(untinted("mod:water[tint=607a66]"), "mod:water[tint=607a66]");
 }
 
 #[test]

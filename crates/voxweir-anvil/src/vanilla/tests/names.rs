@@ -89,11 +89,8 @@ fn any_name_gives_a_block_of_that_name() {
         let pairs = (0..round % 5).map(|_| format!("{}={}", pick(keys), pick(values)));
         let pairs = Vec::from_iter(pairs).join(",");
         let name = format!("{}:{id}[{pairs}]", pick("minecraft mod"));
-        let (plain, textured) = (block(&name), textured_block(&name));
+        let plain = block(&name);
         assert_eq!(plain.name(), Block::invisible(&name).name());
-        let facts = |it: &Block| (it.colour(), it.emission(), it.light_opacity());
-        assert_eq!(facts(&plain), facts(&textured), "{name}");
-        assert_eq!(plain.shape().colliders(), textured.shape().colliders());
     }
 }
 

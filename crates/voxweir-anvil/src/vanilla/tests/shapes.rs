@@ -109,19 +109,3 @@ fn fluids_sink_and_crops_rise() {
     let top = |age| shows(block(&format!("wheat[age={age}]")).shape())[4];
     assert!((0..7).all(|age| top(age) < top(age + 1)));
 }
-
-#[test]
-fn a_textured_sheet_shows_the_whole_picture() {
-    for name in "poppy wheat ladder rail vine[east=true] lily_pad amethyst_cluster".split(' ') {
-        let sheets = textured_block(name);
-        assert!(sheets.is_cut_out() && sheets.shape() != block(name).shape());
-        for face in sheets.shape().faces() {
-            let uvs = face.uvs();
-            assert!(
-                uvs.contains(&[0.0, 0.0]) && uvs.contains(&[1.0, 1.0]),
-                "{name}"
-            );
-        }
-    }
-    assert_eq!(textured_block("oak_door"), block("oak_door"));
-}

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
+use voxweir_anvil::vanilla;
 use voxweir_materials::MaterialSet;
 use voxweir_runtime::read_vox_file;
 use voxweir_vox::Rules;
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Model, Turn};
 
 use crate::looks;
+use crate::rescue::Origin;
 use crate::script::{BlockName, quoted};
 use crate::source::AppWorld;
 
@@ -25,14 +27,17 @@ type FileVersion = (PathBuf, u64, Option<SystemTime>);
 pub(super) struct Resolver {
     /// The blocks whose names can be used in any world.
     offered: MaterialSet,
+    /// Whether the save was made from a Minecraft world.
+    is_imported: bool,
     rules: Rules,
     models: Vec<(FileVersion, Arc<Model>)>,
 }
 
 impl Resolver {
-    pub(super) fn new(offered: MaterialSet, no_materials: bool) -> Self {
+    pub(super) fn new(offered: MaterialSet, no_materials: bool, origin: &Origin) -> Self {
         Self {
             offered,
+            is_imported: origin.is_imported(),
             rules: if no_materials {
                 Rules::WITHOUT_MATERIALS
             } else {
@@ -52,16 +57,29 @@ impl Resolver {
                 // The set knows each block's default state, which a save does not.
                 match self.offered.block(name) {
                     Some(block) => block.clone(),
-                    None => {
-                        return world
-                            .blocks()
-                            .find_state(name)
-                            .ok_or_else(|| self.unknown(name, world.blocks()));
-                    }
+                    None => match self.minecraft_state(name) {
+                        Some(block) => block,
+                        None => {
+                            let known = world.blocks().find_state(name);
+                            return known.ok_or_else(|| self.unknown(name, world.blocks()));
+                        }
+                    },
                 }
             }
         };
+        if let Some(water) = block.held_fluid().filter(|_| self.is_imported) {
+            register(&vanilla::block(water), world)?;
+        }
         register(&block, world)
+    }
+
+    /// An imported world can be given any block of the game's. `None` for a key that the block does not have.
+    fn minecraft_state(&self, name: &str) -> Option<Block> {
+        let typed = Some(Block::invisible(name))
+            .filter(|it| self.is_imported && it.name().starts_with("minecraft:"))?;
+        let block = vanilla::block(&vanilla::default_state(typed.name())?);
+        let has_keys = typed.states().all(|(key, _)| block.state(key).is_some());
+        has_keys.then_some(block)
     }
 
     /// Pairs each state that `old` fits with the state of `new` that is most like it.

@@ -60,12 +60,12 @@ impl Session {
         bar: ProgressBar,
     ) -> Self {
         Self {
+            resolver: Resolver::new(offered, arguments.no_materials, &origin),
             world,
             origin,
             records,
             backlog: Backlog::default(),
             editor: EditQueue::default(),
-            resolver: Resolver::new(offered, arguments.no_materials),
             clipboard: Clipboard::default(),
             save_name: arguments.save.display().to_string(),
             json: arguments.json,

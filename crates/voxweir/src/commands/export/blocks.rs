@@ -6,13 +6,14 @@ use std::sync::Arc;
 use voxweir_runtime::Source;
 use voxweir_scheduler::{Cancelled, Context, Worker};
 use voxweir_voxel::{
-    Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Generator, VoxelPos,
+    BaseWorld, Block, BlockBox, BlockId, BlockNames, BlockPos, BlockRegistry, Chunk, ChunkKey,
+    RegistryError, VoxelPos,
 };
 use voxweir_world::light::ChunkLight;
 
 use super::Format;
 use super::columns::Rows;
-use crate::cli::ExportArguments;
+use crate::cli::{Column, ExportArguments};
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -22,9 +23,29 @@ pub(super) struct Contents {
     pub(super) light: ChunkLight,
 }
 
-#[derive(Default)]
+/// What is written for each kind of block.
+pub(super) struct Legend {
+    colours: Vec<[u8; 3]>,
+    rows: Rows,
+}
+
+impl Legend {
+    pub(super) fn new(columns: &[Column], blocks: &BlockRegistry, is_minecraft: bool) -> Self {
+        let colours = blocks.as_slice().iter().map(Block::colour);
+        Self {
+            colours: colours.map(|[r, g, b, _]| [r, g, b]).collect(),
+            rows: Rows::new(columns, blocks, is_minecraft),
+        }
+    }
+
+    pub(super) fn covers(&self, blocks: &BlockRegistry) -> bool {
+        self.colours.len() == blocks.as_slice().len()
+    }
+}
+
 pub(super) struct Listing {
     pub(super) number: usize,
+    legend: Arc<Legend>,
     pub(super) chunks: Vec<(ChunkKey, Contents)>,
     /// Filled for CSV.
     pub(super) rows: Vec<u8>,
@@ -33,24 +54,45 @@ pub(super) struct Listing {
     pub(super) count: u64,
 }
 
+impl Listing {
+    pub(super) fn new(
+        number: usize,
+        chunks: Vec<(ChunkKey, Contents)>,
+        legend: Arc<Legend>,
+    ) -> Self {
+        Self {
+            number,
+            legend,
+            chunks,
+            rows: Vec::new(),
+            blocks: Vec::new(),
+            count: 0,
+        }
+    }
+}
+
+/// A generator's blocks are all registered before it makes a chunk.
+struct NoNewBlocks;
+
+impl BlockNames for NoNewBlocks {
+    fn id_of(&self, block: &Block) -> Result<BlockId, RegistryError> {
+        Err(RegistryError::Full(block.name().into()))
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Lister {
-    /// What makes the chunks that a job comes without.
+    /// The generator of the chunks that a job comes without.
     pub(super) source: Option<Arc<Source>>,
-    colours: Arc<[[u8; 3]]>,
-    rows: Arc<Rows>,
     within: BlockBox,
     lists_air: bool,
     format: Format,
 }
 
 impl Lister {
-    pub(super) fn new(blocks: &BlockRegistry, arguments: &ExportArguments, format: Format) -> Self {
-        let colours = blocks.as_slice().iter().map(Block::colour);
+    pub(super) fn new(arguments: &ExportArguments, format: Format) -> Self {
         Self {
             source: None,
-            colours: colours.map(|[r, g, b, _]| [r, g, b]).collect(),
-            rows: Arc::new(Rows::new(arguments.columns(), blocks)),
             within: arguments.within.unwrap_or(BlockBox::LIMIT),
             lists_air: arguments.air,
             format,
@@ -65,10 +107,10 @@ impl Lister {
             Format::Csv => {
                 let voxel = || position.in_chunk().to_array().map(|c| c as i32);
                 let light = light.as_uniform().unwrap_or_else(|| light.sample(voxel()));
-                self.rows.write(position, block, light, &mut listing.rows);
+                (listing.legend.rows).write(position, block, light, &mut listing.rows);
             }
             Format::Vox => {
-                let colour = self.colours[usize::from(block.get())];
+                let colour = listing.legend.colours[usize::from(block.get())];
                 listing.blocks.push((position, colour));
             }
         }
@@ -83,12 +125,13 @@ impl Worker<Listing> for Lister {
             let key = listing.chunks[index].0;
             let Contents { chunk, light } = mem::take(&mut listing.chunks[index].1);
             let generated = || {
-                let source = self.source.as_ref().filter(|it| !it.is_air(key))?;
-                let name = source.region_of(key);
+                const SURE: &str = "a generator neither waits nor fails";
+                let source = self.source.as_ref().filter(|it| !it.is_known_air(key))?;
+                let name = source.region_key(key);
                 last_region.take_if(|(last, _)| *last != name);
-                let (_, region) =
-                    last_region.get_or_insert_with(|| (name, source.generate_region(name)));
-                Some(source.generate(key, region))
+                let load = || (name, source.load_region(name, &NoNewBlocks).expect(SURE));
+                let (_, region) = last_region.get_or_insert_with(load);
+                Some(source.load_chunk(key, region, &NoNewBlocks).expect(SURE))
             };
             let chunk = chunk.or_else(generated).unwrap_or_default();
             let list = |(voxel, block)| self.list(key.block_at(voxel), block, &light, listing);

@@ -1,6 +1,7 @@
 //! The columns of an exported CSV file.
 
 use clap::ValueEnum;
+use voxweir_anvil::vanilla::untinted;
 use voxweir_voxel::{Block, BlockId, BlockPos, BlockRegistry};
 use voxweir_world::light::Light;
 
@@ -25,7 +26,7 @@ pub(super) fn header(columns: &[Column]) -> String {
 }
 
 impl Rows {
-    pub(super) fn new(columns: &[Column], blocks: &BlockRegistry) -> Self {
+    pub(super) fn new(columns: &[Column], blocks: &BlockRegistry, is_minecraft: bool) -> Self {
         let (mut parts, blocks) = (Vec::new(), blocks.as_slice());
         for (index, column) in columns.iter().enumerate() {
             let ending = if index + 1 == columns.len() {
@@ -50,6 +51,7 @@ impl Rows {
                 Column::R => |block| block.colour()[0].to_string(),
                 Column::G => |block| block.colour()[1].to_string(),
                 Column::B => |block| block.colour()[2].to_string(),
+                Column::Block if is_minecraft => |block| as_text(&untinted(block.name())),
                 Column::Block => |block| as_text(block.name()),
             };
             let cells = blocks

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use voxweir_save::Save;
-use voxweir_voxel::ChunkKey;
+use voxweir_voxel::{BlockRegistry, ChunkKey};
 use voxweir_world::light::ChunkLight;
 use voxweir_world::{AreaId, Budget};
 
@@ -19,7 +19,7 @@ pub(super) enum Edited {
     /// The world is not a save.
     Nowhere,
     Records(Box<Save>),
-    /// A world makes a save's coarse levels, just as it does for a view, and any world's light.
+    /// A world makes a save's coarse levels, just as it does for a view, any world's light, and a Minecraft world's chunks.
     World {
         needs_light: bool,
         world: Box<AppWorld>,
@@ -28,6 +28,14 @@ pub(super) enum Edited {
 }
 
 impl Edited {
+    /// The blocks of the chunks so far, if those can bring new ones.
+    pub(super) fn blocks(&self) -> Option<&BlockRegistry> {
+        match self {
+            Self::World { world, .. } => Some(world.blocks()),
+            Self::Nowhere | Self::Records(_) => None,
+        }
+    }
+
     /// The first of the chunks that are left to export. Each call must come with one chunk fewer.
     pub(super) fn first_of(&mut self, left: &[ChunkKey]) -> Result<Contents> {
         let mut contents = Contents::default();

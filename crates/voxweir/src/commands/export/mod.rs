@@ -14,11 +14,13 @@ use voxweir_runtime::{Access, Opened};
 use voxweir_save::SaveError;
 use voxweir_scheduler::{Kind, Outcome, Request, Scheduler, SchedulerOptions};
 use voxweir_vox::Writer;
+use voxweir_voxel::BaseWorld;
 
-use self::blocks::{Lister, Listing};
+use self::blocks::{Legend, Lister, Listing};
 use self::edited::Edited;
 use self::selection::chunks_to_export;
 use crate::cli::ExportArguments;
+use crate::damage::DamageLog;
 use crate::interrupt::Interrupt;
 use crate::output::{self, OutputFile, has_extension};
 use crate::source;
@@ -55,10 +57,12 @@ pub(crate) fn run(arguments: &ExportArguments) -> Result<()> {
     );
     let file = OutputFile::create(path, extension, &arguments.world.world)?;
     let opened = source::open(&arguments.world, Access::Read)?;
+    let damage = DamageLog::of(opened.base());
     let count = match format {
         Format::Csv => write_csv(arguments, opened, file)?,
         Format::Vox => write_vox(arguments, opened, file)?,
     };
+    damage.check_is_whole(&name)?;
     if arguments.json {
         output::print(serde_json::json!({ "blocks": count }))
     } else {
@@ -111,21 +115,30 @@ fn list_blocks(
     if let Some(&damage) = save.and_then(|save| save.unclaimed_records().first()) {
         return Err(SaveError::DamagedRecord(damage)).with_context(failure);
     }
-    let chunks = chunks_to_export(opened.source(), save, arguments)?;
-    let mut worker = Lister::new(opened.blocks(), arguments, format);
-    let mut edited = if save.is_some() && arguments.level > 0 || arguments.needs_light() {
-        Edited::World {
-            needs_light: arguments.needs_light(),
-            world: Box::new(
-                opened.into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?,
-            ),
-            areas: VecDeque::new(),
-        }
-    } else {
-        let save = opened.take_save();
-        worker.source = Some(Arc::new(opened.into_source()));
-        save.map_or(Edited::Nowhere, |save| Edited::Records(Box::new(save)))
-    };
+    let chunks = chunks_to_export(&opened, arguments)?;
+    let is_minecraft = opened.base().arrival().is_some();
+    let mut legend = Arc::new(Legend::new(
+        arguments.columns(),
+        opened.blocks(),
+        is_minecraft,
+    ));
+    let mut worker = Lister::new(arguments, format);
+    let is_generated = opened.source().has_coarse_form();
+    let mut edited =
+        if !is_generated || save.is_some() && arguments.level > 0 || arguments.needs_light() {
+            Edited::World {
+                needs_light: arguments.needs_light(),
+                world: Box::new(
+                    opened
+                        .into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?,
+                ),
+                areas: VecDeque::new(),
+            }
+        } else {
+            let save = opened.take_save();
+            worker.source = Some(Arc::new(opened.into_source()));
+            save.map_or(Edited::Nowhere, |save| Edited::Records(Box::new(save)))
+        };
     let mut scheduler = Scheduler::new(SchedulerOptions::new(arguments.world.threads()), || {
         worker.clone()
     })?;
@@ -135,14 +148,17 @@ fn list_blocks(
     let (mut finished, mut submitted, mut count) = (HashMap::new(), 0, 0);
     for next in 0..batches.len() {
         while submitted < batches.len().min(next + WINDOW) {
-            let mut job = Listing {
-                number: submitted,
-                ..Listing::default()
-            };
+            let mut batch = Vec::new();
             for (index, &key) in (submitted * CHUNKS_A_JOB..).zip(batches[submitted]) {
-                let contents = edited.first_of(&chunks[index..]).with_context(failure)?;
-                job.chunks.push((key, contents));
+                batch.push((
+                    key,
+                    edited.first_of(&chunks[index..]).with_context(failure)?,
+                ));
             }
+            if let Some(blocks) = edited.blocks().filter(|it| !legend.covers(it)) {
+                legend = Arc::new(Legend::new(arguments.columns(), blocks, is_minecraft));
+            }
+            let job = Listing::new(submitted, batch, Arc::clone(&legend));
             scheduler
                 .submit(Request::new(Kind::GENERATE), job)
                 .ok()

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use voxweir_runtime::Source;
+use voxweir_runtime::{Base, Opened, Source};
 use voxweir_save::Save;
-use voxweir_voxel::{BlockBox, ChunkKey, Generator};
+use voxweir_voxel::{BaseWorld, BlockBox, ChunkKey};
 
 use crate::cli::ExportArguments;
 
@@ -14,13 +14,22 @@ const MAX_VOXELS: u128 = 1 << 30;
 const MAX_CHUNKS: usize = 1 << 18;
 
 pub(super) fn chunks_to_export(
-    source: &Source,
-    save: Option<&Save>,
+    opened: &Opened,
     arguments: &ExportArguments,
 ) -> Result<Vec<ChunkKey>> {
+    let (source, save) = (opened.source(), opened.save());
     let (within, level) = (arguments.within, arguments.level);
     if let Some(within) = within.filter(|_| arguments.air) {
         return chunks_in(within, level);
+    }
+    if let Base::Minecraft(world) = opened.base() {
+        let (chunks, mut seen) = (
+            world.chunks(within.unwrap_or(BlockBox::LIMIT), level),
+            BTreeSet::new(),
+        );
+        return Ok(chunks
+            .filter(|&key| level == 0 || seen.insert(key))
+            .collect());
     }
     let at_level = |key: ChunkKey| ChunkKey::containing(key.origin(), level);
     let edited = save.into_iter().flat_map(Save::chunk_keys);
@@ -34,14 +43,14 @@ pub(super) fn chunks_to_export(
             let bounds = heightmap.bounds();
             if let Some(part) = bounds.intersection(within.unwrap_or(bounds)) {
                 let chunks = chunks_in(part, level)?.into_iter();
-                filled.extend(chunks.filter(|&key| !source.is_air(key)));
+                filled.extend(chunks.filter(|&key| !source.is_known_air(key)));
             }
         }
         // Terrain, or any other source that cannot list its chunks.
         _ => {
             let within = within.context("terrain has no bounds; give --box X0,Y0,Z0,X1,Y1,Z1")?;
             let mut chunks = chunks_in(within, level)?;
-            chunks.retain(|&key| !source.is_air(key) || filled.contains(&key));
+            chunks.retain(|&key| !source.is_known_air(key) || filled.contains(&key));
             return Ok(chunks);
         }
     }

@@ -30,7 +30,9 @@ impl Keeping {
 
     /// Saves now. A world that is not a save becomes one, in the working directory.
     pub(super) fn save(&mut self, stream: &mut Stream) {
-        if !stream.origin.has_save() && !stream.origin.is_moving() {
+        if stream.origin.is_read_in_place() {
+            return;
+        } else if !stream.origin.has_save() && !stream.origin.is_moving() {
             // If the workers have no room, the title goes on saying that there is no save.
             let _ = stream.origin.start_move(&mut stream.world);
         }
@@ -84,6 +86,7 @@ impl Keeping {
 
     pub(super) fn describe(&self, stream: &Stream) -> String {
         match &self.failure {
+            _ if stream.origin.is_read_in_place() => "read only".to_owned(),
             _ if stream.origin.is_moving() => "saving".to_owned(),
             _ if !stream.origin.has_save() => "no save yet: F5 makes one".to_owned(),
             Some(cause) => format!("NOT SAVED: {cause}"),

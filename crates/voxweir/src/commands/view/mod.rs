@@ -32,7 +32,11 @@ const LOST_DISPLAY: &str = "lost the display";
 
 /// Every way out of the event loop ends in [`App::close`], which keeps the edits.
 pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
-    let source = Some(source::open(&arguments.world, Access::Write)?);
+    let source = Some(source::open_scenery(
+        &arguments.world,
+        &arguments.graphics.scenery,
+        Access::Write,
+    )?);
     // The cause that winit gives is a path into its own source.
     let mut event_loop = EventLoop::new().map_err(|_| {
         anyhow!("cannot open a display; use `voxweir render -o OUT.png` for a picture without one")

@@ -327,6 +327,11 @@ fn erase(stream: &mut Stream, blocks: BlockBox) -> Result<(), Refusal> {
 }
 
 fn send(stream: &mut Stream, edit: Edit) -> Result<(), Refusal> {
+    if stream.origin.is_read_in_place() {
+        return Err(
+            "a Minecraft world is only read; `voxweir new --from` makes a save to build in".into(),
+        );
+    }
     (stream.editor.push(0, edit))
         .map_err(|_| "too many edits are waiting; that one was not made".into())
 }
