@@ -19,6 +19,9 @@ use crate::damage::Fault;
 const KEY: ChunkKey = ChunkKey::new(2, [-1, 0, 1 << 20]);
 const MAX_HEAP_BYTES: u64 = 512 << 10;
 
+/// The chunk's own data, and each block's after its voxel's index.
+type GameData<'a> = (&'a [u8], Vec<(u16, &'a [u8])>);
+
 /// Each kind gets one layer further than the one before.
 #[derive(Arbitrary, Debug)]
 enum Input<'a> {
@@ -33,8 +36,7 @@ enum Input<'a> {
         palette: Palette,
         /// A length, and what to add to it in the record.
         attachment: Option<(u32, i8)>,
-        /// The chunk's own data, and each block's after its voxel's index.
-        game_data: Option<(&'a [u8], Vec<(u16, &'a [u8])>)>,
+        game_data: Option<GameData<'a>>,
         excess_bytes: Option<i8>,
         /// Repeated to fill the chunk.
         voxels: &'a [u8],
