@@ -52,9 +52,7 @@ pub fn repair(path: impl AsRef<Path>) -> Result<RepairReport, SaveError> {
         let (table, reason) = ("world_data".to_owned().into(), damage.to_string().into());
         draft.set_aside([table, key, Value::Null, Value::Null, checksum, data, reason])?;
     }
-    // A row of the world's data that was not found may still be in the old file, under another id.
-    let is_row_lost = (found.damaged_world_data.iter()).any(|it| it.fault() == Fault::Unreadable);
-    let fate = match found.structure.is_some() || is_row_lost {
+    let fate = match found.structure.is_some() || world_data.has_lost_row() {
         true => OldFile::Keep,
         false => OldFile::Discard,
     };

@@ -31,7 +31,7 @@ pub(crate) fn upgrade(old: Database) -> Result<(), SaveError> {
             draft.add_raw(columns, version, &record)?;
         }
     }
-    let fate = match is_whole {
+    let fate = match is_whole && !catalogue.world_data.has_lost_row() {
         true => OldFile::Discard,
         false => OldFile::Keep,
     };

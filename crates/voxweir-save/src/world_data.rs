@@ -141,6 +141,11 @@ impl WorldData {
         }
     }
 
+    /// Whether a row was not found. It may still be in the file, under another id.
+    pub(crate) fn has_lost_row(&self) -> bool {
+        (self.damaged.iter()).any(|(damage, _)| damage.fault == Fault::Unreadable)
+    }
+
     pub(crate) fn check_totals(&self) -> Result<(), SaveError> {
         let problem = "its world data is not that of one commit, as in a copy taken during one";
         match self.is_inconsistent {

@@ -84,7 +84,9 @@ fn is_in_table(table: HiddenChunks<'_>, eye: [i32; 3], key: ChunkKey) -> bool {
         .map(|axis| usize::from(offset[axis] < 0) << axis)
         .sum();
     let [x, y, z] = offset.map(|c| c.unsigned_abs() as usize);
-    table.octants >> octant & 1 == 1 && table.words[(octant * 21 + x) * 21 + z] >> y & 1 == 1
+    x.max(y).max(z) < 21
+        && table.octants >> octant & 1 == 1
+        && table.words[(octant * 21 + x) * 21 + z] >> y & 1 == 1
 }
 
 proptest! {

@@ -36,9 +36,9 @@ fn drain(queue: &mut EditQueue, world: &mut CrampedWorld) -> Result<(), Rejected
 fn edits_that_are_handed_back_keep_their_order_and_a_rejection_ends_the_flush() {
     let (mut world, [red, green, blue]) = cramped_world();
     let mut queue = EditQueue::default();
-    // Its chunk is not loaded, so it waits, and fills the world's room for edits.
-    let (position, block) = (BlockPos::new(100, 0, 0), red);
-    let far = Edit::Set { position, block };
+    // It is too large to apply at once, so it waits, and fills the world's room for edits.
+    let blocks = BlockBox::new(BlockPos::new(100, 0, 0), BlockPos::new(1000, 0, 0));
+    let far = Edit::Box { blocks, block: red };
     for (tag, edit) in (1..).zip([far, set(green), Edit::Redo, set(blue)]) {
         queue.push(tag, edit).unwrap();
     }

@@ -156,11 +156,17 @@ fn a_damaged_row_is_never_absent_or_overwritten_until_a_repair_sets_it_aside() {
 
         let repaired = repair(&fixture.path).unwrap();
         assert!(!repaired.found.is_sound());
-        assert_eq!(repaired.old_file.is_some(), fault == Fault::Unreadable);
+        let is_kept = |fixture: &Fixture| fixture.beside(".damaged").exists();
+        assert_eq!(is_kept(&fixture), fault == Fault::Unreadable);
         let after = verify(&fixture.path).unwrap();
         assert_eq!((after.is_sound(), after.set_aside), (true, 1));
         expected.remove("ada");
         assert_eq!(plain(&Save::open(&fixture.path).unwrap()), expected);
+
+        let (sealed, _) = stocked();
+        sealed.run(&format!("{change} WHERE key = 'ada'"));
+        repair(&sealed.path).unwrap();
+        assert_eq!(is_kept(&sealed), fault == Fault::Unreadable);
     }
 }
 
