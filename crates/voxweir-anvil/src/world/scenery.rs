@@ -154,6 +154,10 @@ impl Painter<'_> {
 impl BaseWorld for Scenery {
     type Region = Column;
 
+    fn loading_threads(&self) -> usize {
+        self.world.loading_threads()
+    }
+
     fn known_top(&self) -> i32 {
         self.world.known_top()
     }

@@ -6,7 +6,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use voxweir_voxel::{Block, BlockId, BlockRegistry, CHUNK_SIZE, Chunk, Opacity};
+use voxweir_voxel::{Block, BlockId, BlockRegistry, CHUNK_SIZE, Chunk, Form, Opacity};
 
 /// The cells along a chunk's edge.
 pub(super) const HALF: usize = CHUNK_SIZE / 2;
@@ -158,27 +158,26 @@ fn cell([a, b, c, d]: Voxels<'_>, x: usize) -> [BlockId; 8] {
 
 #[inline]
 fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
-    let cell = match blocks.has_held_fluids() {
-        true => cell.map(|block| from_afar(block, blocks)),
-        false => cell,
-    };
     if cell == [cell[0]; 8] {
-        return cell[0];
+        return from_afar(cell[0], blocks);
     }
-    let is_open_lamp = |&index: &usize| {
-        let is_covered = |&above: &BlockId| opacity(above, blocks) == Opacity::Opaque;
-        blocks.get(cell[index]).is_some_and(Block::shines_afar)
-            && !cell.get(index + 4).is_some_and(is_covered)
-    };
-    if let Some(lamp) = (0..8).rfind(is_open_lamp) {
-        return cell[lamp];
+    let (mut best, mut best_rank, mut lamp, mut is_covered) = (BlockId::AIR, 0, None, [false; 4]);
+    for (index, block) in cell.into_iter().enumerate().rev() {
+        let block = from_afar(block, blocks);
+        let rank = match opacity(block, blocks) {
+            Opacity::Invisible => 1,
+            Opacity::Translucent => 2,
+            Opacity::Opaque => 3,
+        };
+        if rank > best_rank {
+            (best, best_rank) = (block, rank);
+        }
+        if !is_covered[index % 4] && blocks.get(block).is_some_and(Block::shines_afar) {
+            lamp.get_or_insert(block);
+        }
+        is_covered[index % 4] = rank == 3;
     }
-    let rank = |block: &BlockId| match opacity(*block, blocks) {
-        Opacity::Invisible => 0,
-        Opacity::Translucent => 1,
-        Opacity::Opaque => 2,
-    };
-    cell.into_iter().max_by_key(rank).unwrap_or_default()
+    lamp.unwrap_or(best)
 }
 
 /// Kelp is not drawn from afar, and the water around it is.
@@ -195,7 +194,9 @@ pub(super) fn is_visible(block: BlockId, blocks: &BlockRegistry) -> bool {
 /// A plant or a fence is not drawn from afar, so it must not stand for the ground or water in its cell.
 #[inline]
 fn opacity(block: BlockId, blocks: &BlockRegistry) -> Opacity {
-    blocks
-        .get(block)
-        .map_or(Opacity::Opaque, Block::coarse_opacity)
+    match blocks.forms(1).get(usize::from(block.get())) {
+        Some(Form::Empty) => Opacity::Invisible,
+        Some(Form::TranslucentCube | Form::TranslucentFluid) => Opacity::Translucent,
+        _ => Opacity::Opaque,
+    }
 }

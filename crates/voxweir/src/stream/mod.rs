@@ -129,7 +129,7 @@ impl Stream {
         let is_vox =
             matches!(opened.source(), Source::Model(model) if model.extent() != Extent::Empty);
         let base = opened.base().clone();
-        let is_dim = is_vox || base.arrival().is_some_and(|it| !it.has_sky);
+        let has_sky = base.arrival().is_none_or(|it| it.has_sky);
         let (streamed, save) =
             opened.into_world_and_save(GreedyMesher::new(), memory::world_options(world))?;
         let mut stream = Self {
@@ -153,7 +153,7 @@ impl Stream {
             extent,
             main_part,
             last_warning: String::new(),
-            look: Look::new(graphics, is_dim),
+            look: Look::new(graphics, is_vox, has_sky),
             is_lit: !graphics.no_light,
             validation_messages,
             started: Instant::now(),

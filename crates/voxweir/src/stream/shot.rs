@@ -12,6 +12,9 @@ use crate::tint::Tint;
 /// A .vox scene is built at any scale, so a room may lie a hundred voxels from its window. Minecraft's nether has no sky at all.
 const DIM_UNLIT_PERCENT: u8 = 75;
 
+/// What lies behind a world that has no sky.
+const VOID: [u8; 3] = [24, 14, 20];
+
 pub(crate) enum Drawing<'a> {
     Rasterise,
     Overlaid(&'a mut Painter),
@@ -34,12 +37,13 @@ pub(super) struct Look {
 }
 
 impl Look {
-    pub(super) fn new(graphics: &GraphicsOptions, is_dim: bool) -> Self {
+    pub(super) fn new(graphics: &GraphicsOptions, is_vox: bool, has_sky: bool) -> Self {
+        let is_dim = is_vox || !has_sky;
         Self {
             hour: graphics.time,
             unlit_percent: (graphics.unlit_brightness).or(is_dim.then_some(DIM_UNLIT_PERCENT)),
-            background: graphics.background,
-            has_shadows: !graphics.no_shadows,
+            background: graphics.background.or((!has_sky).then_some(VOID)),
+            has_shadows: has_sky && !graphics.no_shadows,
             cull_caves: !graphics.no_cave_culling,
             cull_occluded: !graphics.no_occlusion_culling,
         }

@@ -3,21 +3,27 @@
 //! Asking for a chunk asks for the patches that it is made from, down to full detail or to ones that are
 //! known. An edit marks those above it as stale. One whose inputs turn out the same is not made again.
 
+mod agenda;
 mod tasks;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use voxweir_voxel::ChunkKey;
 
+use self::agenda::{Agenda, Rank};
 pub(crate) use self::tasks::{Input, Task};
 use super::View;
 use super::known::KnownPatches;
 use super::reach::reached_from;
 use crate::haste::Haste;
 
+/// How far above and below a view's chunk another is looked for, to be opened with it.
+const COLUMN_REACH: i32 = 8;
+
 struct Asked {
     state: State,
+    rank: Rank,
     haste: Haste,
     /// Whether a view wants the chunk itself. It is dropped once none does, and nothing waits for it.
     is_for_view: bool,
@@ -43,17 +49,17 @@ enum State {
     Finishing,
 }
 
-/// A key in a queue is skipped if it is no longer in that queue's state.
+/// A key in `ready` is skipped if it is no longer in that state.
 #[derive(Default)]
 pub(crate) struct Pyramid {
     known: KnownPatches,
     asked: HashMap<ChunkKey, Asked>,
-    /// The chunks that a view has asked for, which are opened in that order.
-    roots: VecDeque<ChunkKey>,
-    /// A stack, so that one chunk's inputs are finished before the next one's are opened.
-    unopened: Vec<ChunkKey>,
+    unopened: Agenda,
+    last_rank: Rank,
     ready: VecDeque<ChunkKey>,
     compared: usize,
+    /// How many answers the storage owes.
+    recalling: usize,
     changed: BTreeSet<ChunkKey>,
     /// Those that were finished with no patch, for a failure.
     failed: BTreeSet<ChunkKey>,
@@ -61,14 +67,20 @@ pub(crate) struct Pyramid {
 
 impl Pyramid {
     pub(crate) fn ask_for_view(&mut self, key: ChunkKey, haste: Haste) {
-        self.roots
-            .extend((!self.asked.contains_key(&key)).then_some(key));
-        self.ask(key, haste).is_for_view = true;
+        let mut column = (-COLUMN_REACH..=COLUMN_REACH).map(|y| key.offset([0, y, 0]));
+        let shared = column.find_map(|other| Some(self.asked.get(&other)?.rank));
+        self.last_rank += 1;
+        self.ask(key, haste, shared.unwrap_or(self.last_rank))
+            .is_for_view = true;
     }
 
-    fn ask(&mut self, key: ChunkKey, haste: Haste) -> &mut Asked {
+    fn ask(&mut self, key: ChunkKey, haste: Haste, rank: Rank) -> &mut Asked {
+        if !self.asked.contains_key(&key) {
+            self.unopened.insert(rank, key);
+        }
         self.asked.entry(key).or_insert_with(|| Asked {
             state: State::Unopened,
+            rank,
             haste,
             is_for_view: false,
             waiting: Vec::new(),
@@ -93,21 +105,16 @@ impl Pyramid {
                 continue;
             }
             let asked = self.asked.remove(&key).expect("it was just looked at");
+            self.unopened.remove(asked.rank, key);
             if key.level() == 0 && asked.state != State::Unopened {
                 self.compared -= 1;
                 loading.push(key);
             }
             for source in asked.missing {
-                let waiting = &mut self.ask(source, asked.haste).waiting;
+                let waiting = &mut self.ask(source, asked.haste, asked.rank).waiting;
                 waiting.retain(|&coarser| coarser != key);
                 candidates.extend(waiting.is_empty().then_some(source));
             }
-        }
-        if self.roots.len() + self.unopened.len() > 2 * self.asked.len() + 64 {
-            let mut seen = HashSet::new();
-            let mut is_live = |key: &ChunkKey| self.asked.contains_key(key) && seen.insert(*key);
-            self.unopened.retain(&mut is_live);
-            self.roots.retain(is_live);
         }
         loading
     }
@@ -148,11 +155,13 @@ impl Pyramid {
     }
 
     pub(crate) fn note_recalled(&mut self, key: ChunkKey, found: Option<View>) {
+        self.recalling -= 1;
         if found.is_none() {
-            let is_awaited = self
-                .advance(key, State::Recalling, State::Unopened)
-                .is_some();
-            self.unopened.extend(is_awaited.then_some(key));
+            if let Some(&mut Asked { rank, .. }) =
+                self.advance(key, State::Recalling, State::Unopened)
+            {
+                self.unopened.insert(rank, key);
+            }
         } else if let Some(asked) = self.advance(key, State::Recalling, State::Ready) {
             asked.found = found;
             self.ready.push_back(key);

@@ -16,6 +16,9 @@ const MOST_COMPARED: usize = 256;
 /// Chunks to which the base world says "not yet" take no memory, so this many more may be asked for.
 const MOST_UNANSWERED: usize = 2048;
 
+/// The most views that are looked for at once. With no limit, every level would be opened while the first answer came.
+const MOST_RECALLED: usize = 64;
+
 /// A patch that a coarse chunk is made from, and whose it is.
 pub(crate) struct Input {
     pub(crate) key: ChunkKey,
@@ -60,16 +63,17 @@ impl Pyramid {
             }
         }
         let has_room = self.compared < MOST_COMPARED + unanswered.min(MOST_UNANSWERED);
-        let (key, asked) = loop {
-            let key = match self.unopened.is_empty() {
-                true => self.roots.pop_front()?,
-                false => self.unopened.pop_if(|key| key.level() > 0 || has_room)?,
-            };
-            if let Some(asked) = self.advance(key, State::Unopened, State::AwaitingInputs) {
-                break (key, asked);
+        let may_recall = self.recalling < MOST_RECALLED;
+        let key = (self.unopened).pop_if(|key| {
+            if key.level() > 0 {
+                may_recall
+            } else {
+                has_room
             }
-        };
-        let haste = asked.haste;
+        })?;
+        let asked =
+            (self.advance(key, State::Unopened, State::AwaitingInputs)).expect("it was unopened");
+        let (haste, rank) = (asked.haste, asked.rank);
         asked.is_stale = false;
         if key.level() == 0 {
             asked.state = State::Loading;
@@ -77,6 +81,7 @@ impl Pyramid {
             return Some((key, haste, Task::Load));
         } else if !std::mem::replace(&mut asked.is_looked_for, true) && may_be_cached(key) {
             asked.state = State::Recalling;
+            self.recalling += 1;
             return Some((key, haste, Task::Recall));
         }
         let (mut inputs, mut missing) = (Vec::new(), Vec::new());
@@ -84,13 +89,11 @@ impl Pyramid {
             if let Some(known) = self.known.get(&source).filter(|known| !known.is_stale) {
                 inputs.extend(input_of(key, source, &known.patch));
             } else {
-                self.unopened
-                    .extend((!self.asked.contains_key(&source)).then_some(source));
-                self.ask(source, haste).waiting.push(key);
+                self.ask(source, haste, rank).waiting.push(key);
                 missing.push(source);
             }
         }
-        let asked = self.ask(key, haste);
+        let asked = self.ask(key, haste, rank);
         (asked.inputs, asked.missing) = (inputs, missing);
         self.queue_if_ready(key);
         Some((key, haste, Task::Wait))

@@ -31,7 +31,12 @@ impl<G: BaseWorld> Loading<G> {
     /// The chunks whose patches a coarse one is made from.
     pub(in crate::streamer) fn sources(&self, key: ChunkKey) -> Vec<ChunkKey> {
         if self.occupancy.base.has_coarse_form() {
-            (sources_of(key).filter(|&source| self.reach.contains(source))).collect()
+            // A neighbour matters only by what it clears, and nothing is cleared from air.
+            let may_matter = |source: ChunkKey| {
+                source.parent() == Some(key) || !self.occupancy.base.is_known_air(source)
+            };
+            (sources_of(key).filter(|&source| self.reach.contains(source) && may_matter(source)))
+                .collect()
         } else {
             // Nothing is cleared from a base that counts as air, so only the children matter.
             let children = key.children().into_iter().flatten();
