@@ -12,6 +12,9 @@ pub enum Fault {
     /// The region's entry in a zip does not inflate to its stated length and checksum.
     #[error("its entry in the zip does not inflate to the stated length and checksum")]
     BadZipEntry,
+    /// The system would not open the region, as for a broken link or a lack of permission.
+    #[error("it cannot be opened: {0}")]
+    Unopenable(std::io::ErrorKind),
     /// The header puts the chunk inside the header, or the chunk's length is zero.
     #[error("the region's header points to no chunk")]
     BadLocation,

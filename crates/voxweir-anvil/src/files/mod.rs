@@ -108,12 +108,15 @@ impl Files {
     /// Numbers that change when a file does: its length, and its date or its checksum. They are zero if it cannot be read.
     pub(crate) fn version(&self, path: &Path) -> [u64; 2] {
         let version = match self {
-            Self::Disk { .. } => fs::metadata(path).ok().map(|file| {
-                let date = file.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-                let age = date.duration_since(SystemTime::UNIX_EPOCH);
-                let age = age.unwrap_or_else(|before| before.duration());
-                [file.len(), age.as_nanos() as u64]
-            }),
+            Self::Disk { .. } => open_plain(path)
+                .and_then(|it| it.metadata())
+                .ok()
+                .map(|file| {
+                    let date = file.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+                    let age = date.duration_since(SystemTime::UNIX_EPOCH);
+                    let age = age.unwrap_or_else(|before| before.duration());
+                    [file.len(), age.as_nanos() as u64]
+                }),
             Self::Zip(archive) => archive.version(path),
         };
         version.unwrap_or_default()

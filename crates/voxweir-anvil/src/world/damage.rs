@@ -54,7 +54,10 @@ impl AnvilWorld {
 impl Shared {
     pub(super) fn note_damage(&self, chunk: [i32; 2], fault: Fault) {
         let region = region_of(chunk);
-        let is_whole = matches!(fault, Fault::HeaderCutShort | Fault::BadZipEntry);
+        let is_whole = matches!(
+            fault,
+            Fault::HeaderCutShort | Fault::BadZipEntry | Fault::Unopenable(_)
+        );
         let damage = Damage {
             file: self.regions.files.shown(&self.regions.path_of(region)),
             chunk: (!is_whole).then_some(chunk),

@@ -31,8 +31,8 @@ use crate::{Decoder, Dimension, Fault, GameChunk, Level, ReadError, StoredChunk,
 /// It never writes, and holds no file open between calls. A clone is cheap and shares everything, so keep one to
 /// ask for the [damage](Self::damage) while a world has another.
 ///
-/// Blocks keep their coordinates. A damaged chunk is air, and is noted. A file that the system refuses to read is a
-/// failure, so its blocks are unknown.
+/// Blocks keep their coordinates. A damaged chunk is air, and is noted. So is a region that could never be opened. One
+/// that the system stops reading later is a failure, so its blocks are unknown.
 ///
 /// The game may have the world open. A chunk is then read whole, as it was at some moment, or is
 /// [not there yet](voxweir_voxel::BaseError::NotYet). Land that the game adds later needs the world opened again.

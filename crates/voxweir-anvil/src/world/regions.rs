@@ -91,16 +91,19 @@ impl Regions {
     }
 
     pub(super) fn stamp_from(&self, region: [i32; 2], version: impl FnOnce() -> [u64; 2]) -> u64 {
-        self.stamps.get(region, || {
-            let externals = self.externals.get(&region).into_iter().flatten();
-            let of_external = |&chunk| {
-                let version = self.files.version(&self.external_path(chunk));
-                hash(version.into_iter().chain([slot_of(chunk) as u64]))
-            };
-            externals
-                .map(of_external)
-                .fold(hash(version()), u64::wrapping_add)
-        })
+        self.stamps
+            .get(region, || self.stamp_with(region, version()))
+    }
+
+    fn stamp_with(&self, region: [i32; 2], version: [u64; 2]) -> u64 {
+        let externals = self.externals.get(&region).into_iter().flatten();
+        let of_external = |&chunk| {
+            let version = self.files.version(&self.external_path(chunk));
+            hash(version.into_iter().chain([slot_of(chunk) as u64]))
+        };
+        externals
+            .map(of_external)
+            .fold(hash(version), u64::wrapping_add)
     }
 
     fn external_path(&self, chunk: [i32; 2]) -> PathBuf {
@@ -108,12 +111,14 @@ impl Regions {
     }
 
     pub(super) fn open(&self, region: [i32; 2]) -> Result<OpenRegion<'_>, ReadError> {
-        self.stamp(region);
-        let path = self.path_of(region);
-        let source = self
-            .files
-            .open(&path)
-            .map_err(|it| self.naming(&path, it))?;
+        let (stamp, path) = (self.stamp(region), self.path_of(region));
+        let source = self.files.open(&path).map_err(|error| match error {
+            // Damage is air, which may be cached. So the stamp must be one that a repair will change.
+            ReadError::Io(error) if stamp == self.stamp_with(region, [0; 2]) => {
+                Fault::Unopenable(error.kind()).into()
+            }
+            error => self.naming(&path, error),
+        })?;
         Ok(OpenRegion {
             regions: self,
             at: region,

@@ -1,5 +1,7 @@
 //! The looks and the cache of a Minecraft world.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io;
 use std::path::Path;
 
 use voxweir_anvil::{Scenery, vanilla};
@@ -70,14 +72,26 @@ impl Opened {
             world.anvil().dimension()
         )
         .into_bytes();
-        for path in [&*world.path]
-            .into_iter()
-            .chain(self.packs.iter().flat_map(Packs::paths))
-        {
-            name.push(0);
-            name.extend(std::path::absolute(path)?.as_os_str().as_encoded_bytes());
+        name.extend(world.path.as_os_str().as_encoded_bytes());
+        for pack in self.packs.iter().flat_map(Packs::paths) {
+            name.extend(stamp_of(&pack.canonicalize()?)?.to_le_bytes());
         }
         self.cache = Some(ViewCache::open(folder, &name, max_bytes)?);
         Ok(())
     }
+}
+
+/// Changes with the name, the length or the date of a file, or of any file in a folder.
+fn stamp_of(path: &Path) -> io::Result<u64> {
+    let (file, hasher) = (
+        path.symlink_metadata()?,
+        BuildHasherDefault::<DefaultHasher>::default(),
+    );
+    let mut stamp = hasher.hash_one((path, file.len(), file.modified().ok()));
+    if file.is_dir() {
+        for entry in path.read_dir()? {
+            stamp = stamp.wrapping_add(stamp_of(&entry?.path())?);
+        }
+    }
+    Ok(stamp)
 }

@@ -73,12 +73,14 @@ pub fn open(name: impl AsRef<Path>, options: &OpenOptions) -> Result<Opened, Ope
         WorldKind::Minecraft => {
             Base::Minecraft(crate::MinecraftWorld::open(name, &options.minecraft)?)
         }
-        #[cfg(not(feature = "minecraft"))]
-        WorldKind::Minecraft => return Err(OpenError::FeatureOff("minecraft")),
-        #[cfg(not(feature = "vox"))]
-        WorldKind::Vox => return Err(OpenError::FeatureOff("vox")),
-        #[cfg(not(feature = "save"))]
-        WorldKind::Save => return Err(OpenError::FeatureOff("save")),
+        #[allow(unreachable_patterns, reason = "the features may be on")]
+        kind => {
+            return Err(OpenError::FeatureOff(match kind {
+                WorldKind::Vox => "vox",
+                WorldKind::Minecraft => "minecraft",
+                _ => "save",
+            }));
+        }
     })
 }
 

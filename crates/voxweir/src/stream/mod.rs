@@ -255,7 +255,9 @@ impl Stream {
                 StreamError::Move { .. }
                 | StreamError::WriteWorldData { .. }
                 | StreamError::Undo { .. } => error.to_string(),
-                StreamError::Generate { .. } if self.origin.is_read_in_place() => error.to_string(),
+                StreamError::Generate { cause, .. } if self.origin.is_read_in_place() => {
+                    cause.clone()
+                }
                 _ => return Err(error.clone().into()),
             };
             if warning != self.last_warning {

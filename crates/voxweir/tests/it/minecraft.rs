@@ -81,6 +81,35 @@ fn an_export_has_the_game_s_names_and_the_biomes_colours_and_so_has_an_import() 
 }
 
 #[test]
+fn a_script_on_an_import_speaks_the_game_s_names() {
+    let sandbox = with_world();
+    sandbox.output("new a.voxweir --from w");
+    let script = "set 0 9 0 minecraft:oak_slab[type=top,waterlogged=true]
+        replace 0 9 0 1 9 0 minecraft:oak_slab minecraft:stone_slab
+        replace 0 9 0 1 9 0 minecraft:cave_air minecraft:sand
+        box 0 0 0 31 8 15 Minecraft:Air";
+    fs::write(sandbox.path("script.txt"), script).unwrap();
+    sandbox.output("edit a.voxweir script.txt");
+    let slab = "\"minecraft:stone_slab[type=top,waterlogged=true]\"";
+    let edited = census(&sandbox, "a.voxweir --box 0,0,0,99,99,99", "block");
+    assert_eq!(edited, expected([(slab, 1), ("minecraft:sand", 1)]));
+
+    for (block, advice) in [
+        ("oak_log[axis=q]", "use x|y|z"),
+        ("water[level=99]", "up to 15"),
+        ("sand[a=1]", "no key `a`"),
+    ] {
+        fs::write(
+            sandbox.path("script.txt"),
+            format!("set 0 0 0 minecraft:{block}"),
+        )
+        .unwrap();
+        let line = sandbox.failure(1, "edit a.voxweir script.txt");
+        assert!(line.contains(advice), "{line}");
+    }
+}
+
+#[test]
 fn a_damaged_chunk_is_named_and_fails_an_export_or_an_import_that_has_the_rest() {
     let sandbox = with_world();
     let mut cut = chunk([33, 0], "minecraft:plains", &[STONE]);
@@ -103,6 +132,22 @@ fn a_damaged_chunk_is_named_and_fails_an_export_or_an_import_that_has_the_rest()
     assert_eq!(census(&sandbox, "a.voxweir", "block")[STONE], 1024 + 256);
     let report = sandbox.report(&format!("render w -o a.png {PICTURE}"));
     assert_eq!(report["chunks"]["damaged"], 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_region_that_cannot_be_opened_is_damage() {
+    let sandbox = with_world();
+    std::os::unix::fs::symlink("gone", sandbox.path("w/region/r.1.0.mca")).unwrap();
+    let output = sandbox.command("export w -o all.csv").output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(
+        (output.status.code(), stderr.lines().count()),
+        (Some(1), 2),
+        "{stderr}"
+    );
+    assert!(stderr.contains("r.1.0.mca is damaged: it cannot be opened"));
+    assert_eq!(sandbox.rows("all.csv").len(), 2304);
 }
 
 #[test]

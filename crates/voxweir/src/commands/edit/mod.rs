@@ -3,6 +3,7 @@
 mod backlog;
 mod clipboard;
 mod input;
+mod minecraft;
 mod records;
 mod resolver;
 mod session;

@@ -12,6 +12,7 @@ use voxweir_runtime::read_vox_file;
 use voxweir_vox::Rules;
 use voxweir_voxel::{Block, BlockId, BlockRegistry, Model, Turn};
 
+use super::minecraft;
 use crate::looks;
 use crate::rescue::Origin;
 use crate::script::{BlockName, quoted};
@@ -51,35 +52,37 @@ impl Resolver {
         let block = match name {
             BlockName::Colour(colour) => Block::of_colour(colour),
             BlockName::Named(name) => {
+                let name = self.own_name(name);
                 if let Some(known) = world.blocks().find(name) {
                     return Ok(known);
                 }
                 // The set knows each block's default state, which a save does not.
-                match self.offered.block(name) {
-                    Some(block) => block.clone(),
-                    None => match self.minecraft_state(name) {
-                        Some(block) => block,
-                        None => {
-                            let known = world.blocks().find_state(name);
-                            return known.ok_or_else(|| self.unknown(name, world.blocks()));
-                        }
-                    },
-                }
+                let block = match self.offered.block(name) {
+                    None if self.is_imported => minecraft::state(name)?,
+                    offered => offered.cloned(),
+                };
+                let Some(block) = block else {
+                    let known = world.blocks().find_state(name);
+                    return known.ok_or_else(|| self.unknown(name, world.blocks()));
+                };
+                block
             }
         };
+        self.register_with_water(&block, world)
+    }
+
+    fn own_name<'a>(&self, name: &'a str) -> &'a str {
+        match self.is_imported {
+            true => minecraft::with_one_air(name),
+            false => name,
+        }
+    }
+
+    fn register_with_water(&self, block: &Block, world: &mut AppWorld) -> Result<BlockId> {
         if let Some(water) = block.held_fluid().filter(|_| self.is_imported) {
             register(&vanilla::block(water), world)?;
         }
-        register(&block, world)
-    }
-
-    /// An imported world can be given any block of the game's. `None` for a key that the block does not have.
-    fn minecraft_state(&self, name: &str) -> Option<Block> {
-        let typed = Some(Block::invisible(name))
-            .filter(|it| self.is_imported && it.name().starts_with("minecraft:"))?;
-        let block = vanilla::block(&vanilla::default_state(typed.name())?);
-        let has_keys = typed.states().all(|(key, _)| block.state(key).is_some());
-        has_keys.then_some(block)
+        register(block, world)
     }
 
     /// Pairs each state that `old` fits with the state of `new` that is most like it.
@@ -92,12 +95,26 @@ impl Resolver {
         let BlockName::Named(old_name) = names[0] else {
             return Ok(vec![(old, new)]);
         };
-        let found = world.blocks().find_states(old_name);
+        let found = world.blocks().find_states(self.own_name(old_name));
+        if let (BlockName::Named(new_name), true) = (names[1], self.is_imported && !new.is_air()) {
+            let in_place_of = |&old| {
+                Some((
+                    old,
+                    minecraft::in_place_of(world.blocks().get(old)?, new_name)?,
+                ))
+            };
+            if let Some(pairs) = found.iter().map(in_place_of).collect::<Option<Vec<_>>>() {
+                let numbered = |(old, new)| Ok((old, self.register_with_water(&new, world)?));
+                return pairs.into_iter().map(numbered).collect();
+            }
+        }
         let has_states = |world: &AppWorld, id| {
             (world.blocks().get(id)).is_some_and(|block| block.states().next().is_some())
         };
         match names[1] {
-            BlockName::Named(new_name) if found.iter().any(|&id| has_states(world, id)) => {
+            BlockName::Named(new_name)
+                if !new.is_air() && found.iter().any(|&id| has_states(world, id)) =>
+            {
                 for state in self.offered.states_of(new_name) {
                     register(state, world)?;
                 }

@@ -59,6 +59,9 @@ impl<'a, F: FnMut(BlockPos) -> Option<BlockId>> Terrain<'a, F> {
                         }
                         _ => y >= min.y,
                     };
+                    if y >= min.y && self.blocks.held_fluid(block).is_some() {
+                        densest = densest.max(Medium::Water);
+                    }
                     if is_inside {
                         densest = densest.max(medium);
                     }
