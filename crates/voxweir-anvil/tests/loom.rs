@@ -4,6 +4,7 @@
 
 #[path = "../src/shared.rs"]
 mod shared;
+#[expect(dead_code, reason = "no model counts the cores")]
 #[path = "../src/sync.rs"]
 mod sync;
 
