@@ -14,7 +14,7 @@ use crate::Cap;
 pub enum OpenError {
     /// The name is of no [kind](crate::WorldKind) of world.
     #[error(
-        "it is not a world: give `terrain`, `empty`, a Minecraft world's folder, or a file that ends in .vox, .png, .tif, .hgt, .mca, .zip or .voxweir"
+        "it is not a world: give `terrain`, `empty`, a Minecraft world's folder, or a file that ends in .vox, .png, .tif, .hgt, .mca, .zip, .invite or .voxweir"
     )]
     UnknownName,
     /// The file needs this feature of the crate, which is off.
@@ -42,6 +42,14 @@ pub enum OpenError {
     #[cfg(feature = "minecraft")]
     #[error(transparent)]
     Minecraft(#[from] voxweir_anvil::OpenError),
+    /// An invite is damaged.
+    #[cfg(feature = "net")]
+    #[error(transparent)]
+    Invite(#[from] voxweir_net::quic::InviteError),
+    /// A server cannot be reached, or turns the program away.
+    #[cfg(feature = "net")]
+    #[error(transparent)]
+    Server(#[from] voxweir_net::ClientError),
     /// A save cannot be opened or made.
     #[cfg(feature = "save")]
     #[error(transparent)]

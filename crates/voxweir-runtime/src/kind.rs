@@ -23,6 +23,8 @@ pub enum WorldKind {
     Minecraft,
     /// A save, which ends in `.voxweir`.
     Save,
+    /// A world on a server, whose invite ends in `.invite`.
+    Invite,
 }
 
 impl WorldKind {
@@ -36,6 +38,7 @@ impl WorldKind {
             (has_extension(name, "vox"), Self::Vox),
             (Format::of(name).is_some(), Self::Heightmap),
             (has_extension(name, SAVE_EXTENSION), Self::Save),
+            (has_extension(name, "invite"), Self::Invite),
         ];
         let by_name = (kinds.into_iter()).find_map(|(matches, kind)| matches.then_some(kind));
         // A Minecraft world's folder may be called anything.

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Open `terrain`, `empty`, a save, a MagicaVoxel scene, a heightmap or a Minecraft world by its name | [`open`] |
 //! | Make a save that the `voxweir` app opens, or read one that it made | [`Base`], [`Opened`] |
+//! | Join a server's world, or serve one of these | `Opened::join` and `Opened::describe_to`, with the `net` feature |
 //! | Hold edits, from any thread, until the world has room for them | [`EditQueue`] |
 //! | Pass a frame's meshes from the world to a renderer | [`Frame`], [`MeshSink`] |
 //! | Shrink the view until it fits in memory, and grow it again | [`MemoryGovernor`], [`RamCap`] |
@@ -93,9 +94,13 @@ pub use error::{OpenError, OutOfMemoryError, QueueFullError, RejectedEditError};
 pub use frame::{Frame, MeshMemory, MeshSink};
 pub use governor::{Cap, Loss, MemoryGovernor, RamCap, Reduction, Sight};
 pub use kind::{SAVE_EXTENSION, WorldKind};
+#[cfg(feature = "net")]
+pub use open::Remote;
 pub use open::{Access, OpenOptions, Opened, open};
 pub use shared_storage::SharedStorage;
 pub use source::{Source, SourceRegion};
+#[cfg(feature = "net")]
+pub use voxweir_net as net;
 #[cfg(feature = "render")]
 pub use voxweir_render as render;
 #[cfg(feature = "save")]

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "minecraft")]
 use voxweir_anvil::{Column, Scenery};
+#[cfg(feature = "net")]
+use voxweir_net::RemoteBase;
 use voxweir_terrain::{Heightmap, HeightmapRegion, Terrain, TerrainRegion};
 use voxweir_voxel::{
     BaseError, BaseWorld, Block, BlockNames, Chunk, ChunkKey, Extent, Generator, ModelGenerator,
@@ -20,6 +22,9 @@ pub enum Source {
     /// A Minecraft world. It alone may block or fail, and names its blocks as it is read.
     #[cfg(feature = "minecraft")]
     Minecraft(Scenery),
+    /// A server's world, with its generator if this program has that.
+    #[cfg(feature = "net")]
+    Remote(Box<RemoteBase<Source>>),
 }
 
 /// What a column of a [`Source`]'s chunks shares. Only the source that made it can use it.
@@ -35,6 +40,9 @@ pub enum SourceRegion {
     /// That of [`Source::Minecraft`].
     #[cfg(feature = "minecraft")]
     Minecraft(Column),
+    /// That of [`Source::Remote`].
+    #[cfg(feature = "net")]
+    Remote(Box<Option<SourceRegion>>),
 }
 
 /// Evaluates an expression with whichever base a source is, and with its own kind of region.
@@ -46,6 +54,8 @@ macro_rules! with_base {
             Source::Heightmap($base) => $body,
             #[cfg(feature = "minecraft")]
             Source::Minecraft($base) => $body,
+            #[cfg(feature = "net")]
+            Source::Remote($base) => $body,
         }
     };
     ($source:expr, $any:expr, |$base:ident, $region:ident| $body:expr) => {
@@ -58,18 +68,31 @@ macro_rules! with_base {
             (Source::Heightmap($base), SourceRegion::Heightmap($region)) => $body,
             #[cfg(feature = "minecraft")]
             (Source::Minecraft($base), SourceRegion::Minecraft($region)) => $body,
+            #[cfg(feature = "net")]
+            (Source::Remote($base), SourceRegion::Remote($region)) => $body,
             _ => unreachable!("a source is given only its own regions"),
         }
     };
 }
 
 impl Source {
+    /// The source itself, or for a server's world the generator that this program shares with it.
+    pub fn generator(&self) -> &Self {
+        #[cfg(feature = "net")]
+        if let Self::Remote(remote) = self {
+            return remote.generator().unwrap_or(self);
+        }
+        self
+    }
+
     /// Where its blocks are.
     pub fn extent(&self) -> Extent {
         match self {
             Self::Terrain(terrain) => terrain.extent(),
             Self::Model(model) => model.extent(),
             Self::Heightmap(heightmap) => heightmap.extent(),
+            #[cfg(feature = "net")]
+            Self::Remote(remote) => remote.extent(),
             #[cfg(feature = "minecraft")]
             Self::Minecraft(scenery) => {
                 (scenery.world().bounds()).map_or(Extent::Empty, Extent::Bounded)
@@ -113,6 +136,8 @@ impl BaseWorld for Source {
         Ok(match self {
             Self::Terrain(terrain) => SourceRegion::Terrain(terrain.load_region(key, names)?),
             Self::Model(_) => SourceRegion::Model,
+            #[cfg(feature = "net")]
+            Self::Remote(remote) => SourceRegion::Remote(Box::new(remote.load_region(key, names)?)),
             Self::Heightmap(heightmap) => {
                 SourceRegion::Heightmap(heightmap.load_region(key, names)?)
             }
@@ -133,6 +158,10 @@ impl BaseWorld for Source {
     ) -> Result<Chunk, BaseError> {
         with_base!(self, region, |base, region| base
             .load_chunk(key, region, names))
+    }
+
+    fn note_held(&self, key: ChunkKey, is_held: bool) {
+        with_base!(self, |base| base.note_held(key, is_held));
     }
 
     fn block_named(&self, name: &str) -> Option<Block> {

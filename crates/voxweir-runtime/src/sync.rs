@@ -1,6 +1,8 @@
 //! The synchronisation primitives: the standard library's, or loom's in a model.
 
 use std::sync::PoisonError;
+#[cfg(feature = "net")]
+pub(crate) use std::thread::sleep;
 
 #[cfg(all(loom, feature = "loom"))]
 pub(crate) use loom::sync::{Arc, Mutex, MutexGuard};

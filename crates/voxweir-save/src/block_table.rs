@@ -1,12 +1,12 @@
 //! The table of blocks, which gives the numbers in records their names and their last looks.
 
 use rusqlite::{Connection, params};
-use voxweir_voxel::{Block, BlockId, BlockRegistry, Opacity};
+use voxweir_voxel::{Block, BlockId, BlockRegistry, LookDecoder, Opacity};
 
+use crate::SaveError;
 use crate::error::OrSaveError;
 use crate::metadata::checked;
 use crate::schema::Format;
-use crate::{SaveError, look};
 
 struct Row {
     id: u16,
@@ -27,7 +27,7 @@ impl Row {
                 Opacity::Translucent => 1,
                 Opacity::Opaque => 2,
             },
-            look: look::encode(block),
+            look: block.look_bytes(),
         }
     }
 
@@ -42,11 +42,11 @@ impl Row {
         crc32fast::hash(&fields.concat())
     }
 
-    fn to_block(&self, looks: &mut look::Decoder) -> Option<Block> {
+    fn to_block(&self, looks: &mut LookDecoder) -> Option<Block> {
         let opacities = [Opacity::Invisible, Opacity::Translucent, Opacity::Opaque];
         let opacity = *opacities.get(usize::from(self.opacity))?;
         looks.decode(
-            look::plain(&self.name, self.colour.to_be_bytes(), opacity),
+            Block::plain(&self.name, self.colour.to_be_bytes(), opacity),
             &self.look,
         )
     }
@@ -59,7 +59,7 @@ pub(crate) fn read(connection: &Connection, format: Format) -> Result<BlockRegis
         Format::Two => "SELECT id, name, colour, opacity, look, checksum FROM blocks ORDER BY id",
     };
     checked("block names", || {
-        let (mut blocks, mut looks) = (BlockRegistry::new(), look::Decoder::default());
+        let (mut blocks, mut looks) = (BlockRegistry::new(), LookDecoder::default());
         let mut statement = connection.prepare(query)?;
         for columns in statement.query_map([], |row| row.try_into())? {
             let (id, name, colour, opacity, look, checksum): (_, _, _, _, _, u32) = columns?;

@@ -66,7 +66,6 @@ mod draft;
 mod error;
 mod file;
 mod journal;
-mod look;
 mod metadata;
 mod paths;
 mod private_copy;

@@ -48,7 +48,8 @@ pub trait BlockNames: Sync {
 /// Where unedited chunks come from: files, a server, or any [`Generator`].
 ///
 /// Unlike a generator it may block, fail, or say [not yet](BaseError::NotYet), and needs no coarse form.
-/// Once it has given a chunk, it must give the same one for as long as a world uses it. A chunk may
+/// Once it has given a chunk, it must give the same one for as long as a world uses it, unless the program
+/// tells the world of each change with `World::rebase`. A chunk may
 /// carry data for the mesher and the save, such as biomes, as its [attachment](Chunk::attachment).
 ///
 /// ```
@@ -142,6 +143,12 @@ pub trait BaseWorld: Send + Sync + 'static {
         region: &Self::Region,
         names: &dyn BlockNames,
     ) -> Result<Chunk, BaseError>;
+
+    /// Hears that a world has started to hold a chunk, before it is loaded, or that the world has let it go. A base
+    /// that follows a server can then listen for changes to just those chunks. It must be quick, and must not block.
+    fn note_held(&self, key: ChunkKey, is_held: bool) {
+        let _ = (key, is_held);
+    }
 
     /// The block that it gives under a name, if it can tell without reading a chunk. A cached coarse chunk
     /// keeps only its blocks' names and colours, so by default they are plain cubes until a chunk names them.

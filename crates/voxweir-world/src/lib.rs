@@ -107,6 +107,7 @@ mod workers;
 mod world;
 mod world_data;
 
+pub use coarse::Reach as EditReach;
 pub use committed_chunk::CommittedChunk;
 pub use edits::{Edit, EditId, EditOptions, MAX_EDIT_CHUNKS};
 pub use error::{

@@ -35,6 +35,12 @@ pub(crate) enum Order {
     Release(ChunkKey),
     /// A chunk that is held now has these voxels.
     Edited(ChunkKey, Snapshot<Chunk>, Touched),
+    /// The base world now has blocks in this chunk.
+    Filled(ChunkKey),
+    /// The base world now gives these voxels for a chunk that is held, and the main thread lets go once it hears
+    /// [`Content::Rebased`]. With what has changed, if it had the chunk before.
+    Rebased(ChunkKey, Snapshot<Chunk>, Option<Touched>),
+    RebasedCoarse(ChunkKey, Chunk),
     /// The storage has every edit so far.
     Saved,
     Run(Request, Errand),
@@ -83,6 +89,8 @@ pub(crate) enum Content {
     Loaded(Voxels),
     /// With how many [`Order::RetryFailed`] had come by then.
     Failed(u64),
+    /// Every report from before an [`Order::Rebased`] has been made.
+    Rebased,
     /// With the bytes of the chunk, if it is one that both sides got from the base world.
     Unchanged {
         bytes: Option<usize>,

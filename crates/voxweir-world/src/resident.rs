@@ -133,7 +133,7 @@ impl<G: BaseWorld> Resident<G> {
         } else if !news.is_in_view {
             let bytes = match news.content {
                 Content::Unchanged { bytes } => bytes,
-                Content::Loaded(_) | Content::Failed(_) => None,
+                Content::Loaded(_) | Content::Failed(_) | Content::Rebased => None,
             };
             self.remove(key, bytes, orders);
             return Arrival::Nothing;
@@ -148,11 +148,15 @@ impl<G: BaseWorld> Resident<G> {
                 self.failed.insert(key);
                 Arrival::Failed
             }
+            Content::Rebased => {
+                self.release(key, orders);
+                Arrival::Nothing
+            }
             _ => Arrival::Nothing,
         }
     }
 
-    fn insert(&mut self, key: ChunkKey, voxels: Voxels) {
+    pub(crate) fn insert(&mut self, key: ChunkKey, voxels: Voxels) {
         let bytes = voxels.plain_bytes();
         if self.claims.contains_key(&key) {
             self.put_in_store(key, voxels.into_plain());

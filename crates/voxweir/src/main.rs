@@ -19,6 +19,7 @@ mod painter;
 mod plot;
 mod profiling;
 mod progress;
+mod records;
 mod report;
 mod rescue;
 mod script;
@@ -69,6 +70,7 @@ fn main() -> ExitCode {
         Command::Fly(arguments) => commands::fly::run(&arguments),
         Command::New(arguments) => commands::new::run(&arguments),
         Command::Edit(arguments) => commands::edit::run(&arguments),
+        Command::Serve(arguments) => commands::serve::run(&arguments),
         Command::Verify(arguments) => commands::verify::run(&arguments),
         Command::Simulate(arguments) => commands::simulate::run(&arguments),
         Command::Export(arguments) => commands::export::run(&arguments),

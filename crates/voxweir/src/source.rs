@@ -1,9 +1,14 @@
 //! The worlds that the command line can name, with errors that name its options.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use voxweir_mesh::GreedyMesher;
+use voxweir_net::ClientOptions;
+use voxweir_net::quic::Invite;
 use voxweir_pack::Packs;
 use voxweir_render::Camera;
 use voxweir_runtime::{
@@ -14,7 +19,12 @@ use voxweir_terrain::HeightmapError;
 use voxweir_voxel::Extent;
 use voxweir_world::World;
 
-use crate::{cli, framing, output};
+use crate::{cli, framing, output, script};
+
+const MAX_INVITE_BYTES: u64 = 64 << 10;
+
+/// Long enough for a server to be started again.
+pub(crate) const RECONNECTING_TIME: Duration = Duration::from_secs(8);
 
 pub(crate) type AppWorld = World<Source, GreedyMesher>;
 
@@ -27,7 +37,13 @@ pub(crate) fn open_scenery(
     scenery: &cli::SceneryOptions,
     access: Access,
 ) -> Result<Opened> {
-    let mut opened = open(world, access)?;
+    let mut opened = match (WorldKind::of(&world.world), access) {
+        // A window waits for its server for as long as its user does.
+        (Some(WorldKind::Invite), Access::Write) => {
+            join(world, |options| options.reconnects_for = None)?
+        }
+        _ => open(world, access)?,
+    };
     if !scenery.packs.is_empty() {
         ensure!(
             opened.base().arrival().is_some(),
@@ -67,7 +83,9 @@ pub(crate) fn open(arguments: &cli::WorldOptions, access: Access) -> Result<Open
         kind == Some(WorldKind::Heightmap) || !heightmap.are_given(),
         "--height, --scale, --terrain-rgb and --no-data are for a heightmap, and `{name}` is not one; leave them out"
     );
-    if kind == Some(WorldKind::Save) {
+    if kind == Some(WorldKind::Invite) {
+        return join(arguments, |_| {});
+    } else if kind == Some(WorldKind::Save) {
         let opened = open_save(world, access)?;
         ensure!(
             !no_materials
@@ -82,7 +100,7 @@ pub(crate) fn open(arguments: &cli::WorldOptions, access: Access) -> Result<Open
     options.minecraft.dimension = dimension;
     let opened = voxweir_runtime::open(world, &options).map_err(|error| match error {
         OpenError::UnknownName => anyhow!(
-            "`{name}` is not a world: give `terrain`, `empty`, a Minecraft world's folder, or a file that ends in .vox, .png, .tif, .hgt, .mca, .zip or .voxweir"
+            "`{name}` is not a world: give `terrain`, `empty`, a Minecraft world's folder, or a file that ends in .vox, .png, .tif, .hgt, .mca, .zip, .invite or .voxweir"
         ),
         _ => with_way_out(error).context(format!("cannot read {name}")),
     })?;
@@ -94,6 +112,31 @@ pub(crate) fn open(arguments: &cli::WorldOptions, access: Access) -> Result<Open
         ));
     }
     Ok(opened)
+}
+
+/// Joins the server of an invite. Unless `adjust` says otherwise, it gives up on a lost connection after a few seconds.
+pub(crate) fn join(
+    arguments: &cli::WorldOptions,
+    adjust: impl FnOnce(&mut ClientOptions),
+) -> Result<Opened> {
+    let join = || {
+        let file = File::open(&arguments.world)?.take(MAX_INVITE_BYTES);
+        let invite = Invite::from_json(&io::read_to_string(script::as_utf8(file))?)?;
+        let mut options = ClientOptions::new(invite.secret, &arguments.name);
+        options.reconnects_for = Some(RECONNECTING_TIME);
+        adjust(&mut options);
+        anyhow::Ok(Opened::join(&invite, options)?)
+    };
+    join().with_context(|| format!("cannot join {}", arguments.world.display()))
+}
+
+/// For a command that needs a world of its own.
+pub(crate) fn check_is_local(world: &Path, command: &str) -> Result<()> {
+    ensure!(
+        WorldKind::of(world) != Some(WorldKind::Invite),
+        "`{command}` does not work through an invite; run it on the server's save"
+    );
+    Ok(())
 }
 
 pub(crate) fn open_save(path: &Path, access: Access) -> Result<Opened> {
@@ -157,7 +200,7 @@ pub(crate) fn starting_camera(opened: &Opened, extent: Extent, size: [u32; 2]) -
             pitch.into(),
         );
     }
-    match (opened.source(), extent) {
+    match (opened.source().generator(), extent) {
         (Source::Terrain(terrain), _) => {
             let viewpoint = terrain.viewpoint();
             Camera::new(viewpoint.position, viewpoint.yaw, viewpoint.pitch)

@@ -33,6 +33,10 @@ const TABLE: &[(&str, Allowance)] = &[
         "world",
         Allowance::Siblings(&["voxel", "light", "mesh", "scheduler", "chunks", "rewind"]),
     ),
+    (
+        "net",
+        Allowance::Siblings(&["voxel", "world", "rewind", "defer"]),
+    ),
     ("transfer", Allowance::Siblings(&["ring"])),
     (
         "render",

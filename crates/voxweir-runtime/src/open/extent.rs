@@ -46,6 +46,10 @@ impl Opened {
 
     /// The edited chunks.
     fn stored_keys(&self) -> Vec<ChunkKey> {
+        #[cfg(feature = "net")]
+        if let Some(remote) = &self.remote {
+            return remote.client.edited_chunks().into();
+        }
         #[cfg(feature = "save")]
         if let Some(save) = self.save() {
             return save.chunk_keys().filter(|key| key.level() == 0).collect();

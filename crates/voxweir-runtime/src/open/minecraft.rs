@@ -37,16 +37,18 @@ impl Opened {
                     Scenery::restyled(world.anvil().clone(), move |block| packs.block(&block));
                 self.source = Source::Minecraft(scenery);
             }
-            (Base::Imported(_), Some((save, _)), packs) => {
+            (Base::Imported(_), save, packs) => {
+                if let Some((save, _)) = save {
+                    self.blocks = save.blocks().clone();
+                }
                 // With no packs, a name of another namespace may be a block of the program's own.
                 let mark = if packs.is_some() { ":" } else { "minecraft:" };
-                let names = save.blocks().as_slice().iter().map(|block| block.name());
+                let names = self.blocks.as_slice().iter().map(|block| block.name());
                 let mut looks =
                     Vec::from_iter(names.filter(|it| it.contains(mark)).map(vanilla::block));
                 if let Some(packs) = packs {
                     looks = packs.blocks(&looks);
                 }
-                self.blocks = save.blocks().clone();
                 for look in looks {
                     self.blocks.register(look)?;
                 }

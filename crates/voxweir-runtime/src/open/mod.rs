@@ -5,6 +5,8 @@ mod cached;
 mod extent;
 #[cfg(feature = "minecraft")]
 mod minecraft;
+#[cfg(feature = "net")]
+mod remote;
 #[cfg(feature = "save")]
 mod saves;
 #[cfg(feature = "save")]
@@ -17,6 +19,8 @@ use voxweir_terrain::{HeightmapOptions, ReadOptions};
 use voxweir_voxel::{BlockRegistry, MemoryStorage, Storage};
 use voxweir_world::{self as world, World, WorldOptions};
 
+#[cfg(feature = "net")]
+pub use self::remote::Remote;
 use crate::{Base, HeightmapFile, OpenError, Source, WorldKind};
 
 /// What a program does to a save.
@@ -48,7 +52,7 @@ pub struct OpenOptions {
     pub minecraft: voxweir_anvil::OpenOptions,
 }
 
-/// Opens a world of any [kind](WorldKind). It blocks while it reads the file.
+/// Opens a world of any [kind](WorldKind). It blocks while it reads the file, or joins the server.
 ///
 /// # Errors
 /// If the name is of no kind, its format's feature is off, or its file is missing, damaged or in use.
@@ -73,11 +77,14 @@ pub fn open(name: impl AsRef<Path>, options: &OpenOptions) -> Result<Opened, Ope
         WorldKind::Minecraft => {
             Base::Minecraft(crate::MinecraftWorld::open(name, &options.minecraft)?)
         }
+        #[cfg(feature = "net")]
+        WorldKind::Invite => return Opened::from_invite(name),
         #[allow(unreachable_patterns, reason = "the features may be on")]
         kind => {
             return Err(OpenError::FeatureOff(match kind {
                 WorldKind::Vox => "vox",
                 WorldKind::Minecraft => "minecraft",
+                WorldKind::Invite => "net",
                 _ => "save",
             }));
         }
@@ -91,6 +98,10 @@ pub struct Opened {
     source: Source,
     blocks: BlockRegistry,
     outlier_count: usize,
+    /// What a server's limit leaves room for.
+    most_chunks_in_view: usize,
+    #[cfg(feature = "net")]
+    remote: Option<Remote>,
     #[cfg(feature = "save")]
     save: Option<(voxweir_save::Save, Access)>,
     #[cfg(feature = "minecraft")]
@@ -116,6 +127,9 @@ impl Opened {
             source,
             blocks,
             outlier_count,
+            most_chunks_in_view: usize::MAX,
+            #[cfg(feature = "net")]
+            remote: None,
             #[cfg(feature = "save")]
             save: None,
             #[cfg(feature = "minecraft")]
@@ -184,8 +198,9 @@ impl Opened {
         self,
         mesher: M,
         storage: impl Storage,
-        options: WorldOptions,
+        mut options: WorldOptions,
     ) -> Result<World<Source, M>, world::OpenError> {
+        options.max_chunks_in_view = options.max_chunks_in_view.min(self.most_chunks_in_view);
         World::with_storage(self.source, mesher, self.blocks, storage, options)
     }
 }

@@ -16,4 +16,5 @@ pub(crate) use build::build;
 pub(crate) use cache::{Recipe, Stamps, View};
 pub(crate) use patch::Patch;
 pub(crate) use pyramid::{Input, Pyramid, Task};
-pub(crate) use reach::{Reach, sources_of};
+pub use reach::Reach;
+pub(crate) use reach::sources_of;

@@ -7,19 +7,28 @@ use voxweir_voxel::{ChunkKey, MAX_LEVEL};
 pub(super) const REACH: i32 = 4;
 
 /// The edited chunks, and every coarse chunk that may differ from the generator's because of one.
-#[derive(Default)]
-pub(crate) struct Reach {
+///
+/// A server and a client that has its generator each keep one, to tell which chunks must be sent.
+#[derive(Clone, Debug, Default)]
+pub struct Reach {
     reached: HashSet<ChunkKey>,
     /// The coarse chunks that hold an edited one.
     ancestors: HashSet<ChunkKey>,
 }
 
 impl Reach {
-    pub(crate) fn contains(&self, key: ChunkKey) -> bool {
+    /// Whether the chunk has been edited, or is a coarse one that an edit may show in.
+    pub fn contains(&self, key: ChunkKey) -> bool {
         self.reached.contains(&key)
     }
 
-    pub(crate) fn note_edited(&mut self, key: ChunkKey) {
+    /// The coarser chunks that can change when this one does, finest first.
+    pub fn of(key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+        reached_from(key)
+    }
+
+    /// Adds a full-detail chunk.
+    pub fn note_edited(&mut self, key: ChunkKey) {
         if self.contains(key) {
             return;
         }

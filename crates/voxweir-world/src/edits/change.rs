@@ -36,6 +36,27 @@ impl Change {
         only.unwrap_or_else(|| Self::Several(steps.into()))
     }
 
+    /// The change that gives one chunk the blocks and the data of another.
+    pub(crate) fn between(old: &Chunk, new: &Chunk) -> Self {
+        const MOST_LISTED: usize = 512;
+        let pairs = VoxelPos::all().zip(old.to_blocks().into_iter().zip(new.to_blocks()));
+        let changed = pairs.filter_map(|(voxel, (old, new))| (old != new).then_some((voxel, new)));
+        let changed: Box<[_]> = changed.take(MOST_LISTED + 1).collect();
+        let blocks = match changed.len() <= MOST_LISTED {
+            true => Self::Voxels(changed),
+            false => Self::Whole(new.bare()),
+        };
+        let removed =
+            (old.blocks_with_data()).filter(|&(voxel, _)| new.block_data(voxel).is_empty());
+        let removed = removed.map(|(voxel, _)| (Some(voxel), GameData::NONE));
+        let kept = (new.blocks_with_data()).map(|(voxel, data)| (Some(voxel), data.clone()));
+        let own = (None, GameData::new(new.chunk_data()));
+        Self::of_steps(vec![
+            blocks,
+            Self::Data(removed.chain(kept).chain([own]).collect()),
+        ])
+    }
+
     pub(crate) fn steps(&self) -> &[Self] {
         match self {
             Self::Several(steps) => steps,

@@ -1,8 +1,10 @@
 //! What users can do to a world.
 
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey, DataOwner, GameData, Model, Volume};
+use voxweir_voxel::{
+    BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, DataOwner, GameData, Model, Volume,
+};
 
-use super::Parts;
+use super::{Parts, Target};
 use crate::EditError;
 use crate::sync::Arc;
 
@@ -139,6 +141,22 @@ impl Edit {
     /// An [`Edit::Transaction`] of these edits.
     pub fn transaction(edits: impl IntoIterator<Item = Self>) -> Self {
         Self::Transaction(edits.into_iter().collect())
+    }
+
+    /// Does to one full-detail chunk what a world would, as a client does to predict its own edit. An undo, a
+    /// redo, and an edit that any world would refuse do nothing. It takes time for each chunk of the edit.
+    pub fn apply_to(&self, key: ChunkKey, chunk: &mut Chunk, blocks: &BlockRegistry) {
+        let changes = Parts::of(self).map_or(Vec::new(), |parts| parts.changes);
+        if let Some((_, change)) = changes.into_iter().find(|(own, _)| *own == key) {
+            let events = None;
+            Target {
+                key,
+                chunk,
+                blocks,
+                events,
+            }
+            .apply(change);
+        }
     }
 
     /// The full-detail chunks that it may change. It is empty for an undo or a redo, whose chunks

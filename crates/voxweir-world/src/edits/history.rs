@@ -27,6 +27,7 @@ pub(crate) enum Stack {
 pub(crate) struct Record {
     /// The edit that it reverses.
     serial: Serial,
+    author: u64,
     /// The chunks that the edit has yet to reach.
     outstanding: usize,
     changes: Vec<(ChunkKey, Change)>,
@@ -85,12 +86,13 @@ impl History {
         }
     }
 
-    pub(crate) fn top(&self, stack: Stack) -> Option<&Record> {
-        self.stacks[stack as usize].back()
+    pub(crate) fn top(&self, stack: Stack, author: u64) -> Option<&Record> {
+        (self.stacks[stack as usize].iter()).rfind(|record| record.author == author)
     }
 
-    pub(crate) fn pop(&mut self, stack: Stack) -> Option<Parts> {
-        let record = self.stacks[stack as usize].pop_back()?;
+    pub(crate) fn pop(&mut self, stack: Stack, author: u64) -> Option<Parts> {
+        let stack = &mut self.stacks[stack as usize];
+        let record = stack.remove(stack.iter().rposition(|record| record.author == author)?)?;
         self.discount(&record);
         Some(Parts {
             changes: record.changes,
@@ -100,12 +102,12 @@ impl History {
         })
     }
 
-    pub(crate) fn forget_redos(&mut self) {
-        while self.pop(Stack::Redo).is_some() {}
+    pub(crate) fn forget_redos(&mut self, author: u64) {
+        while self.pop(Stack::Redo, author).is_some() {}
     }
 
     /// Starts the record of an edit whose changes to the world's data have been replaced by their reverses.
-    pub(crate) fn open(&mut self, stack: Stack, serial: Serial, parts: &mut Parts) {
+    pub(crate) fn open(&mut self, stack: Stack, author: u64, serial: Serial, parts: &mut Parts) {
         if self.max_bytes == 0 {
             return;
         }
@@ -115,6 +117,7 @@ impl History {
             + world_data::heap_bytes(&world_data);
         self.stacks[stack as usize].push_back(Record {
             serial,
+            author,
             outstanding: chunks,
             changes: Vec::with_capacity(chunks),
             world_data,

@@ -11,6 +11,9 @@ pub struct EditOptions {
     pub is_undoable: bool,
     /// A number of your choice, such as a player's, that the edit's [events](crate::Event) carry. It is 0 by default.
     pub tag: u64,
+    /// Whose history it enters, or an undo or a redo works on. Each author has their own, within the one cap on memory.
+    /// It is 0 by default.
+    pub author: u64,
 }
 
 impl EditOptions {
@@ -18,17 +21,25 @@ impl EditOptions {
     pub const UNDOABLE: Self = Self {
         is_undoable: true,
         tag: 0,
+        author: 0,
     };
     /// An edit that the undo history passes over.
     pub const UNRECORDED: Self = Self {
         is_undoable: false,
         tag: 0,
+        author: 0,
     };
 
     /// The same, with this tag.
     #[must_use]
     pub const fn with_tag(self, tag: u64) -> Self {
         Self { tag, ..self }
+    }
+
+    /// The same, by this author.
+    #[must_use]
+    pub const fn with_author(self, author: u64) -> Self {
+        Self { author, ..self }
     }
 }
 

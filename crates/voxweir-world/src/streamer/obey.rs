@@ -9,6 +9,7 @@ use crate::Viewer;
 use crate::haste::Haste;
 use crate::occupancy::with_face_neighbours;
 use crate::protocol::Order;
+use crate::touched::Touched;
 use crate::voxels::Voxels;
 
 impl<G: BaseWorld, M: Mesher> View<G, M> {
@@ -28,12 +29,35 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             Order::Edited(key, chunk, touched) => {
                 self.loading
                     .set_loaded(key, Voxels::shared(chunk), requests);
-                if !self.loading.occupancy.edited.contains(key) {
-                    self.note_first_edit(key, requests);
+                if !self.loading.reach.contains(key) {
+                    self.loading.reach.note_edited(key);
+                    if self.note_filled(key) {
+                        self.hold_until_planned(key, requests);
+                    }
                 }
                 self.note_changed_for_coarse(key);
                 self.meshing.note_touched(key, touched);
             }
+            Order::Filled(key) => {
+                self.loading.filled.insert(key);
+                self.note_filled(key);
+            }
+            Order::Rebased(key, chunk, touched) => {
+                let is_unmeshed = self.loading.is_awaited_by_view(key);
+                self.loading
+                    .set_loaded(key, Voxels::shared(chunk), requests);
+                if self.planning.is_behind_edits() {
+                    self.hold_until_planned(key, requests);
+                }
+                self.loading.acknowledge_rebase(key);
+                if let Some(touched) = touched.or((!is_unmeshed).then_some(Touched::ALL)) {
+                    self.meshing.note_touched(key, touched);
+                }
+            }
+            Order::RebasedCoarse(key, chunk) if self.loading.holds(key) => {
+                (self.loading).set_loaded(key, Voxels::new(chunk, key.level()), requests);
+            }
+            Order::RebasedCoarse(..) => {}
             Order::Saved => self.caching.has_unsaved_edits = false,
             Order::Remesh(blocks) => self.meshing.remesh(blocks),
             Order::RetryFailed => {
@@ -54,24 +78,26 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         self.to_ask_again.extend(self.unanswered.advance());
     }
 
-    /// Tells the plan of the air and the buried rock that an edit to this chunk brings into view.
-    fn note_first_edit(&mut self, key: ChunkKey, requests: &mut Requests<G, M>) {
-        self.loading.reach.note_edited(key);
+    /// Tells the plan of the air and the buried rock that blocks in this chunk bring into view. Returns whether they may show.
+    fn note_filled(&mut self, key: ChunkKey) -> bool {
         let occupancy = &mut self.loading.occupancy;
         let Some(&finest) = occupancy.note_edited(key).first() else {
-            return;
+            return false;
         };
         let may_show = (finest == key || occupancy.touches_buried(key))
             && (self.planning.has_viewers() || self.meshing.has_leaves());
         self.planning.note_filled(key, may_show);
         if may_show {
             with_face_neighbours(key).for_each(|key| self.meshing.note_unplanned(key));
-            // Until the plan holds it, the leaves around it would take it for air if it were dropped, and the main thread
-            // would see it leave and come back.
-            self.loading
-                .hold(key, Hold::Unplanned, Haste::Urgent, requests);
-            self.unplanned.push(key);
         }
+        may_show
+    }
+
+    /// Otherwise the leaves around it would take it for air if it were dropped, and the main thread would see it leave and come back.
+    fn hold_until_planned(&mut self, key: ChunkKey, requests: &mut Requests<G, M>) {
+        self.loading
+            .hold(key, Hold::Unplanned, Haste::Urgent, requests);
+        self.unplanned.push(key);
     }
 
     /// Meshes again what holds a block whose look has changed.

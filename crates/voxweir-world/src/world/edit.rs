@@ -39,7 +39,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         self.edit_with(edit, EditOptions::UNRECORDED).map(drop)
     }
 
-    /// As [`edit`](Self::edit), with a tag or without undo. Returns the name by which
+    /// As [`edit`](Self::edit), with a tag, by another author or without undo. Returns the name by which
     /// [events](Self::events) know the edit.
     ///
     /// # Errors
@@ -66,13 +66,12 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
     }
 
     fn accept(&mut self, edit: &Edit, options: EditOptions) -> Result<EditId, EditError> {
-        let tag = options.tag;
         let parts = match edit {
             Edit::Undo => {
-                return self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo, tag);
+                return self.reverse(Stack::Undo, Stack::Redo, EditError::NothingToUndo, options);
             }
             Edit::Redo => {
-                return self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo, tag);
+                return self.reverse(Stack::Redo, Stack::Undo, EditError::NothingToRedo, options);
             }
             edit => Parts::of(edit)?,
         };
@@ -84,9 +83,9 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         self.check_room(parts.chunks())?;
         self.has_had_game_data |= parts.has_game_data;
         if options.is_undoable {
-            self.history.forget_redos();
+            self.history.forget_redos(options.author);
         }
-        Ok(self.start(parts, options.is_undoable.then_some(Stack::Undo), tag))
+        Ok(self.start(parts, options.is_undoable.then_some(Stack::Undo), options))
     }
 
     pub(super) fn check_room(
@@ -115,14 +114,20 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             .has_room(serial, self.pending.admitted(), self.most_unsaved())
     }
 
-    pub(super) fn start(&mut self, mut parts: Parts, record_on: Option<Stack>, tag: u64) -> EditId {
+    pub(super) fn start(
+        &mut self,
+        mut parts: Parts,
+        record_on: Option<Stack>,
+        options: EditOptions,
+    ) -> EditId {
+        let EditOptions { tag, author, .. } = options;
         let (serial, chunks) = (self.next_serial, parts.changes.len());
         let edit = EditId { serial, tag };
         self.next_serial += 1;
         let is_tied = parts.is_transaction && chunks + parts.world_data.len() > 1;
         self.set_world_data(edit, &mut parts.world_data);
         if let Some(stack) = record_on {
-            self.history.open(stack, serial, &mut parts);
+            self.history.open(stack, author, serial, &mut parts);
         }
         for (key, change) in parts.changes {
             let can_apply = chunks <= MOST_APPLIED_AT_ONCE

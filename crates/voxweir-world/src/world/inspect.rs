@@ -86,6 +86,21 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         own.or_else(|| (key.level() > 0).then(coarse)?)
     }
 
+    /// Whether edits have been accepted for a chunk, and [`chunk`](Self::chunk) does not have them yet.
+    pub fn has_pending_edits(&self, key: ChunkKey) -> bool {
+        self.pending.holds(key)
+    }
+
+    /// Whether a chunk that is in view at full detail, or in an area, could not be loaded.
+    pub fn has_failed(&self, key: ChunkKey) -> bool {
+        self.resident.has_failed(key)
+    }
+
+    /// Every full-detail chunk that the storage has, or that an edit has changed, in no particular order.
+    pub fn edited_chunks(&self) -> impl Iterator<Item = ChunkKey> {
+        self.resident.occupancy.edited.members()
+    }
+
     /// Every chunk in memory that [`chunk`](Self::chunk) gives, in no particular order.
     pub fn resident_chunks(&self) -> impl Iterator<Item = (ChunkKey, &Chunk)> {
         self.resident.iter()

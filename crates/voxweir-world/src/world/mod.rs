@@ -9,6 +9,7 @@ mod inspect;
 mod light;
 mod publish;
 mod reading;
+mod rebase;
 mod save;
 mod undo;
 mod update;

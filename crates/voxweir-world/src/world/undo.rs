@@ -8,7 +8,7 @@ use super::World;
 use crate::edits::{Parked, Parking, Stack};
 use crate::error::Failure;
 use crate::jobs::{Errand, FetchJob};
-use crate::{EditError, EditId, StreamError};
+use crate::{EditError, EditId, EditOptions, StreamError};
 
 /// The most changes on their way back from the undo file. Each may be as large as a chunk.
 const MOST_FETCHES: usize = 64;
@@ -20,9 +20,9 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         from: Stack,
         onto: Stack,
         if_empty: EditError,
-        tag: u64,
+        options: EditOptions,
     ) -> Result<EditId, EditError> {
-        let record = self.history.top(from).ok_or(if_empty)?;
+        let record = self.history.top(from, options.author).ok_or(if_empty)?;
         if !record.is_whole() {
             let stuck = self.pending.stuck().filter(|_| self.pending.is_idle());
             return Err(stuck.map_or(EditError::Busy, EditError::Unloadable));
@@ -30,8 +30,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
             return Err(EditError::Busy);
         }
         self.check_room(record.chunks())?;
-        let parts = self.history.pop(from).unwrap_or_default();
-        Ok(self.start(parts, Some(onto), tag))
+        let parts = self.history.pop(from, options.author).unwrap_or_default();
+        Ok(self.start(parts, Some(onto), options))
     }
 
     /// Sends the history's large changes to the undo file, if it is time. Returns whether it was.

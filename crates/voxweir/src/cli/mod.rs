@@ -5,11 +5,12 @@ mod export;
 mod heightmap;
 mod minecraft;
 mod saves;
+mod serve;
 mod values;
 mod window;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -23,11 +24,15 @@ pub(crate) use self::export::{Column, ExportArguments};
 pub(crate) use self::heightmap::HeightmapArguments;
 pub(crate) use self::minecraft::{DimensionArgument, SceneryOptions};
 pub(crate) use self::saves::{EditArguments, NewArguments, VerifyArguments};
+pub(crate) use self::serve::ServeArguments;
 pub(crate) use self::values::camera as parse_camera;
 pub(crate) use self::window::OverlayMode;
 use crate::flight::FlightPath;
 use crate::output;
 use crate::tint::Tint;
+
+/// Your own user name would tell strangers something that you have not chosen to.
+const DEFAULT_NAME: &str = "player";
 
 /// Streams large voxel worlds to a Vulkan GPU.
 #[derive(Debug, Parser)]
@@ -50,9 +55,11 @@ pub(crate) enum Command {
     Export(ExportArguments),
     /// Make a save, in which edits are kept
     New(NewArguments),
-    /// Apply a script of edits to a save
+    /// Apply a script of edits to a save, or to a server's world
     #[command(after_help = crate::script::SYNTAX)]
     Edit(EditArguments),
+    /// Share a save with others, who join through an invite
+    Serve(ServeArguments),
     /// Check every record of a save
     Verify(VerifyArguments),
     /// Drop boxes on a world in fixed steps, and print a hash of where they end
@@ -129,7 +136,7 @@ pub(crate) struct ReportOptions {
 
 #[derive(Debug, Args)]
 pub(crate) struct WorldOptions {
-    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png, .tif or .hgt heightmap, a Minecraft world's folder, .zip or .mca, or a .voxweir save
+    /// `terrain`, `empty`, a MagicaVoxel .vox file, a .png, .tif or .hgt heightmap, a Minecraft world's folder, .zip or .mca, a .voxweir save, or a server's .invite
     #[arg(default_value = "terrain")]
     pub(crate) world: PathBuf,
     /// Which terrain
@@ -142,6 +149,9 @@ pub(crate) struct WorldOptions {
     /// A .vox file's glass and emitters are plain opaque blocks
     #[arg(long)]
     pub(crate) no_materials: bool,
+    /// What others on a server see you as
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_NAME)]
+    pub(crate) name: String,
     /// Worker threads [default: the physical cores, less one or two]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     pub(crate) threads: Option<NonZeroUsize>,
@@ -151,6 +161,20 @@ pub(crate) struct WorldOptions {
 }
 
 impl WorldOptions {
+    /// For a command that has few of these.
+    fn of(world: &Path, threads: Option<NonZeroUsize>, ram_mib: Option<u64>) -> Self {
+        Self {
+            world: world.to_owned(),
+            seed: 0,
+            heightmap: HeightmapArguments::default(),
+            dimension: DimensionArgument::default(),
+            no_materials: false,
+            name: DEFAULT_NAME.to_owned(),
+            threads,
+            ram_mib,
+        }
+    }
+
     pub(crate) fn threads(&self) -> Threads {
         self.threads
             .map_or_else(Threads::default, |count| Threads::Workers(count.get()))

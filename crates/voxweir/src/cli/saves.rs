@@ -32,20 +32,18 @@ pub(crate) struct NewArguments {
 impl NewArguments {
     pub(crate) fn world_options(&self) -> WorldOptions {
         WorldOptions {
-            world: self.from.clone(),
             seed: self.seed,
             heightmap: self.heightmap.clone(),
             dimension: self.dimension.clone(),
             no_materials: self.no_materials,
-            threads: None,
-            ram_mib: None,
+            ..WorldOptions::of(&self.from, None, None)
         }
     }
 }
 
 #[derive(Debug, Args)]
 pub(crate) struct EditArguments {
-    /// The save to change, made by `voxweir new`
+    /// The save to change, made by `voxweir new`, or a server's .invite
     pub(crate) save: PathBuf,
     /// The commands; `-` is standard input, run line by line as it comes
     pub(crate) script: PathBuf,
@@ -58,6 +56,9 @@ pub(crate) struct EditArguments {
     /// Print {"saved":LINE} in place of "saved LINE"
     #[arg(long)]
     pub(crate) json: bool,
+    /// What others on a server see you as
+    #[arg(long, value_name = "NAME", default_value = "script")]
+    name: String,
     /// Worker threads [default: the physical cores, less one or two]
     #[arg(long, value_name = "N", value_parser = values::threads)]
     threads: Option<NonZeroUsize>,
@@ -69,13 +70,8 @@ pub(crate) struct EditArguments {
 impl EditArguments {
     pub(crate) fn world_options(&self) -> WorldOptions {
         WorldOptions {
-            world: self.save.clone(),
-            seed: 0,
-            heightmap: HeightmapArguments::default(),
-            dimension: DimensionArgument::default(),
-            no_materials: false,
-            threads: self.threads,
-            ram_mib: self.ram_mib,
+            name: self.name.clone(),
+            ..WorldOptions::of(&self.save, self.threads, self.ram_mib)
         }
     }
 }

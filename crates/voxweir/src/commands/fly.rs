@@ -28,7 +28,7 @@ pub(crate) fn run(arguments: &FlyArguments) -> Result<()> {
         .transpose()?;
     let opened = source::open_scenery(&arguments.world, &arguments.graphics.scenery, Access::Read)?;
     ensure!(
-        !arguments.dig || opened.save().is_none(),
+        !arguments.dig || opened.save().is_none() && opened.remote().is_none(),
         "a flight does not change a save; leave out --dig"
     );
     let mut stream = Stream::new(

@@ -22,6 +22,7 @@ pub(crate) fn run(arguments: &NewArguments) -> Result<()> {
         folder.is_none_or(|folder| folder.is_dir()),
         "cannot make {name}: its folder does not exist; make that first"
     );
+    source::check_is_local(&arguments.from, "new")?;
     let mut from = source::open(&arguments.world_options(), Access::Read)?;
     let damage = DamageLog::of(from.base());
     let save = match (from.take_save(), from.base()) {

@@ -11,6 +11,7 @@ use crate::source;
 use crate::{memory, output};
 
 pub(crate) fn run(arguments: &SimulateArguments) -> Result<()> {
+    source::check_is_local(&arguments.world.world, "simulate")?;
     let mut opened = source::open(&arguments.world, Access::Read)?;
     let [_, extent] = source::extents(&mut opened);
     let camera = source::starting_camera(&opened, extent, DeviceDefaults::GPU.size);

@@ -96,6 +96,24 @@ impl OutputFile {
     }
 }
 
+/// Replaces a file in one step with one that only its owner can read. It never replaces `input` or a save.
+pub(crate) fn write_private(path: &Path, bytes: &[u8], input: &Path) -> Result<()> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let write = || {
+        check_can_replace(&target, input)?;
+        // The error's own text would name a temporary file.
+        let draft = tempfile::Builder::new()
+            .prefix(".voxweir-")
+            .tempfile_in(folder_of(&target));
+        let mut draft = draft.map_err(|error| io::Error::from(error.kind()))?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map_err(|failure| failure.error)?;
+        anyhow::Ok(())
+    };
+    write().with_context(|| failure(path))
+}
+
 fn failure(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }

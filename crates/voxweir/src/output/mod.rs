@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-pub(crate) use self::file::OutputFile;
+pub(crate) use self::file::{OutputFile, write_private};
 
 /// With its control characters, as a file's name may have, escaped.
 pub(crate) fn escaped(text: &str) -> String {

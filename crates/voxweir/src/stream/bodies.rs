@@ -1,6 +1,6 @@
 //! A stream's end of the simulation.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Stream;
 use crate::simulation::{Link, Scene, SimulationThread, Simulator, run_in_lockstep};
@@ -16,6 +16,10 @@ impl Stream {
 
     /// Drops bodies before the first frame, and leaves them where they are after so many steps.
     pub(crate) fn pose_bodies(&mut self, count: u32, steps: u32) -> Result<()> {
+        ensure!(
+            self.company.is_none(),
+            "a picture of a server's world has no bodies; leave out --bodies"
+        );
         let (mut simulator, mut link) = self.drop_bodies(count);
         let ends = (&mut simulator, &mut link);
         run_in_lockstep(ends, &mut self.world, &mut self.impacts, steps)?;

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod caps;
+mod company;
 mod gauges;
 mod options;
 mod pack_textures;
@@ -22,6 +23,7 @@ use voxweir_voxel::{ChunkKey, Extent, Generator};
 use voxweir_world::{EditError, StreamError};
 
 use self::caps::Caps;
+use self::company::Company;
 pub(crate) use self::gauges::Gauges;
 use self::options::{MessageCount, renderer_options};
 use self::pack_textures::PackTextures;
@@ -51,13 +53,15 @@ pub(crate) struct FrameOutcome {
     pub(crate) rejection: Option<EditError>,
     /// Failures of storage, which are logged and do not end the run.
     pub(crate) storage_errors: Vec<StreamError>,
-    /// What a memory cap has just cost the view. It has been logged.
+    /// What a memory cap has just cost the view, or news of the server. It has been logged.
     pub(crate) warning: Option<String>,
 }
 
 pub(crate) struct Stream {
     pub(crate) world: AppWorld,
     pub(crate) origin: Origin,
+    /// If the world is on a server, edits go to this in place of `editor`.
+    pub(crate) company: Option<Company>,
     pub(crate) renderer: Renderer,
     /// The blocks that can be built with, beside the world's own.
     pub(crate) offered: MaterialSet,
@@ -118,8 +122,8 @@ impl Stream {
 
         let [extent, main_part] = source::extents(&mut opened);
         let (view, detail) = (graphics.view_distance, graphics.detail_distance);
-        let distances = match (opened.source(), extent) {
-            (Source::Heightmap(_), Extent::Bounded(bounds)) => {
+        let distances = match (opened.source().generator(), extent) {
+            (Source::Heightmap(_) | Source::Remote(_), Extent::Bounded(bounds)) => {
                 Distances::for_landscape(view, detail, bounds, defaults)
             }
             _ => Distances::choose(view, detail, extent, defaults),
@@ -130,6 +134,12 @@ impl Stream {
             matches!(opened.source(), Source::Model(model) if model.extent() != Extent::Empty);
         let base = opened.base().clone();
         let has_sky = base.arrival().is_none_or(|it| it.has_sky);
+        let company = opened
+            .take_remote()
+            .map(|remote| Company::new(remote, &mut renderer))
+            .transpose()?;
+        let mut impacts = Impacts::new();
+        impacts.are_dropped = company.is_some();
         let (streamed, save) =
             opened.into_world_and_save(GreedyMesher::new(), memory::world_options(world))?;
         let mut stream = Self {
@@ -146,7 +156,8 @@ impl Stream {
             renderer,
             offered,
             editor: EditQueue::default(),
-            impacts: Impacts::new(),
+            company,
+            impacts,
             awaited_edit: None,
             bodies: None,
             simulation: None,
@@ -185,6 +196,11 @@ impl Stream {
     ) -> Result<FrameOutcome> {
         let span = trace_span!("frame").entered();
         let rejection = trace_span!("flush edits").in_scope(|| self.flush_edits());
+        let detail_distance = self.sight_in_use(camera).detail_distance;
+        let follow = |it: &mut Company| {
+            it.follow(&mut self.world, &mut self.renderer, camera, detail_distance)
+        };
+        let news = self.company.as_mut().map(follow).transpose()?.flatten();
         let shot = self.shot(camera, seconds);
         let viewer = self.distances.viewer(camera.position, self.caps.limit())?;
         let viewers = [viewer.with_light(viewer.is_lit() && self.is_lit)];
@@ -222,7 +238,7 @@ impl Stream {
             report,
             rejection,
             storage_errors,
-            warning,
+            warning: warning.or(news),
         })
     }
 
@@ -255,6 +271,7 @@ impl Stream {
                 StreamError::Move { .. }
                 | StreamError::WriteWorldData { .. }
                 | StreamError::Undo { .. } => error.to_string(),
+                StreamError::Generate { .. } if self.company.is_some() => error.to_string(),
                 StreamError::Generate { cause, .. } if self.origin.is_read_in_place() => {
                     cause.clone()
                 }
@@ -319,6 +336,7 @@ impl Stream {
         self.world.stats().is_complete
             && self.renderer.stats().pending_groups == 0
             && self.caps.governor.is_at_rest()
+            && self.company.iter().all(|it| it.client().is_current())
             && (self.pack_textures.iter()).all(|it| it.are_current(self.world.blocks()))
     }
 

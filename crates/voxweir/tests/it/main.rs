@@ -23,6 +23,7 @@ mod sandbox;
 mod save_files;
 mod saves;
 mod scripts;
+mod serving;
 mod simulate;
 #[cfg(target_os = "linux")]
 mod stopping;

@@ -16,7 +16,7 @@ pub(crate) fn transcript(sandbox: &Sandbox, code: i32, commands: &[&str]) -> Str
 fn help_texts() {
     let sandbox = Sandbox::new();
     for command in [
-        "", "view", "render", "fly", "export", "new", "edit", "verify", "simulate",
+        "", "view", "render", "fly", "export", "new", "edit", "verify", "simulate", "serve",
     ] {
         assert_snapshot!(
             format!("help_{command}").trim_end_matches('_'),

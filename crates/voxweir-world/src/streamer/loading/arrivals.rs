@@ -111,6 +111,14 @@ impl<G: BaseWorld> Loading<G> {
         });
     }
 
+    pub(in crate::streamer) fn acknowledge_rebase(&mut self, key: ChunkKey) {
+        self.news.push(ChunkNews {
+            key,
+            is_in_view: self.slots.get(key).expect("it is held").is_reported_in_view,
+            content: Content::Rebased,
+        });
+    }
+
     /// Leaves the oldest coarse chunks only their compressed form, or all of them if no mesh is to come.
     pub(in crate::streamer) fn drop_plain_voxels(&mut self, are_meshes_settled: bool) {
         let most = MOST_PLAIN_BYTES.min(self.slots.len() * PLAIN_BYTES_A_CHUNK)

@@ -18,7 +18,7 @@ impl<G: BaseWorld> Loading<G> {
     /// Sends a chunk that has no request to wherever it comes from.
     pub(super) fn fetch<M: Mesher>(&mut self, key: ChunkKey, requests: &mut Requests<G, M>) {
         let is_from_pyramid = self.is_made_by_pyramid(key);
-        let is_stored = self.occupancy.edited.contains(key);
+        let is_stored = self.occupancy.edited.contains(key) && self.reach.contains(key);
         if !is_from_pyramid && !is_stored {
             return self.ask_base(key, requests);
         }
@@ -36,7 +36,8 @@ impl<G: BaseWorld> Loading<G> {
         let (base, slot) = (&self.occupancy.base, self.slots.get_mut(key));
         let slot = slot.expect("it is held");
         // The plan has asked about air already, unless edits had hidden the answer.
-        let may_be_air = !slot.has(Hold::View) || self.reach.contains(key);
+        let may_be_air = (!slot.has(Hold::View) || self.reach.contains(key))
+            && !self.filled.contains_at_or_below(key);
         (slot.state, slot.stamp) = (State::QueuedToBuild, 0);
         if key.level() > 0 && !base.has_coarse_form() || may_be_air && base.is_known_air(key) {
             self.set_loaded(key, Voxels::AIR, requests);

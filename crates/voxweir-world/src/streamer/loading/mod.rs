@@ -19,6 +19,7 @@ use crate::chunk_map::ChunkMap;
 use crate::coarse::Reach;
 use crate::haste::Haste;
 use crate::occupancy::Occupancy;
+use crate::octree_set::OctreeSet;
 use crate::protocol::ChunkNews;
 use crate::sync::Arc;
 use crate::voxels::Voxels;
@@ -42,6 +43,8 @@ pub(super) enum Hold {
 pub(super) struct Loading<G: BaseWorld> {
     pub(super) occupancy: Occupancy<G>,
     pub(super) reach: Reach,
+    /// The chunks that the base world has filled since it called them air.
+    pub(super) filled: OctreeSet,
     /// For the main thread.
     pub(super) news: Vec<ChunkNews>,
     pub(super) errors: Vec<StreamError>,
@@ -154,6 +157,7 @@ impl<G: BaseWorld> Loading<G> {
             regions: Regions::new(Arc::clone(&occupancy.base)),
             occupancy,
             reach,
+            filled: OctreeSet::default(),
             news: Vec::new(),
             errors: Vec::new(),
             events: VecDeque::new(),
@@ -198,6 +202,7 @@ impl<G: BaseWorld> Loading<G> {
                 self.slots.insert(key, slot);
                 self.counts.held_coarse += usize::from(key.level() > 0);
                 self.regions.join(key);
+                self.occupancy.base.note_held(key, true);
                 self.fetch(key, requests);
             }
         }
@@ -244,6 +249,7 @@ impl<G: BaseWorld> Loading<G> {
                 self.events.push_back((key, Event::Dropped));
             }
             self.regions.leave(key);
+            self.occupancy.base.note_held(key, false);
         }
     }
 
@@ -253,6 +259,11 @@ impl<G: BaseWorld> Loading<G> {
 
     pub(super) fn holds(&self, key: ChunkKey) -> bool {
         self.slots.contains(key)
+    }
+
+    /// Whether the plan holds the chunk and it is not loaded, so that its arrival will bring its meshes.
+    pub(super) fn is_awaited_by_view(&self, key: ChunkKey) -> bool {
+        (self.slots.get(key)).is_some_and(|slot| slot.has(Hold::View) && slot.voxels().is_none())
     }
 
     pub(super) fn voxels(&self, key: ChunkKey) -> Option<&Voxels> {

@@ -1,61 +1,65 @@
-//! `voxweir edit`: applies a script to a save.
+//! `voxweir edit`: applies a script to a save, or to a server's world.
 
 mod backlog;
 mod clipboard;
 mod input;
+mod keeper;
 mod minecraft;
-mod records;
 mod resolver;
 mod session;
+mod to_save;
+mod to_server;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use voxweir_mesh::GreedyMesher;
-use voxweir_runtime::Access;
+use voxweir_runtime::{Access, Base, WorldKind};
 
 use self::input::{Arrival, Input};
-use self::records::Records;
+use self::keeper::{Keeper, Stop};
+use self::resolver::Resolver;
 use self::session::Session;
+use self::to_save::ToSave;
+use self::to_server::ToServer;
 use crate::cli::EditArguments;
+use crate::records::Records;
 use crate::rescue::Origin;
 use crate::script::Lines;
 use crate::source;
 use crate::{looks, memory, output};
 
 pub(crate) fn run(arguments: &EditArguments) -> Result<()> {
-    let mut opened = source::open_save(&arguments.save, Access::Write)?;
+    let options = arguments.world_options();
+    let mut opened = match WorldKind::of(&arguments.save) {
+        Some(WorldKind::Invite) => source::join(&options, |it| it.stops_at_refusal = true)?,
+        _ => source::open_save(&arguments.save, Access::Write)?,
+    };
     let offered = looks::for_world(opened.blocks_mut(), arguments.blocks.as_deref())?;
-    let base = opened.base().clone();
-    let options = memory::world_options(&arguments.world_options());
-    let (world, save) = opened.into_world_and_save(GreedyMesher::new(), options)?;
-    let records = Records::of(save.clone().expect("it was opened as a save"))?;
-    let origin = Origin::new(base, save);
-    let mut input = Input::open(&arguments.script)?;
-    let mut session = Session::new(
-        world,
-        origin,
-        records,
+    let (base, remote) = (opened.base().clone(), opened.take_remote());
+    let resolver = Resolver::new(
         offered,
-        arguments,
-        input.bar.clone(),
+        arguments.no_materials,
+        matches!(base, Base::Imported(_)),
     );
-
+    let (world, save) =
+        opened.into_world_and_save(GreedyMesher::new(), memory::world_options(&options))?;
+    let keeper: Box<dyn Keeper> = match remote {
+        Some(remote) => Box::new(ToServer::new(remote)),
+        None => {
+            let records = Records::of(save.clone().expect("it was opened as a save"))?;
+            Box::new(ToSave::new(
+                Origin::new(base, save),
+                records,
+                arguments.save.display().to_string(),
+            ))
+        }
+    };
+    let mut input = Input::open(&arguments.script)?;
+    let mut session = Session::new(world, keeper, resolver, arguments.json, input.bar.clone());
     let ran = run_script(&mut input, &mut session);
     // Whatever stopped the script, the lines that ran are kept.
-    let saved = session.finish(ran.is_ok());
-    match (ran, saved) {
-        (Ok(()) | Err(Stop::SaveFailed(_)), Err(unsaved)) => Err(unsaved),
-        (Err(Stop::Script(error) | Stop::SaveFailed(error)), Ok(())) => Err(error),
-        (Err(Stop::Script(error)), Err(unsaved)) => bail!("{error:#}; also, {unsaved:#}"),
-        (Ok(()), Ok(())) => Ok(()),
-    }
-}
-
-/// Why a script did not reach its end.
-enum Stop {
-    Script(anyhow::Error),
-    SaveFailed(anyhow::Error),
+    session.finish(ran)
 }
 
 fn run_script(input: &mut Input, session: &mut Session) -> Result<(), Stop> {

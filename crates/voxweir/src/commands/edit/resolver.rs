@@ -14,7 +14,6 @@ use voxweir_voxel::{Block, BlockId, BlockRegistry, Model, Turn};
 
 use super::minecraft;
 use crate::looks;
-use crate::rescue::Origin;
 use crate::script::{BlockName, quoted};
 use crate::source::AppWorld;
 
@@ -35,10 +34,10 @@ pub(super) struct Resolver {
 }
 
 impl Resolver {
-    pub(super) fn new(offered: MaterialSet, no_materials: bool, origin: &Origin) -> Self {
+    pub(super) fn new(offered: MaterialSet, no_materials: bool, is_imported: bool) -> Self {
         Self {
             offered,
-            is_imported: origin.is_imported(),
+            is_imported,
             rules: if no_materials {
                 Rules::WITHOUT_MATERIALS
             } else {

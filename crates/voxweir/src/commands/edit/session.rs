@@ -1,26 +1,16 @@
 //! Runs a script's lines on a world, and says when they are durable.
 
-use std::time::Duration;
-
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
-use voxweir_materials::MaterialSet;
-use voxweir_runtime::EditQueue;
-use voxweir_voxel::{BlockBox, ChunkKey, Face, Turn, Volume, VolumeError};
-use voxweir_world::{Budget, Edit, StreamError};
+use voxweir_voxel::{BlockBox, Face, Turn, Volume, VolumeError};
+use voxweir_world::Edit;
 
-use super::Stop;
-use super::backlog::Backlog;
 use super::clipboard::Clipboard;
-use super::records::Records;
+use super::keeper::{Keeper, Stop, bad_line};
 use super::resolver::Resolver;
-use crate::cli::EditArguments;
 use crate::output;
-use crate::rescue::Origin;
 use crate::script::Command;
 use crate::source::AppWorld;
-
-const LONGEST_WAIT: Duration = Duration::from_millis(50);
 
 /// What is left to do for a line, once its names have been looked up.
 enum Task {
@@ -32,48 +22,34 @@ enum Task {
 
 pub(super) struct Session {
     world: AppWorld,
-    origin: Origin,
-    records: Records,
-    backlog: Backlog,
-    editor: EditQueue,
+    keeper: Box<dyn Keeper>,
     resolver: Resolver,
     clipboard: Clipboard,
-    save_name: String,
     json: bool,
     bar: ProgressBar,
     /// The last line that has run.
     line: u64,
-    /// The last line that is known to be durable.
+    /// The last line that has been acknowledged.
     saved_line: u64,
-    /// Why writes are failing, if they are.
-    failure: Option<StreamError>,
-    is_failure_told: bool,
 }
 
 impl Session {
     pub(super) fn new(
         world: AppWorld,
-        origin: Origin,
-        records: Records,
-        offered: MaterialSet,
-        arguments: &EditArguments,
+        keeper: Box<dyn Keeper>,
+        resolver: Resolver,
+        json: bool,
         bar: ProgressBar,
     ) -> Self {
         Self {
-            resolver: Resolver::new(offered, arguments.no_materials, &origin),
             world,
-            origin,
-            records,
-            backlog: Backlog::default(),
-            editor: EditQueue::default(),
+            keeper,
+            resolver,
             clipboard: Clipboard::default(),
-            save_name: arguments.save.display().to_string(),
-            json: arguments.json,
+            json,
             bar,
             line: 0,
             saved_line: 0,
-            failure: None,
-            is_failure_told: false,
         }
     }
 
@@ -81,19 +57,26 @@ impl Session {
         self.line
     }
 
-    /// Whether edits are waiting for their chunks.
     pub(super) fn is_applying(&self) -> bool {
-        let stats = self.world.stats();
-        stats.pending > 0 && !stats.is_save_failing
+        self.keeper.is_applying(&self.world)
     }
 
-    /// Why an autosave failed, once for each run of failures.
-    pub(super) fn take_new_failure(&mut self) -> Option<&StreamError> {
-        let is_told = std::mem::replace(&mut self.is_failure_told, self.failure.is_some());
-        self.failure.as_ref().filter(|_| !is_told)
+    pub(super) fn take_new_failure(&mut self) -> Option<String> {
+        self.keeper.take_new_failure()
     }
 
-    /// Returns once the world has accepted the line, so that none runs after a bad one.
+    pub(super) fn is_behind(&mut self) -> bool {
+        self.keeper.is_behind(&self.world)
+    }
+
+    pub(super) fn catch_up(&mut self) -> Result<(), Stop> {
+        self.keeper.catch_up(&mut self.world)
+    }
+
+    pub(super) fn update(&mut self) -> Result<(), Stop> {
+        self.keeper.update(&mut self.world)
+    }
+
     pub(super) fn run_line(&mut self, text: Result<String>) -> Result<(), Stop> {
         let number = self.line + 1;
         let bad_line = bad_line(number);
@@ -102,7 +85,7 @@ impl Session {
         let task = command.map(|command| self.task_of(command)).transpose();
         match task.map_err(&bad_line)? {
             None => {}
-            Some(Task::Edit(edit)) => self.edit(edit, number)?,
+            Some(Task::Edit(edit)) => self.keeper.edit(&mut self.world, edit, number)?,
             Some(Task::Copy(blocks)) => {
                 let volume = self.copy(blocks, number)?;
                 self.clipboard.hold(volume);
@@ -113,39 +96,26 @@ impl Session {
             }
             Some(Task::Flush) => {
                 self.line = number;
-                let saved = self.save().and_then(|()| self.acknowledge());
-                saved.map_err(Stop::SaveFailed)?;
+                self.keeper.save(&mut self.world, number)?;
+                self.saved_line = number;
+                self.acknowledge().map_err(Stop::SaveFailed)?;
             }
         }
         self.line = number;
         Ok(())
     }
 
-    fn edit(&mut self, edit: Edit, number: u64) -> Result<(), Stop> {
-        self.records.check(&edit).map_err(bad_line(number))?;
-        self.editor
-            .push(number, edit.clone())
-            .expect("the queue is emptied after each line");
-        loop {
-            let offered = self.editor.flush(&mut self.world, LONGEST_WAIT);
-            offered.map_err(|rejection| bad_line(number)(rejection.reason.into()))?;
-            if self.editor.is_empty() {
-                self.backlog.add(&edit, self.world.stats().pending);
-                return Ok(());
-            }
-            self.catch_up()?;
-        }
-    }
-
     /// Loads the box, unless the world knows all of it already.
     fn copy(&mut self, blocks: BlockBox, number: u64) -> Result<Volume, Stop> {
         let bad_line = bad_line(number);
+        while !self.keeper.is_current() {
+            self.catch_up()?;
+        }
         match self.world.copy(blocks) {
             Err(VolumeError::Unknown(_)) => {}
             copied => return copied.map_err(|error| bad_line(error.into())),
         }
-        let chunks = ChunkKey::covering(blocks, 0);
-        self.records.check_chunks(chunks).map_err(&bad_line)?;
+        self.keeper.check(blocks).map_err(&bad_line)?;
         let area = self.world.load_area(blocks);
         let area = area.map_err(|error| bad_line(error.into()))?;
         while !self.world.is_area_ready(area) {
@@ -154,21 +124,6 @@ impl Session {
         let copied = self.world.copy(blocks);
         self.world.release_area(area);
         copied.map_err(|error| bad_line(error.into()))
-    }
-
-    /// Whether the world has so much to do that the next line should wait.
-    pub(super) fn is_behind(&mut self) -> bool {
-        self.backlog.is_full(self.world.stats().pending)
-    }
-
-    /// Gives the world a moment to make room.
-    pub(super) fn catch_up(&mut self) -> Result<(), Stop> {
-        // It will have none until its writes succeed.
-        if self.world.stats().is_save_failing {
-            self.save().map_err(Stop::SaveFailed)?;
-        }
-        self.world.wait(LONGEST_WAIT);
-        self.update()
     }
 
     fn task_of(&mut self, command: Command<'_>) -> Result<Task> {
@@ -216,44 +171,6 @@ impl Session {
         }))
     }
 
-    /// Lets the world apply and autosave. A write may succeed later, but a chunk that cannot be
-    /// loaded ends the script.
-    pub(super) fn update(&mut self) -> Result<(), Stop> {
-        // With no viewer there are no meshes.
-        drop(self.world.update(&[], Budget::UNLIMITED));
-        while let Some(error) = self.world.pop_error() {
-            match error {
-                StreamError::Write { .. } => self.failure = Some(error),
-                StreamError::Undo { .. } => output::log(format_args!("warning: {error}")),
-                _ => return Err(Stop::SaveFailed(self.unsaved(Some(error)))),
-            }
-        }
-        self.failure
-            .take_if(|_| !self.world.stats().is_save_failing);
-        Ok(())
-    }
-
-    fn save(&mut self) -> Result<()> {
-        self.world
-            .flush()
-            .map_err(|error| self.unsaved(error.cause))?;
-        self.saved_line = self.line;
-        Ok(())
-    }
-
-    fn unsaved(&self, cause: Option<StreamError>) -> anyhow::Error {
-        let (name, line) = (&self.save_name, self.saved_line + 1);
-        let summary = format!("edits from line {line} on are not all saved in {name}");
-        match cause.or_else(|| self.failure.clone()) {
-            // A save names the chunk itself.
-            Some(StreamError::Read { cause, .. }) => {
-                anyhow!("{summary}: {cause}; run `voxweir verify`")
-            }
-            Some(cause) => anyhow!("{summary}: {cause}"),
-            None => anyhow!("{summary}; run `voxweir verify`"),
-        }
-    }
-
     fn acknowledge(&self) -> Result<()> {
         self.bar.suspend(|| {
             if self.json {
@@ -264,26 +181,36 @@ impl Session {
         })
     }
 
-    /// Saves the lines that have run, and closes the save. Of a script that stopped early, it
-    /// acknowledges only what is news. If the save cannot take them, they go to a new one.
-    pub(super) fn finish(mut self, has_reached_end: bool) -> Result<()> {
-        let is_news = self.line > self.saved_line;
-        let saved = self.save();
+    /// Saves the lines that have run, and closes the world. Of a script that stopped early, it acknowledges only what is news.
+    pub(super) fn finish(mut self, ran: Result<(), Stop>) -> Result<()> {
+        let mut stop = ran.err();
+        let saved = loop {
+            match self.keeper.save(&mut self.world, self.line) {
+                // A line that a server refuses only now came before whatever stopped the script.
+                Err(refusal @ Stop::Script(_)) => stop = Some(refusal),
+                Err(Stop::SaveFailed(unsaved)) => break Err(unsaved),
+                Ok(()) => break Ok(()),
+            }
+        };
         self.bar.finish_and_clear();
-        if let Err(unsaved) = saved {
-            let line = self.line;
-            return Err(match self.origin.rescue(&mut self.world) {
-                Ok(new) => anyhow!("{unsaved}; the script up to line {line} is kept in {new}"),
-                Err(failure) => anyhow!("{unsaved}; also, {failure:#}"),
-            });
+        let line = self.keeper.last_effective(self.line);
+        let saved = match saved {
+            Err(unsaved) => Err(self.keeper.give_up(&mut self.world, line, unsaved)),
+            Ok(()) => self.close(line, stop.is_none()),
+        };
+        match (stop, saved) {
+            (None, saved) | (Some(Stop::SaveFailed(_)), saved @ Err(_)) => saved,
+            (Some(Stop::Script(error) | Stop::SaveFailed(error)), Ok(())) => Err(error),
+            (Some(Stop::Script(error)), Err(unsaved)) => {
+                Err(anyhow!("{error:#}; also, {unsaved:#}"))
+            }
         }
-        if has_reached_end || is_news {
+    }
+
+    fn close(mut self, line: u64, has_reached_end: bool) -> Result<()> {
+        if std::mem::replace(&mut self.saved_line, line) < line || has_reached_end {
             self.acknowledge()?;
         }
         Ok(self.world.shutdown()?)
     }
-}
-
-fn bad_line(number: u64) -> impl Fn(anyhow::Error) -> Stop {
-    move |cause| Stop::Script(cause.context(format!("line {number}")))
 }

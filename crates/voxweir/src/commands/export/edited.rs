@@ -1,9 +1,11 @@
 //! Where an export gets the chunks that are not simply the generator's, and their light.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use voxweir_runtime::Remote;
 use voxweir_save::Save;
 use voxweir_voxel::{BlockRegistry, ChunkKey};
 use voxweir_world::light::ChunkLight;
@@ -19,9 +21,10 @@ pub(super) enum Edited {
     /// The world is not a save.
     Nowhere,
     Records(Box<Save>),
-    /// A world makes a save's coarse levels, just as it does for a view, any world's light, and a Minecraft world's chunks.
+    /// A world makes a save's coarse levels, just as it does for a view, any world's light, and the chunks of a Minecraft world or a server.
     World {
         needs_light: bool,
+        remote: Option<Box<Remote>>,
         world: Box<AppWorld>,
         areas: VecDeque<AreaId>,
     },
@@ -39,7 +42,7 @@ impl Edited {
     /// The first of the chunks that are left to export. Each call must come with one chunk fewer.
     pub(super) fn first_of(&mut self, left: &[ChunkKey]) -> Result<Contents> {
         let mut contents = Contents::default();
-        let (needs_light, world, areas) = match self {
+        let (needs_light, remote, world, areas) = match self {
             Self::Nowhere => return Ok(contents),
             Self::Records(save) => {
                 contents.chunk = save.read_chunk(left[0])?;
@@ -47,10 +50,17 @@ impl Edited {
             }
             Self::World {
                 needs_light,
+                remote,
                 world,
                 areas,
-            } => (*needs_light, world, areas),
+            } => (*needs_light, remote, world, areas),
         };
+        let is_remote = remote.is_some();
+        let mut follow_server = |world: &mut AppWorld| {
+            (remote.iter_mut()).try_for_each(|it| it.client.update(world, Instant::now()))
+        };
+        // This tells the world which of the air has been built in.
+        follow_server(world)?;
         for key in left.iter().take(CHUNKS_AHEAD).skip(areas.len()) {
             areas.push_back(world.load_area_at_level(key.bounds(), key.level())?);
             if needs_light {
@@ -73,7 +83,11 @@ impl Edited {
                 world.release_area(area);
                 return Ok(contents);
             }
-            world.wait(Duration::from_millis(50));
+            match is_remote {
+                true => thread::sleep(Duration::from_millis(1)),
+                false => world.wait(Duration::from_millis(50)),
+            }
+            follow_server(world)?;
         }
     }
 }

@@ -123,11 +123,12 @@ fn list_blocks(
         is_minecraft,
     ));
     let mut worker = Lister::new(arguments, format);
-    let is_generated = opened.source().has_coarse_form();
+    let is_generated = opened.source().has_coarse_form() && opened.remote().is_none();
     let mut edited =
         if !is_generated || save.is_some() && arguments.level > 0 || arguments.needs_light() {
             Edited::World {
                 needs_light: arguments.needs_light(),
+                remote: opened.take_remote().map(Box::new),
                 world: Box::new(
                     opened
                         .into_world(GreedyMesher::new(), memory::world_options(&arguments.world))?,

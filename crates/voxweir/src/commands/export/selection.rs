@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use voxweir_runtime::{Base, Opened, Source};
 use voxweir_save::Save;
-use voxweir_voxel::{BaseWorld, BlockBox, ChunkKey};
+use voxweir_voxel::{BaseWorld, BlockBox, ChunkKey, Extent};
 
 use crate::cli::ExportArguments;
 
@@ -17,7 +17,7 @@ pub(super) fn chunks_to_export(
     opened: &Opened,
     arguments: &ExportArguments,
 ) -> Result<Vec<ChunkKey>> {
-    let (source, save) = (opened.source(), opened.save());
+    let (source, save) = (opened.source().generator(), opened.save());
     let (within, level) = (arguments.within, arguments.level);
     if let Some(within) = within.filter(|_| arguments.air) {
         return chunks_in(within, level);
@@ -32,15 +32,24 @@ pub(super) fn chunks_to_export(
             .collect());
     }
     let at_level = |key: ChunkKey| ChunkKey::containing(key.origin(), level);
-    let edited = save.into_iter().flat_map(Save::chunk_keys);
+    let on_server = opened
+        .remote()
+        .into_iter()
+        .flat_map(|it| it.client.edited_chunks());
+    let edited = save
+        .into_iter()
+        .flat_map(Save::chunk_keys)
+        .chain(on_server.copied());
     let mut filled: BTreeSet<_> = edited
         .filter(|key| key.level() == 0)
         .map(at_level)
         .collect();
-    match source {
-        Source::Model(generator) => filled.extend(generator.model().chunk_keys().map(at_level)),
-        Source::Heightmap(heightmap) => {
-            let bounds = heightmap.bounds();
+    match (source, source.extent()) {
+        (Source::Model(generator), _) => {
+            filled.extend(generator.model().chunk_keys().map(at_level))
+        }
+        (_, Extent::Empty) => {}
+        (_, Extent::Bounded(bounds)) => {
             if let Some(part) = bounds.intersection(within.unwrap_or(bounds)) {
                 let chunks = chunks_in(part, level)?.into_iter();
                 filled.extend(chunks.filter(|&key| !source.is_known_air(key)));

@@ -25,12 +25,14 @@ impl Keeping {
 
     fn guard_against_impacts(&self, stream: &mut Stream) {
         let is_save = stream.origin.has_save() || stream.origin.is_moving();
-        stream.impacts.are_dropped = is_save && !self.allows_impacts;
+        stream.impacts.are_dropped = is_save && !self.allows_impacts || stream.company.is_some();
     }
 
     /// Saves now. A world that is not a save becomes one, in the working directory.
     pub(super) fn save(&mut self, stream: &mut Stream) {
-        if stream.origin.is_read_in_place() {
+        if let Some(company) = &mut stream.company {
+            return company.client_mut().save();
+        } else if stream.origin.is_read_in_place() {
             return;
         } else if !stream.origin.has_save() && !stream.origin.is_moving() {
             // If the workers have no room, the title goes on saying that there is no save.
@@ -64,6 +66,9 @@ impl Keeping {
     /// Blocks until every edit is in the world's save, or else in a new one, which it names. It
     /// uses neither the window nor the device. After an error the edits are still in memory.
     pub(super) fn keep_all(&mut self, stream: &mut Stream) -> Result<()> {
+        if let Some(company) = &mut stream.company {
+            return company.keep_all(&mut stream.world);
+        }
         loop {
             stream.offer_edits();
             let flushed = stream.world.flush();
@@ -85,6 +90,9 @@ impl Keeping {
     }
 
     pub(super) fn describe(&self, stream: &Stream) -> String {
+        if let Some(company) = &stream.company {
+            return company.describe();
+        }
         match &self.failure {
             _ if stream.origin.is_read_in_place() => "read only".to_owned(),
             _ if stream.origin.is_moving() => "saving".to_owned(),

@@ -327,7 +327,10 @@ fn erase(stream: &mut Stream, blocks: BlockBox) -> Result<(), Refusal> {
 }
 
 fn send(stream: &mut Stream, edit: Edit) -> Result<(), Refusal> {
-    if stream.origin.is_read_in_place() {
+    if let Some(company) = &mut stream.company {
+        let sent = company.client_mut().edit(&mut stream.world, edit);
+        return sent.map(drop).map_err(|refusal| refusal.to_string().into());
+    } else if stream.origin.is_read_in_place() {
         return Err(
             "a Minecraft world is only read; `voxweir new --from` makes a save to build in".into(),
         );

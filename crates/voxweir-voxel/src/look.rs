@@ -1,8 +1,8 @@
-//! The bytes that hold a block's shape and what it does to light.
+//! The bytes that hold a block's shape and what it does to light. Saves keep them, so their form is fixed.
 
-use std::collections::HashMap;
+use hashbrown::HashMap;
 
-use voxweir_voxel::{Block, Face, Opacity, Presence, Shape, ShapeBox, ShapeBuilder, ShapeFace};
+use crate::{Block, Face, Opacity, Presence, Shape, ShapeBox, ShapeBuilder, ShapeFace};
 
 const UNITS_A_BLOCK: f32 = 4096.0;
 const FACE_BYTES: usize = 44;
@@ -15,18 +15,25 @@ const CUBE: u8 = 0;
 const SMALL_MODEL: u8 = 16;
 const BULKY_MODEL: u8 = 17;
 
-/// The block with no more than a name, a colour and an opacity.
-pub(crate) fn plain(name: &str, [r, g, b, alpha]: [u8; 4], opacity: Opacity) -> Block {
-    match opacity {
-        Opacity::Invisible => Block::invisible(name),
-        Opacity::Translucent => Block::translucent(name, [r, g, b, alpha]),
-        Opacity::Opaque => Block::opaque(name, [r, g, b]),
+impl Block {
+    /// A cube with no more than a name, a colour and an opacity.
+    pub fn plain(name: &str, [r, g, b, alpha]: [u8; 4], opacity: Opacity) -> Self {
+        match opacity {
+            Opacity::Invisible => Self::invisible(name),
+            Opacity::Translucent => Self::translucent(name, [r, g, b, alpha]),
+            Opacity::Opaque => Self::opaque(name, [r, g, b]),
+        }
+    }
+
+    /// All that it has beyond a [plain](Self::plain) block, for a save or a network. A [`LookDecoder`] reads it.
+    pub fn look_bytes(&self) -> Vec<u8> {
+        encode(self)
     }
 }
 
 /// No bytes for a plain block.
-pub(crate) fn encode(block: &Block) -> Vec<u8> {
-    if *block == plain(block.name(), block.colour(), block.opacity()) {
+fn encode(block: &Block) -> Vec<u8> {
+    if *block == Block::plain(block.name(), block.colour(), block.opacity()) {
         return Vec::new();
     }
     let [r, g, b] = block.emission();
@@ -75,15 +82,15 @@ fn presence_code(presence: Presence) -> u8 {
     }
 }
 
-/// Gives blocks with equal shapes one copy between them.
-#[derive(Default)]
-pub(crate) struct Decoder {
+/// Reads [`Block::look_bytes`], and gives blocks with equal shapes one copy between them.
+#[derive(Debug, Default)]
+pub struct LookDecoder {
     shapes: HashMap<Box<[u8]>, Shape>,
 }
 
-impl Decoder {
-    /// Completes a [`plain`] block. `None` unless the bytes are exactly what [`encode`] makes of the result.
-    pub(crate) fn decode(&mut self, mut block: Block, bytes: &[u8]) -> Option<Block> {
+impl LookDecoder {
+    /// Completes a [plain](Block::plain) block. The bytes may be anything: it gives `None` unless they are exactly the result's.
+    pub fn decode(&mut self, mut block: Block, bytes: &[u8]) -> Option<Block> {
         let Some((&[first, r, g, b, light_opacity], mut shape)) = bytes.split_first_chunk() else {
             return bytes.is_empty().then_some(block);
         };
@@ -169,7 +176,8 @@ mod tests {
             .with_shape(Shape::pane())
             .holding("b");
         let bytes = encode(&pane);
-        let decode = |bytes: &[u8]| Decoder::default().decode(Block::opaque("a", [9; 3]), bytes);
+        let decode =
+            |bytes: &[u8]| LookDecoder::default().decode(Block::opaque("a", [9; 3]), bytes);
         assert_eq!(decode(&bytes).as_ref(), Some(&pane));
         let mut refused = 0;
         for place in 0..bytes.len() {

@@ -1,5 +1,5 @@
 //! Finds a damaged record before an edit needs it. The world would find it later, on its IO thread,
-//! when other lines had run.
+//! when other edits had been accepted, and would then hold up their saving.
 
 use std::collections::HashSet;
 
@@ -9,31 +9,32 @@ use voxweir_world::Edit;
 
 use crate::source::SharedSave;
 
-pub(super) struct Records {
+pub(crate) struct Records {
     save: SharedSave,
-    /// The chunks that were stored before this run, and that no line has needed yet.
+    /// The chunks that were stored before this run, and that no edit has needed yet.
     unread: HashSet<ChunkKey>,
 }
 
 impl Records {
-    /// No line may have run yet.
-    pub(super) fn of(mut save: SharedSave) -> Result<Self> {
+    /// No edit may have been made yet.
+    pub(crate) fn of(mut save: SharedSave) -> Result<Self> {
         let unread = save.keys()?.into_iter().collect();
         Ok(Self { save, unread })
     }
 
     /// Reads each record that an edit may change, unless an earlier edit has.
-    pub(super) fn check(&mut self, edit: &Edit) -> Result<()> {
+    pub(crate) fn check(&mut self, edit: &Edit) -> Result<()> {
         match self.unread.is_empty() {
             true => Ok(()),
             false => self.check_chunks(edit.chunks()?),
         }
     }
 
-    pub(super) fn check_chunks(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
+    pub(crate) fn check_chunks(&mut self, keys: impl IntoIterator<Item = ChunkKey>) -> Result<()> {
         for key in keys {
-            if self.unread.remove(&key) {
+            if self.unread.contains(&key) {
                 self.save.with(|save| save.read_chunk(key))?;
+                self.unread.remove(&key);
             }
         }
         Ok(())
