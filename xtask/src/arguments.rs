@@ -31,7 +31,7 @@ Usage: cargo xtask COMMAND
                       revision, unless CHANGELOG.md gives the upgrade step
   power-cuts          Cut the power under a save, in simulation, and check what is left
       --runs N        How many seeded runs to make [default: 10000]
-  fuzz [TARGET]       Fuzz the parsers of chunk records, edit scripts and .vox files
+  fuzz [TARGET]       Fuzz the parsers of files, edit scripts and network messages
       --seconds N     The time for each [default: 180]
   loom [CRATE]        Run the loom models
       --mutate        Break each ordering, wake-up, wait, lock and load in a scratch copy, one at

@@ -229,3 +229,18 @@ fn a_game_on_another_thread_copies_and_registers_while_the_base_world_names_a_bl
         assert_ne!(game.join().unwrap(), ore);
     });
 }
+
+#[test]
+fn a_guess_at_a_block_never_replaces_the_base_worlds_look() {
+    explore(|| {
+        let blocks = Arc::new(SharedBlocks::new(BlockRegistry::new()));
+        let (guessed, named) = (Arc::clone(&blocks), Arc::clone(&blocks));
+        let [guess, look] = [1, 2].map(|shade| Block::opaque("ore", [shade; 3]));
+        let guesser = thread::spawn(move || guessed.find_or_remember(&guess).unwrap());
+        let expected = look.clone();
+        let base = thread::spawn(move || named.id_of(&look).unwrap());
+        let id = guesser.join().unwrap();
+        assert_eq!(base.join().unwrap(), id);
+        assert_eq!(blocks.current().get(id), Some(&expected));
+    });
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use voxweir_voxel::{BlockBox, BlockId, BlockPos, ChunkKey};
-use voxweir_world::{Budget, Edit, EditError, MAX_EDIT_CHUNKS};
+use voxweir_world::{Budget, Edit, EditError, EditOptions, MAX_EDIT_CHUNKS};
 
 use crate::fixture::*;
 
@@ -86,4 +86,33 @@ fn the_limit_takes_a_cube_of_1280_wherever_it_lies() {
     let spanned = cube(31, 1280).chunks().unwrap().len();
     assert_eq!(spanned as u64, MAX_EDIT_CHUNKS);
     assert_eq!(cube(31, 1282).chunks(), Err(EditError::TooLarge));
+}
+
+#[test]
+fn each_author_has_a_history_of_their_own() {
+    let mut scene = Scene::new(stepped());
+    scene.complete(&[viewer(0.0, 0.0, 40.0)]);
+    let at = |x| BlockPos::new(x, -1, 0);
+    let set = |x| Edit::Set {
+        position: at(x),
+        block: BRICK,
+    };
+    let steps = [
+        (1, set(0), Ok([BRICK, STONE, STONE])),
+        (2, set(1), Ok([BRICK, BRICK, STONE])),
+        (0, Edit::Undo, Err(EditError::NothingToUndo)),
+        (1, Edit::Undo, Ok([STONE, BRICK, STONE])),
+        // Another's edit leaves the redo alone.
+        (2, set(2), Ok([STONE, BRICK, BRICK])),
+        (2, Edit::Redo, Err(EditError::NothingToRedo)),
+        (1, Edit::Redo, Ok([BRICK, BRICK, BRICK])),
+        (2, Edit::Undo, Ok([BRICK, BRICK, STONE])),
+    ];
+    for (author, edit, expected) in steps {
+        let outcome = scene
+            .world
+            .edit_with(edit, EditOptions::UNDOABLE.with_author(author));
+        let blocks = [0, 1, 2].map(|x| scene.world.block(at(x)).unwrap());
+        assert_eq!(outcome.map(|_| blocks).map_err(|it| it.reason), expected);
+    }
 }
