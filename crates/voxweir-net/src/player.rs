@@ -15,7 +15,7 @@ const STEPS_A_DEGREE: f64 = 64.0;
 pub struct PlayerId(pub(crate) u32);
 
 impl PlayerId {
-    /// The number. On the server it is the [tag](voxweir_world::EditOptions::tag) and the author of the player's edits.
+    /// The number. On the server it is the [tag](voxweir_world::EditOptions::tag) of the player's edits.
     pub fn get(self) -> u64 {
         self.0.into()
     }

@@ -22,6 +22,11 @@ impl Records {
         Ok(Self { save, unread })
     }
 
+    /// Reads every record now, so that a later check waits for the disk only if it is about to fail.
+    pub(crate) fn read_all(&mut self) {
+        (self.unread).retain(|&key| self.save.with(|save| save.read_chunk(key)).is_err());
+    }
+
     /// Reads each record that an edit may change, unless an earlier edit has.
     pub(crate) fn check(&mut self, edit: &Edit) -> Result<()> {
         match self.unread.is_empty() {

@@ -38,6 +38,8 @@ pub(super) struct Edits {
     pub(super) accepted: Number,
     settled: Number,
     durable: Number,
+    /// The last refusal, until the server has been told that it was heard.
+    heard: Option<Number>,
 }
 
 impl Edits {
@@ -67,21 +69,24 @@ impl Edits {
     /// Starts a session, in which the server has dealt with the edits up to `accepted`. A server that was restarted may have lost some.
     pub(super) fn restart(&mut self, accepted: Number) {
         (self.sent, self.accepted, self.settled) = (accepted, accepted, self.settled.min(accepted));
+        self.heard = None;
     }
 
     /// Appends as many as the window allows. Returns whether all have been sent.
     pub(super) fn send(&mut self, is_chained: bool, out: &mut Vec<u8>) -> bool {
+        if let Some(number) = self.heard.take() {
+            wire::push(out, &Request::Heard(number));
+        }
         let (mut count, mut bytes, mut sent) = (0, 0, self.sent);
         for own in self.after(self.settled) {
             if count >= WINDOW_EDITS || bytes > WINDOW_BYTES {
                 break;
             } else if own.number > sent {
-                let (number, heard, edit) = (own.number, self.settled, own.packed.clone());
+                let (number, edit) = (own.number, own.packed.clone());
                 wire::push(
                     out,
                     &Request::Edit(NumberedEdit {
                         number,
-                        heard,
                         is_chained,
                         edit,
                     }),
@@ -96,6 +101,7 @@ impl Edits {
 
     /// Removes an edit that was refused, with all those after it if `with_rest`.
     pub(super) fn refuse(&mut self, number: Number, with_rest: bool) -> Vec<Own> {
+        self.heard = Some(number);
         let Ok(index) = self.waiting.binary_search_by_key(&number, |it| it.number) else {
             return Vec::new();
         };

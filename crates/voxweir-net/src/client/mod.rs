@@ -52,6 +52,7 @@ pub struct Client {
     dialler: Dialler,
     link: Option<Link>,
     attempts: u64,
+    has_joined: bool,
     lost_at: Option<Instant>,
     failure: Option<ClientError>,
     greeting: Option<Greeting>,
@@ -81,6 +82,7 @@ impl Client {
             dialler: Dialler::new(),
             link: None,
             attempts: 0,
+            has_joined: false,
             lost_at: None,
             failure: None,
             greeting: None,
@@ -230,8 +232,10 @@ impl Client {
     }
 
     fn lose_connection(&mut self, now: Instant) -> Result<(), ClientError> {
-        if self.greeting.is_none() {
-            return Err(ClientError::Unreachable("it did not say hello".into()));
+        if !self.has_joined {
+            return Err(ClientError::Unreachable(
+                "it stopped answering before this client had joined".into(),
+            ));
         } else if self.lost_at.is_none() {
             self.lost_at = Some(now);
             self.note(ClientEvent::Disconnected);
@@ -256,7 +260,7 @@ impl Client {
                     },
                 );
             }
-            Some(Arrival::Failed(ClientError::Unreachable(_))) if self.greeting.is_some() => {}
+            Some(Arrival::Failed(ClientError::Unreachable(_))) if self.has_joined => {}
             Some(Arrival::Failed(error)) => return Err(error),
             None => {}
         }

@@ -30,6 +30,8 @@ impl Client {
     ) -> Result<Option<News>, ClientError> {
         match (news, *phase) {
             (News::TurnedAway(Turndown::WrongSecret), _) => return Err(ClientError::WrongSecret),
+            // Its edits wait for a place to come free.
+            (News::TurnedAway(Turndown::Full), _) if self.has_joined => {}
             (News::TurnedAway(Turndown::Full), _) => return Err(ClientError::Full),
             (News::TurnedAway(Turndown::Misunderstood), _) => {
                 return Err(ClientError::Misunderstood);
@@ -65,7 +67,7 @@ impl Client {
                 );
             }
             (News::Listed, Phase::Listing) => {
-                *phase = Phase::Joined;
+                (*phase, self.has_joined) = (Phase::Joined, true);
                 if self.lost_at.take().is_some() {
                     self.note(ClientEvent::Reconnected);
                 }

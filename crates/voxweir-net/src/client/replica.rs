@@ -50,6 +50,8 @@ pub(super) struct Replica {
     /// Those that are [`Watch::Wanted`], finest first.
     wanted: BTreeSet<(u8, ChunkKey)>,
     unwanted: Vec<Key>,
+    /// Those that the server has sent unasked, and that it has yet to be told to keep.
+    pushed: HashSet<ChunkKey>,
     /// How many are asked for, and how many live.
     asked: usize,
     live: usize,
@@ -95,6 +97,7 @@ impl Replica {
             self.unwanted.extend(is_watched.then_some(Key(key)));
             self.set_watch(key, Watch::None);
             self.entries.remove(&key);
+            self.pushed.remove(&key);
             let mut table = lock(&self.table);
             table.predicted.remove(&key);
             table.failed.remove(&key);
@@ -104,6 +107,7 @@ impl Replica {
     /// Starts a session, in which the server watches nothing.
     pub(super) fn restart(&mut self) {
         self.unwanted.clear();
+        self.pushed.clear();
         let watched = self.entries.iter().filter(|it| it.1.watch != Watch::None);
         for key in Vec::from_iter(watched.map(|it| *it.0)) {
             self.set_watch(key, Watch::Wanted);
@@ -114,6 +118,7 @@ impl Replica {
         pushed
             .iter()
             .for_each(|key| self.set_watch(key.0, Watch::Asked));
+        self.pushed.extend(pushed.iter().map(|key| key.0));
         let (old, mut table) = (self.edited.len(), lock(&self.table));
         for key in keys {
             if !table.edited.contains(key) {
@@ -177,6 +182,9 @@ impl Replica {
         let keys_a_message = (message_bytes / KEY_BYTES).saturating_sub(1).max(1);
         for keys in std::mem::take(&mut self.unwanted).chunks(keys_a_message) {
             wire::push(out, &Request::Unwatch(keys.into()));
+        }
+        for keys in Vec::from_iter(self.pushed.drain().map(Key)).chunks(keys_a_message) {
+            wire::push(out, &Request::Keep(keys.into()));
         }
         for keys in wanted.chunks(keys_a_message) {
             wire::push(out, &Request::Watch(keys.into()));

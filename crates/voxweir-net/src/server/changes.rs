@@ -1,7 +1,7 @@
 //! What has lately changed in the world, as a rewindable map that each session pulls when it has room.
 //!
-//! A session that pulls late gets only the net effect. An entry leaves the map after [`RETENTION`] ticks, so one that is
-//! later still cannot tell what it missed, and sends everything again.
+//! A session that pulls late gets only the net effect. An entry leaves the map after [`RETENTION`] ticks, so a session
+//! pulls before then even if it has no room, and notes the chunks that it owes.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::{Duration, Instant};
@@ -97,16 +97,29 @@ impl Changes {
         }
     }
 
+    /// Whether a chunk had changes that no session could pull, when the world's events were last read.
+    pub(super) fn is_unpublished(&self, key: ChunkKey) -> bool {
+        self.unpublished.contains_key(&Subject::Chunk(key))
+    }
+
+    pub(super) fn read_events<G: BaseWorld, M: Mesher>(
+        &mut self,
+        world: &mut World<G, M>,
+        now: Instant,
+    ) {
+        for event in world.events(&mut self.reader) {
+            self.note(event, world, now);
+        }
+    }
+
     /// Starts a tick, and commits what the world has done since the last.
     pub(super) fn follow<G: BaseWorld, M: Mesher>(
         &mut self,
         world: &mut World<G, M>,
         now: Instant,
     ) {
+        self.read_events(world, now);
         self.tick += 1;
-        for event in world.events(&mut self.reader) {
-            self.note(event, world, now);
-        }
         if self.coarse_due.take_if(|due| *due <= now).is_some() {
             let reached = std::mem::take(&mut self.for_coarse)
                 .into_iter()
@@ -179,7 +192,7 @@ impl Changes {
                 self.unpublished
                     .values_mut()
                     .for_each(|voxels| *voxels = None);
-                (self.whole_since, self.last_edit) = (self.tick, Some(now));
+                (self.whole_since, self.last_edit) = (self.tick + 1, Some(now));
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use voxweir_world::{Edit, World};
 use super::member::{Member, PREFIX};
 use crate::player::as_plain_text;
 use crate::wire::{Look, NumberedEdit};
-use crate::{EditRefusal, Limits, Rules};
+use crate::{EditRefusal, Limits, PlayerId, Rules};
 
 /// Clients leave half of the world's numbers to the game.
 const MOST_BLOCKS: usize = 1 << 15;
@@ -16,40 +16,66 @@ const MAX_LOOK_BYTES: usize = 8 << 10;
 
 const NONSENSE: &str = "the edit makes no sense";
 
-/// Returns the edit and its volume.
-pub(super) fn judge<G: BaseWorld, M: Mesher>(
+pub(super) struct Unpacked {
+    pub(super) edit: Edit,
+    pub(super) chunks: Vec<ChunkKey>,
+    pub(super) volume: u32,
+}
+
+/// Checks the limits, and charges the client's rate whatever comes of the edit.
+pub(super) fn unpack<G: BaseWorld, M: Mesher>(
     numbered: &NumberedEdit,
     member: &mut Member,
     world: &mut World<G, M>,
-    rules: &mut impl Rules<G, M>,
     limits: &Limits,
-) -> Result<(Edit, u32), String> {
-    let (packed, player) = (&numbered.edit, member.player);
+) -> Result<Unpacked, String> {
+    let packed = &numbered.edit;
+    let within_limit = |volume: u64| {
+        let volume = u32::try_from(volume)
+            .ok()
+            .filter(|&it| it <= limits.edit_volume);
+        volume.ok_or_else(|| EditRefusal::TooLarge(limits.edit_volume).to_string())
+    };
     if member.follows_refusal(numbered) {
         return Err(EditRefusal::Stopped.to_string());
-    } else if packed.volume() > limits.edit_volume.into() {
-        return Err(EditRefusal::TooLarge(limits.edit_volume).to_string());
     }
+    let estimate = within_limit(packed.volume())?;
+    member.rate.spend(estimate as usize);
     let numbers = packed
         .kinds()
         .iter()
         .map(|look| number_of(look, member, world, limits));
-    let edit = packed.unpack(&numbers.collect::<Result<Vec<_>, _>>()?);
+    let edit = packed
+        .unpack(&numbers.collect::<Result<Vec<_>, _>>()?)
+        .ok_or(NONSENSE)?;
+    let chunks = edit.chunks().map_err(|error| error.to_string())?;
+    // A stamp's pieces may straddle more chunks than the estimate allows for.
+    member
+        .rate
+        .spend(chunks.len().saturating_sub(estimate as usize));
+    let volume = within_limit(chunks.len() as u64)?.max(estimate);
+    Ok(Unpacked {
+        edit,
+        chunks,
+        volume,
+    })
+}
+
+/// Asks the game.
+pub(super) fn judge<G: BaseWorld, M: Mesher>(
+    edit: &Edit,
+    player: PlayerId,
+    world: &World<G, M>,
+    rules: &mut impl Rules<G, M>,
+) -> Result<(), String> {
     let may_write = &mut |owner: &DataOwner| {
         !matches!(owner, DataOwner::World(key) if key.starts_with(PREFIX))
             && rules.may_write(player, owner)
     };
-    let verdict = edit.ok_or_else(|| NONSENSE.to_owned()).and_then(|edit| {
-        edit.chunks().map_err(|error| error.to_string())?;
-        match writes_only(&edit, may_write) {
-            true => Ok(edit),
-            false => Err("the server does not let this player write that data".to_owned()),
-        }
-    });
-    let verdict = verdict.and_then(|edit| rules.check(player, &edit, world).map(|()| edit));
-    // Unpacking was work, even if nothing comes of it.
-    let volume = packed.volume() as u32;
-    (verdict.map(|edit| (edit, volume))).inspect_err(|_| member.rate.spend(volume as usize))
+    match writes_only(edit, may_write) {
+        true => rules.check(player, edit, world),
+        false => Err("the server does not let this player write that data".to_owned()),
+    }
 }
 
 /// A name that the world has keeps the world's look.

@@ -9,6 +9,7 @@ use voxweir_voxel::{BaseWorld, ChunkKey};
 use voxweir_world::mesh::Mesher;
 use voxweir_world::{Edit, EditError, EditOptions, World};
 
+use super::judging::Unpacked;
 use crate::bucket::Bucket;
 use crate::limits::WINDOW_EDITS;
 use crate::player::as_plain_text;
@@ -31,13 +32,15 @@ pub(super) struct Record {
     /// The edits that were refused, and that the client may not have heard of.
     pub(super) refused: Vec<Number>,
     is_last_refused: bool,
-    /// It rises with each client that joins, so that the one who came longest ago can be forgotten.
+    /// How many clients had joined when it was last there, so that the one who left longest ago can be forgotten.
     pub(super) visit: u64,
 }
 
 pub(super) struct Member {
     pub(super) player: PlayerId,
     key: String,
+    /// It comes from the identity, because a world's history may outlast this server.
+    author: u64,
     pub(super) record: Record,
     pub(super) attempt: u64,
     /// The reasons for those refusals that were made in this run.
@@ -66,10 +69,12 @@ impl Member {
         Self {
             player,
             key: format!("{PREFIX}{:032x}", u128::from_be_bytes(identity)),
+            author: (u128::from_be_bytes(identity) >> 64) as u64,
             attempt: 0,
             reasons: VecDeque::new(),
-            saving: record.accepted,
-            durable: record.accepted,
+            // The world may have had the record from an earlier server, and not from its storage.
+            saving: 0,
+            durable: 0,
             unsettled: VecDeque::new(),
             rate: Bucket::new(limits.edit_volume_a_second),
             volumes: Default::default(),
@@ -100,8 +105,7 @@ impl Member {
 
     /// Whether its next edit may be dealt with. Each list here shrinks only as the client reads, so one that does not stops itself.
     pub(super) fn has_room(&self) -> bool {
-        self.rate.wait().is_none()
-            && self.unsettled.len() < WINDOW_EDITS
+        self.unsettled.len() < WINDOW_EDITS
             && self.record.refused.len() <= WINDOW_EDITS
             && self.unsettled.iter().map(|it| it.1.len()).sum::<usize>() < MOST_UNSETTLED_CHUNKS
     }
@@ -118,8 +122,7 @@ impl Member {
     pub(super) fn apply<G: BaseWorld, M: Mesher>(
         &mut self,
         number: Number,
-        edit: Edit,
-        volume: u32,
+        unpacked: &Unpacked,
         world: &mut World<G, M>,
         limits: &Limits,
     ) -> Result<(), Later> {
@@ -128,24 +131,29 @@ impl Member {
             is_last_refused: false,
             ..self.record.clone()
         };
-        let (chunks, reversal) = (
-            edit.chunks(),
-            [Edit::Undo, Edit::Redo].iter().position(|it| *it == edit),
-        );
-        let options = EditOptions::UNDOABLE
+        let Unpacked {
+            edit,
+            chunks,
+            volume,
+        } = unpacked;
+        let reversal = [Edit::Undo, Edit::Redo].iter().position(|it| it == edit);
+        let mut options = EditOptions::UNDOABLE
             .with_tag(self.player.get())
-            .with_author(self.player.get());
+            .with_author(self.author);
+        options.is_essential = true;
         // The record goes first, because it never takes the room that the edit needs.
-        let applied = self
-            .store(&record, world)
-            .and_then(|()| world.edit_with(edit, options).map_err(|it| it.reason));
+        let applied = self.store(&record, world).and_then(|()| {
+            world
+                .edit_with(edit.clone(), options)
+                .map_err(|it| it.reason)
+        });
         match applied {
             Ok(_) => {
                 self.record = record;
-                self.unsettled
-                    .push_back((number, chunks.unwrap_or_default()));
-                let volume = self.note_volume(reversal, volume, limits);
-                self.rate.spend(volume as usize);
+                self.unsettled.push_back((number, chunks.clone()));
+                // Unpacking it has paid for its own volume.
+                let cost = self.note_volume(reversal, *volume, limits);
+                self.rate.spend(cost.saturating_sub(*volume) as usize);
                 Ok(())
             }
             Err(reason) if reason.is_temporary() => {

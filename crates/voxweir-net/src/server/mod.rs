@@ -141,9 +141,18 @@ impl Server {
         let mut order = Vec::from_iter(self.sessions.keys().copied());
         let first = self.changes.tick as usize % order.len().max(1);
         order.rotate_left(first);
+        self.changes.read_events(world, now);
         for player in &order {
             let (session, member) = find(&mut self.sessions, &mut self.members, player);
-            session.apply_edits(member, world, rules, &self.options.limits, now);
+            member.record.visit = self.last_visit;
+            // Those that must wait stay queued.
+            let _ = session.apply_edits(
+                member,
+                world,
+                rules,
+                (&self.changes, &self.options.limits),
+                now,
+            );
             self.saving.is_wanted |= session.take_wish_to_save();
         }
         self.saving.follow(self.members.values_mut(), world, now);
@@ -212,11 +221,13 @@ impl Server {
         now: Instant,
     ) {
         let Hello {
-            identity,
+            mut identity,
             attempt,
             name,
             ..
         } = hello;
+        // A save lists its builders' identities, and an onlooker who has it must not pass for one.
+        identity[0] = identity[0] & 0x7f | u8::from(can_edit) << 7;
         match self.members.get(&identity) {
             Some(member) if member.attempt > attempt => return outgoing.close(),
             Some(member) => self.end(member.player, world),

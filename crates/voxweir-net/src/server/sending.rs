@@ -20,6 +20,9 @@ use crate::{Limits, Rules};
 /// No more is written for a client while this much waits for its transport.
 const MOST_WAITING_BYTES: usize = 128 << 10;
 
+/// A client that is owed the removal of more of the world's data than this is sent all of that again.
+const MOST_REMOVED_KEYS: usize = 4096;
+
 const KEYS_A_MESSAGE: usize = 4096;
 const BLOCKS_A_MESSAGE: usize = 64;
 const PING_PERIOD: Duration = Duration::from_secs(1);
@@ -36,6 +39,7 @@ pub(super) struct Told {
     settled: Number,
     durable: Number,
     cannot_save: bool,
+    has_old_world_data: bool,
     at: Instant,
 }
 
@@ -51,6 +55,7 @@ impl Told {
             settled: 0,
             durable: 0,
             cannot_save: false,
+            has_old_world_data: false,
             at,
         }
     }
@@ -97,22 +102,35 @@ impl<G: BaseWorld, M: Mesher, R: Rules<G, M>> Round<'_, G, M, R> {
             .download
             .left()
             .min(MOST_WAITING_BYTES.saturating_sub(waiting));
-        if room == 0 {
-            return 0;
-        }
+
         let letter = &mut Letter {
             bytes: Vec::new(),
             room,
         };
-        if self.list(session, letter) {
+        if room > 0 && self.list(session, letter) {
             self.tell_verdicts(session, member, letter);
             self.roster.tell(session, &mut letter.bytes);
             self.tell_changes(session, letter);
             self.tell_world_data(session, member, letter);
             self.tell_chunks(session, member, letter);
             self.tell_progress(session, member, letter);
+        } else if session
+            .told
+            .changes
+            .is_some_and(|last| last + RETENTION / 2 < self.changes.tick)
+        {
+            letter.room = 0;
+            self.tell_changes(session, letter);
+            let removed = session
+                .owed_data
+                .iter()
+                .filter(|key| self.world.world_data(key).is_none());
+            session
+                .told
+                .changes
+                .take_if(|_| removed.count() > MOST_REMOVED_KEYS);
         }
-        if letter.bytes.is_empty() && self.now >= session.told.at + PING_PERIOD {
+        if room > 0 && letter.bytes.is_empty() && self.now >= session.told.at + PING_PERIOD {
             letter.push(&News::Ping);
         }
         if !letter.bytes.is_empty() {
@@ -199,12 +217,12 @@ impl<G: BaseWorld, M: Mesher, R: Rules<G, M>> Round<'_, G, M, R> {
             changes.pull_latest().expect("this tick is committed"),
             self.changes.tick,
         );
-        let is_in_step = |&last: &u64| last + RETENTION > tick && last >= self.changes.whole_since;
+        let is_in_step = |&last: &u64| last >= self.changes.whole_since;
         let (Update::Deltas(deltas), Some(last)) =
             (pull.update(), told.changes.replace(tick).filter(is_in_step))
         else {
             watches.owe_all();
-            letter.push(&News::ForgetWorldData);
+            told.has_old_world_data = true;
             let keys = self.world.world_data_under("").map(|(key, _)| key);
             *owed_data = keys
                 .filter(|key| !key.starts_with(PREFIX))
@@ -233,6 +251,9 @@ impl<G: BaseWorld, M: Mesher, R: Rules<G, M>> Round<'_, G, M, R> {
     }
 
     fn tell_world_data(&mut self, session: &mut Session, member: &Member, letter: &mut Letter) {
+        if std::mem::take(&mut session.told.has_old_world_data) {
+            letter.push(&News::ForgetWorldData);
+        }
         while letter.has_room()
             && let Some(key) = session.owed_data.pop_first()
         {

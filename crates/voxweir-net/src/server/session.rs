@@ -9,7 +9,7 @@ use voxweir_world::World;
 use voxweir_world::mesh::Mesher;
 
 use super::changes::{Change, Changes, Subject};
-use super::judging::judge;
+use super::judging::{Unpacked, judge, unpack};
 use super::member::{Later, Member};
 use super::sending::Told;
 use super::watches::Watches;
@@ -17,7 +17,7 @@ use crate::bucket::Bucket;
 use crate::limits::{WINDOW_BYTES, WINDOW_EDITS};
 use crate::pipe::Pipe;
 use crate::sync::Arc;
-use crate::wire::{Identity, Key, NumberedEdit, Request};
+use crate::wire::{Identity, Key, Number, NumberedEdit, Request};
 use crate::{EditRefusal, Limits, Player, PlayerId, Pose, Rules};
 
 /// The furthest that a chunk is sent unasked.
@@ -33,6 +33,10 @@ pub(super) struct Session {
     /// Its edits that have yet to be dealt with, each with its bytes.
     edits: VecDeque<(NumberedEdit, usize)>,
     edit_bytes: usize,
+    /// The first of them, or why it is refused, while it waits for the world.
+    unpacked: Option<Result<Unpacked, String>>,
+    /// The last refusal that it says it has heard.
+    heard: Number,
     /// Whether it has asked for a save that must follow those edits.
     wants_save: bool,
     pub(super) watches: Watches,
@@ -64,6 +68,8 @@ impl Session {
             near: 0.0,
             edits: VecDeque::new(),
             edit_bytes: 0,
+            unpacked: None,
+            heard: 0,
             wants_save: false,
             watches: Watches::default(),
             owed_data: BTreeSet::new(),
@@ -86,6 +92,11 @@ impl Session {
             Request::Pose { pose, near } => {
                 (self.pose, self.near) = (Some(pose), near.min(MOST_NEAR).into())
             }
+            Request::Keep(mut keys) => {
+                keys.retain(|key| !self.watches.contains(key.0));
+                return self.take(Request::Watch(keys), bytes, changes, limits);
+            }
+            Request::Heard(number) => self.heard = number,
             Request::Watch(keys) => {
                 for Key(key) in keys {
                     // A client keeps to the limit, but cannot count the chunks that are being pushed to it.
@@ -120,30 +131,40 @@ impl Session {
         member: &mut Member,
         world: &mut World<G, M>,
         rules: &mut impl Rules<G, M>,
-        limits: &Limits,
+        (changes, limits): (&Changes, &Limits),
         now: Instant,
-    ) {
+    ) -> Result<(), Later> {
         member.rate.fill(now);
+        member.note_heard(self.heard);
         while let Some((numbered, bytes)) = self.edits.front() {
-            member.note_heard(numbered.heard);
             let number = numbered.number;
-            let dealt_with = match number > member.record.accepted {
-                false => Ok(()),
-                true if !member.has_room() => Err(Later),
-                true if !self.can_edit => {
-                    member.refuse::<G, M>(number, &EditRefusal::ReadOnly.to_string(), None)
+            if number > member.record.accepted {
+                if !member.has_room() || self.unpacked.is_none() && member.rate.wait().is_some() {
+                    return Err(Later);
                 }
-                true => match judge(numbered, member, world, rules, limits) {
-                    Ok((edit, volume)) => member.apply(number, edit, volume, world, limits),
-                    Err(reason) => member.refuse(number, &reason, Some(world)),
-                },
-            };
-            if dealt_with.is_err() {
-                return;
+                let unpacked = self.unpacked.get_or_insert_with(|| match self.can_edit {
+                    true => unpack(numbered, member, world, limits),
+                    false => Err(EditRefusal::ReadOnly.to_string()),
+                });
+                let verdict = match unpacked {
+                    // Otherwise a stream of edits could keep a chunk from ever being sent.
+                    Ok(it) if it.chunks.iter().any(|&key| changes.is_unpublished(key)) => {
+                        return Err(Later);
+                    }
+                    Ok(it) => judge(&it.edit, member.player, world, rules).map(|()| &*it),
+                    Err(reason) => Err(reason.clone()),
+                };
+                match verdict {
+                    Ok(unpacked) => member.apply(number, unpacked, world, limits)?,
+                    Err(reason) => {
+                        member.refuse(number, &reason, self.can_edit.then_some(&mut *world))?
+                    }
+                }
             }
-            self.edit_bytes -= bytes;
+            (self.edit_bytes, self.unpacked) = (self.edit_bytes - bytes, None);
             self.edits.pop_front();
         }
+        Ok(())
     }
 
     /// Whether it has asked for a save, and the world has all that it sent before.

@@ -13,6 +13,10 @@ use super::{Key, Look, PackedChunk, Place};
 /// How many listed blocks cost as much as a chunk.
 const BLOCKS_A_VOLUME: u64 = 1024;
 
+/// A world applies a shape of a few chunks at once, so its blocks count too, at this many for a chunk and up to this volume.
+const FILLED_BLOCKS_A_VOLUME: u64 = 4096;
+const MOST_FILLED_VOLUME: u64 = 64;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum PackedEdit {
     Undo,
@@ -200,13 +204,19 @@ impl Step {
             let along = |axis: usize| (low[axis] >> 5).abs_diff(high[axis] >> 5) + 1;
             (0..3).map(along).fold(1, u64::saturating_mul)
         };
+        let filled = |low: [i64; 3], high: [i64; 3]| {
+            let blocks = (0..3)
+                .map(|axis| low[axis].abs_diff(high[axis]) + 1)
+                .fold(1, u64::saturating_mul);
+            spanned(low, high).max((blocks / FILLED_BLOCKS_A_VOLUME).min(MOST_FILLED_VOLUME))
+        };
         let wide = |place: &Place| place.0.to_array().map(i64::from);
         match self {
-            Self::Box([a, b], _) | Self::Replace([a, b], _) => spanned(wide(a), wide(b)),
+            Self::Box([a, b], _) | Self::Replace([a, b], _) => filled(wide(a), wide(b)),
             Self::Sphere(centre, radius, _) => {
                 let [low, high] =
                     [-1, 1].map(|sign| wide(centre).map(|it| it + sign * i64::from(*radius)));
-                spanned(low, high)
+                filled(low, high)
             }
             Self::Stamp { pieces, .. } => {
                 let blocks: u64 = pieces.iter().map(|piece| u64::from(piece.1)).sum();

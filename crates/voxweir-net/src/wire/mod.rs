@@ -52,13 +52,16 @@ pub(crate) enum Request {
     Edit(NumberedEdit),
     /// Make the edits so far durable as soon as can be.
     Save,
+    /// Go on watching these chunks, which were pushed. An `Unwatch` may have crossed with the push.
+    Keep(Vec<Key>),
+    /// The client has heard of the refusals up to this one, so the server may forget them.
+    Heard(Number),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct NumberedEdit {
     pub(crate) number: Number,
-    /// The client knows the fate of every edit up to this one.
-    pub(crate) heard: Number,
+
     /// Whether to refuse it if the one before was refused.
     pub(crate) is_chained: bool,
     pub(crate) edit: PackedEdit,

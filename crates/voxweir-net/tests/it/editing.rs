@@ -2,9 +2,10 @@
 
 use voxweir_net::voxel::{BlockBox, BlockId, ChunkKey, ModelBuilder};
 use voxweir_net::world::Edit;
-use voxweir_net::{ClientEvent, EditRefusal, Secret};
+use voxweir_net::{ClientEvent, EditRefusal, Secret, Server};
 
 use crate::rig::{READ_ONLY_SECRET, Rig, at, kind, named, runs};
+use crate::worlds::{Disk, truth_on};
 
 #[test]
 fn an_edit_shows_at_once_and_reaches_the_others_within_five_ticks() {
@@ -105,9 +106,8 @@ fn every_kind_of_edit_does_through_a_client_what_it_does_on_the_server() {
     let site = BlockBox::new(at(-32, -32, -32), at(31, 31, 31));
     let edits = |[red, blue]: [BlockId; 2]| {
         let mut model = ModelBuilder::new();
-        (-20..20).for_each(|x| {
-            _ = model.set(at(x, x.abs() % 3, 0), if x % 2 == 0 { red } else { blue })
-        });
+        (-20..20)
+            .for_each(|x| model.set(at(x, x.abs() % 3, 0), if x % 2 == 0 { red } else { blue }));
         let blocks = (0..24)
             .map(|index| [BlockId::AIR, red, blue][index % 3])
             .collect();
@@ -176,7 +176,7 @@ fn a_read_only_client_looks_and_changes_nothing() {
     assert_eq!(guest.sees(at(0, -1, 0)), Some("brick"));
     assert_eq!(guest.edit(Edit::Undo), Err(EditRefusal::ReadOnly));
 
-    // The server checks too: these edits were queued when their secret could still edit.
+    // The server checks too: this edit was queued when its secret could still edit.
     rig.peers[1].set(at(1, -1, 0), "gold");
     rig.options.read_only_secret =
         Some(std::mem::replace(&mut rig.options.secret, Secret::random()));
@@ -235,4 +235,57 @@ fn an_edit_is_not_called_saved_while_the_disk_is_full() {
     rig.peers.clear();
     rig.crash();
     assert_eq!(rig.views(at(0, -1, 0)), [Some("brick")]);
+}
+
+#[test]
+fn a_brush_that_paints_in_every_tick_is_seen_as_it_goes() {
+    let mut rig = Rig::with_two(|_| {});
+    let paints =
+        Vec::from_iter((0..40).map(|index| kind(rig.peers[0].world(), &index.to_string())));
+    // The world takes its time over an edit of so many chunks.
+    let blocks = BlockBox::new(at(-1, -1, -1), at(64, -1, 64));
+    for (tick, block) in paints.into_iter().enumerate() {
+        rig.peers[0].edit(Edit::Box { blocks, block }).unwrap();
+        rig.tick();
+        let seen = rig.peers[1]
+            .sees(at(0, -1, 0))
+            .unwrap()
+            .parse()
+            .unwrap_or(0);
+        assert!(tick <= seen + 6, "{seen} at {tick}");
+    }
+}
+
+#[test]
+fn a_shutdown_never_counts_an_edit_that_it_gives_up() {
+    let mut rig = Rig::with_two(|_| {});
+    rig.peers[0].set(at(900, -1, 0), "brick");
+    rig.settle();
+    rig.disk.0.lock().unwrap().is_unreadable = true;
+    rig.peers[0].set(at(901, -1, 0), "gold");
+    rig.run(20);
+    drop(std::mem::replace(
+        &mut rig.truth,
+        truth_on(&Disk::default()),
+    ));
+    rig.disk.0.lock().unwrap().is_unreadable = false;
+    rig.crash();
+    rig.settle();
+    assert_eq!(rig.views(at(901, -1, 0))[0], Some("gold"));
+}
+
+#[test]
+fn a_second_server_of_the_same_world_keeps_histories_apart_and_saves_before_it_says_so() {
+    let mut rig = Rig::with_two(|_| {});
+    rig.disk.0.lock().unwrap().is_full = true;
+    rig.peers[1].set(at(0, -1, 0), "brick");
+    rig.run(10);
+    rig.server = Server::new(&mut rig.truth, rig.options.clone());
+    rig.peers[0].edit(Edit::Undo).unwrap();
+    rig.run(100);
+    assert!(rig.peers[1].client.is_connected() && !rig.peers[1].client.is_saved());
+    assert_eq!(rig.views(at(0, -1, 0)), [Some("brick"); 3]);
+    rig.peers[1].edit(Edit::Undo).unwrap();
+    rig.run(10);
+    assert_eq!(rig.views(at(0, -1, 0)), [Some("stone"); 3]);
 }

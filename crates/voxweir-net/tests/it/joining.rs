@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use voxweir_net::{Client, ClientError, ClientEvent, PROTOCOL_VERSION, Secret, ServerEvent};
 
-use crate::rig::{Rig, at, named};
+use crate::rig::{Peer, Rig, at, named};
 
 #[test]
 fn a_wrong_secret_is_told_so_and_nothing_else() {
@@ -110,4 +110,62 @@ fn a_silent_client_is_dropped_and_can_come_back() {
         rig.peers[1].events,
         [ClientEvent::Disconnected, ClientEvent::Reconnected]
     );
+}
+
+#[test]
+fn a_client_whose_place_was_taken_waits_for_another() {
+    let mut rig = Rig::with_two(|_| {});
+    rig.peers
+        .iter_mut()
+        .for_each(|peer| _ = peer.set(at(peer.id().get() as i32, -1, 0), "brick"));
+    rig.options.max_clients = 1;
+    rig.crash();
+    rig.run(100);
+    rig.peers.retain(|peer| !peer.client.is_connected());
+    rig.settle();
+    assert_eq!(
+        [1, 2].map(|x| rig.views(at(x, -1, 0)) == [Some("brick"); 2]),
+        [true; 2]
+    );
+}
+
+#[test]
+fn a_server_that_stops_in_the_middle_of_its_greeting_is_given_up() {
+    let (mut rig, mut client) = (Rig::new(|_| {}), Client::new(named("guest")));
+    let (mut near, mut far) = (client.door().open(), rig.server.door().open());
+    assert_eq!(client.join(rig.now), Ok(None));
+    far.inbox
+        .receive(&near.outbox.take().unwrap(), rig.now)
+        .unwrap();
+    rig.tick();
+    near.inbox
+        .receive(&far.outbox.take().unwrap()[..60], rig.now)
+        .unwrap();
+    drop(near);
+    assert!(matches!(
+        client.join(rig.now),
+        Err(ClientError::Unreachable(_))
+    ));
+    assert!(client.greeting().is_some());
+}
+
+#[test]
+fn a_builder_who_has_only_just_left_is_remembered_however_many_came_meanwhile() {
+    let mut rig = Rig::with_two(|_| {});
+    let before = rig.peers[0].id();
+    rig.peers.pop();
+    let visit = |rig: &mut Rig, count| {
+        rig.peers
+            .extend((0..count).map(|_| Peer::new(named("visitor"), true)));
+        rig.tick();
+        rig.peers.truncate(1);
+        rig.tick();
+    };
+    (0..11).for_each(|_| visit(&mut rig, 100));
+    rig.peers[0].stream().block(true);
+    rig.peers[0].stream().server = None;
+    (0..2).for_each(|_| visit(&mut rig, 1));
+    rig.peers[0].stream().block(false);
+    rig.settle();
+    assert_eq!(rig.peers[0].id(), before);
 }

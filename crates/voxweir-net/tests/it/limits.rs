@@ -5,7 +5,7 @@ use voxweir_net::world::Edit;
 use voxweir_net::{ClientEvent, EditRefusal};
 
 use crate::network::{Random, TICK};
-use crate::rig::{Rig, at, kind, runs};
+use crate::rig::{Rig, at, kind, named, runs};
 use crate::worlds::STONE;
 
 /// A chunk's worth of blocks that hardly compresses.
@@ -115,4 +115,48 @@ fn a_message_that_is_too_long_or_makes_no_sense_ends_only_its_connection() {
         );
         assert_eq!(rig.views(at(0, -1, 0))[..2], [Some("brick"); 2]);
     }
+}
+
+#[test]
+fn a_client_on_a_very_slow_link_gets_its_whole_view() {
+    let mut rig = Rig::new(|options| options.limits.download_bytes_a_second = 6000);
+    let kinds = Vec::from_iter((0..200).map(|index| kind(&mut rig.truth, &index.to_string())));
+    // Each takes longer to send than the server remembers changes for.
+    let corners = [0, -32].map(|x| at(x, -32, 0));
+    corners.into_iter().for_each(|corner| {
+        rig.truth
+            .edit(Edit::paste(noise(1, &kinds), corner))
+            .unwrap()
+    });
+    let peer = rig.add(named("slow"), true);
+    assert!(corners.iter().all(|&corner| peer.sees(corner).is_some()));
+}
+
+#[test]
+fn thousands_of_refusals_behind_a_slow_edit_hold_up_nothing_for_good() {
+    let mut rig = Rig::with_two(|_| {});
+    rig.referee.vetoes = |edit| matches!(edit, Edit::Set { position, .. } if position.x == 2);
+    rig.steps = 0;
+    rig.peers[0].set(at(900, -1, 0), "brick");
+    (0..3000).for_each(|_| _ = rig.peers[0].set(at(2, -1, 0), "brick"));
+    rig.peers[0].set(at(3, -1, 0), "brick");
+    rig.run(50);
+    rig.peers[0].stream().server = None;
+    rig.run(50);
+    rig.steps = u32::MAX;
+    rig.settle();
+    assert_eq!(rig.views(at(3, -1, 0)), [Some("brick"); 3]);
+}
+
+#[test]
+fn many_boxes_in_one_chunk_count_by_their_blocks() {
+    let mut rig = Rig::with_two(|_| {});
+    let cube = Edit::Box {
+        blocks: BlockBox::new(at(0, 0, 0), at(30, 31, 31)),
+        block: STONE,
+    };
+    assert_eq!(
+        rig.peers[0].edit(Edit::transaction(vec![cube; 1000])),
+        Err(EditRefusal::TooLarge(4096))
+    );
 }

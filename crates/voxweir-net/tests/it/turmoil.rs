@@ -251,7 +251,7 @@ fn check(seed: u64) {
 
 #[test]
 fn every_client_ends_equal_to_the_server_and_no_edit_is_lost_or_doubled() {
-    for seed in 0..std::env::var("SEEDS").map_or(24, |it| it.parse().unwrap()) {
+    for seed in 0..24 {
         println!("seed {seed}");
         check(seed);
     }

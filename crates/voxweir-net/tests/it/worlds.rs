@@ -53,6 +53,7 @@ pub(crate) struct Platters {
     blocks: Option<BlockRegistry>,
     storage: MemoryStorage,
     pub(crate) is_full: bool,
+    pub(crate) is_unreadable: bool,
 }
 
 #[derive(Clone, Default)]
@@ -75,7 +76,11 @@ impl Storage for Disk {
     }
 
     fn read(&mut self, key: ChunkKey) -> Result<Option<Chunk>, StorageError> {
-        self.0.lock().unwrap().storage.read(key)
+        let mut platters = self.0.lock().unwrap();
+        match platters.is_unreadable {
+            true => Err(StorageError::new("the disk is scratched")),
+            false => platters.storage.read(key),
+        }
     }
 
     fn write(

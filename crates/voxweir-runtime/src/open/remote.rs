@@ -13,6 +13,7 @@ use super::Opened;
 use crate::{Base, OpenError, Source, sync};
 
 const MAX_INVITE_BYTES: u64 = 64 << 10;
+const JOINING_PATIENCE: Duration = Duration::from_secs(20);
 
 /// A connection to a server, from [`Opened::take_remote`]. Update its client before each of the world's updates.
 #[derive(Debug)]
@@ -32,11 +33,19 @@ impl Opened {
         let transport = Transport::connect(invite, client.door());
         let transport = transport
             .map_err(|error| ClientError::Unreachable(format!("{}: {error}", invite.address)))?;
+        let (mut listed, mut since) = (0, Instant::now());
         let greeting = loop {
-            match client.join(Instant::now())? {
-                Some(greeting) => break greeting.clone(),
-                None => sync::sleep(Duration::from_millis(1)),
+            if let Some(greeting) = client.join(Instant::now())? {
+                break greeting.clone();
+            } else if client.edited_chunks().len() > listed {
+                (listed, since) = (client.edited_chunks().len(), Instant::now());
+            } else if since.elapsed() > JOINING_PATIENCE {
+                return Err(ClientError::Unreachable(
+                    "it answers, but does not send its world".into(),
+                )
+                .into());
             }
+            sync::sleep(Duration::from_millis(1));
         };
         let shared = Base::decode(greeting.base).ok().filter(is_shared);
         let mut opened = Self::with_blocks(shared.clone().unwrap_or(Base::Empty), client.blocks())?;

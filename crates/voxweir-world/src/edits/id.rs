@@ -14,6 +14,9 @@ pub struct EditOptions {
     /// Whose history it enters, or an undo or a redo works on. Each author has their own, within the one cap on memory.
     /// It is 0 by default.
     pub author: u64,
+    /// Whether no later edit may be saved without it, as when world data counts it. If its chunk cannot be loaded, a
+    /// [shutdown](crate::World::shutdown) then leaves the storage at its last commit, as it does for a transaction. By default it is false.
+    pub is_essential: bool,
 }
 
 impl EditOptions {
@@ -22,12 +25,14 @@ impl EditOptions {
         is_undoable: true,
         tag: 0,
         author: 0,
+        is_essential: false,
     };
     /// An edit that the undo history passes over.
     pub const UNRECORDED: Self = Self {
         is_undoable: false,
         tag: 0,
         author: 0,
+        is_essential: false,
     };
 
     /// The same, with this tag.

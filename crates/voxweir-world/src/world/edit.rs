@@ -124,7 +124,8 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let (serial, chunks) = (self.next_serial, parts.changes.len());
         let edit = EditId { serial, tag };
         self.next_serial += 1;
-        let is_tied = parts.is_transaction && chunks + parts.world_data.len() > 1;
+        let is_tied =
+            options.is_essential || parts.is_transaction && chunks + parts.world_data.len() > 1;
         self.set_world_data(edit, &mut parts.world_data);
         if let Some(stack) = record_on {
             self.history.open(stack, author, serial, &mut parts);

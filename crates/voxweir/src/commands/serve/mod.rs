@@ -52,6 +52,7 @@ pub(crate) fn run(arguments: &ServeArguments) -> Result<()> {
         memory::world_options(&arguments.world_options()),
     )?;
     let mut records = Records::of(save.clone().expect("it was opened as a save"))?;
+    records.read_all();
     let mut server = Server::new(&mut world, options);
 
     let interrupt = Interrupt::catch()?;
