@@ -67,12 +67,14 @@ pub(crate) fn modelled_packages<'a>(
 /// The flag changes every dependency's fingerprint, hence a target directory of its own.
 pub(crate) fn select_models(command: &mut Command, packages: &[&Package], target_directory: &Path) {
     command.env("RUSTFLAGS", extended_flags("RUSTFLAGS", "--cfg loom"));
-    command
-        .arg("--target-dir")
-        .arg(target_directory)
-        .args(["--test", "loom"]);
+    command.arg("--target-dir").arg(target_directory).args([
+        "--test",
+        "loom",
+        "--features",
+        "loom",
+    ]);
     for Package { name, .. } in packages {
-        command.args(["--package", name, "--features", &format!("{name}/loom")]);
+        command.args(["--package", name]);
     }
 }
 
