@@ -16,7 +16,8 @@ pub struct Limits {
     /// The longest message from a client, and so the largest edit once compressed: 1 MiB by default.
     pub message_bytes: u32,
     /// The largest edit: 4,096 by default. An edit's *volume* is the chunks that its bounds span, plus one for each
-    /// 1,024 blocks that it pastes or stamps. A box or a sphere of a few chunks counts as up to 64, by its blocks.
+    /// 1,024 blocks that it pastes or stamps. A stamp counts two for each chunk of its model.
+    /// A box or a sphere of a few chunks counts as up to 64, by its blocks.
     pub edit_volume: u32,
     /// The volume that a client may edit in a second: 4,096 by default. An undo costs what its edit did.
     pub edit_volume_a_second: u32,

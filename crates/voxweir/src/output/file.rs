@@ -29,23 +29,11 @@ impl OutputFile {
             has_extension(path, extension),
             "cannot write {name}: give a name that ends in .{extension}"
         );
-        // Through a link, the file to replace is the one that it points to.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        check_can_replace(&target, input).with_context(|| failure(path))?;
-        let folder = folder_of(&target);
-        // The error's own text would name a temporary file.
-        match tempfile::tempfile_in(folder).map_err(|error| error.kind()) {
-            Ok(_) => Ok(Self {
-                path: target,
-                input: input.to_owned(),
-                draft: None,
-            }),
-            Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => bail!(
-                "cannot write {name}: there is no folder {}; make it, or give another name",
-                folder.display()
-            ),
-            Err(kind) => bail!("cannot write {name}: {kind}; choose a folder that is writable"),
-        }
+        Ok(Self {
+            path: writable_target(path, input)?,
+            input: input.to_owned(),
+            draft: None,
+        })
     }
 
     fn take_draft(&mut self) -> Result<BufWriter<NamedTempFile>> {
@@ -98,20 +86,34 @@ impl OutputFile {
 
 /// Replaces a file in one step with one that only its owner can read. It never replaces `input` or a save.
 pub(crate) fn write_private(path: &Path, bytes: &[u8], input: &Path) -> Result<()> {
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = writable_target(path, input)?;
     let write = || {
-        check_can_replace(&target, input)?;
-        // The error's own text would name a temporary file.
-        let draft = tempfile::Builder::new()
+        let mut draft = tempfile::Builder::new()
             .prefix(".voxweir-")
-            .tempfile_in(folder_of(&target));
-        let mut draft = draft.map_err(|error| io::Error::from(error.kind()))?;
+            .tempfile_in(folder_of(&target))?;
         draft.write_all(bytes)?;
         draft.as_file().sync_all()?;
         draft.persist(&target).map_err(|failure| failure.error)?;
         anyhow::Ok(())
     };
     write().with_context(|| failure(path))
+}
+
+fn writable_target(path: &Path, input: &Path) -> Result<PathBuf> {
+    let name = path.display();
+    // Through a link, the file to replace is the one that it points to.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    check_can_replace(&target, input).with_context(|| failure(path))?;
+    let folder = folder_of(&target);
+    // The error's own text would name a temporary file.
+    match tempfile::tempfile_in(folder).map_err(|error| error.kind()) {
+        Ok(_) => Ok(target),
+        Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => bail!(
+            "cannot write {name}: there is no folder {}; make it, or give another name",
+            folder.display()
+        ),
+        Err(kind) => bail!("cannot write {name}: {kind}; choose a folder that is writable"),
+    }
 }
 
 fn failure(path: &Path) -> String {
