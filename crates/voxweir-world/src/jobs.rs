@@ -16,7 +16,7 @@ use crate::error::Failure;
 use crate::haste::Haste;
 use crate::plan::{Plan, Planner, Progress};
 use crate::saving::{Batch, Purpose};
-use crate::sync::Arc;
+use crate::sync::{Arc, Exclusive};
 use crate::voxels::{PlainChunk, Voxels};
 
 /// A plan takes as long as hundreds of meshes, so it holds up neither the streamer nor the pool.
@@ -156,7 +156,7 @@ pub(crate) enum MeshPurpose {
 pub(crate) type OpenStorage = Box<dyn FnOnce() -> Result<Box<dyn Storage>, StorageError> + Send>;
 
 pub(crate) struct MoveJob {
-    pub(crate) open: Option<OpenStorage>,
+    pub(crate) open: Option<Exclusive<OpenStorage>>,
     /// Whether the world has had game data, which may come back with an undo or be on its way.
     pub(crate) has_had_game_data: bool,
     /// Whether the new storage keeps any.

@@ -82,7 +82,7 @@ impl<G> StorageWorker<G> {
                 let moved = job
                     .open
                     .take()
-                    .map(|open| self.move_to(open()?, job.has_had_game_data));
+                    .map(|open| self.move_to(open.into_inner()()?, job.has_had_game_data));
                 job.failure = moved.and_then(Result::err).map(Failure::from);
                 job.is_game_data_kept = self.storage.keeps_game_data();
                 job.is_committed = !self.has_staged;

@@ -36,3 +36,16 @@ pub(crate) fn sleep<'a, T>(
         }
     }
 }
+
+/// Makes a value `Sync` by giving it only to an owner. Its mutex is never locked, so loom has nothing to check.
+pub(crate) struct Exclusive<T>(std::sync::Mutex<T>);
+
+impl<T> Exclusive<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(std::sync::Mutex::new(value))
+    }
+
+    pub(crate) fn into_inner(self) -> T {
+        (self.0.into_inner()).unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use voxweir_mesh::Mesher;
 use voxweir_terrain::{HeightmapOptions, ReadOptions};
-use voxweir_voxel::{BlockRegistry, MemoryStorage, Storage};
+use voxweir_voxel::{BaseWorld, BlockRegistry, MemoryStorage, Storage};
 use voxweir_world::{self as world, World, WorldOptions};
 
 #[cfg(feature = "net")]
@@ -98,6 +98,7 @@ pub struct Opened {
     source: Source,
     blocks: BlockRegistry,
     outlier_count: usize,
+    is_scene: bool,
     /// What a server's limit leaves room for.
     most_chunks_in_view: usize,
     #[cfg(feature = "net")]
@@ -123,6 +124,7 @@ impl Opened {
     fn with_blocks(base: Base, mut blocks: BlockRegistry) -> Result<Self, OpenError> {
         let (source, outlier_count) = base.source(&mut blocks)?;
         Ok(Self {
+            is_scene: matches!(&source, Source::Model(model) if !model.model().is_empty()),
             base,
             source,
             blocks,
@@ -154,6 +156,11 @@ impl Opened {
         self.source
     }
 
+    /// Whether the base world is a MagicaVoxel scene that has blocks, here or on a server.
+    pub fn is_scene(&self) -> bool {
+        self.is_scene
+    }
+
     /// The save's blocks, and then those of the base world.
     pub fn blocks(&self) -> &BlockRegistry {
         &self.blocks
@@ -174,33 +181,48 @@ impl Opened {
     ///
     /// # Errors
     /// As [`World::with_storage`].
-    #[allow(unused_mut, reason = "only a save is taken out")]
     pub fn into_world<M: Mesher>(
-        mut self,
+        self,
         mesher: M,
         options: WorldOptions,
     ) -> Result<World<Source, M>, world::OpenError> {
+        self.into_world_over(|source| source, mesher, options)
+    }
+
+    /// As [`into_world`](Self::into_world), with the base world inside a wrapper of your own. A save records
+    /// only the source, so the wrapper must give the source's blocks.
+    ///
+    /// # Errors
+    /// As [`World::with_storage`].
+    #[allow(unused_mut, reason = "only a save is taken out")]
+    pub fn into_world_over<G: BaseWorld, M: Mesher>(
+        mut self,
+        wrap: impl FnOnce(Source) -> G,
+        mesher: M,
+        options: WorldOptions,
+    ) -> Result<World<G, M>, world::OpenError> {
         #[cfg(feature = "save")]
         if let Some((save, access)) = self.save.take() {
             return match access {
-                Access::Read => self.start(mesher, scratch::Scratch::over(save), options),
-                Access::Write => self.start(mesher, save, options),
+                Access::Read => self.start(wrap, mesher, scratch::Scratch::over(save), options),
+                Access::Write => self.start(wrap, mesher, save, options),
             };
         }
         #[cfg(feature = "minecraft")]
         if let Some(cache) = self.cache.take() {
-            return self.start(mesher, cached::Cached::new(cache), options);
+            return self.start(wrap, mesher, cached::Cached::new(cache), options);
         }
-        self.start(mesher, MemoryStorage::default(), options)
+        self.start(wrap, mesher, MemoryStorage::default(), options)
     }
 
-    fn start<M: Mesher>(
+    fn start<G: BaseWorld, M: Mesher>(
         self,
+        wrap: impl FnOnce(Source) -> G,
         mesher: M,
         storage: impl Storage,
         mut options: WorldOptions,
-    ) -> Result<World<Source, M>, world::OpenError> {
+    ) -> Result<World<G, M>, world::OpenError> {
         options.max_chunks_in_view = options.max_chunks_in_view.min(self.most_chunks_in_view);
-        World::with_storage(self.source, mesher, self.blocks, storage, options)
+        World::with_storage(wrap(self.source), mesher, self.blocks, storage, options)
     }
 }

@@ -13,6 +13,8 @@ use super::Opened;
 use crate::{Base, OpenError, Source, sync};
 
 const MAX_INVITE_BYTES: u64 = 64 << 10;
+/// It is sent in place of a base that is a MagicaVoxel scene, and is no base's record.
+const SCENE: &[u8] = b"scene";
 const JOINING_PATIENCE: Duration = Duration::from_secs(20);
 
 /// A connection to a server, from [`Opened::take_remote`]. Update its client before each of the world's updates.
@@ -47,6 +49,7 @@ impl Opened {
             }
             sync::sleep(Duration::from_millis(1));
         };
+        let is_scene = greeting.base == SCENE;
         let shared = Base::decode(greeting.base).ok().filter(is_shared);
         let mut opened = Self::with_blocks(shared.clone().unwrap_or(Base::Empty), client.blocks())?;
         let generator = Some(opened.source).filter(|_| shared.is_some());
@@ -55,6 +58,7 @@ impl Opened {
         if generator.is_none() || client.edited_chunks().len() > room {
             opened.most_chunks_in_view = room;
         }
+        opened.is_scene = is_scene;
         opened.source = Source::Remote(Box::new(client.base(generator)));
         opened.remote = Some(Remote {
             client,
@@ -81,9 +85,11 @@ impl Opened {
 
     /// Gives a server of this world what its clients need to know of the base.
     pub fn describe_to(&self, options: &mut ServerOptions) {
-        options.base = Some(&self.base)
-            .filter(|it| is_shared(it))
-            .map_or(Vec::new(), Base::encode);
+        options.base = match &self.base {
+            base if is_shared(base) => base.encode(),
+            _ if self.is_scene => SCENE.to_vec(),
+            _ => Vec::new(),
+        };
         (options.extent, options.top) = (self.source.extent(), self.source.known_top());
     }
 }

@@ -91,7 +91,10 @@ impl Opened {
     ) -> Result<WorldAndSave<M>, world::OpenError> {
         let written = self.save.take_if(|(_, access)| *access == Access::Write);
         Ok(match written.map(|(save, _)| SharedStorage::new(save)) {
-            Some(save) => (self.start(mesher, save.clone(), options)?, Some(save)),
+            Some(save) => (
+                self.start(|source| source, mesher, save.clone(), options)?,
+                Some(save),
+            ),
             None => (self.into_world(mesher, options)?, None),
         })
     }

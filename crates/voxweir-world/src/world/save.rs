@@ -11,6 +11,7 @@ use crate::error::Failure;
 use crate::jobs::{Errand, MoveJob, WriteJob, write_request};
 use crate::protocol::Order;
 use crate::saving::Purpose;
+use crate::sync::Exclusive;
 use crate::{BusyError, FlushError, Notice, StreamError};
 
 /// How often a flush looks whether the base world is to be asked again, while other work goes on.
@@ -85,7 +86,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         }
         let open = Box::new(|| open().map(|storage| Box::new(storage) as Box<dyn Storage>));
         let job = MoveJob {
-            open: Some(open),
+            open: Some(Exclusive::new(open)),
             has_had_game_data: self.has_had_game_data,
             is_game_data_kept: false,
             is_committed: false,

@@ -122,16 +122,16 @@ impl Stream {
 
         let [extent, main_part] = source::extents(&mut opened);
         let (view, detail) = (graphics.view_distance, graphics.detail_distance);
+        let is_vox = opened.is_scene();
         let distances = match (opened.source().generator(), extent) {
-            (Source::Heightmap(_) | Source::Remote(_), Extent::Bounded(bounds)) => {
+            (Source::Heightmap(_) | Source::Remote(_), Extent::Bounded(bounds)) if !is_vox => {
                 Distances::for_landscape(view, detail, bounds, defaults)
             }
             _ => Distances::choose(view, detail, extent, defaults),
         };
         let default_camera = source::starting_camera(&opened, main_part, size);
         let starting_camera = graphics.camera.unwrap_or(default_camera);
-        let is_vox =
-            matches!(opened.source(), Source::Model(model) if model.extent() != Extent::Empty);
+
         let base = opened.base().clone();
         let has_sky = base.arrival().is_none_or(|it| it.has_sky);
         let company = opened
