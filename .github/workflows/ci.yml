@@ -26,12 +26,13 @@ jobs:
   xtask:
     name: ${{ matrix.task }} on ${{ matrix.os }}
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
         include:
           - { os: ubuntu-24.04, task: ci }
+          - { os: ubuntu-24.04, task: bevy }
           - { os: ubuntu-24.04, task: package }
           - { os: ubuntu-24.04, task: lint --peers }
           - { os: ubuntu-24.04, task: fuzz --seconds 60 }
@@ -46,7 +47,7 @@ jobs:
   semver:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     env:
       # The newest cargo-semver-checks may need a newer compiler than the crates do.
       RUSTUP_TOOLCHAIN: stable

@@ -18,8 +18,10 @@ Usage: cargo xtask COMMAND
                       where there is a display, or else fly briefly and write voxweir.png
   test                Run every test, doctest, example and loom model, and each benchmark once.
                       Vulkan tests run under validation, with and without a second queue
-  lint                Check formatting, clippy, the docs, the house rules and the features
+  lint                Check formatting, clippy, the docs, the house rules and the features, in the
+                      Bevy plugin too
       --peers         Run clippy on the races against the peers instead, which is slow
+  bevy                Build the Bevy plugin, run its tests, and draw its examples with no window
   ci                  `lint`, then `test`
   rules               Check only the house rules
   features            Check only that each crate builds alone, with and without its features
@@ -47,8 +49,8 @@ Usage: cargo xtask COMMAND
                       SPLITQ_* variables configure
       --submit-time   Also look for races between submits
 
-`run`, `test`, `package`, `field-kit` and `layered` install the Debian or Ubuntu packages that they
-lack. They ask first, unless you are root or CI is set. On other systems they name what to install.
+`run`, `test`, `bevy`, `package`, `field-kit` and `layered` install the Debian or Ubuntu packages that
+they lack. They ask first, unless you are root or CI is set. On other systems they name what to install.
 `semver` and `fuzz` build cargo-semver-checks and cargo-fuzz into target/tools, unless you have them.
 ";
 
@@ -59,6 +61,7 @@ pub(crate) enum Task {
         arguments: Vec<OsString>,
     },
     Test,
+    Bevy,
     Lint,
     LintPeers,
     Ci,
@@ -148,6 +151,7 @@ impl Task {
         Ok(match command.as_str() {
             "help" | "--help" | "-h" => Self::Help,
             "test" => Self::Test,
+            "bevy" => Self::Bevy,
             "lint" if peers => Self::LintPeers,
             "lint" => Self::Lint,
             "ci" => Self::Ci,

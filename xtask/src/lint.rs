@@ -6,18 +6,22 @@ use crate::cargo::{cargo, extended_flags};
 use crate::process::{CommandExt, announce};
 use crate::test::EVERYTHING;
 use crate::workspace::Workspace;
-use crate::{features, loom, rules};
+use crate::{bevy, features, loom, rules};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
 pub(crate) fn check_everything(workspace: &Workspace) -> Result<()> {
     announce("Formatting");
     workspace.cargo().args(["fmt", "--all", "--check"]).run()?;
-    for directory in [workspace.compare_directory(), workspace.fuzz_directory()] {
+    for directory in [
+        workspace.compare_directory(),
+        workspace.fuzz_directory(),
+        workspace.bevy_directory(),
+    ] {
         cargo(&directory).args(["fmt", "--check"]).run()?;
     }
 
-    rules::enforce(workspace)?;
+    rules::enforce(&workspace.with_plugin()?)?;
 
     announce("Clippy");
     let mut clippy = workspace.cargo();
@@ -56,7 +60,9 @@ pub(crate) fn check_everything(workspace: &Workspace) -> Result<()> {
     announce("The comparison harness, without its peers");
     cargo(&workspace.compare_directory())
         .args(["test", "--lib", "--quiet"])
-        .run()
+        .run()?;
+
+    bevy::lint(workspace)
 }
 
 /// The peers take minutes to compile, so this is no part of the other checks.

@@ -7,6 +7,7 @@
 
 mod arguments;
 mod bench;
+mod bevy;
 mod cargo;
 mod compare;
 mod features;
@@ -62,6 +63,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             return layers::run_layered(&workspace()?, &command, sync_validation);
         }
         Task::Test => test::run_everything(&workspace()?)?,
+        Task::Bevy => bevy::test(&workspace()?)?,
         Task::Lint => lint::check_everything(&workspace()?)?,
         Task::LintPeers => lint::check_races(&workspace()?)?,
         Task::Ci => {
@@ -69,7 +71,7 @@ fn perform(task: Task) -> Result<ExitCode> {
             lint::check_everything(&workspace)?;
             test::run_everything(&workspace)?;
         }
-        Task::Rules => rules::enforce(&workspace()?)?,
+        Task::Rules => rules::enforce(&workspace()?.with_plugin()?)?,
         Task::Features => features::check_each_crate(&workspace()?)?,
         Task::Package => package::try_packages(&workspace()?)?,
         Task::FieldKit => field_kit::pack(&workspace()?)?,

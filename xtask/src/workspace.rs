@@ -11,6 +11,9 @@ use crate::process::CommandExt;
 /// The app's package and binary. Every other crate's name is this, a dash and a short name.
 pub(crate) const APP: &str = "voxweir";
 
+/// The one published crate that is not a member of the workspace.
+pub(crate) const PLUGIN: &str = "voxweir-bevy";
+
 /// At the root, and linked from each published crate.
 pub(crate) const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 
@@ -91,6 +94,23 @@ impl Workspace {
     /// The package of fuzz targets, which is a workspace of its own.
     pub(crate) fn fuzz_directory(&self) -> PathBuf {
         self.root.join("fuzz")
+    }
+
+    /// The Bevy plugin and its race, which are a workspace of their own.
+    pub(crate) fn bevy_directory(&self) -> PathBuf {
+        self.root.join("bevy")
+    }
+
+    /// This workspace as if the Bevy plugin were a member, for what concerns every published crate.
+    pub(crate) fn with_plugin(&self) -> Result<Self> {
+        let mut all = Self::at(&self.root)?;
+        // An earlier revision may have none.
+        if self.bevy_directory().exists() {
+            let beside = Self::at(&self.bevy_directory())?.packages;
+            all.packages
+                .extend(beside.into_iter().filter(|package| package.name == PLUGIN));
+        }
+        Ok(all)
     }
 
     pub(crate) fn package(&self, name: &str) -> Option<&Package> {

@@ -36,17 +36,21 @@ pub(crate) fn race_peers(workspace: &Workspace, options: &CompareOptions) -> Res
     let page = page.transpose()?;
     let races = Workspace::at(&workspace.compare_directory())?;
     let targets = Targets::parse(&std::fs::read_to_string(races.root.join("targets.tsv"))?)?;
-    let programs: Vec<&Target> = races
-        .packages
-        .iter()
-        .flat_map(|package| package.targets_of_kind("bin"))
-        .collect();
-    let suites = targets.suites_and(programs.iter().map(|program| program.name.as_str()));
+    let bevy = Workspace::at(&workspace.bevy_directory())?;
+    let mut programs: Vec<(&Workspace, &Target)> = Vec::new();
+    for home in [&races, &bevy] {
+        let own = home
+            .packages
+            .iter()
+            .flat_map(|package| package.targets_of_kind("bin"));
+        programs.extend(own.map(|program| (home, program)));
+    }
+    let suites = targets.suites_and(programs.iter().map(|(_, program)| program.name.as_str()));
 
     let (mut rows, mut failed) = (Vec::new(), Vec::new());
     for suite in select(suites, options.suite.as_deref(), "suite", |suite| suite)? {
-        if let Some(program) = programs.iter().find(|program| program.name == suite) {
-            match run_suite(&races, program, options) {
+        if let Some((home, program)) = programs.iter().find(|(_, program)| program.name == suite) {
+            match run_suite(home, program, options) {
                 Ok(measured) => rows.extend(measured),
                 Err(error) => {
                     eprintln!("{suite}: {error:#}");

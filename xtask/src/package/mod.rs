@@ -13,6 +13,7 @@ use crate::workspace::{APP, Workspace};
 
 pub(crate) fn try_packages(workspace: &Workspace) -> Result<()> {
     setup::ensure(&Need::VULKAN)?;
+    let workspace = &workspace.with_plugin()?;
     let app = workspace.package(APP).context("the app is missing")?;
     let target_directory = workspace.target_directory.join("packaged");
     let unpacked = Unpacked::every_crate(workspace, &target_directory)?;

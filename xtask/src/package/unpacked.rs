@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::cargo::cargo;
 use crate::outside::Outside;
 use crate::process::{CommandExt, announce};
-use crate::workspace::{LICENCES, Package, Workspace};
+use crate::workspace::{LICENCES, PLUGIN, Package, Workspace};
 
 pub(super) struct Unpacked<'a> {
     workspace: &'a Workspace,
@@ -26,13 +26,19 @@ impl<'a> Unpacked<'a> {
         target_directory: &'a Path,
     ) -> Result<Self> {
         announce("Packaging");
-        let mut command = workspace.cargo();
-        command.args(["package", "--no-verify", "--allow-dirty", "--target-dir"]);
-        command.arg(target_directory);
-        for package in workspace.published() {
-            command.args(["--package", &package.name]);
+        let [mut members, mut plugin] = [workspace.cargo(), cargo(&workspace.bevy_directory())];
+        for command in [&mut members, &mut plugin] {
+            command.args(["package", "--no-verify", "--allow-dirty", "--target-dir"]);
+            command.arg(target_directory);
         }
-        command.run()?;
+        for package in workspace.published().filter(|it| it.name != PLUGIN) {
+            members.args(["--package", &package.name]);
+        }
+        members.run()?;
+        // A lock file would need this version of its siblings to be in the registry.
+        plugin
+            .args(["--exclude-lockfile", "--package", PLUGIN])
+            .run()?;
 
         let unpacked = Self {
             workspace,
@@ -64,10 +70,12 @@ impl<'a> Unpacked<'a> {
         for package in self.workspace.published() {
             let name = &package.name;
             announce(format_args!("Building {name} from its package"));
-            self.cargo(package, "build")
+            // Linking Bevy twice would take longer than all the rest.
+            let build = if name == PLUGIN { "check" } else { "build" };
+            self.cargo(package, build)
                 .run()
                 .with_context(|| format!("{name} does not build from its package"))?;
-            self.cargo(package, "build")
+            self.cargo(package, build)
                 .args(["--all-targets", "--all-features"])
                 .run()
                 .with_context(|| {

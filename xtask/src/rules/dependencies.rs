@@ -1,6 +1,6 @@
 //! Which crate may depend on which.
 
-use crate::workspace::{APP, Package, Workspace, short_name};
+use crate::workspace::{APP, PLUGIN, Package, Workspace, short_name};
 
 #[derive(Clone, Copy)]
 enum Allowance {
@@ -43,6 +43,7 @@ const TABLE: &[(&str, Allowance)] = &[
         Allowance::Siblings(&["transfer", "mesh", "materials", "light", "voxel"]),
     ),
     ("runtime", Allowance::WithoutGpu),
+    ("bevy", Allowance::Siblings(&["materials", "runtime"])),
     ("split-queue", Allowance::Siblings(&[])),
     ("vulkan-fixture", Allowance::Siblings(&[])),
     (
@@ -78,7 +79,7 @@ pub(super) fn check(workspace: &Workspace) -> Vec<String> {
     for package in workspace
         .packages
         .iter()
-        .filter(|p| p.directory.starts_with(&crates))
+        .filter(|p| p.directory.starts_with(&crates) || p.name == PLUGIN)
     {
         let Package {
             name, dependencies, ..

@@ -6,6 +6,7 @@
 mod upgrade_steps;
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use crate::outside::Outside;
 use crate::process::{CommandExt, announce};
 use crate::tools::cargo_plugin;
-use crate::workspace::{Package, Workspace, select};
+use crate::workspace::{PLUGIN, Package, Workspace, select};
 
 pub(crate) fn check_against(
     workspace: &Workspace,
@@ -22,7 +23,9 @@ pub(crate) fn check_against(
 ) -> Result<()> {
     let folder = Outside::new(workspace, "baseline")?;
     export(workspace, revision, &folder)?;
+    let workspace = &workspace.with_plugin()?;
     let baseline = Workspace::at(folder.path())
+        .and_then(|it| it.with_plugin())
         .with_context(|| format!("`{revision}` holds no Cargo workspace"))?;
     // A crate that is newer than the revision has nothing to keep.
     let libraries = select(baseline.libraries().collect(), wanted, "crate", |package| {
@@ -30,27 +33,21 @@ pub(crate) fn check_against(
     })?;
     require_all(workspace, &libraries)?;
 
-    let mut command = cargo_plugin(workspace, "semver-checks")?;
     announce(format_args!("Checking the public API against {revision}"));
-    // Whatever the version numbers say, an addition passes and a break fails.
-    command.args(["--release-type", "minor", "--all-features"]);
-    command.arg("--baseline-root").arg(folder.path());
-    for package in libraries {
-        command.args(["--package", &package.name]);
+    let (plugin, members): (Vec<_>, _) = libraries.into_iter().partition(|it| it.name == PLUGIN);
+    let mut breaks = Vec::new();
+    for (packages, now, before) in [
+        (members, workspace.root.clone(), baseline.root.clone()),
+        (
+            plugin,
+            workspace.bevy_directory(),
+            baseline.bevy_directory(),
+        ),
+    ] {
+        if !packages.is_empty() {
+            breaks.extend(find_breaks(workspace, &packages, &now, &before)?);
+        }
     }
-    // Otherwise it compiles the dependencies afresh for each side of each crate.
-    let shared = workspace.target_directory.join("semver-dependencies");
-    command.env("CARGO_BUILD_BUILD_DIR", shared);
-    command.args(["--color", "never"]).stderr(Stdio::inherit());
-    let output = command.output()?;
-    let report = String::from_utf8_lossy(&output.stdout);
-    print!("{report}");
-
-    let mut breaks = upgrade_steps::breaks(&report);
-    ensure!(
-        output.status.success() || !breaks.is_empty(),
-        "the public API could not be checked; see above"
-    );
     let [changelog, earlier] = [&workspace.root, folder.path()]
         .map(|root| fs::read_to_string(root.join("CHANGELOG.md")).unwrap_or_default());
     let names = upgrade_steps::names(&changelog, &earlier);
@@ -61,6 +58,36 @@ pub(crate) fn check_against(
         breaks.join("\n")
     );
     Ok(())
+}
+
+/// `now` and `before` are the roots of the packages' workspace in the two revisions.
+fn find_breaks(
+    workspace: &Workspace,
+    packages: &[&Package],
+    now: &Path,
+    before: &Path,
+) -> Result<Vec<String>> {
+    let mut command = cargo_plugin(workspace, "semver-checks")?;
+    // Whatever the version numbers say, an addition passes and a break fails.
+    command.args(["--release-type", "minor", "--all-features"]);
+    command.current_dir(now).arg("--baseline-root").arg(before);
+    for package in packages {
+        command.args(["--package", &package.name]);
+    }
+    // Otherwise it compiles the dependencies afresh for each side of each crate.
+    let shared = workspace.target_directory.join("semver-dependencies");
+    command.env("CARGO_BUILD_BUILD_DIR", shared);
+    command.args(["--color", "never"]).stderr(Stdio::inherit());
+    let output = command.output()?;
+    let report = String::from_utf8_lossy(&output.stdout);
+    print!("{report}");
+
+    let breaks = upgrade_steps::breaks(&report);
+    ensure!(
+        output.status.success() || !breaks.is_empty(),
+        "the public API could not be checked; see above"
+    );
+    Ok(breaks.into_iter().map(str::to_owned).collect())
 }
 
 fn export(workspace: &Workspace, revision: &str, folder: &Outside) -> Result<()> {
