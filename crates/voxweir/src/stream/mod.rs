@@ -19,7 +19,7 @@ use voxweir_materials::MaterialSet;
 use voxweir_mesh::{GreedyMesher, QuadMesh, SwapGroup};
 use voxweir_render::{Camera, FrameReport, RenderError, Renderer, RendererOptions};
 use voxweir_runtime::{EditQueue, Frame, MeshSink, Opened, Sight, Source};
-use voxweir_voxel::{ChunkKey, Extent, Generator};
+use voxweir_voxel::{ChunkKey, Extent};
 use voxweir_world::{EditError, StreamError};
 
 use self::caps::Caps;
