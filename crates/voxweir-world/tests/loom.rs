@@ -12,7 +12,7 @@ mod exchange;
 #[path = "../src/shared_blocks.rs"]
 mod shared_blocks;
 #[path = "../src/sync.rs"]
-#[expect(unused_imports)]
+#[expect(dead_code, unused_imports)]
 mod sync;
 #[path = "../src/turnstile.rs"]
 mod turnstile;
