@@ -17,6 +17,9 @@ use crate::Passages;
 const REACH: usize = 20;
 const SPAN: usize = REACH + 1;
 
+/// An eye that leaves a chunk within this many looks is in a hurry: it would throw a search away almost at once.
+const HURRIED_STAY: u8 = 4;
+
 /// By distance from the eye's chunk along x and z, with a bit for each distance along y.
 type Columns = [[u32; SPAN]; SPAN];
 
@@ -79,6 +82,12 @@ pub struct CaveCuller {
     spoiled: u8,
     /// The octant that last caught up with its changes.
     last_caught_up: u32,
+    /// How many more looks from this chunk count as a short stay.
+    stay_left: u8,
+    /// Whether the eye's stay in its last chunk was short, and its stay in this one is so far.
+    is_hurried: bool,
+    /// A bit for each octant that the last table was asked for, and left out.
+    put_off: u8,
 }
 
 /// The full-detail chunks that are hidden, from [`CaveCuller::table_from`].
@@ -167,7 +176,8 @@ impl CaveCuller {
 
     /// The answers of [`hidden_from`](Self::hidden_from) as a table, for a shader. It searches the octants
     /// that have a bit in `octants`. With `is_streaming` it is cheaper: of the octants in which chunks have changed, each call
-    /// searches one again, and the others may hide less than they could.
+    /// searches one again, and the others may hide less than they could. While the eye moves to another chunk every few calls,
+    /// no call searches, and the table is empty.
     pub fn table_from(
         &mut self,
         eye: [f64; 3],
@@ -179,9 +189,12 @@ impl CaveCuller {
             self.swept &= !std::mem::take(&mut self.changed);
         }
         let octants = octants * u8::from(self.look_from(eye, clip_distance));
-        bits(octants.into()).for_each(|octant| self.search(octant));
+        if !(is_streaming && self.is_hurried) {
+            bits(octants.into()).for_each(|octant| self.search(octant));
+        }
+        self.put_off = octants & !self.swept;
         HiddenChunks {
-            octants,
+            octants: octants & self.swept,
             words: self.hidden.as_flattened().as_flattened(),
         }
     }
@@ -206,13 +219,16 @@ impl CaveCuller {
         let chunk = eye.map(|c| (c.floor() as i64).div_euclid(CHUNK_SIZE as i64));
         if is_usable && chunk != self.eye {
             (self.eye, self.swept) = (chunk, 0);
+            self.is_hurried = std::mem::replace(&mut self.stay_left, HURRIED_STAY) > 0;
         }
+        self.stay_left = self.stay_left.saturating_sub(1);
+        self.is_hurried &= self.stay_left > 0;
         is_usable
     }
 
     /// Whether [`table_from`](Self::table_from) may have left out chunks that are hidden.
     pub fn is_behind(&self) -> bool {
-        self.changed & self.swept != 0
+        self.changed & self.swept | self.put_off & !self.swept != 0
     }
 
     fn is_clear_around(&self, eye: [f64; 3], distance: f64) -> bool {

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use voxweir_voxel::{ChunkKey, Face, FaceSet};
 
-use super::{CaveCuller, HiddenChunks, REACH};
+use super::{CaveCuller, HURRIED_STAY, HiddenChunks, REACH};
 use crate::Passages;
 use crate::passages::{Layout, MAX_HOLLOWS, Sight};
 
@@ -137,4 +137,22 @@ proptest! {
         }
         prop_assume!(total > 0);
     }
+}
+
+#[test]
+fn a_streaming_table_is_put_off_only_while_the_eye_hurries() {
+    let mut culler = CaveCuller::new();
+    let mut look = |chunk: i32, is_streaming| {
+        let eye = [f64::from(chunk) * 32.0 + 16.0, 16.0, 16.0];
+        let octants = culler.table_from(eye, 0.1, 0b1111, is_streaming).octants;
+        (octants.count_ones(), culler.is_behind())
+    };
+    assert_eq!(look(1, true), (4, false));
+    assert_eq!(look(2, true), (0, true));
+    assert_eq!(look(2, false), (4, false));
+    for _ in 1..HURRIED_STAY {
+        assert_eq!(look(3, true), (0, true));
+    }
+    assert_eq!(look(3, true), (4, false));
+    assert_eq!(look(4, true), (4, false));
 }
