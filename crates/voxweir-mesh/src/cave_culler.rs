@@ -176,8 +176,8 @@ impl CaveCuller {
 
     /// The answers of [`hidden_from`](Self::hidden_from) as a table, for a shader. It searches the octants
     /// that have a bit in `octants`. With `is_streaming` it is cheaper: of the octants in which chunks have changed, each call
-    /// searches one again, and the others may hide less than they could. While the eye moves to another chunk every few calls,
-    /// no call searches, and the table is empty.
+    /// searches one again, and the others may hide less than they could. If the eye also moves to another chunk every few calls,
+    /// such a call searches none, and the table leaves out the octants that are due.
     pub fn table_from(
         &mut self,
         eye: [f64; 3],
