@@ -17,7 +17,8 @@ const FRAMES: usize = 600;
 const BLOCKS_A_FRAME: f32 = 1.0;
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// A side has kept up if it shows this share of the ground in sight, on average over the flight.
+/// A side's view is full once it shows this share of the ground in sight, and it has kept up if it does so on average over the flight.
+/// The peer's random rays may never find the last few columns.
 const KEPT_UP: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug)]
@@ -61,8 +62,8 @@ pub(crate) fn fly(side: impl Side) -> Option<Figures> {
 
     let (start, grass) = (Instant::now(), grass_in_sight(app.world(), camera));
     side.start(app.world_mut(), camera);
-    while side.count_shown(app.world_mut(), &grass) < grass.len() || !side.is_idle(app.world_mut())
-    {
+    let enough = (KEPT_UP * grass.len() as f64).ceil() as usize;
+    while side.count_shown(app.world_mut(), &grass) < enough || !side.is_idle(app.world_mut()) {
         frame(&mut app);
         if start.elapsed() > PATIENCE {
             return None;
