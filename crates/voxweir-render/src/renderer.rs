@@ -288,12 +288,12 @@ mod tests {
     use voxweir_mesh::MeshChange;
 
     use super::*;
-    use crate::testing::mesh_of;
+    use crate::testing::{mesh_of, validation_turn};
     use crate::{Backdrop, Camera, Validation};
 
     #[test]
     fn an_srgb_target_shows_the_same_colours() {
-        voxweir_vulkan_fixture::wait_for_validation();
+        let _turn = validation_turn();
         let pictures = [OffscreenFormat::UNORM, OffscreenFormat::SRGB].map(|format| {
             let validation = Validation::require(|message| panic!("validation said: {message}"));
             let options = RendererOptions {

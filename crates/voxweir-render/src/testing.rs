@@ -1,5 +1,7 @@
 //! What the unit tests share.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use proptest::test_runner::{Config, RngSeed};
 use voxweir_mesh::{Quad, QuadMesh};
 use voxweir_voxel::{BlockId, BlockRegistry, Face, VoxelPos};
@@ -11,6 +13,14 @@ pub(crate) fn seeded(cases: u32) -> Config {
         failure_persistence: None,
         ..Config::default()
     }
+}
+
+/// Keeps other tests from the validation layer, which can crash while several threads make devices.
+///
+/// The unit tests are published, so they cannot take their turns through the Vulkan fixture.
+pub(crate) fn validation_turn() -> MutexGuard<'static, ()> {
+    static LAYER: Mutex<()> = Mutex::new(());
+    LAYER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A mesh of this many opaque quads, which take each facing in turn.

@@ -18,7 +18,7 @@ use x11_dl::xlib::{self, Xlib};
 
 use super::choice::{Choice, try_swapchain};
 use super::instance::Instance;
-use crate::testing::mesh_of;
+use crate::testing::{mesh_of, validation_turn};
 use crate::{
     Backdrop, Camera, DrawHooks, OverlayPass, RenderError, Renderer, RendererOptions, Validation,
     View,
@@ -33,7 +33,6 @@ struct TestWindow {
 
 impl TestWindow {
     fn open([width, height]: [u32; 2]) -> Self {
-        voxweir_vulkan_fixture::wait_for_validation();
         // The server picks a free display, prints its number, and exits with its last client.
         let mut server = Command::new("Xvfb")
             .args([
@@ -186,6 +185,7 @@ fn recover(renderer: &mut Renderer, shows: impl Fn([u8; 3]) -> bool) {
 
 #[test]
 fn the_window_survives_every_upset_in_mid_upload() {
+    let _turn = validation_turn();
     const OUT_OF_DATE: i32 = vk::Result::ERROR_OUT_OF_DATE_KHR.as_raw();
     let (sender, messages) = mpsc::channel();
     let window = Rc::new(TestWindow::open([64, 48]));
@@ -276,6 +276,7 @@ fn validated(size: [u32; 2]) -> RendererOptions {
 
 #[test]
 fn the_hook_runs_only_before_a_present_and_a_refused_picture_is_reported() {
+    let _turn = validation_turn();
     let window = TestWindow::open([64, 48]);
     let renderer = &mut Renderer::windowed(window, validated([64, 48])).unwrap();
     let hook_and_present = |renderer: &mut Renderer| {
@@ -296,6 +297,7 @@ fn the_hook_runs_only_before_a_present_and_a_refused_picture_is_reported() {
 
 #[test]
 fn the_next_device_is_used_when_one_cannot_make_a_swapchain() {
+    let _turn = validation_turn();
     let mut options = validated([64, 48]);
     let window = Box::new(TestWindow::open(options.size));
     let instance = Rc::new(Instance::new(Some(window), options.validation.take()).unwrap());
