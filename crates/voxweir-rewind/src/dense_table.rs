@@ -3,15 +3,14 @@
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
 
-use hashbrown::HashTable;
+use crate::intrinsics::prefetch;
+use crate::position_index::PositionIndex;
 
-use crate::prefetch::prefetch;
-
-/// Like an `IndexMap`, but with 32-bit positions and no stored hashes. Updating scattered keys is
-/// bound by cache misses, and this has a third less memory to miss in.
+/// Like an `IndexMap`, but with 32-bit positions, no stored hashes, and one cache miss fewer in a
+/// look-up.
 pub(crate) struct DenseTable<K, V, S> {
     entries: Vec<(K, V)>,
-    positions: HashTable<u32>,
+    positions: PositionIndex,
     hasher: S,
 }
 
@@ -19,7 +18,7 @@ impl<K, V, S> DenseTable<K, V, S> {
     pub(crate) fn new(hasher: S) -> Self {
         Self {
             entries: Vec::new(),
-            positions: HashTable::new(),
+            positions: PositionIndex::with_capacity(0),
             hasher,
         }
     }
@@ -36,8 +35,16 @@ impl<K, V, S> DenseTable<K, V, S> {
         self.entries.iter_mut().map(|(key, value)| (&*key, value))
     }
 
-    pub(crate) fn value_mut(&mut self, position: usize) -> &mut V {
-        &mut self.entries[position].1
+    #[inline]
+    pub(crate) fn get_mut(&mut self, position: usize) -> Option<(&K, &mut V)> {
+        let (key, value) = self.entries.get_mut(position)?;
+        Some((key, value))
+    }
+
+    #[inline]
+    pub(crate) fn entry_mut(&mut self, position: usize) -> (&K, &mut V) {
+        let (key, value) = &mut self.entries[position];
+        (key, value)
     }
 }
 
@@ -47,92 +54,87 @@ impl<K: Hash + Eq, V, S: BuildHasher> DenseTable<K, V, S> {
     where
         K: Borrow<Q>,
     {
-        let matches = |&position: &u32| self.entries[position as usize].0.borrow() == key;
-        self.positions
-            .find(self.hasher.hash_one(key), matches)
-            .map(|&position| position as usize)
+        let matches = |position: usize| self.entries[position].0.borrow() == key;
+        self.positions.find(self.hasher.hash_one(key), matches)
     }
 
-    /// Writes where each key most likely is, if it is present, and prefetches those entries.
+    /// The first step of a look-up that never waits for memory. Returns the key's hash.
+    #[inline(always)]
+    pub(crate) fn prefetch_index(&self, key: &K) -> u64 {
+        let hash = self.hasher.hash_one(key);
+        self.positions.prefetch(hash);
+        hash
+    }
+
+    /// The second step. Writes where each key most likely is, if it is present.
     #[inline]
-    pub(crate) fn guess_positions<T>(&self, keyed: &[(K, T)], guesses: &mut [usize]) {
-        for (guess, (key, _)) in guesses.iter_mut().zip(keyed) {
-            let hash = self.hasher.hash_one(key);
-            *guess = self
-                .positions
-                .find_bucket_index(hash, |_| true)
-                .unwrap_or(0);
-            prefetch(self.positions.get_bucket(*guess));
+    pub(crate) fn prefetch_entries(
+        &self,
+        hashes: impl Iterator<Item = u64>,
+        guesses: &mut [usize],
+    ) {
+        for (guess, hash) in guesses.iter_mut().zip(hashes) {
+            *guess = self.positions.guess(hash);
+            prefetch(self.entries.as_ptr().wrapping_add(*guess));
         }
-        for guess in &mut guesses[..keyed.len()] {
-            *guess = self
-                .positions
-                .get_bucket(*guess)
-                .map_or(0, |&at| at as usize);
-            prefetch(self.entries.get(*guess));
-        }
+    }
+
+    fn hash_at(&self, position: usize) -> u64 {
+        self.hasher.hash_one(&self.entries[position].0)
     }
 
     /// Adds a key that is absent, at the end.
     pub(crate) fn push(&mut self, key: K, value: V) -> usize {
-        let Self {
-            entries,
-            positions,
-            hasher,
-        } = self;
-        let position = u32::try_from(entries.len()).expect("a map holds 2^32 keys at most");
-        let rehash = |&other: &u32| hasher.hash_one(&entries[other as usize].0);
-        positions.insert_unique(hasher.hash_one(&key), position, rehash);
-        entries.push((key, value));
-        position as usize
+        let position = self.entries.len();
+        assert!(
+            u32::try_from(position).is_ok(),
+            "a map holds 2^32 keys at most"
+        );
+        self.reserve(1);
+        self.positions.insert(self.hasher.hash_one(&key), position);
+        self.entries.push((key, value));
+        position
     }
 
     pub(crate) fn swap(&mut self, first: usize, second: usize) {
         if first == second {
             return;
         }
-        let buckets = [first, second].map(|position| {
-            let hash = self.hasher.hash_one(&self.entries[position].0);
-            self.positions
-                .find_bucket_index(hash, |&at| at as usize == position)
-        });
-        for (bucket, position) in buckets.into_iter().zip([second, first]) {
-            if let Some(moved) = bucket.and_then(|bucket| self.positions.get_bucket_mut(bucket)) {
-                *moved = position as u32;
-            }
-        }
+        let [first_hash, second_hash] = [first, second].map(|at| self.hash_at(at));
+        self.positions.remove(first_hash, first);
+        self.positions.remove(second_hash, second);
+        self.positions.insert(first_hash, second);
+        self.positions.insert(second_hash, first);
         self.entries.swap(first, second);
     }
 
     /// Removes an entry, and moves the last one into its place.
     pub(crate) fn swap_remove(&mut self, position: usize) {
         let last = self.entries.len() - 1;
-        let [removed_hash, last_hash] =
-            [position, last].map(|at| self.hasher.hash_one(&self.entries[at].0));
-        if let Ok(entry) = self
-            .positions
-            .find_entry(removed_hash, |&at| at as usize == position)
-        {
-            entry.remove();
-        }
-        if let Some(moved) = self
-            .positions
-            .find_mut(last_hash, |&at| at as usize == last)
-        {
-            *moved = position as u32;
+        let [removed_hash, last_hash] = [position, last].map(|at| self.hash_at(at));
+        self.positions.remove(removed_hash, position);
+        if position != last {
+            self.positions.remove(last_hash, last);
+            self.positions.insert(last_hash, position);
         }
         self.entries.swap_remove(position);
     }
 
+    #[inline]
     pub(crate) fn reserve(&mut self, additional: usize) {
-        let Self {
-            entries,
-            positions,
-            hasher,
-        } = self;
-        positions.reserve(additional, |&other| {
-            hasher.hash_one(&entries[other as usize].0)
-        });
-        entries.reserve(additional);
+        self.entries.reserve(additional);
+        let needed = self.entries.len() + additional;
+        if needed > self.positions.capacity() {
+            self.grow_index(needed);
+        }
+    }
+
+    #[cold]
+    fn grow_index(&mut self, capacity: usize) {
+        let mut grown = PositionIndex::with_capacity(capacity);
+        for position in 0..self.entries.len() {
+            grown.insert(self.hash_at(position), position);
+        }
+        self.positions = grown;
     }
 }

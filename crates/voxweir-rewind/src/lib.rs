@@ -87,10 +87,12 @@ mod error;
 mod group;
 mod hasher;
 mod history;
+#[allow(unsafe_code)]
+mod intrinsics;
 mod latest;
 mod options;
+mod position_index;
 mod position_set;
-#[allow(unsafe_code)]
 mod prefetch;
 mod publication;
 mod publisher;

@@ -30,6 +30,17 @@ impl PositionSet {
         word.is_some_and(|word| std::mem::replace(word, *word & !bit) & bit != 0)
     }
 
+    /// Empties the set, at a cost that follows its `members`, all of which must be listed.
+    pub(crate) fn clear(&mut self, members: &[u32]) {
+        if self.words.len() <= 4 * members.len() {
+            self.words.fill(0);
+        } else {
+            for &position in members {
+                self.words[position as usize / 64] = 0;
+            }
+        }
+    }
+
     #[cold]
     fn grow_to_hold(&mut self, position: usize) {
         self.words.resize(position / 64 + 1, 0);

@@ -7,8 +7,8 @@
 //! The cursor copies twice what a commit made stale. So beyond one copy of the map, the log holds
 //! about half as much again, in bytes.
 
-use crate::HistoryOptions;
 use crate::shared_deque::SharedDeque;
+use crate::{Delta, HistoryOptions};
 
 /// Bytes that the cursor copies for each byte made stale.
 const PACE: usize = 2;
@@ -25,12 +25,14 @@ pub(crate) struct Page<K, V> {
 }
 
 /// How the workspace differs from what the log last recorded.
-pub(crate) struct Changes<'a, K> {
+pub(crate) struct Changes<'a, K, V> {
     /// Every key that has gone. One that has come back since may be here too.
     pub(crate) removed: Vec<K>,
     /// Every position with another value or another entry. An entry that has only moved counts, as
     /// it may have crossed the cursor. Positions past the end are ignored.
     pub(crate) written: &'a [u32],
+    /// The deltas of those positions, if all are updates. They are quicker to read than the map.
+    pub(crate) updates: Option<&'a [Delta<K, V>]>,
     /// What the values that were replaced or removed own on the heap.
     pub(crate) stale_heap_bytes: usize,
 }
@@ -81,7 +83,7 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
     pub(crate) fn record(
         &mut self,
         workspace: &[(K, V)],
-        changes: Changes<'_, K>,
+        changes: Changes<'_, K, V>,
         options: &HistoryOptions<K, V>,
     ) {
         self.cursor.position = self.cursor.position.min(workspace.len());
@@ -111,14 +113,17 @@ impl<K: Clone, V: Clone> SnapshotLog<K, V> {
             .take_if(|change| self.cursor.is_a_lap_past(*change));
     }
 
-    fn append_changes(&mut self, workspace: &[(K, V)], changes: Changes<'_, K>) {
-        let written = changes.written.iter().map(|&position| position as usize);
-        // Without removals every position exists, and the copy needs no check of its capacity.
-        let entries = if changes.removed.is_empty() {
-            written.map(|at| workspace[at].clone()).collect()
+    fn append_changes(&mut self, workspace: &[(K, V)], changes: Changes<'_, K, V>) {
+        let entries = if let Some(updates) = changes.updates {
+            let entry = |delta: &Delta<K, V>| match delta {
+                Delta::Updated { key, new, .. } => (key.clone(), new.clone()),
+                _ => unreachable!("these are all updates"),
+            };
+            updates.iter().map(entry).collect()
         } else {
+            let written = changes.written.iter();
             let mut entries = Vec::with_capacity(written.len());
-            entries.extend(written.filter_map(|at| workspace.get(at).cloned()));
+            entries.extend(written.filter_map(|&at| workspace.get(at as usize).cloned()));
             entries
         };
         self.pages.push_back(Page {

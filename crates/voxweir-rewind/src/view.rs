@@ -7,7 +7,8 @@ use std::hash::{BuildHasher, Hash};
 use hashbrown::HashTable;
 
 use crate::commit::Commit;
-use crate::prefetch::prefetch;
+use crate::intrinsics::prefetch;
+use crate::prefetch::{BATCH, Buckets};
 use crate::{DefaultHashBuilder, Delta, TimePoint};
 
 /// The map as of one time point. It changes only when its subscriber pulls, and the borrow checker
@@ -125,45 +126,33 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> View<K, V, S> {
     /// Plays one commit forwards. `hints` has, for each of the publisher's positions, the bucket
     /// where its entry was last seen. A right hint saves a look-up, and a wrong one is mended.
     pub(crate) fn apply(&mut self, commit: &Commit<K, V>, hints: &mut Vec<u32>) {
-        const BATCH: usize = 128;
-        let (mut buckets, mut is_there) = ([0; BATCH], [false; BATCH]);
-        for (positions, deltas) in commit
-            .positions
-            .chunks(BATCH)
-            .zip(commit.deltas.chunks(BATCH))
-        {
-            // Each read has a short loop of its own, and the loop before prefetches for it.
-            for &position in positions {
-                prefetch(hints.get(position as usize));
-            }
+        let positions = &commit.positions[..];
+        let mut buckets = [0; BATCH];
+        let mut later = positions.chunks(BATCH).skip(1);
+        for (positions, deltas) in positions.chunks(BATCH).zip(commit.deltas.chunks(BATCH)) {
+            let hint = |position: u32| hints.get(position as usize).map_or(0, |&it| it as usize);
+            let table = Buckets::around(&self.entries, hint(positions[0]));
             for (bucket, &position) in buckets.iter_mut().zip(positions) {
-                *bucket = hints.get(position as usize).copied().unwrap_or(0);
-                prefetch(self.entries.get_bucket(*bucket as usize));
+                *bucket = hint(position);
+                table.prefetch(*bucket);
             }
-            for ((is_there, &bucket), delta) in is_there.iter_mut().zip(&buckets).zip(deltas) {
-                let held = self.entries.get_bucket(bucket as usize);
-                *is_there = held.is_some_and(|held| held.0 == *delta.key());
+            for &position in later.next().unwrap_or_default() {
+                prefetch(hints.as_ptr().wrapping_add(position as usize));
             }
-            // Inserting or removing may move other entries, so those come once the hints are used.
-            let mut is_done = true;
-            for ((is_there, &bucket), delta) in is_there.iter_mut().zip(&buckets).zip(deltas) {
-                if let Delta::Updated { new, .. } = delta
-                    && *is_there
-                    && let Some(held) = self.entries.get_bucket_mut(bucket as usize)
+            for ((&bucket, delta), &position) in buckets.iter().zip(deltas).zip(positions) {
+                if let Delta::Updated { key, new, .. } = delta
+                    && let Some(held) = self.entries.get_bucket_mut(bucket)
+                    && held.0 == *key
                 {
                     held.1.clone_from(new);
                 } else {
-                    (*is_there, is_done) = (false, false);
-                }
-            }
-            if !is_done {
-                for at in (0..deltas.len()).filter(|&at| !is_there[at]) {
-                    self.apply_by_key(positions[at] as usize, &deltas[at], hints);
+                    self.apply_by_key(position as usize, delta, hints);
                 }
             }
         }
     }
 
+    #[inline(never)]
     fn apply_by_key(&mut self, position: usize, delta: &Delta<K, V>, hints: &mut Vec<u32>) {
         if let Some(bucket) = self.set(delta.key(), delta.new_value()) {
             if position >= hints.len() {

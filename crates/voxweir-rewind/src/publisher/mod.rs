@@ -263,12 +263,10 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
     }
 
     fn settle(&mut self) -> Commit<K, V> {
-        let len_before = self.workspace.settled_len();
+        // Most commits only update, and then need no search for removed keys.
+        let only_updates = self.workspace.has_only_updates();
         let commit = self.workspace.settle();
         let entries = self.workspace.entries();
-        // Most commits only update, and then need no search for removed keys.
-        let is_inside = |&position: &u32| (position as usize) < len_before;
-        let only_updates = entries.len() == len_before && commit.positions.iter().all(is_inside);
         let removed = commit.deltas.iter().filter(|it| it.new_value().is_none());
         let replaced = commit.deltas.iter();
         let replaced = replaced.filter_map(|delta| Some((delta.key(), delta.old_value()?)));
@@ -279,6 +277,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
                 removed.map(|delta| delta.key().clone()).collect()
             },
             written: &commit.positions,
+            updates: only_updates.then_some(&commit.deltas),
             stale_heap_bytes: self.options.total_heap_size(replaced),
         };
         self.snapshot_log.record(entries, changes, &self.options);

@@ -31,6 +31,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Publisher<K, V, S> {
             let mut changes = Changes {
                 removed: Vec::new(),
                 written: &written,
+                updates: None,
                 stale_heap_bytes: 0,
             };
             history.walk(from, to, |(key, before, after)| {

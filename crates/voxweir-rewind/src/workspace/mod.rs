@@ -1,14 +1,17 @@
 //! The publisher's own copy of the map, which remembers what was touched.
 
+mod journal;
 mod replay;
 mod settle;
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
-use std::mem;
 
+use self::journal::Journal;
+use crate::Delta;
 use crate::dense_table::DenseTable;
 use crate::position_set::PositionSet;
+use crate::prefetch::BATCH;
 
 /// A dense table, so that entries have an order, and the snapshot log can go round it by position.
 ///
@@ -17,39 +20,9 @@ use crate::position_set::PositionSet;
 pub(crate) struct Workspace<K, V, S> {
     table: DenseTable<K, V, S>,
     settled_len: usize,
-    journal: Journal<V>,
+    journal: Journal<K, V>,
     removed: PositionSet,
     removed_count: usize,
-}
-
-/// What has been touched since changes were last settled.
-struct Journal<V> {
-    touched: PositionSet,
-    /// The same positions, by first touch.
-    positions: Vec<u32>,
-    /// The settled values of those that are not new, in that order.
-    old_values: Vec<V>,
-}
-
-impl<V> Journal<V> {
-    #[inline]
-    fn note(&mut self, position: usize, old: V) {
-        if self.touched.insert(position) {
-            self.positions.push(position as u32);
-            self.old_values.push(old);
-        }
-    }
-
-    /// Keeps a copy of a value that is about to be changed in place.
-    #[inline]
-    fn note_copy(&mut self, position: usize, value: &V)
-    where
-        V: Clone,
-    {
-        if !self.touched.contains(position) {
-            self.note(position, value.clone());
-        }
-    }
 }
 
 impl<K, V, S> Workspace<K, V, S> {
@@ -57,11 +30,7 @@ impl<K, V, S> Workspace<K, V, S> {
         Self {
             table: DenseTable::new(hasher),
             settled_len: 0,
-            journal: Journal {
-                touched: PositionSet::default(),
-                positions: Vec::new(),
-                old_values: Vec::new(),
-            },
+            journal: Journal::new(),
             removed: PositionSet::default(),
             removed_count: 0,
         }
@@ -71,8 +40,9 @@ impl<K, V, S> Workspace<K, V, S> {
         self.table.entries().len() - self.removed_count
     }
 
-    pub(crate) fn settled_len(&self) -> usize {
-        self.settled_len
+    /// Whether the same keys are present as when changes were last settled, and no other has been.
+    pub(crate) fn has_only_updates(&self) -> bool {
+        self.removed_count == 0 && self.table.entries().len() == self.settled_len
     }
 
     pub(crate) fn hasher(&self) -> &S {
@@ -98,7 +68,8 @@ impl<K, V, S> Workspace<K, V, S> {
         let mut entries: Vec<_> = entries.map(|(key, value)| (key, value)).collect();
         let positions = self.journal.positions.iter().map(|&at| at as usize);
         let not_new = positions.filter(|&position| position < self.settled_len);
-        for (position, old) in not_new.zip(&self.journal.old_values) {
+        let old_values = self.journal.deltas.iter().filter_map(Delta::old_value);
+        for (position, old) in not_new.zip(old_values) {
             entries[position].1 = old;
         }
         entries
@@ -131,8 +102,8 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         K: Borrow<Q>,
     {
         let position = self.position(key)?;
-        let value = self.table.value_mut(position);
-        self.journal.note_copy(position, value);
+        let (key, value) = self.table.entry_mut(position);
+        self.journal.keep(position, key, value);
         Some(value)
     }
 
@@ -142,7 +113,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         entries
             .filter(|(position, _)| !removed.contains(*position))
             .map(|(position, (key, value))| {
-                journal.note_copy(position, value);
+                journal.keep(position, key, value);
                 (key, value)
             })
     }
@@ -153,29 +124,35 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
             self.insert_new(key, value);
             return false;
         };
-        self.write(position, value)
+        let (key, held) = self.table.entry_mut(position);
+        self.journal.write(position, key, held, value);
+        let was_removed = self.removed_count > 0 && self.removed.remove(position);
+        if was_removed {
+            self.removed_count -= 1;
+        }
+        !was_removed
     }
 
     /// Takes a batch of keys through each step of a look-up in turn, so that each step's memory is
     /// prefetched by the one before.
     pub(crate) fn extend(&mut self, mut entries: impl Iterator<Item = (K, V)>) {
-        const BATCH: usize = 128;
-        let (mut batch, mut guesses) = (Vec::new(), [0; BATCH]);
-        let mut is_there = [false; BATCH];
+        let mut batch = Vec::new();
         loop {
-            batch.extend(entries.by_ref().take(BATCH));
+            let table = &self.table;
+            let hashed = |(key, value)| (table.prefetch_index(&key), key, value);
+            batch.extend(entries.by_ref().take(BATCH).map(hashed));
             let is_last = batch.len() < BATCH;
-            self.table.guess_positions(&batch, &mut guesses);
-            let held = self.table.entries();
-            for ((is_there, &guess), (key, _)) in is_there.iter_mut().zip(&guesses).zip(&batch) {
-                *is_there = held.get(guess).is_some_and(|it| it.0 == *key);
-            }
-            for (((key, value), &guess), &is_there) in batch.drain(..).zip(&guesses).zip(&is_there)
-            {
-                if is_there {
-                    self.write(guess, value);
-                } else {
-                    self.insert(key, value);
+            let mut guesses = [0; BATCH];
+            table.prefetch_entries(batch.iter().map(|it| it.0), &mut guesses);
+            for ((_, key, value), &guess) in batch.drain(..).zip(&guesses) {
+                match self.table.get_mut(guess) {
+                    Some((held_key, held))
+                        if *held_key == key
+                            && (self.removed_count == 0 || !self.removed.contains(guess)) =>
+                    {
+                        self.journal.write(guess, held_key, held, value);
+                    }
+                    _ => self.insert_unguessed(key, value),
                 }
             }
             if is_last {
@@ -184,24 +161,16 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         }
     }
 
-    /// Sets the value at a position, and says whether its key was present.
-    #[inline(always)]
-    fn write(&mut self, position: usize, value: V) -> bool {
-        let old = mem::replace(self.table.value_mut(position), value);
-        self.journal.note(position, old);
-        let was_removed = self.removed_count > 0 && self.removed.remove(position);
-        if was_removed {
-            self.removed_count -= 1;
-        }
-        !was_removed
+    #[inline(never)]
+    fn insert_unguessed(&mut self, key: K, value: V) {
+        self.insert(key, value);
     }
 
     /// Kept out of line: the shorter an update is, the more of their cache misses overlap.
     #[inline(never)]
     fn insert_new(&mut self, key: K, value: V) {
         let position = self.table.push(key, value);
-        self.journal.touched.insert(position);
-        self.journal.positions.push(position as u32);
+        self.journal.touch(position);
     }
 
     pub(crate) fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> bool
@@ -213,8 +182,8 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
     }
 
     fn remove_at(&mut self, position: usize) {
-        let (_, value) = &self.table.entries()[position];
-        self.journal.note_copy(position, value);
+        let (key, value) = &self.table.entries()[position];
+        self.journal.keep(position, key, value);
         self.removed.insert(position);
         self.removed_count += 1;
     }

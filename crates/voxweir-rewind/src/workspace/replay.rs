@@ -14,9 +14,7 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         play(&mut Replay(self));
         self.settled_len = self.table.entries().len();
         let written = mem::take(&mut self.journal.positions);
-        for &position in &written {
-            self.journal.touched.remove(position as usize);
-        }
+        self.journal.touched.clear(&written);
         written
     }
 }
@@ -24,31 +22,23 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
 /// A workspace on which commits are being played. Its journal holds positions, but no old values.
 pub(crate) struct Replay<'w, K, V, S>(&'w mut Workspace<K, V, S>);
 
-impl<K, V, S> Replay<'_, K, V, S> {
-    fn note(&mut self, position: usize) {
-        if self.0.journal.touched.insert(position) {
-            self.0.journal.positions.push(position as u32);
-        }
-    }
-}
-
 impl<'a, K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Sequence<'a, K, V>
     for Replay<'_, K, V, S>
 {
     fn set(&mut self, position: usize, value: &'a V) {
-        self.0.table.value_mut(position).clone_from(value);
-        self.note(position);
+        self.0.table.entry_mut(position).1.clone_from(value);
+        self.0.journal.touch(position);
     }
 
     fn swap_insert(&mut self, position: usize, key: &'a K, value: &'a V) {
         let end = self.0.table.push(key.clone(), value.clone());
         self.0.table.swap(position, end);
-        self.note(position);
-        self.note(end);
+        self.0.journal.touch(position);
+        self.0.journal.touch(end);
     }
 
     fn swap_remove(&mut self, position: usize) {
         self.0.table.swap_remove(position);
-        self.note(position);
+        self.0.journal.touch(position);
     }
 }

@@ -1,8 +1,10 @@
 //! Ending a workspace's changes: by discarding them, or by making a commit of them.
 
 use std::hash::{BuildHasher, Hash};
+use std::mem;
 
 use super::Workspace;
+use super::journal::settled;
 use crate::Delta;
 use crate::commit::Commit;
 
@@ -16,17 +18,16 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
             self.removed_count -= usize::from(self.removed.remove(position));
             if position >= self.settled_len {
                 self.table.swap_remove(position);
-            } else if let Some(old) = self.journal.old_values.pop() {
-                *self.table.value_mut(position) = old;
+            } else if let Some(delta) = self.journal.deltas.pop() {
+                *self.table.entry_mut(position).1 = settled(delta).1;
             }
         }
+        self.journal.is_final = true;
     }
 
     /// Turns what was touched into net effects, and closes the gaps that removals left.
     pub(crate) fn settle(&mut self) -> Commit<K, V> {
-        for &position in &self.journal.positions {
-            self.journal.touched.remove(position as usize);
-        }
+        self.journal.touched.clear(&self.journal.positions);
         if self.removed_count > 0 {
             self.forget_short_lived_entries();
         }
@@ -34,33 +35,33 @@ impl<K: Hash + Eq + Clone, V: Clone, S: BuildHasher> Workspace<K, V, S> {
         self.journal.positions.clear();
 
         let (entries, settled_len) = (self.table.entries(), self.settled_len);
-        // Most commits only update, and this loop is short enough to overlap its reads.
-        if self.removed_count == 0 && entries.len() == settled_len {
-            let update = |(&position, old): (&u32, V)| {
-                let (key, new) = entries[position as usize].clone();
-                Delta::Updated { key, old, new }
-            };
-            let olds = self.journal.old_values.drain(..);
-            let deltas = positions.iter().zip(olds).map(update).collect();
+        let is_final = mem::replace(&mut self.journal.is_final, true);
+        if is_final && entries.len() == settled_len {
+            // The next commit is likely to be of the same size.
+            let next = Vec::with_capacity(positions.len());
+            let mut deltas = mem::replace(&mut self.journal.deltas, next);
+            deltas.shrink_to_fit();
             return Commit { deltas, positions };
         }
         let (removed, any_removed) = (&mut self.removed, self.removed_count > 0);
-        let mut old_values = self.journal.old_values.drain(..);
+        let mut noted = self.journal.deltas.drain(..);
         let mut gaps = Vec::new();
         let delta_at = |&position: &u32| {
             let position = position as usize;
-            let (key, value) = &entries[position];
-            let key = key.clone();
             if position >= settled_len {
-                let new = value.clone();
+                let (key, new) = entries[position].clone();
                 return Delta::Inserted { key, new };
             }
-            let old = old_values.next().expect("the journal has each old value");
+            let delta = noted.next().expect("the journal has each old value");
+            if is_final {
+                return delta;
+            }
+            let (key, old) = settled(delta);
             if any_removed && removed.remove(position) {
                 gaps.push(position);
                 return Delta::Removed { key, old };
             }
-            let new = value.clone();
+            let new = entries[position].1.clone();
             Delta::Updated { key, old, new }
         };
         let deltas = positions.iter().map(delta_at).collect();

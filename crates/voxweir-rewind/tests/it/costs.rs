@@ -33,8 +33,10 @@ fn a_commit_and_a_pull_clone_as_much_in_a_large_map_as_in_a_small_one() {
         let mut subscriber = publisher.subscribe();
         subscriber.pull_latest().unwrap();
         let frames = (1..400).map(|time| {
-            publisher.extend((0..50).map(|index| ((time * 53 + index) % len, value.clone())));
+            let change = |index| ((time * 53 + index) % len, value.clone());
+            let changes: Vec<_> = (0..50).map(change).collect();
             value.0.set(0);
+            publisher.extend(changes);
             publisher.commit(at(time)).unwrap();
             subscriber.pull_latest().unwrap();
             value.0.get()
