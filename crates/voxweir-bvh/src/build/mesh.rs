@@ -1,8 +1,10 @@
 //! Building over a triangle mesh. Either build plans the tree from the triangles' boxes.
 
+use super::fast::{Centres, Grid};
 use super::input::check_count;
 use super::leaves::write_triangle_tree;
 use super::{FastBuilder, plan};
+use crate::aabb::check_all;
 use crate::executor::map_jobs;
 use crate::node::Entry;
 use crate::simd::{LANES, Simd, Vector, dispatch};
@@ -53,13 +55,13 @@ impl Mesh<'_> {
         }
     }
 
-    /// Makes `items` the faces' boxes.
+    /// Makes `items` the faces' boxes, checks them, and returns the range of their centres.
     fn list_items(
         &self,
         path: SimdPath,
         items: &mut Vec<Item>,
         executor: &dyn Executor,
-    ) -> Result<(), BvhError> {
+    ) -> Result<Centres, BvhError> {
         check_count(self.faces)?;
         items.resize(
             self.faces.len(),
@@ -76,27 +78,47 @@ impl Mesh<'_> {
                     let (vertex, id) = all.find(|it| it.0 as usize >= count).unwrap_or_default();
                     return Err(BvhError::MissingVertex { id, vertex, count });
                 }
-                for (item, id) in items.iter_mut().zip(first..) {
-                    *item = Item::new(id, bounds_of(mesh.corners(simd, id)));
-                }
-                Ok(())
+                Ok(mesh.list_faces(simd, items, first))
             })
         });
-        outcomes.into_iter().collect()
+        let (mut all, mut are_finite) = (Centres::NONE, true);
+        for outcome in outcomes {
+            let (centres, is_finite) = outcome?;
+            (all, are_finite) = (all.union(centres), are_finite & is_finite);
+        }
+        if !are_finite {
+            check_all(items.iter().copied())?;
+        }
+        Ok(all)
+    }
+
+    /// Fills `items` from the face `first` on. Returns their centres, and whether all are finite.
+    #[inline(always)]
+    fn list_faces<S: Simd>(&self, simd: S, items: &mut [Item], first: u32) -> (Centres, bool) {
+        let (quarter, mut finite) = (simd.splat(0.25), 0b111);
+        let (mut lowest, mut highest) = (simd.splat(f32::INFINITY), simd.splat(f32::NEG_INFINITY));
+        for (item, id) in items.iter_mut().zip(first..) {
+            let [min, max] = bounds_of(self.corners(simd, id));
+            let ([x, y, z, ..], [top_x, top_y, top_z, ..]) = (min.to_array(), max.to_array());
+            *item = Item::new(id, Aabb::new([x, y, z], [top_x, top_y, top_z]));
+            let half_centre = min * quarter + max * quarter;
+            finite &= half_centre.abs().less(simd.splat(f32::INFINITY));
+            (lowest, highest) = (lowest.min(half_centre), highest.max(half_centre));
+        }
+        (Centres::between(lowest, highest), finite == 0b111)
     }
 }
 
-/// The box around a triangle. It has a NaN if a corner does, so that the build refuses it.
+/// The least and greatest corner of a triangle's box. It has a NaN if a corner does, so that the build refuses it.
 #[inline(always)]
-fn bounds_of<V: Vector>([a, b, c]: [V; 3]) -> Aabb {
+fn bounds_of<V: Vector>([a, b, c]: [V; 3]) -> [V; 2] {
     // Both keep a NaN in their last corner, and drop one in the others.
     let (mut min, max) = (a.min(b).min(c), a.max(c).max(b));
     if a.equal(a) & 0b111 != 0b111 {
         std::hint::cold_path();
         min = min.replace(!a.equal(a), a);
     }
-    let ([x, y, z, ..], [upper_x, upper_y, upper_z, ..]) = (min.to_array(), max.to_array());
-    Aabb::new([x, y, z], [upper_x, upper_y, upper_z])
+    [min, max]
 }
 
 impl TriangleBvh {
@@ -169,8 +191,8 @@ impl FastBuilder {
         executor: &dyn Executor,
     ) -> Result<(), BvhError> {
         let (mesh, mut items) = (Mesh { vertices, faces }, std::mem::take(&mut self.items));
-        mesh.list_items(tree.path, &mut items, executor)?;
-        let (entries, groups) = self.plan_items(tree.path, &items, executor)?;
+        let grid = Grid::new(mesh.list_items(tree.path, &mut items, executor)?);
+        let (entries, groups) = self.plan_items(tree.path, &items, grid, executor);
         write_triangle_tree(tree, mesh, entries, &groups, executor);
         self.items = items;
         Ok(())

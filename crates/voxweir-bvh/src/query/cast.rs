@@ -2,8 +2,8 @@
 
 use super::closest::{Candidate, Hit, Metric};
 use crate::node::{Node, UPPER};
-use crate::simd::{Simd, Vector, dispatch};
-use crate::{Aabb, Bvh, Item};
+use crate::simd::{LANES, Simd, Vector, dispatch};
+use crate::{Aabb, Bvh};
 
 /// The points `origin + distance * direction`, for distances from zero to `max_distance`.
 ///
@@ -70,42 +70,52 @@ pub(super) struct Slabs<S: Simd> {
 }
 
 impl<S: Simd> Slabs<S> {
+    /// `start` is the moving box's [meeting faces](meeting_faces).
+    ///
+    /// The signs of a ray are as good as random, so nothing here branches on them.
     #[inline(always)]
-    pub(super) fn new(simd: S, start: Aabb, direction: [f32; 3]) -> Option<Self> {
-        let finite = direction
-            .iter()
-            .fold(true, |finite, step| finite & step.is_finite());
-        if !(finite & Item::new(0, start).is_valid()) {
+    pub(super) fn new(simd: S, start: S::Vector, direction: [f32; 3]) -> Option<Self> {
+        let [x, y, z] = direction;
+        let steps = simd.load(&[x, y, z, 1.0, 1.0, 1.0, 1.0, 1.0]);
+        let (zero, infinity) = (simd.splat(0.0), simd.splat(f32::INFINITY));
+        let finite = steps.abs().less(infinity) & start.abs().less(infinity);
+        if finite & (zero - start.swap_halves()).less_or_equal(start) != 0xff {
             return None;
         }
+        // The upper rows are negated, so whichever face is entered has a positive rate.
+        let rates = simd.splat(1.0) / steps.abs();
+        let (backwards, starts) = (steps.less(zero) as usize, start.to_array());
         let unset = Face {
             row: 0,
-            start: simd.splat(0.0),
-            rate: simd.splat(0.0),
+            start: zero,
+            rate: zero,
         };
         let mut slabs = Self {
             entries: [unset; 3],
             exits: [unset; 3],
         };
-        for (axis, step) in direction.into_iter().enumerate() {
-            // The upper rows are negated, so whichever face is entered has a positive rate.
-            let rate = (1.0 / step).abs();
-            let (lower, upper) = ((axis, start.max[axis]), (UPPER + axis, -start.min[axis]));
-            let (entry, exit) =
-                std::hint::select_unpredictable(step < 0.0, (upper, lower), (lower, upper));
+        for axis in 0..3 {
+            let row = axis + UPPER * (backwards >> axis & 1);
+            let rate = rates.permute(&[axis as u32; LANES]);
             slabs.entries[axis] = Face {
-                row: entry.0,
-                start: simd.splat(entry.1),
-                rate: simd.splat(rate),
+                row,
+                start: simd.splat(starts[row]),
+                rate,
             };
             slabs.exits[axis] = Face {
-                row: exit.0,
-                start: simd.splat(exit.1),
-                rate: simd.splat(-rate * EXIT_MARGIN),
+                row: row ^ UPPER,
+                start: simd.splat(starts[row ^ UPPER]),
+                rate: rate * simd.splat(-EXIT_MARGIN),
             };
         }
         Some(slabs)
     }
+}
+
+/// For each of a node's rows, the face of `moving` that meets it: the maxima, then the minima negated.
+#[inline(always)]
+pub(super) fn meeting_faces<S: Simd>(simd: S, Aabb { min, max }: Aabb) -> S::Vector {
+    simd.load(&[max[0], max[1], max[2], 0.0, -min[0], -min[1], -min[2], 0.0])
 }
 
 impl<S: Simd> Metric<S> for Slabs<S> {
@@ -176,7 +186,8 @@ impl Bvh {
     ) -> Option<Hit> {
         let limit = finite_limit(limit)?;
         dispatch!(self.path, simd => {
-            self.search::<_, ANY>(simd, &Slabs::new(simd, start, direction)?, limit, &mut test)
+            let slabs = Slabs::new(simd, meeting_faces(simd, start), direction)?;
+            self.search::<_, ANY>(simd, &slabs, limit, &mut test)
         })
     }
 }

@@ -16,8 +16,8 @@ impl Deferred {
     }
 
     #[inline(always)]
-    fn distance(self) -> f32 {
-        f32::from_bits((self.0 >> 32) as u32)
+    fn distance_bits(self) -> i32 {
+        (self.0 >> 32) as i32
     }
 
     #[inline(always)]
@@ -39,9 +39,11 @@ impl Stack<'_, Deferred, WALK> {
     /// The child that was put off last, of those that are still within `limit`.
     #[inline(always)]
     pub(super) fn resume(&mut self, limit: f32) -> Option<u32> {
+        // Comparing integers settles the branch sooner. The sum makes zero of a negative zero.
+        let limit = (limit + 0.0).to_bits().cast_signed();
         loop {
             let deferred = self.pop()?;
-            if deferred.distance() <= limit {
+            if deferred.distance_bits() <= limit {
                 return Some(deferred.child());
             }
         }

@@ -4,11 +4,11 @@
 //! axis, and a triangle is hit if its three edges pass that axis on the same side. A corner is sheared
 //! alike in every triangle that has it, and the sides are decided exactly, so no ray slips between two.
 
-use super::cast::{Slabs, finite_limit};
+use super::cast::{Slabs, finite_limit, meeting_faces};
 use super::closest::Metric;
 use super::deferred::Deferred;
 use super::stack::{Room, Stack, WALK};
-use crate::simd::{LANES, SetBits, Simd, Vector, dispatch, lesser};
+use crate::simd::{LANES, SetBits, Simd, Vector, dispatch};
 use crate::triangles::{LEAF, Leaf};
 use crate::{Aabb, Ray, TriangleBvh};
 
@@ -37,13 +37,17 @@ impl<V: Vector> Shear<V> {
     #[inline(always)]
     fn new<S: Simd<Vector = V>>(simd: S, ray: &Ray) -> Self {
         let [x, y, z] = ray.direction.map(f32::abs);
-        let fastest = std::hint::select_unpredictable(z > x.max(y), 2, usize::from(y > x));
+        // Magnitudes order as their bits do, and integers are compared without a branch.
+        let [x, y, z] = [x.to_bits(), y.to_bits(), z.to_bits()];
+        let fastest = (2 * usize::from(z > x.max(y))).max(usize::from(y > x));
         let axes = [
             usize::from(fastest == 0),
             2 - usize::from(fastest == 2),
             fastest,
         ];
         let (speed, origin) = (ray.direction[axes[2]], ray.origin);
+        let [x, y, z] = ray.direction;
+        let slopes = simd.load(&[x, y, z, 1.0, 1.0, 1.0, 1.0, 1.0]) / simd.splat(speed);
         Self {
             axes,
             origin: [
@@ -52,8 +56,8 @@ impl<V: Vector> Shear<V> {
                 simd.splat(origin[axes[2]]),
             ],
             slopes: [
-                simd.splat(ray.direction[axes[0]] / speed),
-                simd.splat(ray.direction[axes[1]] / speed),
+                slopes.permute(&[axes[0] as u32; LANES]),
+                slopes.permute(&[axes[1] as u32; LANES]),
             ],
             speed,
         }
@@ -111,14 +115,12 @@ impl<V: Vector> Shear<V> {
 /// A box around a ray's origin that is wider than all the rounding of the test. Cast in place of the
 /// origin, it reaches every triangle that the test would hit, and no later.
 #[inline(always)]
-fn blurred(origin: [f32; 3], bounds: &Aabb) -> Aabb {
-    // This is negated, so that `lesser` finds the greatest.
-    let mut blur = 0.0;
-    for (axis, at) in origin.into_iter().enumerate() {
-        let reach = lesser(bounds.min[axis] - at, at - bounds.max[axis]);
-        blur = lesser(reach * (8.0 * f32::EPSILON) - at.abs() * f32::EPSILON, blur);
-    }
-    Aabb::new(origin.map(|at| at + blur), origin.map(|at| at - blur))
+fn blurred<S: Simd>(simd: S, origin: [f32; 3], Aabb { min, max }: Aabb) -> S::Vector {
+    let origin = meeting_faces(simd, Aabb::new(origin, origin));
+    // These are negated, so that `spread_min` finds the greatest.
+    let reach = simd.load(&[min[0], min[1], min[2], 0.0, -max[0], -max[1], -max[2], 0.0]) - origin;
+    let blur = reach * simd.splat(8.0 * f32::EPSILON) - origin.abs() * simd.splat(f32::EPSILON);
+    origin - blur.min(simd.splat(0.0)).spread_min()
 }
 
 impl TriangleBvh {
@@ -138,7 +140,7 @@ impl TriangleBvh {
     #[inline(always)]
     fn search<S: Simd, const ANY: bool>(&self, simd: S, ray: &Ray) -> Option<TriangleHit> {
         const NONE: u32 = u32::MAX;
-        let start = blurred(ray.origin, self.bounds.as_ref()?);
+        let start = blurred(simd, ray.origin, self.bounds?);
         let (slabs, shear) = (
             Slabs::new(simd, start, ray.direction)?,
             Shear::new(simd, ray),

@@ -58,6 +58,11 @@ pub(crate) trait Vector:
     fn bits_min(self, other: Self) -> Self;
     /// `bits & keep | set` in each lane.
     fn with_bits(self, keep: u32, set: u32) -> Self;
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self.with_bits(u32::MAX >> 1, 0)
+    }
 }
 
 /// The indices of a mask's set bits, from the lowest.

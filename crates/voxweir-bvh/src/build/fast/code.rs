@@ -1,7 +1,7 @@
 //! Morton codes, which put items in order along a curve through their space.
 
 use crate::Item;
-use crate::simd::lesser;
+use crate::simd::{Vector, lesser};
 
 /// A code has this many levels. Each halves a cube along all three axes.
 const LEVELS: u32 = 10;
@@ -55,10 +55,10 @@ fn half_centre(item: &Item, axis: usize) -> f32 {
 
 /// The range of some items' half centres, with the highest negated.
 #[derive(Clone, Copy)]
-pub(super) struct Centres([[f32; 3]; 2]);
+pub(crate) struct Centres([[f32; 3]; 2]);
 
 impl Centres {
-    pub(super) const NONE: Self = Self([[f32::INFINITY; 3]; 2]);
+    pub(crate) const NONE: Self = Self([[f32::INFINITY; 3]; 2]);
 
     #[inline(always)]
     pub(super) fn of(item: &Item) -> Self {
@@ -70,8 +70,15 @@ impl Centres {
         Self([[x, y, z], [-x, -y, -z]])
     }
 
+    /// The range between two half centres, which are in the first three lanes.
     #[inline(always)]
-    pub(super) fn union(mut self, other: Self) -> Self {
+    pub(crate) fn between(lowest: impl Vector, highest: impl Vector) -> Self {
+        let ([x, y, z, ..], [top_x, top_y, top_z, ..]) = (lowest.to_array(), highest.to_array());
+        Self([[x, y, z], [-top_x, -top_y, -top_z]])
+    }
+
+    #[inline(always)]
+    pub(crate) fn union(mut self, other: Self) -> Self {
         for (own, other) in self
             .0
             .as_flattened_mut()
@@ -86,14 +93,14 @@ impl Centres {
 
 /// A cube of cells around some centres.
 #[derive(Clone, Copy)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     origin: [f32; 3],
     /// Zero if the centres coincide.
     scale: f32,
 }
 
 impl Grid {
-    pub(super) fn new(Centres([lowest, highest]): Centres) -> Self {
+    pub(crate) fn new(Centres([lowest, highest]): Centres) -> Self {
         let side = (0..3).fold(0.0, |side: f32, axis| {
             side.max(-highest[axis] - lowest[axis])
         });

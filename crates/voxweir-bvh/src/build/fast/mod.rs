@@ -19,7 +19,8 @@ use crate::node::Entry;
 use crate::simd::{Simd, dispatch};
 use crate::sync::grain;
 use crate::{Bvh, BvhError, Executor, Item, SimdPath};
-use code::{Centres, Grid, Key, code_of, index_of, key};
+pub(super) use code::{Centres, Grid};
+use code::{Key, code_of, index_of, key};
 use cut::Run;
 use sort::{BUCKETS, Starts, deal_by_top_byte};
 
@@ -94,7 +95,8 @@ impl FastBuilder {
         executor: &dyn Executor,
     ) -> Result<(), BvhError> {
         let path = tree.path;
-        let (entries, groups) = self.plan_items(path, items, executor)?;
+        let grid = survey(path, items, executor)?;
+        let (entries, groups) = self.plan_items(path, items, grid, executor);
         let nodes = std::mem::take(tree).nodes;
         *tree = write_tree(path, entries, &groups, nodes, executor);
         Ok(())
@@ -105,9 +107,9 @@ impl FastBuilder {
         &mut self,
         path: SimdPath,
         items: &[Item],
+        grid: Grid,
         executor: &dyn Executor,
-    ) -> Result<(&[Entry], Vec<Group>), BvhError> {
-        let grid = survey(path, items, executor)?;
+    ) -> (&[Entry], Vec<Group>) {
         for keys in [&mut self.keys, &mut self.dealt, &mut self.spare] {
             keys.reuse_for(items.len());
         }
@@ -115,7 +117,7 @@ impl FastBuilder {
         self.entries.reuse_for(items.len());
         let starts = self.deal_chunks(path, items, grid, executor);
         let groups = self.plan(path, &starts, executor);
-        Ok((&self.entries, groups))
+        (&self.entries, groups)
     }
 
     /// Fills `dealt` and `dealt_entries`, and returns where each chunk's buckets start.

@@ -26,19 +26,35 @@ pub(super) fn deal_by_top_byte(from: &[Key], to: &mut [Key]) -> Starts {
 #[inline(always)]
 fn deal<const N: usize>(from: &[Key], to: &mut [Key], shift: u32) -> [u32; N] {
     let bucket_of = |key| (code_of(key) >> shift) as usize % N;
-    let mut cursors = [0; N];
-    for &key in from {
-        cursors[bucket_of(key)] += 1;
+    // Neighbours often share a bucket, and then each waits for the last one's count. So the keys
+    // are taken from both ends at once, and fill their buckets from both ends.
+    let (first_half, second_half) = from.split_at(from.len() / 2);
+    let pairs = || first_half.iter().zip(second_half.iter().rev());
+    let middle = (from.len() % 2 == 1).then(|| second_half[0]);
+    let (mut fronts, mut backs) = ([0; N], [0; N]);
+    for (&early, &late) in pairs() {
+        fronts[bucket_of(early)] += 1;
+        backs[bucket_of(late)] += 1;
+    }
+    if let Some(middle) = middle {
+        fronts[bucket_of(middle)] += 1;
     }
     let mut total = 0;
-    for cursor in &mut cursors {
-        total += std::mem::replace(cursor, total);
+    for (front, back) in fronts.iter_mut().zip(&mut backs) {
+        total += std::mem::replace(front, total) + *back;
+        *back = total;
     }
-    for &key in from {
-        let cursor = &mut cursors[bucket_of(key)];
-        to[std::mem::replace(cursor, *cursor + 1) as usize] = key;
+    let ends = backs;
+    for (&early, &late) in pairs() {
+        let (front, back) = (&mut fronts[bucket_of(early)], &mut backs[bucket_of(late)]);
+        let (at_front, at_back) = (*front, *back - 1);
+        (*front, *back) = (at_front + 1, at_back);
+        (to[at_front as usize], to[at_back as usize]) = (early, late);
     }
-    cursors
+    if let Some(middle) = middle {
+        to[fronts[bucket_of(middle)] as usize] = middle;
+    }
+    ends
 }
 
 /// Sorts keys by code. Equal codes end in no particular order.
@@ -52,6 +68,8 @@ pub(super) fn sort(keys: &mut [Key], spare: &mut [Key]) {
 
 fn sort_in_passes<const N: usize>(keys: &mut [Key], spare: &mut [Key]) {
     let mut unsorted = code_of(keys.iter().fold(0, |bits, key| bits | key ^ keys[0]));
+    // Scattered stores to memory that is not in the cache would each wait their turn.
+    spare.fill(0);
     let (mut from, mut to, mut is_in_spare) = (keys, spare, false);
     while unsorted != 0 {
         let shift = unsorted.trailing_zeros();
