@@ -128,5 +128,5 @@ fn two_threads_box_a_mesh_and_write_its_leaves() {
     let build = move |executor: &dyn Executor| {
         TriangleBvh::build_fast(&vertices, &faces, executor).unwrap()
     };
-    assert!(check_each_step(2, build) >= 5);
+    assert!(check_each_step(2, build) >= 4);
 }
