@@ -29,7 +29,8 @@
 //! - A [`Lane::Custom`] has threads of its own, for such work as downloads.
 //!
 //! Within a lane, [urgent](Request::urgent) requests go first, then lower priority numbers, then
-//! whatever is nearest to any viewer, then whatever was submitted first. A priority that keeps being
+//! whatever is nearest to any viewer, then whatever was submitted first. A viewer with a [`Gaze`]
+//! counts what is out of its sight as farther away. A priority that keeps being
 //! passed over [ages](SchedulerOptions::ageing_interval) until it gets a turn. IO requests with the same
 //! [key](Request::io_key) run in the order in which they were submitted. A request can be
 //! [expedited](Scheduler::expedite) or [given another priority](Scheduler::set_priority) while it waits.
@@ -94,6 +95,7 @@ mod batch;
 mod class;
 mod dispatch;
 mod engine;
+mod gaze;
 mod hand;
 mod id;
 mod kind;
@@ -120,6 +122,7 @@ mod ticket;
 mod worker;
 
 pub use batch::Batch;
+pub use gaze::Gaze;
 pub use id::{RequestId, RequestIds};
 pub use kind::{Kind, StandardRequest};
 pub use lane::{Lane, LaneOptions};

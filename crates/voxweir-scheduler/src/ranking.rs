@@ -1,8 +1,10 @@
 //! Distances to viewers, as keys that sort.
 
-use crate::RequestId;
 use crate::queue::Surveys;
 use crate::ticket::{Sorter, Ticket};
+use crate::{Gaze, RequestId};
+
+pub(crate) type Viewer = ([f64; 3], Gaze);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Bounds {
@@ -38,8 +40,8 @@ impl Bounds {
 
 /// The process thread's knowledge of where things are. No other thread sees it.
 pub(crate) struct Ranking {
-    /// The positions that every pending ticket was, or is about to be, ranked by. All are finite.
-    viewers: Vec<[f64; 3]>,
+    /// The viewers that every pending ticket was, or is about to be, ranked by. All are finite.
+    viewers: Vec<Viewer>,
     bounds_by_slot: Vec<Bounds>,
     rerank_distance: f64,
 }
@@ -54,13 +56,11 @@ impl Ranking {
     }
 
     /// Adopts `viewers` if they differ enough, and returns whether they did.
-    pub(crate) fn move_viewers(&mut self, viewers: &mut Vec<[f64; 3]>) -> bool {
-        viewers.retain(|viewer| viewer.iter().all(|coordinate| coordinate.is_finite()));
-        let has_moved = |(&old, new)| {
-            Bounds { min: old, max: old }
-                .squared_distance_to(new)
-                .sqrt()
-                > self.rerank_distance
+    pub(crate) fn move_viewers(&mut self, viewers: &mut Vec<Viewer>) -> bool {
+        viewers.retain(|(eye, _)| eye.iter().all(|coordinate| coordinate.is_finite()));
+        let has_moved = |(&(old, old_gaze), (new, gaze)): (&Viewer, &Viewer)| {
+            let squared_distance = Bounds { min: old, max: old }.squared_distance_to(new);
+            squared_distance.sqrt() > self.rerank_distance || !gaze.is_close_to(&old_gaze)
         };
         let changed = viewers.len() != self.viewers.len()
             || self.viewers.iter().zip(&*viewers).any(has_moved);
@@ -111,10 +111,9 @@ impl Ranking {
         if !bounds.holds_a_point() {
             return Ticket::new(f64::INFINITY, id);
         }
-        let distances = self
-            .viewers
-            .iter()
-            .map(|viewer| bounds.squared_distance_to(viewer));
+        let distances = self.viewers.iter().map(|(eye, gaze)| {
+            bounds.squared_distance_to(eye) * gaze.weight(*eye, bounds.min, bounds.max)
+        });
         Ticket::new(
             distances
                 .reduce(|a, b| if a < b { a } else { b })

@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use crate::Viewer;
 use crate::protocol::Order;
+use crate::{Gaze, Viewer};
 
 /// How far a viewer that keeps moving goes between one plan and the next, in blocks.
 pub(crate) const REPLAN_DISTANCE: f64 = 16.0;
@@ -14,12 +14,13 @@ pub(crate) struct Following {
     was_moving: bool,
     told: Vec<Viewer>,
     has_told_of_motion: bool,
+    told_gazes: Vec<Gaze>,
 }
 
 impl Following {
     /// A viewer at rest gets an exact view. One in motion would otherwise need a plan a frame.
     pub(crate) fn follow(&mut self, viewers: &[Viewer]) -> Option<Order> {
-        let is_moving = viewers != self.last_seen;
+        let is_moving = !still_serve(&self.last_seen, viewers, |_| 0.0);
         if is_moving {
             viewers.clone_into(&mut self.last_seen);
         }
@@ -32,9 +33,32 @@ impl Following {
         viewers.clone_into(&mut self.told);
         self.has_told_of_motion = keeps_moving;
         Some(Order::Follow {
-            viewers: viewers.to_vec(),
+            viewers: viewers
+                .iter()
+                .map(|it| it.with_gaze(Gaze::ALL_ROUND))
+                .collect(),
             keeps_moving,
         })
+    }
+
+    pub(crate) fn has_turned(&self, viewers: &[Viewer]) -> bool {
+        (viewers.iter().zip(&self.told_gazes))
+            .any(|(viewer, told)| !viewer.gaze().is_close_to(told))
+    }
+
+    pub(crate) fn rank(&mut self, viewers: &[Viewer]) -> Order {
+        self.told_gazes.clear();
+        self.told_gazes.extend(viewers.iter().map(Viewer::gaze));
+        Order::Rank(
+            viewers
+                .iter()
+                .map(|it| (it.position(), it.gaze()))
+                .collect(),
+        )
+    }
+
+    pub(crate) fn keeps_moving(&self) -> bool {
+        self.has_told_of_motion
     }
 
     pub(crate) fn has_meshed_viewers(&self) -> bool {

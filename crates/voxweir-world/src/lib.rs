@@ -122,7 +122,7 @@ pub use reader::WorldReader;
 pub use stage::ChunkStage;
 pub use stats::WorldStats;
 pub use viewer::{MAX_VIEW_DISTANCE, Viewer, ViewerError};
-pub use voxweir_scheduler::Threads;
+pub use voxweir_scheduler::{Gaze, Threads};
 pub use world::{AreaId, SaveStatus, SaveTicket, World};
 pub use {
     voxweir_light as light, voxweir_mesh as mesh, voxweir_rewind as rewind,

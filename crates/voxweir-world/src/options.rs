@@ -76,7 +76,8 @@ impl Default for WorldOptions {
 #[non_exhaustive]
 pub struct Budget {
     /// The calling thread's time. The clock is read after every few chunks. The default is 1 ms. Most of
-    /// it is for edits and areas: the chunks of a view get a thirty-second, and more only to keep up.
+    /// it is for edits and areas: the chunks of a view get a quarter, or a thirty-second while a viewer
+    /// keeps moving, and more only to keep up.
     pub time: Duration,
     /// How many bytes of meshes the caller can take: 8 MiB by default. Only about this much is
     /// meshed between one update and the next, so a caller that falls behind slows the meshing down.

@@ -20,7 +20,7 @@ use crate::jobs::Errand;
 use crate::sync::Arc;
 use crate::touched::Touched;
 use crate::voxels::Voxels;
-use crate::{StreamError, Viewer};
+use crate::{Gaze, StreamError, Viewer};
 
 /// Spent meshes past this many are dropped by the thread that has them.
 pub(crate) const MOST_SPENT_MESHES: usize = 4096;
@@ -30,6 +30,8 @@ pub(crate) enum Order {
         viewers: Vec<Viewer>,
         keeps_moving: bool,
     },
+    /// Rank requests by these, which changes nothing that is wanted.
+    Rank(Vec<([f64; 3], Gaze)>),
     /// Report this chunk and keep it until it is released, or else raise its haste.
     Hold(ChunkKey, Haste),
     Release(ChunkKey),

@@ -1,5 +1,6 @@
 //! Who is looking, and how far.
 
+use voxweir_scheduler::Gaze;
 use voxweir_voxel::{COORDINATE_LIMIT, ChunkKey};
 
 /// The furthest that a viewer can see, in blocks.
@@ -31,6 +32,7 @@ pub struct Viewer {
     far_detail: f64,
     is_meshed: bool,
     is_lit: bool,
+    gaze: Gaze,
 }
 
 impl Viewer {
@@ -51,6 +53,7 @@ impl Viewer {
             far_detail: 1.0,
             is_meshed: true,
             is_lit: true,
+            gaze: Gaze::ALL_ROUND,
         })
     }
 
@@ -98,6 +101,18 @@ impl Viewer {
     #[must_use]
     pub fn with_light(self, is_lit: bool) -> Self {
         Self { is_lit, ..self }
+    }
+
+    /// Has what it looks at loaded and meshed first. The view still goes all round it, so turning
+    /// changes only the order of the work that is left.
+    #[must_use]
+    pub fn with_gaze(self, gaze: Gaze) -> Self {
+        Self { gaze, ..self }
+    }
+
+    /// Which way it looks.
+    pub fn gaze(&self) -> Gaze {
+        self.gaze
     }
 
     /// Whether it wants meshes, and light in them.
@@ -153,6 +168,7 @@ impl Viewer {
         *self
             == Self {
                 position: self.position,
+                gaze: self.gaze,
                 ..*other
             }
     }

@@ -1,6 +1,7 @@
 //! What only shows in batches, between the steps of a re-ranking, or in the memory held.
 
 use super::*;
+use crate::Gaze;
 use crate::ledger::Ledger;
 use crate::ranking::Ranking;
 use crate::{Kind, Request};
@@ -14,7 +15,7 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let mut ranking = Ranking::new(0.0);
-        ranking.move_viewers(&mut vec![[0.0; 3]]);
+        ranking.move_viewers(&mut vec![([0.0; 3], Gaze::ALL_ROUND)]);
         Self {
             queue: Queue::new(Lane::BUILT_IN, 4),
             ledger: Ledger::new(1 << 20),
@@ -109,7 +110,9 @@ fn claims_and_put_backs_during_a_reranking_neither_lose_nor_repeat_a_job() {
         Lane::Pool,
         before_the_survey.into_iter().chain(after_the_survey),
     );
-    fixture.ranking.move_viewers(&mut vec![[100.0; 3]]);
+    fixture
+        .ranking
+        .move_viewers(&mut vec![([100.0; 3], Gaze::ALL_ROUND)]);
     fixture.queue.reorder(fixture.ranking.rerank(surveys));
 
     let jobs: Vec<u32> = fixture

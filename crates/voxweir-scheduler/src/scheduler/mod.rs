@@ -11,7 +11,7 @@ use crate::engine::{Engine, Shared};
 use crate::ledger::{Amendment, Ledger};
 use crate::mailbox::Desk;
 use crate::sync::Arc;
-use crate::{Finished, FullError, Lane, LaneStats, Request, RequestId, SchedulerStats};
+use crate::{Finished, FullError, Gaze, Lane, LaneStats, Request, RequestId, SchedulerStats};
 
 /// Orders, runs and cancels jobs of type `J`, and recycles buffers of type `B`.
 ///
@@ -149,6 +149,11 @@ impl<J, B> Scheduler<J, B> {
     /// The process thread ranks the pending requests again, and workers follow the old order until
     /// it has. With no viewers, each priority runs in the order of submission.
     pub fn set_viewers(&mut self, viewers: impl IntoIterator<Item = [f64; 3]>) {
+        self.set_viewers_with_gazes(viewers.into_iter().map(|at| (at, Gaze::ALL_ROUND)));
+    }
+
+    /// Like [`set_viewers`](Self::set_viewers), and what each viewer is looking at goes sooner.
+    pub fn set_viewers_with_gazes(&mut self, viewers: impl IntoIterator<Item = ([f64; 3], Gaze)>) {
         self.desk.mail.control.viewers.clear();
         self.desk.mail.control.viewers.extend(viewers);
         self.desk.mail.control.viewers_changed = true;

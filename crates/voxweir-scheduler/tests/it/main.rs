@@ -6,6 +6,7 @@ mod batching;
 mod bulk;
 mod dependencies;
 mod endings;
+mod gazes;
 mod giving_way;
 mod graphs;
 mod io;

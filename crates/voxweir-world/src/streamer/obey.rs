@@ -5,7 +5,6 @@ use voxweir_voxel::{BaseWorld, BlockId, BlockRegistry, ChunkKey};
 
 use super::loading::Hold;
 use super::{Requests, View};
-use crate::Viewer;
 use crate::haste::Haste;
 use crate::occupancy::with_face_neighbours;
 use crate::protocol::Order;
@@ -19,11 +18,10 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 viewers,
                 keeps_moving,
             } => {
-                let positions = viewers.iter().map(Viewer::position);
-                requests.scheduler.set_viewers(positions);
                 self.meshing.follow_viewers(&viewers);
                 self.planning.follow(viewers, keeps_moving);
             }
+            Order::Rank(viewers) => requests.scheduler.set_viewers_with_gazes(viewers),
             Order::Hold(key, haste) => self.loading.hold(key, Hold::Main, haste, requests),
             Order::Release(key) => self.loading.release(key, Hold::Main, requests),
             Order::Edited(key, chunk, touched) => {

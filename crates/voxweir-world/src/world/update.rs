@@ -20,8 +20,10 @@ const ITEMS_A_ROUND: usize = 16;
 /// for a frame.
 const MOST_IN_A_BATCH: usize = 256;
 
-/// What part of its time an update gives to chunks that only the view has asked for.
-const LEISURELY_DIVISOR: u32 = 32;
+/// What part of its time an update gives to chunks that only the view has asked for. In motion they
+/// are at its rim. At rest the view is filling, and a loading screen may be waiting for the last.
+const DIVISOR_IN_MOTION: u32 = 32;
+const DIVISOR_AT_REST: u32 = 4;
 
 const MAX_ERRORS: usize = 256;
 
@@ -37,8 +39,11 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         let _span = trace_span!("update world").entered();
         let start = Instant::now();
         if let Some(order) = self.following.follow(viewers) {
+            self.link.order(self.following.rank(viewers));
             self.link.order(order);
             self.progress.note_viewers(self.link.orders_given());
+        } else if !self.link.status.view.is_complete && self.following.has_turned(viewers) {
+            self.link.order(self.following.rank(viewers));
         }
         self.trim_events();
         self.autosave_if_due(start);
@@ -50,6 +55,11 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         }
         self.link.trade();
         let most_unread = self.link.reports.list.len() * 15 / 16;
+        let leisurely_divisor = if self.following.keeps_moving() {
+            DIVISOR_IN_MOTION
+        } else {
+            DIVISOR_AT_REST
+        };
         loop {
             self.has_work_left = self.work_one_round(false);
             // A plan brings chunks in bursts. If nothing waits for them, they are spread over a few frames.
@@ -57,7 +67,7 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
                 && self.awaited_areas.is_empty()
                 && !self.is_light_awaited()
                 && self.link.reports.list.len() <= most_unread;
-            let time = budget.time / if is_leisurely { LEISURELY_DIVISOR } else { 1 };
+            let time = budget.time / if is_leisurely { leisurely_divisor } else { 1 };
             if !self.has_work_left || start.elapsed() >= time {
                 break;
             }

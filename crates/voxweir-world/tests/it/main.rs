@@ -13,6 +13,7 @@ mod fixture;
 mod following;
 mod game_data;
 mod gaps;
+mod gazes;
 mod levels;
 mod light;
 mod lit_land;
