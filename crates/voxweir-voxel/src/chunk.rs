@@ -2,9 +2,13 @@
 
 mod compressed;
 mod extras;
+mod indices;
+mod lanes;
 mod layers;
 mod packing;
+mod palette;
 mod rows;
+mod writing;
 
 use std::fmt;
 
@@ -13,6 +17,7 @@ use crate::{BlockId, VoxelPos};
 
 pub use compressed::CompressedChunk;
 pub(crate) use rows::Window;
+pub(crate) use writing::Source;
 
 /// The number of voxels along a chunk's edge.
 pub const CHUNK_SIZE: usize = 32;
@@ -21,6 +26,11 @@ pub const CHUNK_SIZE: usize = 32;
 pub const CHUNK_VOLUME: usize = CHUNK_SIZE * CHUNK_SIZE * CHUNK_SIZE;
 
 const MAX_PALETTE: usize = 256;
+
+/// The rows along x in a chunk. The one at y and z is number 32y + z.
+pub(crate) const ROWS: usize = CHUNK_SIZE * CHUNK_SIZE;
+
+type Row = [BlockId; CHUNK_SIZE];
 
 /// 32³ voxels, at 0, 1, 2, 4, 8 or 16 bits each, as the number of different blocks requires.
 ///

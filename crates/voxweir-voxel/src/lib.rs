@@ -31,6 +31,7 @@
 //! - Chunks are palette-compressed. Beside a plain array, such as one indexed by `ndshape`, a read
 //!   costs a shift and a mask more, and a chunk of up to 16 kinds of block takes a quarter of the
 //!   memory or less. Beside an octree, a read or a write takes the same time anywhere.
+//! - Whole rows are packed and unpacked with the vector instructions that the processor has. All give the same chunks.
 //! - The chunk's size and the 16-bit [`BlockId`] are fixed, and a voxel holds nothing else. A
 //!   block's states need ids of their own, and other data is [`GameData`] or a chunk's [`Attachment`].
 //! - Vectors are arrays, which every maths library converts to and from.
@@ -63,6 +64,7 @@ mod storage;
 mod sweep;
 mod turn;
 mod volume;
+mod voxel_set;
 
 pub use attachment::{Attachment, AttachmentTooLarge};
 pub use base_world::{BaseError, BaseWorld, BlockNames};
@@ -90,3 +92,4 @@ pub use storage::{CannotStageError, MemoryStorage, Storage, StorageError};
 pub use sweep::{Sweep, SweepCast, SweepHit};
 pub use turn::Turn;
 pub use volume::{Volume, VolumeError, read_blocks};
+pub use voxel_set::VoxelSet;

@@ -2,9 +2,12 @@
 
 mod reading;
 mod turning;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::fmt;
+
+use fearless_simd::{Level, dispatch};
 
 pub use self::reading::read_blocks;
 use crate::{BlockBox, BlockId, BlockPos, ChunkKey, GameData, GameDataError};
@@ -158,9 +161,7 @@ impl Volume {
 
     /// The block with the highest number. A registry that holds it holds all the volume's blocks.
     pub fn highest_block(&self) -> BlockId {
-        // Every processor's vectors can compare signed numbers of this width.
-        let signed = self.blocks.iter().map(|it| (it.get() ^ 0x8000) as i16);
-        BlockId::new(signed.fold(i16::MIN, i16::max) as u16 ^ 0x8000)
+        BlockId::new(dispatch!(Level::new(), _simd => highest_number(&self.blocks)))
     }
 
     /// Whether any block or chunk in it has data.
@@ -256,6 +257,15 @@ impl Volume {
 
 /// From a chunk's lowest block to its highest.
 const ACROSS_A_CHUNK: [i32; 3] = [crate::CHUNK_SIZE as i32 - 1; 3];
+
+#[inline(always)]
+fn highest_number(blocks: &[BlockId]) -> u16 {
+    let mut highest = 0;
+    for block in blocks {
+        highest = highest.max(block.get());
+    }
+    highest
+}
 
 fn check_length(size: [u64; 3], found: usize) -> Result<(), VolumeError> {
     match Volume::block_count(size)? {

@@ -5,6 +5,7 @@
 //! word alone.
 
 use super::{CHUNK_SIZE, CHUNK_VOLUME};
+use crate::voxel_set::set_bits;
 
 type Word = [u8; 4];
 
@@ -81,14 +82,5 @@ pub(super) fn decode(encoded: &[u8], indices: &mut [u8]) {
 fn differences(group: &Group, below: &Group) -> Mask {
     (0..GROUP).fold(0, |mask, place| {
         mask | Mask::from(group[place] != below[place]) << place
-    })
-}
-
-#[inline]
-fn set_bits(mut mask: Mask) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize % GROUP);
-        mask &= mask.wrapping_sub(1);
-        lowest
     })
 }

@@ -2,36 +2,47 @@
 
 use std::ops::Range;
 
-use super::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, Indexed, MAX_PALETTE, Repr};
-use crate::BlockId;
+use fearless_simd::{Level, dispatch, mask16x16, prelude::*, u16x16};
 
-type Row = [BlockId; CHUNK_SIZE];
+use super::lanes::{self, TABLE, Table, join_bytes, load_blocks, look_up, store_blocks};
+use super::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, Indexed, MAX_PALETTE, Repr, Row};
+use crate::BlockId;
 
 /// Some of a chunk's voxels, and their places in a larger array.
 pub(crate) struct Window<'a> {
     /// The voxels along x, y and z.
     pub(crate) ranges: [Range<usize>; 3],
-    /// It starts at the place of the lowest voxel.
     pub(crate) target: &'a mut [BlockId],
+    /// The place of the lowest voxel.
+    pub(crate) first: usize,
     pub(crate) y_stride: usize,
     pub(crate) z_stride: usize,
 }
 
 impl Window<'_> {
-    /// `read` gets the number of a row of the chunk, and fills in all of it.
-    #[inline]
-    fn fill(self, read: impl Fn(usize, &mut Row)) {
+    #[inline(always)]
+    fn fill<S: Simd>(self, simd: S, rows: &impl Rows) {
         let [xs, ys, zs] = self.ranges;
+        let lanes = (1 << xs.end) - (1 << xs.start);
+        let is_left_wanted = mask16x16::from_bitmask(simd, lanes & 0xffff);
+        let is_right_wanted = mask16x16::from_bitmask(simd, lanes >> 16);
         for (up, y) in ys.enumerate() {
             for (across, z) in zs.clone().enumerate() {
-                let start = up * self.y_stride + across * self.z_stride;
-                let (number, target) = (y * CHUNK_SIZE + z, &mut self.target[start..][..xs.len()]);
-                if let Ok(row) = target.try_into() {
-                    read(number, row);
+                let start = self.first + up * self.y_stride + across * self.z_stride;
+                let [mut left, mut right] = rows.read(simd, y * CHUNK_SIZE + z);
+                // Part of a row is blended into the blocks around it, which is quicker than a copy of any length.
+                let around = self.target.get_mut(start.wrapping_sub(xs.start)..);
+                if let Some(row) = around.and_then(<[_]>::first_chunk_mut) {
+                    if xs.len() < CHUNK_SIZE {
+                        let [old_left, old_right] = load_blocks(simd, row);
+                        left = is_left_wanted.select(left, old_left);
+                        right = is_right_wanted.select(right, old_right);
+                    }
+                    store_blocks([left, right], row);
                 } else {
                     let mut row = [BlockId::AIR; CHUNK_SIZE];
-                    read(number, &mut row);
-                    target.copy_from_slice(&row[xs.clone()]);
+                    store_blocks([left, right], &mut row);
+                    self.target[start..][..xs.len()].copy_from_slice(&row[xs.clone()]);
                 }
             }
         }
@@ -43,12 +54,16 @@ impl Chunk {
     /// than asking for each.
     pub fn to_blocks(&self) -> Vec<BlockId> {
         let mut blocks = vec![BlockId::AIR; CHUNK_VOLUME];
-        self.unpack_into(Window {
-            ranges: [const { 0..CHUNK_SIZE }; 3],
-            target: &mut blocks,
-            y_stride: CHUNK_SIZE * CHUNK_SIZE,
-            z_stride: CHUNK_SIZE,
-        });
+        self.unpack_into(
+            Level::new(),
+            Window {
+                ranges: [const { 0..CHUNK_SIZE }; 3],
+                target: &mut blocks,
+                first: 0,
+                y_stride: CHUNK_SIZE * CHUNK_SIZE,
+                z_stride: CHUNK_SIZE,
+            },
+        );
         blocks
     }
 
@@ -67,51 +82,107 @@ impl Chunk {
 
     fn layer(&self, y: usize) -> [BlockId; CHUNK_SIZE * CHUNK_SIZE] {
         let mut layer = [BlockId::AIR; _];
-        self.unpack_into(Window {
-            ranges: [0..CHUNK_SIZE, y..y + 1, 0..CHUNK_SIZE],
-            target: &mut layer,
-            y_stride: 0,
-            z_stride: CHUNK_SIZE,
-        });
+        self.unpack_into(
+            Level::new(),
+            Window {
+                ranges: [0..CHUNK_SIZE, y..y + 1, 0..CHUNK_SIZE],
+                target: &mut layer,
+                first: 0,
+                y_stride: 0,
+                z_stride: CHUNK_SIZE,
+            },
+        );
         layer
     }
 
-    pub(crate) fn unpack_into(&self, window: Window<'_>) {
-        match &self.0 {
-            Repr::Uniform(block, _) => window.fill(|_, row| *row = [*block; CHUNK_SIZE]),
-            Repr::Direct(direct) => {
-                window.fill(|number, row| *row = direct.blocks.as_chunks().0[number]);
-            }
+    pub(crate) fn unpack_into(&self, level: Level, window: Window<'_>) {
+        dispatch!(level, simd => match &self.0 {
+            Repr::Uniform(block, _) => window.fill(simd, block),
+            Repr::Direct(direct) => window.fill(simd, &direct.blocks),
             Repr::Indexed(indexed) => match indexed.bits {
-                1 => indexed.unpack_into::<8, 4>(window),
-                2 => indexed.unpack_into::<4, 8>(window),
-                4 => indexed.unpack_into::<2, 16>(window),
-                _ => indexed.unpack_into::<1, 32>(window),
+                1 => window.fill(simd, &SmallPalette::<4>::of(indexed)),
+                2 => window.fill(simd, &SmallPalette::<8>::of(indexed)),
+                4 => window.fill(simd, &SmallPalette::<16>::of(indexed)),
+                _ => window.fill(simd, &LargePalette::of(indexed)),
             },
+        });
+    }
+}
+
+/// One of the ways in which a chunk holds its voxels.
+trait Rows {
+    fn read<S: Simd>(&self, simd: S, number: usize) -> [u16x16<S>; 2];
+}
+
+impl Rows for BlockId {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, _: usize) -> [u16x16<S>; 2] {
+        [u16x16::splat(simd, self.get()); 2]
+    }
+}
+
+impl Rows for [BlockId; CHUNK_VOLUME] {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, number: usize) -> [u16x16<S>; 2] {
+        load_blocks(simd, &self.as_chunks().0[number])
+    }
+}
+
+/// Rows of `BYTES` each, whose palette fits in a table.
+struct SmallPalette<'a, const BYTES: usize> {
+    rows: &'a [[u8; BYTES]],
+    low_bytes: Table,
+    high_bytes: Table,
+}
+
+impl<'a, const BYTES: usize> SmallPalette<'a, BYTES> {
+    fn of(indexed: &'a Indexed) -> Self {
+        let (mut low_bytes, mut high_bytes) = ([0; TABLE], [0; TABLE]);
+        for (index, block) in indexed.palette.iter().enumerate() {
+            [low_bytes[index], high_bytes[index]] = block.get().to_le_bytes();
+        }
+        Self {
+            rows: indexed.indices.as_chunks().0,
+            low_bytes,
+            high_bytes,
         }
     }
 }
 
-impl Indexed {
-    /// A table gives all the blocks of a byte at once.
-    fn unpack_into<const PER_BYTE: usize, const ROW_BYTES: usize>(&self, window: Window<'_>) {
+impl<const BYTES: usize> Rows for SmallPalette<'_, BYTES> {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, number: usize) -> [u16x16<S>; 2] {
+        let indices = lanes::unpack(simd, &self.rows[number]);
+        join_bytes([
+            look_up(&self.low_bytes, indices),
+            look_up(&self.high_bytes, indices),
+        ])
+    }
+}
+
+struct LargePalette<'a> {
+    rows: &'a [[u8; CHUNK_SIZE]],
+    palette: [BlockId; MAX_PALETTE],
+}
+
+impl<'a> LargePalette<'a> {
+    fn of(indexed: &'a Indexed) -> Self {
         let mut palette = [BlockId::AIR; MAX_PALETTE];
-        palette[..self.palette.len()].copy_from_slice(&self.palette);
-        let bits = 8 / PER_BYTE;
-        let table: [[BlockId; PER_BYTE]; 256] = std::array::from_fn(|byte| {
-            std::array::from_fn(|place| palette[byte >> (place * bits) & ((1 << bits) - 1)])
-        });
-        let rows = self.indices.as_chunks::<ROW_BYTES>().0;
-        window.fill(|number, row| {
-            let (bytes, groups) = (&rows[number], row.as_chunks_mut::<PER_BYTE>().0);
-            // Most rows of most chunks hold one block.
-            if *bytes == [bytes[0]; ROW_BYTES] {
-                groups.fill(table[usize::from(bytes[0])]);
-            } else {
-                for (group, &byte) in groups.iter_mut().zip(bytes) {
-                    *group = table[usize::from(byte)];
-                }
-            }
-        });
+        palette[..indexed.palette.len()].copy_from_slice(&indexed.palette);
+        let rows = indexed.indices.as_chunks().0;
+        Self { rows, palette }
+    }
+}
+
+impl Rows for LargePalette<'_> {
+    #[inline(always)]
+    fn read<S: Simd>(&self, simd: S, number: usize) -> [u16x16<S>; 2] {
+        let indices = &self.rows[number];
+        // Most rows of most chunks hold one block.
+        if *indices == [indices[0]; CHUNK_SIZE] {
+            return self.palette[usize::from(indices[0])].read(simd, number);
+        }
+        let row: Row = indices.map(|index| self.palette[usize::from(index)]);
+        load_blocks(simd, &row)
     }
 }

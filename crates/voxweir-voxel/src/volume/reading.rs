@@ -2,6 +2,8 @@
 
 use std::borrow::Borrow;
 
+use fearless_simd::Level;
+
 use super::{Volume, VolumeError, check_length};
 use crate::chunk::Window;
 use crate::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey, GameData};
@@ -81,11 +83,15 @@ fn unpack(blocks: BlockBox, chunks: &[(ChunkKey, impl Borrow<Chunk>)], target: &
         let part = part.expect("the box reaches each of its chunks");
         let [low, high] = [part.min(), part.max()].map(|corner| corner.in_chunk().to_array());
         let [x, y, z] = within(blocks, part.min()).to_array().map(|c| c as usize);
-        chunk.borrow().unpack_into(Window {
-            ranges: std::array::from_fn(|axis| low[axis]..high[axis] + 1),
-            target: &mut target[x + width * (z + depth * y)..],
-            y_stride: width * depth,
-            z_stride: width,
-        });
+        chunk.borrow().unpack_into(
+            Level::new(),
+            Window {
+                ranges: std::array::from_fn(|axis| low[axis]..high[axis] + 1),
+                target,
+                first: x + width * (z + depth * y),
+                y_stride: width * depth,
+                z_stride: width,
+            },
+        );
     }
 }

@@ -166,3 +166,44 @@ fn a_replacement_keeps_the_states_that_the_new_name_leaves_open() {
     assert_eq!(pairs("glass", "stone"), [(7, 3)]);
     assert_eq!(pairs("oak", "cheese"), []);
 }
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn a_volume_is_laid_over_a_chunk_wherever_it_reaches(
+        size in prop::array::uniform3(1..48_u32),
+        corner in prop::array::uniform3(-34..16),
+        kinds in 1..20_usize,
+        skips_air: bool,
+    ) {
+        let (mut volume, corner) = (Volume::new(size).unwrap(), BlockPos::from(corner));
+        for (index, block) in volume.blocks_mut().iter_mut().enumerate() {
+            *block = BlockId::new((index * index / 7 % kinds) as u16);
+        }
+        let old = Chunk::from_fn(|voxel| BlockId::new(voxel.index() as u16 / 50 % 3));
+        let expected = Chunk::from_fn(|voxel| {
+            let at = corner.offset(voxel.to_array().map(|c| c as i32));
+            let block = volume.bounds().contains(at).then(|| volume.get(at));
+            block.filter(|it| !(skips_air && it.is_air())).unwrap_or(old.get(voxel))
+        });
+        let laid = match skips_air {
+            true => volume.laid_over_without_air(&old, corner),
+            false => volume.laid_over(&old, corner),
+        };
+        let (new, changed) = laid.unwrap_or((old.clone(), VoxelSet::new()));
+        prop_assert!(VoxelPos::all().all(|it| changed.contains(it) == (old.get(it) != new.get(it))));
+        prop_assert_eq!(new, expected);
+    }
+}
+
+#[test]
+fn a_chunk_is_packed_from_the_middle_of_a_volume() {
+    let (mut volume, corner) = (Volume::new([40, 35, 33]).unwrap(), BlockPos::new(8, 2, 1));
+    for (index, block) in volume.blocks_mut().iter_mut().enumerate() {
+        *block = BlockId::new(index as u16 % 11);
+    }
+    let block_at = |voxel: VoxelPos| volume.get(corner.offset(voxel.to_array().map(|c| c as i32)));
+    assert_eq!(volume.to_chunk(corner), Chunk::from_fn(block_at));
+    assert_eq!(volume.laid_over(&Chunk::AIR, [i32::MIN; 3].into()), None);
+}

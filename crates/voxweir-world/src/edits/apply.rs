@@ -42,7 +42,7 @@ impl Target<'_> {
             }
             Change::Voxels(voxels) => set_all(self.chunk, voxels.into_vec()),
             Change::Whole(new) => set_whole(self.chunk, new),
-            Change::Masked(masked) => set_masked(self.chunk, &masked.0, &masked.1),
+            Change::Masked(masked) => set_masked(self.chunk, &masked.0, masked.1),
             Change::Shape(shape) => {
                 data = shape.data(self.key, self.chunk);
                 shape.set_blocks(self.key, self.chunk)
@@ -54,8 +54,9 @@ impl Target<'_> {
             Change::Several(_) => unreachable!("steps are not nested"),
             Change::Parked(..) => unreachable!("a parked change is fetched first"),
         };
-        if let Some(reverse) = reverse {
+        if let Some(mut reverse) = reverse {
             if let Some((log, edit)) = &mut self.events {
+                reverse.shrink();
                 let changes = BlockChanges::new(*edit, self.key, &reverse, self.chunk);
                 log.push(Event::BlocksChanged(changes));
             }

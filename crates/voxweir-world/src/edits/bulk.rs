@@ -1,15 +1,10 @@
 //! The edits that work on a chunk a row at a time: a paste and a replacement.
 
-use std::ops::Range;
+use voxweir_voxel::{BlockBox, BlockId, BlockPos, Chunk, ChunkKey, GameData, Volume};
 
-use voxweir_voxel::{BlockBox, BlockId, BlockPos, CHUNK_VOLUME, Chunk, ChunkKey, GameData, Volume};
-
-use super::writing::{packed, rewrite, set_all, set_whole};
+use super::writing::{is_small, set_all, set_masked, set_overlaid, set_whole, voxels_of};
 use super::{Change, Slot};
 use crate::sync::Arc;
-
-/// Up to this many blocks of a chunk are set one by one, which is quicker than unpacking it.
-const MOST_SET_SINGLY: u64 = 1024;
 
 pub(crate) struct Paste {
     pub(super) volume: Arc<Volume>,
@@ -57,27 +52,17 @@ impl Paste {
         let part = self.blocks.intersection(key.bounds())?;
         if is_small(part) {
             let written = |at: BlockPos| Some((at.in_chunk(), self.block_at(at)?));
-            return set_all(chunk, positions(part).filter_map(written).collect());
+            return set_all(chunk, part.positions().filter_map(written).collect());
         }
-        let source = |start: BlockPos, length: usize| {
-            &self.volume.blocks()[self.volume.index_of(self.in_volume(start))..][..length]
+        let corner = self.in_volume(key.origin());
+        let overlaid = if self.skips_air {
+            self.volume.laid_over_without_air(chunk, corner)?
+        } else if part == key.bounds() {
+            return set_whole(chunk, self.volume.to_chunk(corner));
+        } else {
+            self.volume.laid_over(chunk, corner)?
         };
-        if part == key.bounds() && !self.skips_air {
-            let mut blocks = Vec::with_capacity(CHUNK_VOLUME);
-            rows(part).for_each(|(start, row)| blocks.extend_from_slice(source(start, row.len())));
-            return set_whole(chunk, packed(&blocks));
-        }
-        rewrite(chunk, |blocks| {
-            for (start, row) in rows(part) {
-                for (old, &new) in blocks[row.clone()].iter_mut().zip(source(start, row.len())) {
-                    *old = if self.skips_air && new.is_air() {
-                        *old
-                    } else {
-                        new
-                    };
-                }
-            }
-        })
+        Some(set_overlaid(chunk, overlaid))
     }
 }
 
@@ -114,32 +99,12 @@ impl Replace {
         if !self.pairs.iter().any(|&(old, _)| chunk.may_hold(old)) {
             return None;
         } else if is_small(part) {
-            let voxels = positions(part).map(BlockPos::in_chunk);
+            let voxels = part.positions().map(BlockPos::in_chunk);
             let voxels = voxels.map(|voxel| (voxel, self.replaced(chunk.get(voxel))));
             let voxels = voxels.collect();
             return set_all(chunk, voxels);
         }
-        let replaced = chunk.map_blocks(|block| self.replaced(block)).to_blocks();
-        rewrite(chunk, |blocks| {
-            rows(part).for_each(|(_, row)| blocks[row.clone()].copy_from_slice(&replaced[row]));
-        })
+        let replaced = chunk.map_blocks(|block| self.replaced(block));
+        set_masked(chunk, &replaced, voxels_of(part))
     }
-}
-
-fn is_small(part: BlockBox) -> bool {
-    part.size().into_iter().product::<u64>() <= MOST_SET_SINGLY
-}
-
-/// The rows along x of a box within one chunk: each one's first block, and its indices in the chunk.
-fn rows(part: BlockBox) -> impl Iterator<Item = (BlockPos, Range<usize>)> {
-    let (min, max, width) = (part.min(), part.max(), part.size()[0] as usize);
-    let layer = move |y| (min.z..max.z + 1).map(move |z| BlockPos::new(min.x, y, z));
-    (min.y..max.y + 1).flat_map(layer).map(move |start| {
-        let index = start.in_chunk().index();
-        (start, index..index + width)
-    })
-}
-
-fn positions(part: BlockBox) -> impl Iterator<Item = BlockPos> {
-    rows(part).flat_map(|(start, row)| (0..row.len() as i32).map(move |x| start.offset([x, 0, 0])))
 }

@@ -1,12 +1,12 @@
 //! One edit's change to one chunk.
 
-use voxweir_voxel::{BlockId, CHUNK_SIZE, CHUNK_VOLUME, Chunk, GameData, VoxelPos};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, Chunk, GameData, VoxelPos, VoxelSet};
 
 use super::{Parked, Shape};
 use crate::sync::Arc;
 
-/// A bit for each voxel, in index order.
-pub(crate) type Mask = [u64; CHUNK_VOLUME / 64];
+/// Past this many voxels, the old chunk is a smaller record than their list.
+pub(super) const MOST_LISTED: usize = 4096;
 
 /// Where in a chunk some game data goes: with a voxel's block, or else with the chunk itself.
 pub(crate) type Slot = Option<VoxelPos>;
@@ -18,8 +18,8 @@ pub(crate) enum Change {
     Voxels(Box<[(VoxelPos, BlockId)]>),
     /// The chunk is bare, as is that of `Masked`.
     Whole(Chunk),
-    /// Copies a chunk's voxels where the mask has a bit set.
-    Masked(Box<(Chunk, Mask)>),
+    /// Copies a chunk's voxels that are in the set.
+    Masked(Box<(Chunk, VoxelSet)>),
     Shape(Arc<Shape>),
     /// No slot is listed twice, and the sizes have been checked.
     Data(Box<[(Slot, GameData)]>),
@@ -38,11 +38,11 @@ impl Change {
 
     /// The change that gives one chunk the blocks and the data of another.
     pub(crate) fn between(old: &Chunk, new: &Chunk) -> Self {
-        const MOST_LISTED: usize = 512;
+        const FEW: usize = 512;
         let pairs = VoxelPos::all().zip(old.to_blocks().into_iter().zip(new.to_blocks()));
         let changed = pairs.filter_map(|(voxel, (old, new))| (old != new).then_some((voxel, new)));
-        let changed: Box<[_]> = changed.take(MOST_LISTED + 1).collect();
-        let blocks = match changed.len() <= MOST_LISTED {
+        let changed: Box<[_]> = changed.take(FEW + 1).collect();
+        let blocks = match changed.len() <= FEW {
             true => Self::Voxels(changed),
             false => Self::Whole(new.bare()),
         };
@@ -55,6 +55,19 @@ impl Change {
             blocks,
             Self::Data(removed.chain(kept).chain([own]).collect()),
         ])
+    }
+
+    /// Lists the voxels of each step where that takes less memory. It takes time for each, so it is
+    /// only for a change that will be kept.
+    pub(crate) fn shrink(&mut self) {
+        match self {
+            Self::Several(steps) => steps.iter_mut().for_each(Self::shrink),
+            Self::Masked(masked) if masked.1.len() <= MOST_LISTED => {
+                let (chunk, voxels) = &**masked;
+                *self = Self::Voxels(voxels.iter().map(|it| (it, chunk.get(it))).collect());
+            }
+            _ => {}
+        }
     }
 
     pub(crate) fn steps(&self) -> &[Self] {
@@ -102,7 +115,9 @@ impl Change {
         match self {
             Self::Voxels(voxels) => size_of_val(&**voxels),
             Self::Whole(chunk) => chunk.heap_bytes(),
-            Self::Masked(masked) => size_of_val(&**masked) + masked.0.heap_bytes(),
+            Self::Masked(masked) => {
+                size_of_val(&**masked) + size_of_val(masked.1.rows()) + masked.0.heap_bytes()
+            }
             Self::Data(slots) => {
                 size_of_val(&**slots) + slots.iter().map(|it| it.1.heap_bytes()).sum::<usize>()
             }
@@ -112,15 +127,6 @@ impl Change {
             Self::Voxel(..) | Self::Shape(_) | Self::Parked(..) => 0,
         }
     }
-}
-
-pub(crate) fn masked_voxels(mask: &Mask) -> impl Iterator<Item = VoxelPos> {
-    mask.iter().enumerate().flat_map(|(number, &word)| {
-        let without_lowest = |&bits: &u64| Some(bits & bits.wrapping_sub(1));
-        let words = std::iter::successors(Some(word), without_lowest);
-        (words.take_while(|&bits| bits != 0))
-            .map(move |bits| VoxelPos::from_index(64 * number + bits.trailing_zeros() as usize))
-    })
 }
 
 /// A box around the voxels whose blocks or data a change may alter.
@@ -146,7 +152,7 @@ impl Extent {
         for step in change.steps() {
             match (step, step.listed()) {
                 (Change::Data(slots), _) => slots.iter().filter_map(|it| it.0).for_each(&mut add),
-                (Change::Masked(masked), _) => masked_voxels(&masked.1).for_each(&mut add),
+                (Change::Masked(masked), _) => masked.1.iter().for_each(&mut add),
                 (_, Some(voxels)) => voxels.for_each(|(voxel, _)| add(voxel)),
                 (_, None) => [0, LAST]
                     .into_iter()

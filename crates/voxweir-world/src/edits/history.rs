@@ -138,7 +138,8 @@ impl History {
             return;
         };
         record.outstanding -= 1;
-        let Some(reverse) = reverse else { return };
+        let Some(mut reverse) = reverse else { return };
+        reverse.shrink();
         let bytes = reverse.heap_bytes();
         record.changes.push((key, reverse));
         if bytes > MOST_UNPARKED_BYTES {

@@ -80,10 +80,7 @@ fn block_after(step: &Change, position: BlockPos, old: BlockId) -> Option<BlockI
     let written = match step {
         Change::Parked(_, extent) => return (!extent.contains(voxel)).then_some(old),
         Change::Whole(chunk) => Some(chunk.get(voxel)),
-        Change::Masked(masked) => {
-            let is_set = masked.1[voxel.index() / 64] >> (voxel.index() % 64) & 1 == 1;
-            is_set.then(|| masked.0.get(voxel))
-        }
+        Change::Masked(masked) => masked.1.contains(voxel).then(|| masked.0.get(voxel)),
         Change::Shape(shape) => shape.block_at(position, old),
         step => step.listed()?.find(is_here).map(|(_, block)| block),
     };

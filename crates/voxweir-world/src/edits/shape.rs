@@ -7,7 +7,7 @@ use voxweir_voxel::{
 };
 
 use super::bulk::{Paste, Replace};
-use super::writing::{set_all, set_whole};
+use super::writing::{is_small, set_all, set_masked, set_whole, voxels_of};
 use super::{Change, Edit, MAX_EDIT_CHUNKS, Slot};
 use crate::EditError;
 use crate::sync::Arc;
@@ -185,6 +185,12 @@ impl Shape {
             (Self::Paste(paste), _) => paste.set_blocks(key, chunk),
             (Self::Replace(replace), _) => replace.set_blocks(key, chunk),
             (_, Some(block)) => set_whole(chunk, Chunk::uniform(block)),
+            (&Self::Box(blocks, block), None)
+                if let Some(part) = blocks.intersection(key.bounds())
+                    && !is_small(part) =>
+            {
+                set_masked(chunk, &Chunk::uniform(block), voxels_of(part))
+            }
             (_, None) => set_all(chunk, self.voxels(key)),
         }
     }

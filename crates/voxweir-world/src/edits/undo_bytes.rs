@@ -1,6 +1,6 @@
 //! A reverse change as the bytes that the undo file holds. They never outlast the process.
 
-use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkData, GameData, VoxelPos};
+use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, ChunkData, GameData, VoxelPos, VoxelSet};
 
 use super::Change;
 
@@ -33,7 +33,7 @@ pub(super) fn encode(change: &Change) -> Vec<u8> {
         }
         Change::Masked(masked) => {
             bytes.push(MASKED);
-            bytes.extend(masked.1.iter().flat_map(|word| word.to_le_bytes()));
+            bytes.extend(masked.1.rows().iter().flat_map(|row| row.to_le_bytes()));
             encode_chunk(&masked.0, &mut bytes);
         }
         Change::Voxel(voxel, block) => return encode(&Change::Voxels([(*voxel, *block)].into())),
@@ -109,8 +109,9 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Change> {
             Change::Several(steps.collect::<Option<_>>()?)
         }
         (_, rest) => {
-            let (mask, chunk) = rest.split_at_checked(CHUNK_VOLUME / 8)?;
-            let mask = std::array::from_fn(|word| u64::from_le_bytes(mask.as_chunks().0[word]));
+            let (rows, chunk) = rest.split_at_checked(CHUNK_VOLUME / 8)?;
+            let mut mask = VoxelSet::new();
+            *mask.rows_mut() = std::array::from_fn(|at| u32::from_le_bytes(rows.as_chunks().0[at]));
             Change::Masked(Box::new((decode_chunk(chunk)?, mask)))
         }
     })

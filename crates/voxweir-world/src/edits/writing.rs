@@ -1,12 +1,12 @@
 //! The ways to set many of a chunk's blocks. Each returns the reverse, unless nothing changed.
 
-use voxweir_voxel::{BlockId, CHUNK_VOLUME, Chunk, VoxelPos};
+use voxweir_voxel::{BlockBox, BlockId, BlockPos, Chunk, VoxelPos, VoxelSet};
 
 use super::Change;
-use super::change::{Mask, masked_voxels};
+use super::change::MOST_LISTED;
 
-/// Past this many voxels, the old chunk is a smaller record than their list.
-const MOST_LISTED: usize = 4096;
+/// Up to this many blocks of a chunk are set one by one, which is quicker than packing it again.
+const MOST_SET_SINGLY: u64 = 128;
 
 pub(super) fn set_all(chunk: &mut Chunk, mut voxels: Vec<(VoxelPos, BlockId)>) -> Option<Change> {
     voxels.retain(|&(voxel, block)| chunk.get(voxel) != block);
@@ -18,10 +18,8 @@ pub(super) fn set_all(chunk: &mut Chunk, mut voxels: Vec<(VoxelPos, BlockId)>) -
         return (!voxels.is_empty()).then(|| Change::Voxels(voxels.into()));
     };
     // Without the mask, an undo would also reverse the unrecorded edits elsewhere in the chunk.
-    let mut mask = [0; CHUNK_VOLUME / 64];
-    for (voxel, _) in voxels {
-        mask[voxel.index() / 64] |= 1 << (voxel.index() % 64);
-    }
+    let mut mask = VoxelSet::new();
+    voxels.iter().for_each(|&(voxel, _)| mask.insert(voxel));
     Some(Change::Masked(Box::new((old, mask))))
 }
 
@@ -29,38 +27,23 @@ pub(super) fn set_whole(chunk: &mut Chunk, new: Chunk) -> Option<Change> {
     (!chunk.has_same_blocks(&new)).then(|| Change::Whole(chunk.replace_blocks(new)))
 }
 
-pub(super) fn set_masked(chunk: &mut Chunk, source: &Chunk, mask: &Mask) -> Option<Change> {
-    let source = source.to_blocks();
-    rewrite(chunk, |blocks| {
-        masked_voxels(mask).for_each(|voxel| blocks[voxel.index()] = source[voxel.index()]);
-    })
+pub(super) fn set_masked(chunk: &mut Chunk, source: &Chunk, mask: VoxelSet) -> Option<Change> {
+    let overlaid = chunk.overlaid(source, mask)?;
+    Some(set_overlaid(chunk, overlaid))
 }
 
-/// Unpacks the chunk, has a function change the array, and packs it again.
-pub(super) fn rewrite(chunk: &mut Chunk, write: impl FnOnce(&mut [BlockId])) -> Option<Change> {
-    let old = chunk.to_blocks();
-    let mut new = old.clone();
-    write(&mut new);
-    let [old_words, new_words] = [&old, &new].map(|blocks| blocks.as_chunks().0);
-    let mask: Mask = std::array::from_fn(|word| differences(&old_words[word], &new_words[word]));
-    let count: u32 = mask.iter().map(|word| word.count_ones()).sum();
-    if count as usize <= MOST_LISTED {
-        let voxels = masked_voxels(&mask).map(|voxel| (voxel, new[voxel.index()]));
-        return set_all(chunk, voxels.collect());
-    }
-    let old = chunk.replace_blocks(packed(&new));
-    Some(Change::Masked(Box::new((old, mask))))
+/// Takes the new blocks, and the voxels in which they differ.
+pub(super) fn set_overlaid(chunk: &mut Chunk, (new, changed): (Chunk, VoxelSet)) -> Change {
+    Change::Masked(Box::new((chunk.replace_blocks(new), changed)))
 }
 
-pub(super) fn packed(blocks: &[BlockId]) -> Chunk {
-    Chunk::from_blocks(blocks.try_into().expect("there is one for each voxel"))
+/// Whether a box within one chunk is best written with [`set_all`].
+pub(super) fn is_small(part: BlockBox) -> bool {
+    part.size().into_iter().product::<u64>() <= MOST_SET_SINGLY
 }
 
-/// It compares into bytes, which compiles to vector instructions. One product then gathers eight of them.
-fn differences(old: &[BlockId; 64], new: &[BlockId; 64]) -> u64 {
-    let differs: [u8; 64] = std::array::from_fn(|at| u8::from(old[at] != new[at]));
-    let gather = |bytes| u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    u64::from_le_bytes(std::array::from_fn(|at| {
-        gather(differs.as_chunks().0[at]) as u8
-    }))
+/// The voxels of a box within one chunk.
+pub(super) fn voxels_of(part: BlockBox) -> VoxelSet {
+    let [low, high] = [part.min(), part.max()].map(BlockPos::in_chunk);
+    VoxelSet::of_box(low, high)
 }
