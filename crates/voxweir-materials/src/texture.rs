@@ -31,6 +31,27 @@ impl Texture {
         Ok(Self { side, pixels })
     }
 
+    /// One frame, from the colour at each x and y. They count from the top left.
+    ///
+    /// ```
+    /// # use voxweir_materials::Texture;
+    /// let texture = Texture::from_fn(2, |x, y| [x as u8, y as u8, 0, 255]);
+    /// assert_eq!(texture.pixels()[1], [1, 0, 0, 255]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the side is zero, or more than [`MAX_SIDE`](Self::MAX_SIDE).
+    pub fn from_fn(side: usize, mut pixel: impl FnMut(usize, usize) -> [u8; 4]) -> Self {
+        if let Err(error) = Self::check(side, side.saturating_mul(side)) {
+            panic!("{error}");
+        }
+        let pixels = (0..side * side).map(|index| pixel(index % side, index / side));
+        Self {
+            side,
+            pixels: pixels.collect(),
+        }
+    }
+
     /// One frame of `side` pixels, from a square of any size. Each pixel is the mean, in linear light,
     /// of the area that it covers.
     ///

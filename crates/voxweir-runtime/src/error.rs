@@ -103,3 +103,28 @@ pub struct OutOfMemoryError {
     /// The cap to raise.
     pub cap: Cap,
 }
+
+/// Why a [`Screen`](crate::Screen), or the window around it, could not go on.
+#[cfg(feature = "render")]
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ScreenError {
+    /// There is nowhere to open a window.
+    #[error("there is no display: {0}")]
+    NoDisplay(Box<dyn std::error::Error + Send + Sync>),
+    /// The system refused a window.
+    #[error("cannot open a window: {0}")]
+    Window(Box<dyn std::error::Error + Send + Sync>),
+    /// The renderer failed.
+    #[error(transparent)]
+    Render(#[from] voxweir_render::RenderError),
+    /// The materials could not be baked.
+    #[error(transparent)]
+    Materials(#[from] voxweir_render::materials::MaterialError),
+    /// The scene's camera or distances are invalid.
+    #[error(transparent)]
+    Viewer(#[from] voxweir_world::ViewerError),
+    /// The world could not load or save something.
+    #[error(transparent)]
+    World(#[from] voxweir_world::StreamError),
+}

@@ -9,6 +9,9 @@
 //! | Pass a frame's meshes from the world to a renderer | [`Frame`], [`MeshSink`] |
 //! | Shrink the view until it fits in memory, and grow it again | [`MemoryGovernor`], [`RamCap`] |
 //! | Read or copy a storage that a running world writes to | [`SharedStorage`] |
+//! | Walk a player or a creature, aim, and keep its place in the save | [`Walker`] |
+//! | Draw a world, its creatures and an inventory, with no graphics code | `Screen`, `Scene` and `Hud`, with the `render` feature |
+//! | Open a window, and read its keys and mouse | `Window` and `Input`, with the `window` feature |
 //!
 //! # Trade-offs
 //!
@@ -18,7 +21,7 @@
 //! - Each kind of file is a feature, and all are off by default: `save`, `vox`, `png`, `tiff`,
 //!   `zstd`, `hgt` and `minecraft`, or `formats` for all of them. A file whose feature is off gives an error that
 //!   names the feature.
-//! - There is no GPU here. The `render` feature only makes `voxweir-render`'s `Renderer` a
+//! - It needs no GPU without the `render` feature. That makes `voxweir-render`'s `Renderer` a
 //!   [`MeshSink`], and any other renderer becomes one with three methods.
 //!
 //! # Example
@@ -80,9 +83,14 @@ mod kind;
 mod open;
 #[cfg(feature = "render")]
 mod renderer;
+#[cfg(feature = "render")]
+mod screen;
 mod shared_storage;
 mod source;
 mod sync;
+mod walker;
+#[cfg(feature = "window")]
+mod window;
 
 #[cfg(feature = "minecraft")]
 pub use base::MinecraftWorld;
@@ -90,6 +98,8 @@ pub use base::{Arrival, Base, HeightmapFile};
 #[cfg(feature = "vox")]
 pub use base::{VoxFile, read_vox_file};
 pub use edit_queue::{EditQueue, EditQueueOptions, EditSender};
+#[cfg(feature = "render")]
+pub use error::ScreenError;
 pub use error::{OpenError, OutOfMemoryError, QueueFullError, RejectedEditError};
 pub use frame::{Frame, MeshMemory, MeshSink};
 pub use governor::{Cap, Loss, MemoryGovernor, RamCap, Reduction, Sight};
@@ -97,6 +107,8 @@ pub use kind::{SAVE_EXTENSION, WorldKind};
 #[cfg(feature = "net")]
 pub use open::Remote;
 pub use open::{Access, OpenOptions, Opened, open};
+#[cfg(feature = "render")]
+pub use screen::{Hud, Scene, Screen};
 pub use shared_storage::SharedStorage;
 pub use source::{Source, SourceRegion};
 #[cfg(feature = "net")]
@@ -107,6 +119,11 @@ pub use voxweir_render as render;
 pub use voxweir_save as save;
 #[cfg(feature = "vox")]
 pub use voxweir_vox as vox;
+pub use walker::Walker;
+#[cfg(feature = "window")]
+pub use window::{Button, Input, Window};
+#[cfg(feature = "window")]
+pub use winit::{self, event::MouseButton, keyboard::KeyCode};
 #[cfg(feature = "minecraft")]
 pub use {voxweir_anvil as anvil, voxweir_pack as pack};
 pub use {

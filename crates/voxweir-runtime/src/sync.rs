@@ -1,7 +1,7 @@
 //! The synchronisation primitives: the standard library's, or loom's in a model.
 
 use std::sync::PoisonError;
-#[cfg(feature = "net")]
+#[cfg(any(feature = "net", feature = "render"))]
 pub(crate) use std::thread::sleep;
 
 #[cfg(all(loom, feature = "loom"))]

@@ -1,81 +1,65 @@
-//! Digging, building and using a chest. Each is one transaction.
+//! Digging, building and using a chest. Each takes two edits.
 
-use voxweir_runtime::voxel::{BlockId, BlockPos, Character, Ray, RayCast, RayHit};
-use voxweir_runtime::world::Edit;
+use voxweir_runtime::voxel::{BlockId, RayHit};
+use voxweir_runtime::{Button, KeyCode, MouseButton, Walker, world::Edit};
 
 use crate::blocks::{Blocks, SPRING};
 use crate::land::World;
-use crate::stock::{ITEMS, Stock};
-use crate::walker::Walker;
+use crate::stock::{Holder, Holder::Chest, Holder::Player, ITEMS};
 
-const REACH: f64 = 7.0;
+pub(crate) struct Hands<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) blocks: Blocks,
+    pub(crate) player: Walker,
+}
 
-/// The block in the middle of the picture. A spring counts, and other water does not.
-pub(crate) fn target(world: &World, blocks: &Blocks, player: &Walker) -> Option<RayHit> {
-    let ray = Ray::new(player.body.eye(), player.camera().forward())?;
-    let stops = |block| block == blocks.water[SPRING] || !blocks.water.contains(&block);
-    match world.cast_ray(ray, REACH, stops) {
-        RayCast::Hit(hit) => Some(hit),
-        RayCast::Miss | RayCast::Unknown(_) => None,
+impl Hands<'_> {
+    /// What a button asks for, with this item in hand, if it can be done.
+    pub(crate) fn act(&self, button: Button, item: usize, boar: Walker) -> Option<[Edit; 2]> {
+        let add = |holder: Holder, count| holder.add(self.world, item, count);
+        match button {
+            Button::Mouse(MouseButton::Left) => self.dig(),
+            Button::Mouse(MouseButton::Right) => Some([self.place(item, boar)?, add(Player, -1)?]),
+            Button::Key(KeyCode::KeyE) => Some([add(Player, -1)?, add(self.chest()?, 1)?]),
+            Button::Key(KeyCode::KeyQ) => Some([add(self.chest()?, -1)?, add(Player, 1)?]),
+            _ => None,
+        }
     }
-}
 
-/// The player gets the block, and whatever was in it.
-pub(crate) fn dig(world: &World, blocks: &Blocks, hit: RayHit) -> Option<Edit> {
-    let mut carried = Stock::carried(world);
-    let dropped = if hit.block == blocks.grass {
-        blocks.dirt
-    } else {
-        hit.block
-    };
-    let contents = Stock::in_chest(world, hit.position)?;
-    for (item, name) in ITEMS.iter().enumerate() {
-        let is_dropped = world.blocks().find(name) == Some(dropped);
-        carried = carried
-            .more(item, contents.0[item])
-            .more(item, is_dropped.into());
+    /// The block in the middle of the picture. A spring counts, and other water does not.
+    fn target(&self) -> Option<RayHit> {
+        let stops = |it| it == self.blocks.water[SPRING] || !self.blocks.water.contains(&it);
+        self.player.target(self.world, 7.0, stops)
     }
-    let (position, block) = (hit.position, BlockId::AIR);
-    Some(Edit::transaction([
-        Edit::Set { position, block },
-        carried.to_carried(),
-    ]))
-}
 
-/// Nothing goes where a body is, and a torch needs something to stand on.
-pub(crate) fn place(
-    world: &World,
-    blocks: &Blocks,
-    hit: RayHit,
-    item: usize,
-    bodies: [&Character; 2],
-) -> Option<Edit> {
-    let carried = Stock::carried(world).less(item)?;
-    let (position, block) = (
-        hit.position.neighbour(hit.face?),
-        world.blocks().find(ITEMS[item])?,
-    );
-    let beneath = world.block(position.offset([0, -1, 0]))?;
-    let fits = blocks.water.contains(&world.block(position)?)
-        && !bodies.iter().any(|body| body.blocks().contains(position))
-        && (block != blocks.torch || world.blocks().is_opaque_cube(beneath));
-    fits.then(|| Edit::transaction([Edit::Set { position, block }, carried.to_carried()]))
-}
+    pub(crate) fn chest(&self) -> Option<Holder> {
+        let hit = self.target()?;
+        (hit.block == self.blocks.chest).then_some(Chest(hit.position))
+    }
 
-pub(crate) fn store(world: &World, chest: BlockPos, item: usize) -> Option<Edit> {
-    let carried = Stock::carried(world).less(item)?;
-    let stored = Stock::in_chest(world, chest)?.more(item, 1);
-    Some(Edit::transaction([
-        carried.to_carried(),
-        stored.to_chest(chest),
-    ]))
-}
+    /// The player gets the block, and whatever was in it. Grass gives dirt.
+    fn dig(&self) -> Option<[Edit; 2]> {
+        let (world, hit) = (self.world, self.target()?);
+        let (position, block) = (hit.position, BlockId::AIR);
+        let (mut carried, inside) = (Player.stock(world)?, Chest(position).stock(world)?);
+        let dug = world.blocks().get(hit.block)?.name();
+        let dropped = if dug == "grass" { "dirt" } else { dug };
+        for (item, name) in ITEMS.into_iter().enumerate() {
+            carried[item] += inside[item] + u32::from(name == dropped);
+        }
+        Some([Edit::Set { position, block }, Player.set(carried)])
+    }
 
-pub(crate) fn take(world: &World, chest: BlockPos, item: usize) -> Option<Edit> {
-    let stored = Stock::in_chest(world, chest)?.less(item)?;
-    let carried = Stock::carried(world).more(item, 1);
-    Some(Edit::transaction([
-        stored.to_chest(chest),
-        carried.to_carried(),
-    ]))
+    /// Nothing goes where a body is, and a torch needs something to stand on.
+    fn place(&self, item: usize, boar: Walker) -> Option<Edit> {
+        let (world, hit) = (self.world, self.target()?);
+        let position = hit.position.neighbour(hit.face?);
+        let block = world.blocks().find(ITEMS[item])?;
+        let beneath = world.block(position.offset([0, -1, 0]))?;
+        let is_clear = |walker: &Walker| !walker.body().blocks().contains(position);
+        let fits = self.blocks.water.contains(&world.block(position)?)
+            && [self.player, boar].iter().all(is_clear)
+            && (block != self.blocks.torch || world.blocks().is_opaque_cube(beneath));
+        fits.then_some(Edit::Set { position, block })
+    }
 }

@@ -1,31 +1,23 @@
 //! Hills and lakes around a level meadow, and the trees on them.
 
-use voxweir_runtime::mesh::GreedyMesher;
-use voxweir_runtime::voxel::{
-    BlockBox, BlockId, Chunk, ChunkKey, Decorated, Decorator, Generator, Reach, Site, VoxelPos,
-};
+use voxweir_runtime::voxel::{BlockBox, BlockId, Chunk, ChunkKey, Generator, VoxelPos};
+use voxweir_runtime::voxel::{Decorated, Decorator, Reach, Site};
+use voxweir_runtime::{mesh::GreedyMesher, world};
 
 use crate::art::dice;
 use crate::blocks::{Blocks, LAKE};
 
-pub(crate) type World = voxweir_runtime::world::World<Decorated<Hills, Trees>, GreedyMesher>;
+pub(crate) type World = world::World<Decorated<Hills, Trees>, GreedyMesher>;
 
-const LOWEST: i32 = -12;
-const HIGHEST: i32 = 10;
+/// The ground stays within this many blocks of y = 0.
+const RELIEF: i32 = 10;
 const MEADOW: f64 = 11.0;
 
-/// The voxels in one level layer of a chunk.
-const LAYER: usize = 32 * 32;
-
 /// The y of the first block above the ground.
-fn height(x: i32, z: i32) -> i32 {
-    let ease = |c: i32| f64::from(c.rem_euclid(40)) / 40.0;
-    let [u, v] = [x, z].map(ease).map(|t| t * t * (3.0 - 2.0 * t));
-    let corner = |i, j| dice(x.div_euclid(40) + i, z.div_euclid(40) + j);
-    let row = |j| corner(0, j) * (1.0 - u) + corner(1, j) * u;
-    let hill = f64::from(LOWEST) + f64::from(HIGHEST - LOWEST) * (row(0) * (1.0 - v) + row(1) * v);
-    let distance = (f64::from(x).powi(2) + f64::from(z).powi(2)).sqrt();
-    (hill * ((distance - MEADOW) / 50.0).clamp(0.0, 1.0)).round() as i32
+fn height(x: f64, z: f64) -> i32 {
+    let hill = (x / 17.0 + (z / 29.0).sin()).cos() * (z / 21.0 + 1.0).sin();
+    let wildness = ((x.hypot(z) - MEADOW) / 50.0).clamp(0.0, 1.0);
+    (f64::from(RELIEF) * hill * wildness).round() as i32
 }
 
 pub(crate) struct Hills(pub(crate) Blocks);
@@ -35,24 +27,22 @@ impl Generator for Hills {
     type Region = Vec<i32>;
 
     fn is_air(&self, key: ChunkKey) -> bool {
-        key.origin().y >= HIGHEST
+        key.origin().y >= RELIEF
     }
 
     fn is_buried(&self, key: ChunkKey) -> bool {
-        key.bounds().max().y + key.voxel_width() < LOWEST
+        key.bounds().max().y + key.voxel_width() < -RELIEF
     }
 
     fn generate_region(&self, key: ChunkKey) -> Vec<i32> {
-        let floor = VoxelPos::all().take(LAYER).map(|voxel| key.block_at(voxel));
-        floor.map(|at| height(at.x, at.z)).collect()
+        let floor = VoxelPos::all().take(32 * 32).map(|it| key.block_at(it));
+        floor.map(|at| height(at.x.into(), at.z.into())).collect()
     }
 
     fn generate(&self, key: ChunkKey, heights: &Vec<i32>) -> Chunk {
-        let (bottom, width) = (key.origin().y, key.voxel_width());
         Chunk::from_fn(|voxel| {
-            let y = bottom + (voxel.index() / LAYER) as i32 * width;
-            let ground = heights[voxel.index() % LAYER];
-            match (ground - 1 - y).div_euclid(width) {
+            let (y, ground) = (key.block_at(voxel).y, heights[voxel.index() % (32 * 32)]);
+            match (ground - 1 - y).div_euclid(key.voxel_width()) {
                 ..0 if y < -2 => self.0.water[LAKE],
                 ..0 => BlockId::AIR,
                 0 if ground >= -2 => self.0.grass,
@@ -79,13 +69,10 @@ impl Decorator for Trees {
                 && block == self.0.grass
                 && f64::from(x).hypot(f64::from(z)) > MEADOW + 2.5
             {
-                let layers = |radius: i32, low, high| {
-                    let [low, high] = [[-radius, low, -radius], [radius, high, radius]];
-                    BlockBox::new(ground.offset(low), ground.offset(high))
-                };
-                site.fill(layers(0, 1, 4), self.0.log);
-                site.fill_air(layers(2, 4, 5), self.0.leaves);
-                site.fill_air(layers(1, 6, 7), self.0.leaves);
+                let span = |low, high| BlockBox::new(ground.offset(low), ground.offset(high));
+                site.fill(span([0, 1, 0], [0, 4, 0]), self.0.log);
+                site.fill_air(span([-2, 4, -2], [2, 5, 2]), self.0.leaves);
+                site.fill_air(span([-1, 6, -1], [1, 7, 1]), self.0.leaves);
             }
         }
     }

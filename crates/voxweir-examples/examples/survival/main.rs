@@ -7,24 +7,31 @@ mod blocks;
 mod boar;
 mod game;
 mod hands;
-mod hud;
 mod land;
-mod screen;
 mod script;
 mod stock;
-mod walker;
 mod water;
-mod window;
+
+use voxweir_runtime::{KeyCode, ScreenError, Window};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const TITLE: &str = "Survival | click to play | WASD, Space, Shift, Ctrl | 1-7 hold | \
+    left digs, right places | at a chest, E stores and Q takes | Esc quits";
 
 fn main() -> Result {
     if std::env::args().any(|argument| argument == "--script") {
         return script::run();
     }
-    let Ok(event_loop) = winit::event_loop::EventLoop::new() else {
-        println!("There is no display, so the game plays itself.");
-        return script::run();
+    let mut window = match Window::open(TITLE) {
+        Err(ScreenError::NoDisplay(_)) => return script::run(),
+        opened => opened?,
     };
-    window::run(event_loop)
+    let mut game = game::Game::open("survival.voxweir".as_ref(), window.screen())?;
+    while let Some(input) = window.poll()?.filter(|it| !it.is_down(KeyCode::Escape)) {
+        game.tick(&input)?;
+        let scene = game.scene();
+        window.screen().draw(&mut game.world, &scene)?;
+    }
+    game.close()
 }

@@ -6,6 +6,11 @@ mod frames;
 mod opening;
 #[cfg(feature = "save")]
 mod saves;
+#[cfg(feature = "render")]
+mod screen;
+mod walking;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;
 
 use voxweir_runtime::world::{Threads, WorldOptions};
 
