@@ -263,6 +263,12 @@ impl<'a> TableWriter<'a> {
         self.last.stored != 0
     }
 
+    /// A row with no bricks.
+    #[inline(always)]
+    pub(crate) fn write_plain_row(&mut self, place: usize, full: u32) {
+        self.words[self.table + place] = full << BRICKS;
+    }
+
     /// A row whose bricks equal the last one's shares them, as all do under a sea.
     #[inline(always)]
     pub(crate) fn write_row(

@@ -1,19 +1,26 @@
 //! The bit-parallel flood fill.
 //!
-//! [`window`] lays out the voxels that can light a chunk. [`sky`] and [`lamps`] find where light starts,
-//! [`spreading`] takes one channel down from level to level, and [`packing`] turns it into bricks. All
-//! of them read blocks through [`selection`], and only where they must.
+//! [`window`] lays out the voxels that can light a chunk, and [`reach`] says which of them matter at each
+//! level. [`sky`] and [`lamps`] find where light starts, [`spreading`] takes one channel down from level to
+//! level, and [`packing`] turns it into [`bricks`]. All of them read blocks through [`selection`], and only
+//! where they must.
 //!
 //! Whatever takes a `Simd` token is `#[inline(always)]` or runs its body in `vectorize`, since that is
 //! how it comes to be compiled for each set of instructions.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod bricks;
 mod lamps;
 mod packing;
+mod reach;
 mod reading;
 mod selection;
 mod shading;
+mod sifting;
 mod sky;
 mod spreading;
+mod strip_set;
 mod window;
 
 use std::fmt;
@@ -26,12 +33,13 @@ pub(crate) use self::shading::shade;
 use self::sky::Sky;
 use self::spreading::Flood;
 use crate::chunk_light::{CHANNELS, SKY, header};
+use crate::optics::{EMITS, flags_in};
 use crate::{ChunkLight, Light, Lighter, MAX_LIGHT, Surroundings};
 
 const DARK: u32 = header(0, MAX_LIGHT);
 const FULL: u32 = header(0, 0);
 
-/// The working memory of a [`Lighter`]: about 550 KiB, most of it rarely touched.
+/// The working memory of a [`Lighter`]: about 560 KiB, most of it rarely touched.
 pub struct LightScratch {
     blocks: Box<Blocks>,
     flood: Flood,
@@ -69,7 +77,13 @@ pub(crate) fn light<S: Simd>(
         flood,
         lamps,
     } = scratch;
-    let mut reader = Reader::new(lighter, &around.chunks, blocks);
+    let (mut flags, mut with_lamps) = (0, 0);
+    for (index, chunk) in around.chunks.iter().enumerate() {
+        let own = flags_in(chunk, &lighter.table) & lighter.flags;
+        flags |= own;
+        with_lamps |= u64::from(own & EMITS != 0) << index;
+    }
+    let mut reader = Reader::new(lighter, &around.chunks, flags, blocks);
     let mut headers = [DARK; CHANNELS];
     out.words.clear();
     out.words.extend(headers);
@@ -83,17 +97,24 @@ pub(crate) fn light<S: Simd>(
         }
     };
 
-    lamps.find(simd, lighter, &around.chunks);
+    lamps.find(simd, lighter, &around.chunks, with_lamps);
+    let mut is_done = [false; SKY];
     for colour in lamps.colours_brightest_first() {
-        let like = (0..SKY).find_map(|other| {
+        let like = (0..SKY).filter(|&other| is_done[other]).find_map(|other| {
             let dimming = lamps.dimming(colour, other)?;
-            (headers[other] != DARK).then_some(headers[other] + u32::from(dimming))
+            Some(match headers[other] {
+                DARK => DARK,
+                header => header + u32::from(dimming),
+            })
         });
-        headers[colour] = like.unwrap_or_else(|| {
+        is_done[colour] = true;
+        headers[colour] = if let Some(header) = like {
+            header
+        } else {
             lamps.seed(simd, colour, flood);
             flood.spread(simd, &mut reader, Default::default(), Default::default());
             packing::pack(simd, flood, &mut reader, None, &mut out.words)
-        });
+        };
     }
 
     out.words[..CHANNELS].copy_from_slice(&headers);

@@ -26,8 +26,8 @@
 //! Light of 15 reaches 14 blocks, so the chunk, its border and all that can light them fit in a window
 //! 64 voxels wide. Each row of the window is one 64-bit word, with a bit for each voxel. The voxels
 //! with at least a given light are those with one more, grown by a voxel, so 14 rounds of shifts
-//! find every level. A round visits only the rows beside those that the last one changed, and blocks are
-//! read only there. The vector instructions are chosen at run time.
+//! find every level. A round visits only the rows beside those that the last one changed, if their light
+//! can still reach the chunk, and blocks are read only there. The vector instructions are chosen at run time.
 //!
 //! # Example
 //!

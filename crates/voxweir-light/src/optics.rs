@@ -1,6 +1,6 @@
 //! What a kind of block does to light.
 
-use voxweir_voxel::{Block, BlockId, Face};
+use voxweir_voxel::{Block, BlockId, Chunk, ChunkData, Face};
 
 use crate::MAX_LIGHT;
 
@@ -66,5 +66,16 @@ impl Optics {
         *table
             .get(usize::from(block.get()))
             .unwrap_or(&Self::UNREGISTERED)
+    }
+}
+
+/// Every flag that a block of the chunk may have.
+#[inline(always)]
+pub(crate) fn flags_in(chunk: &Chunk, table: &[Optics]) -> Flags {
+    let flags_of = |block| Optics::find(table, block).flags;
+    match chunk.data() {
+        ChunkData::Uniform(block) => flags_of(block),
+        ChunkData::Indexed { palette, .. } => palette.iter().fold(0, |any, &it| any | flags_of(it)),
+        ChunkData::Direct(_) => Flags::MAX,
     }
 }

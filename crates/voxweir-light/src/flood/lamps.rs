@@ -5,9 +5,12 @@ use std::cmp::Reverse;
 use fearless_simd::prelude::*;
 use voxweir_voxel::{Chunk, ChunkData, VoxelPos};
 
+use super::reach::{IN_REACH, steps_to_target, voxels_in_reach};
 use super::selection::Selection;
+use super::sifting::sift;
 use super::spreading::Flood;
-use super::window::{Bits, IN_REACH, Strip, WIDTH, occupied_rows, span_of_level};
+use super::strip_set::CROSSING;
+use super::window::{Bits, STACKS, Strip, has_voxels, octet_of};
 use crate::optics::{EMITS, Optics};
 use crate::{Lighter, MAX_LIGHT};
 
@@ -16,49 +19,62 @@ struct Group {
     voxels: Strip,
     strip: usize,
     emission: [u8; 3],
+    /// The steps from the nearest of them to the target. Light of that level or less does not arrive.
+    steps: u8,
+}
+
+impl Group {
+    /// [`Lamps::find`] counts the steps once every group is whole.
+    fn new(voxels: Strip, strip: usize, emission: [u8; 3]) -> Self {
+        Self {
+            voxels,
+            strip,
+            emission,
+            steps: 0,
+        }
+    }
+
+    /// The most light of a colour that it may bring to the target, if its own is dimmed by so much.
+    fn arriving(&self, colour: usize, dimming: u8) -> u8 {
+        self.emission[colour].saturating_sub(self.steps + dimming)
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Lamps(Vec<Group>);
 
 impl Lamps {
-    /// Lists the window's lamps, but for some that are too far or too dim to matter.
+    /// Lists the window's lamps, but for some that are too far or too dim to matter. `with_lamps` has a
+    /// bit for each chunk that may have any.
     #[inline(always)]
-    pub(super) fn find<S: Simd>(&mut self, simd: S, lighter: &Lighter, chunks: &[&Chunk; 27]) {
+    pub(super) fn find<S: Simd>(
+        &mut self,
+        simd: S,
+        lighter: &Lighter,
+        chunks: &[&Chunk; 27],
+        with_lamps: u64,
+    ) {
         self.0.clear();
-        if lighter.flags & EMITS == 0 {
-            return;
-        }
-        for (index, chunk) in chunks.iter().enumerate() {
+        for index in Bits(with_lamps) {
+            let chunk = chunks[index];
             let (brightest, only) = survey(chunk, &lighter.table);
-            if brightest == 0 {
-                continue;
-            }
-            let (selection, _) = Selection::new(chunk, &lighter.table, EMITS);
-            let [across, along, up] = [index % 3, index / 3 % 3, index / 9];
-            let layers = [0xffff, 0xffff_ffff << 16, 0xffff << 48][up];
-            for stack in [0..2, 2..6, 6..8][along].clone() {
-                for y in Bits(IN_REACH[brightest].0[stack] & layers) {
-                    let octet = (stack + 2) % 4 + 4 * ((y + 16) % 32);
-                    if !selection.may_have(simd, octet) {
-                        continue;
-                    }
-                    let rows = selection.rows::<S, true, true>(simd, octet);
-                    let rows = [rows >> 16, rows << 16, rows << 48][across];
-                    let rows = rows & span_of_level(brightest);
-                    if occupied_rows(rows) != 0 {
-                        let (voxels, strip) = (Strip(rows.to_array()), y + WIDTH * stack);
-                        match only {
-                            Some(emission) => self.0.push(Group {
-                                voxels,
-                                strip,
-                                emission,
-                            }),
-                            None => self.push_each(&voxels, strip, chunk, &lighter.table),
-                        }
+            let selection = Selection::new(chunk, &lighter.table, EMITS);
+            let in_reach = IN_REACH[brightest] & CROSSING[index / 3];
+            for strip in sift(simd, &selection, &in_reach).iter(simd) {
+                let rows = selection.rows::<S, true, true>(simd, octet_of(strip));
+                let rows = [rows >> 16, rows << 16, rows << 48][index % 3];
+                let rows = rows & voxels_in_reach(simd, brightest, strip);
+                if has_voxels(rows) {
+                    let voxels = Strip(rows.to_array());
+                    match only {
+                        Some(emission) => self.0.push(Group::new(voxels, strip, emission)),
+                        None => self.push_each(&voxels, strip, chunk, &lighter.table),
                     }
                 }
             }
+        }
+        for group in &mut self.0 {
+            group.steps = steps_to_target(&group.voxels, group.strip);
         }
     }
 
@@ -67,15 +83,12 @@ impl Lamps {
         let first = self.0.len();
         for (row, &bits) in voxels.0.iter().enumerate() {
             for x in Bits(bits) {
-                let [x_in, y, z] = [x, strip, strip / WIDTH * 8 + row].map(|c| (c + 16) % 32);
+                let [x_in, y, z] =
+                    [x, strip / STACKS, strip % STACKS * 8 + row].map(|c| (c + 16) % 32);
                 let emission = Optics::find(table, chunk.get(VoxelPos::new(x_in, y, z))).emission;
                 let same = (first..self.0.len()).rfind(|&it| self.0[it].emission == emission);
                 let group = same.unwrap_or_else(|| {
-                    self.0.push(Group {
-                        voxels: Strip([0; 8]),
-                        strip,
-                        emission,
-                    });
+                    self.0.push(Group::new(Strip([0; 8]), strip, emission));
                     self.0.len() - 1
                 });
                 self.0[group].voxels.0[row] |= 1 << x;
@@ -83,7 +96,7 @@ impl Lamps {
         }
     }
 
-    /// The colours that some lamp has.
+    /// The colours that some lamp may bring to the target.
     pub(super) fn colours_brightest_first(&self) -> impl Iterator<Item = usize> + use<> {
         let mut colours = [0, 1, 2].map(|colour| (Reverse(self.brightest(colour)), colour));
         colours.sort_unstable();
@@ -92,17 +105,17 @@ impl Lamps {
     }
 
     fn brightest(&self, colour: usize) -> u8 {
-        let levels = self.0.iter().map(|group| group.emission[colour]);
+        let levels = self.0.iter().map(|group| group.arriving(colour, 0));
         levels.max().unwrap_or(0)
     }
 
-    /// By how much `colour` is dimmer than `other`, if that is the same for every lamp. It is then so in
-    /// every voxel, and needs no flood of its own.
+    /// By how much `colour` is dimmer than `other`, if that is the same for every lamp whose light may
+    /// arrive. It is then so in every voxel of the target, and needs no flood of its own.
     pub(super) fn dimming(&self, colour: usize, other: usize) -> Option<u8> {
         let dimming = self.brightest(other).checked_sub(self.brightest(colour))?;
-        let mut emissions = self.0.iter().map(|group| group.emission);
-        emissions
-            .all(|it| it[colour] == it[other].saturating_sub(dimming))
+        let mut groups = self.0.iter();
+        groups
+            .all(|it| it.arriving(colour, 0) == it.arriving(other, dimming))
             .then_some(dimming)
     }
 
@@ -110,7 +123,7 @@ impl Lamps {
     #[inline(always)]
     pub(super) fn seed<S: Simd>(&self, simd: S, colour: usize, flood: &mut Flood) {
         flood.clear(simd);
-        for group in self.0.iter().filter(|group| group.emission[colour] > 0) {
+        for group in self.0.iter().filter(|group| group.arriving(colour, 0) > 0) {
             flood.defer(group.emission[colour].into(), group.strip, group.voxels);
         }
     }

@@ -5,7 +5,8 @@ use fearless_simd::Simd;
 use voxweir_voxel::Chunk;
 
 use super::selection::Selection;
-use super::window::{Bits, STACKS, StripSet, Volume, WIDTH};
+use super::strip_set::{CROSSING, StripSet};
+use super::window::{Volume, octet_of};
 use crate::Lighter;
 use crate::optics::{DETAILS, Flags, OPEN};
 
@@ -19,58 +20,38 @@ pub(super) struct Blocks {
     pub(super) details: [Volume; DETAILS],
 }
 
+/// A selection in each of three chunks along x.
+type Selections<'a> = [Selection<'a>; 3];
+
 pub(super) struct Reader<'a> {
     pub(super) lighter: &'a Lighter,
     chunks: &'a [&'a Chunk; 27],
     pub(super) blocks: &'a mut Blocks,
-    /// For each volume that is read, a selection in each chunk. They are made when first needed.
-    open: Option<[Selection<'a>; 27]>,
-    details: Vec<[Selection<'a>; 27]>,
+    /// Whether some block may have a side that stops light, or cost more than 1.
+    pub(super) has_details: bool,
+    /// For each row of chunks, the selections for each volume. They are made when first needed.
+    open: [Option<Selections<'a>>; 9],
+    details: [Vec<Selections<'a>>; 9],
     read: StripSet,
 }
 
 impl<'a> Reader<'a> {
+    /// `flags` are all that the chunks' blocks may have.
     #[inline(always)]
     pub(super) fn new(
         lighter: &'a Lighter,
         chunks: &'a [&'a Chunk; 27],
+        flags: Flags,
         blocks: &'a mut Blocks,
     ) -> Self {
         Self {
             lighter,
             chunks,
             blocks,
-            open: None,
-            details: Vec::new(),
+            has_details: flags & DETAIL_FLAGS != 0,
+            open: [const { None }; 9],
+            details: Default::default(),
             read: StripSet::default(),
-        }
-    }
-
-    /// Whether some block may have a side that stops light, or cost more than 1.
-    pub(super) fn has_details(&mut self) -> bool {
-        self.prepare();
-        !self.details.is_empty()
-    }
-
-    fn prepare(&mut self) {
-        if self.open.is_some() {
-            return;
-        }
-        let (table, mut any) = (&self.lighter.table, 0);
-        let mut select = |flags, selections: &mut [Selection<'a>; 27]| {
-            for (selection, chunk) in selections.iter_mut().zip(self.chunks) {
-                let own;
-                (*selection, own) = Selection::new(chunk, table, flags);
-                any |= own;
-            }
-            any
-        };
-        let any = select(OPEN, self.open.insert([Selection::None; 27])) & self.lighter.flags;
-        if any & DETAIL_FLAGS != 0 {
-            self.details.resize(DETAILS, [Selection::None; 27]);
-            for detail in Bits((any & DETAIL_FLAGS).into()) {
-                select(1 << detail, &mut self.details[detail]);
-            }
         }
     }
 
@@ -78,45 +59,58 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn read<S: Simd>(&mut self, simd: S, strips: StripSet) {
         let unread = strips & !self.read;
-        if unread.is_empty() {
+        if unread.is_empty(simd) {
             return;
         }
         self.read = self.read | unread;
-        self.prepare();
-        if let Some(open) = &self.open {
-            read_strips(simd, open, &unread, &mut self.blocks.open);
-        }
-        for (selections, volume) in self.details.iter().zip(&mut self.blocks.details) {
-            read_strips(simd, selections, &unread, volume);
+        for row in unread.rows_of_chunks(simd) {
+            if self.open[row].is_none() {
+                self.prepare(row);
+            }
+            let strips = unread & CROSSING[row];
+            if let Some(open) = &self.open[row] {
+                read_strips(simd, open, &strips, &mut self.blocks.open);
+            }
+            for (selections, volume) in self.details[row].iter().zip(&mut self.blocks.details) {
+                read_strips(simd, selections, &strips, volume);
+            }
         }
     }
-}
 
-/// The first of the three chunks that a strip crosses, and the octet of their rows that it holds.
-#[inline(always)]
-fn locate(stack: usize, y: usize) -> (usize, usize) {
-    let (y, z) = (y + 16, stack + 2);
-    (3 * (z / 4) + 9 * (y / 32), z % 4 + 4 * (y % 32))
+    #[inline(never)]
+    fn prepare(&mut self, row: usize) {
+        let (chunks, table) = (self.chunks.as_chunks::<3>().0[row], &self.lighter.table);
+        let select = |flags, selections: &mut Selections<'a>| {
+            for (selection, chunk) in selections.iter_mut().zip(chunks) {
+                *selection = Selection::new(chunk, table, flags);
+            }
+        };
+        select(OPEN, self.open[row].insert([Selection::None; 3]));
+        if self.has_details {
+            self.details[row].resize(DETAILS, [Selection::None; 3]);
+            for (detail, selections) in self.details[row].iter_mut().enumerate() {
+                select(1 << detail, selections);
+            }
+        }
+    }
 }
 
 #[inline(never)]
 fn read_strips<S: Simd>(
     simd: S,
-    selections: &[Selection<'_>; 27],
+    [west, middle, east]: &Selections<'_>,
     strips: &StripSet,
     volume: &mut Volume,
 ) {
     simd.vectorize(
         #[inline(always)]
         || {
-            for stack in 0..STACKS {
-                for y in Bits(strips.0[stack]) {
-                    let (first, octet) = locate(stack, y);
-                    let rows = selections[first].rows::<S, false, true>(simd, octet) >> 16
-                        | selections[first + 1].rows::<S, true, true>(simd, octet) << 16
-                        | selections[first + 2].rows::<S, true, false>(simd, octet) << 48;
-                    volume[y + WIDTH * stack].store(rows);
-                }
+            for strip in strips.iter(simd) {
+                let octet = octet_of(strip);
+                let rows = west.rows::<S, false, true>(simd, octet) >> 16
+                    | middle.rows::<S, true, true>(simd, octet) << 16
+                    | east.rows::<S, true, false>(simd, octet) << 48;
+                volume[strip].store(rows);
             }
         },
     );

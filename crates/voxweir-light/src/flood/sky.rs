@@ -1,10 +1,12 @@
 //! Fills the window with full sky light, down to the sky heights.
 
-use fearless_simd::{i32x16, mask8x64, prelude::*, u8x64, u16x32, u32x16, u64x8};
+use fearless_simd::{i8x64, mask8x64, prelude::*, u8x64, u64x8};
 
+use super::reach::IN_REACH;
 use super::spreading::Flood;
-use super::window::{Bits, FIRST, LAST, STACKS, StripSet, WIDTH, span};
-use crate::Surroundings;
+use super::strip_set::StripSet;
+use super::window::{FIRST, LAST, STACKS, WIDTH, span};
+use crate::{MAX_LIGHT, Surroundings};
 
 pub(super) enum Sky {
     /// No sky light reaches the target.
@@ -45,14 +47,20 @@ pub(super) fn seed<S: Simd>(simd: S, around: &Surroundings<'_>, flood: &mut Floo
     let (mut lowest, mut highest) = ([0; STACKS], [0; STACKS]);
     for (stack, heights) in heights.as_chunks_mut::<8>().0.iter_mut().enumerate() {
         let (mut low, mut high) = (!zero, zero);
-        for (z, heights) in (8 * stack..).zip(heights) {
-            *heights = row_of_heights(simd, around, bottom, z);
+        let (first, quarter) = (3 * ((stack + 2) / 4), (stack + 2) % 4);
+        let west = around.heights[first].rows_above(simd, quarter, bottom);
+        let middle = around.heights[first + 1].rows_above(simd, quarter, bottom);
+        let east = around.heights[first + 2].rows_above(simd, quarter, bottom);
+        for (row, heights) in heights.iter_mut().enumerate() {
+            let halves = west[row].slide::<16>(middle[row]);
+            let halves = halves.combine(middle[row].slide::<16>(east[row]));
+            *heights = halves.min(u8x64::splat(simd, WIDTH as u8));
             (low, high) = (low.min(*heights), high.max(*heights));
-            if (FIRST..=LAST).contains(&z) {
+            if (FIRST..=LAST).contains(&(8 * stack + row)) {
                 ceiling = ceiling.max(*heights);
             }
         }
-        (lowest[stack], highest[stack]) = (low.reduce_min().into(), high.reduce_max().into());
+        (lowest[stack], highest[stack]) = (low.reduce_min(), high.reduce_max());
     }
     let in_target = mask8x64::from_bitmask(simd, span(FIRST, LAST));
     let ceiling = usize::from(in_target.select(ceiling, zero).reduce_max());
@@ -60,54 +68,32 @@ pub(super) fn seed<S: Simd>(simd: S, around: &Surroundings<'_>, flood: &mut Floo
         return Sky::Full;
     }
 
-    flood.clear(simd);
-    let from = |y: usize| u64::MAX.checked_shl(y as u32).unwrap_or(0);
-    let finished = StripSet(highest.map(from));
-    let mut lit = StripSet::default();
-    let beside_shade = (!finished).grown();
-    for (stack, heights) in heights.as_chunks::<8>().0.iter().enumerate() {
-        let mixed = from(lowest[stack]) & !finished.0[stack];
-        for y in Bits(mixed) {
-            let level = u8x64::splat(simd, y as u8);
-            let rows = &mut flood.levels.lit[y + WIDTH * stack].0;
-            for (row, heights) in rows.iter_mut().zip(heights) {
-                *row = heights.simd_le(level).to_bitmask();
-            }
-        }
-        // Packing looks up to four voxels above a brick that starts at the ceiling.
-        let packed = if stack % 7 == 0 {
-            0
-        } else {
-            !from(ceiling + 5)
-        };
-        let full = finished.0[stack] & (beside_shade.0[stack] | packed);
-        for y in Bits(full) {
-            flood.levels.lit[y + WIDTH * stack].store(u64x8::splat(simd, u64::MAX));
-        }
-        lit.0[stack] = mixed | full;
+    let in_reach = IN_REACH[usize::from(MAX_LIGHT)];
+    let sunlit = StripSet::from_heights(simd, lowest) & in_reach;
+    if sunlit.is_empty(simd) {
+        return Sky::Dark;
     }
+
+    flood.clear(simd);
+    let finished = StripSet::from_heights(simd, highest);
+    let mixed = sunlit & !finished;
+    for strip in mixed.iter(simd) {
+        let above = i8x64::splat(simd, (strip / STACKS + 1) as i8);
+        let heights = &heights.as_chunks::<8>().0[strip % STACKS];
+        for (row, heights) in flood.levels.lit[strip].0.iter_mut().zip(heights) {
+            *row = above.simd_gt(heights.bitcast::<i8x64<S>>()).to_bitmask();
+        }
+    }
+    // Packing looks up to four voxels above a brick that starts at the ceiling.
+    let packed = IN_REACH[1] & !StripSet::from_heights(simd, [ceiling as u8 + 5; STACKS]);
+    let full = sunlit & finished & ((!finished).grown(simd) | packed);
+    for strip in full.iter(simd) {
+        flood.levels.lit[strip].store(u64x8::splat(simd, u64::MAX));
+    }
+    let lit = mixed | full;
     Sky::Mixed(Seeds {
         lit,
         finished,
         ceiling,
     })
-}
-
-/// The heights along one row of the window, from 0 at its bottom to 64 above its top.
-#[inline(always)]
-fn row_of_heights<S: Simd>(simd: S, around: &Surroundings<'_>, bottom: i32, z: usize) -> u8x64<S> {
-    let (first, z) = (3 * ((z + 16) / 32), (z + 16) % 32);
-    let low = i32x16::splat(simd, bottom);
-    let mut quarters = [u32x16::splat(simd, 0); 4];
-    for (index, quarter) in (1..).zip(&mut quarters) {
-        let row = around.heights[first + index / 2].row(z);
-        let heights = i32x16::load_array_ref(simd, &row.as_chunks().0[index % 2]);
-        *quarter = (heights.max(low).min(low + WIDTH as i32) - low).bitcast();
-    }
-    let [a, b, c, d] = quarters;
-    let halves: [u16x32<S>; 2] = [
-        simd.relaxed_narrow_u32x16(a, b),
-        simd.relaxed_narrow_u32x16(c, d),
-    ];
-    simd.relaxed_narrow_u16x32(halves[0], halves[1])
 }

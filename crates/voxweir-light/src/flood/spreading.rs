@@ -7,10 +7,10 @@ use bytemuck::Zeroable;
 use fearless_simd::{prelude::*, u64x8};
 use voxweir_voxel::Face;
 
+use super::reach::{IN_REACH, voxels_in_reach};
 use super::reading::{Blocks, Reader};
-use super::window::{
-    Bits, IN_REACH, STACKS, STRIPS, Strip, StripSet, Volume, WIDTH, occupied_rows, span_of_level,
-};
+use super::strip_set::StripSet;
+use super::window::{Bits, STRIPS, Strip, Volume, WIDTH, has_voxels, occupied_rows};
 use crate::MAX_LIGHT;
 use crate::optics::{FIRST_SIDE, FIRST_TOLL};
 
@@ -23,28 +23,39 @@ type Deferred = [Vec<(Strip, usize)>; TOP + 1];
 pub(super) struct Levels {
     /// The voxels that have any light.
     pub(super) lit: Volume,
-    /// Each bit of their levels. A level of 15 sets none, which spares the open sky four writes.
-    pub(super) planes: Volume<[Strip; 4]>,
-    /// The voxels that one round has reached, and their strips.
+    /// Each bit of how far their levels are below 15. Counting down spares the open sky four writes.
+    pub(super) dimming: [Volume; 4],
+    /// The voxels that one round has reached, in the strips that it has changed.
     reached: Volume,
-    reached_strips: Volume<u16>,
 }
 
 pub(super) struct Flood {
     pub(super) levels: Box<Levels>,
-    /// The strips in which `lit` may not be empty, and those in which `planes` may not.
+    /// The strips in which `lit` may not be empty, and those in which `dimming` may not.
     pub(super) lit: StripSet,
-    dimmed: StripSet,
+    pub(super) dimmed: StripSet,
     deferred: Deferred,
 }
 
-/// The strips that a round has changed, and those beyond their first and last rows.
+/// What a round has done.
 #[derive(Default)]
 struct Changes {
     strips: StripSet,
-    first_rows: StripSet,
-    last_rows: StripSet,
+    /// Those strips, and the ones beside them whose rows a changed row touches.
+    touched: StripSet,
+    /// The strips that it left with no voxel to light.
+    finished: StripSet,
 }
+
+/// By the rows of a strip that have changed, whether they touch the strip before, itself and the next.
+static TOUCHED_STRIPS: [u8; 256] = {
+    let (mut table, mut rows) = ([0; 256], 1);
+    while rows < table.len() {
+        table[rows] = (rows & 1 | 2 | rows >> 7 << 2) as u8;
+        rows += 1;
+    }
+    table
+};
 
 impl Flood {
     pub(super) fn new() -> Self {
@@ -59,14 +70,12 @@ impl Flood {
     #[inline(always)]
     pub(super) fn clear<S: Simd>(&mut self, simd: S) {
         let zero = u64x8::splat(simd, 0);
-        for stack in 0..STACKS {
-            for y in Bits(self.lit.0[stack]) {
-                self.levels.lit[y + WIDTH * stack].store(zero);
-            }
-            for y in Bits(self.dimmed.0[stack]) {
-                for plane in &mut self.levels.planes[y + WIDTH * stack] {
-                    plane.store(zero);
-                }
+        for strip in self.lit.iter(simd) {
+            self.levels.lit[strip].store(zero);
+        }
+        for strip in self.dimmed.iter(simd) {
+            for plane in &mut self.levels.dimming {
+                plane[strip].store(zero);
             }
         }
         (self.lit, self.dimmed) = Default::default();
@@ -85,28 +94,27 @@ impl Flood {
         simd: S,
         reader: &mut Reader<'_>,
         seeded: StripSet,
-        finished: StripSet,
+        mut finished: StripSet,
     ) {
         simd.vectorize(
             #[inline(always)]
             || {
-                let has_details = reader.has_details();
-                let mut due = seeded.grown();
+                let has_details = reader.has_details;
+                let mut due = seeded.grown(simd);
                 self.lit = seeded;
                 for level in (1..=TOP).rev() {
                     let mut changes = Changes::default();
                     due = due & IN_REACH[level] & !finished;
-                    if level < TOP && !due.is_empty() {
-                        reader.read(simd, if has_details { due.grown() } else { due });
-                        let count = if has_details {
-                            self.reach::<S, true>(simd, reader.blocks, level, &due, &mut changes)
+                    if level < TOP && !due.is_empty(simd) {
+                        reader.read(simd, if has_details { due.grown(simd) } else { due });
+                        if has_details {
+                            self.reach::<S, true>(simd, reader.blocks, level, &due, &mut changes);
                         } else {
-                            self.reach::<S, false>(simd, reader.blocks, level, &due, &mut changes)
-                        };
-                        for index in 0..count {
-                            let voxels = self.levels.reached[index].load(simd);
-                            let strip = self.levels.reached_strips[index].into();
-                            self.levels.settle(strip, voxels, level);
+                            self.reach::<S, false>(simd, reader.blocks, level, &due, &mut changes);
+                        }
+                        let levels = &mut *self.levels;
+                        for strip in changes.strips.iter(simd) {
+                            levels.settle(strip, levels.reached[strip].load(simd), level);
                         }
                     } else if self.deferred[level].is_empty() {
                         continue;
@@ -114,13 +122,14 @@ impl Flood {
                     self.settle_deferred(simd, level, &mut changes);
                     self.lit = self.lit | changes.strips;
                     self.dimmed = self.dimmed | changes.strips;
-                    due = changes.surroundings();
+                    finished = finished | changes.finished;
+                    due = changes.touched | changes.strips.above_and_below(simd);
                 }
             },
         );
     }
 
-    /// Lists the dark voxels that get `level` from a neighbour, and returns how many strips have any.
+    /// Finds the dark voxels that get `level` from a neighbour.
     #[inline(always)]
     fn reach<S: Simd, const HAS_DETAILS: bool>(
         &mut self,
@@ -129,31 +138,29 @@ impl Flood {
         level: usize,
         due: &StripSet,
         changes: &mut Changes,
-    ) -> usize {
-        let (levels, mut count) = (&mut *self.levels, 0);
-        let near = u64x8::splat(simd, span_of_level(level));
-        for stack in 0..STACKS {
-            let (mut changed, mut first_rows, mut last_rows) = (0, 0, 0);
-            for y in Bits(due.0[stack]) {
-                let strip = y + WIDTH * stack;
-                let dark = blocks.open[strip].load(simd) & !levels.lit[strip].load(simd) & near;
+    ) {
+        let levels = &mut *self.levels;
+        for word in due.words(simd) {
+            let (mut changed, mut beside, mut unfinished) = (0, 0, 0);
+            for bit in Bits(due.0[word % 8]) {
+                let strip = WIDTH * word + bit;
+                let dark = blocks.open[strip].load(simd) & !levels.lit[strip].load(simd);
+                let dark = dark & voxels_in_reach(simd, level, strip);
                 let mut voxels = dark & touched::<S, HAS_DETAILS>(simd, &levels.lit, blocks, strip);
                 if HAS_DETAILS {
                     voxels = defer_costly(voxels, blocks, strip, level, &mut self.deferred);
                 }
-                let rows = occupied_rows(voxels);
-                levels.reached[count].store(voxels);
-                levels.reached_strips[count] = strip as u16;
-                count += usize::from(rows != 0);
-                changed |= u64::from(rows != 0) << y;
-                first_rows |= (rows & 1) << y;
-                last_rows |= rows >> 7 << y;
+                let strips = u64::from(TOUCHED_STRIPS[occupied_rows(voxels) as usize]);
+                levels.reached[strip].store(voxels);
+                changed |= u64::from(strips != 0) << bit;
+                beside |= strips.rotate_left(bit as u32);
+                unfinished |= u64::from(has_voxels(dark ^ voxels)) << bit;
             }
-            changes.strips.0[stack] = changed;
-            changes.first_rows.0[stack] = first_rows;
-            changes.last_rows.0[stack] = last_rows;
+            changes.strips.0[word % 8] = changed;
+            // The outermost rows are never in reach, so no bit comes round from a word's other end.
+            changes.touched.0[word % 8] = beside.rotate_right(1);
+            changes.finished.0[word % 8] = due.0[word % 8] & !unfinished;
         }
-        count
     }
 
     #[inline(always)]
@@ -162,8 +169,9 @@ impl Flood {
             let voxels = voxels.load(simd) & !self.levels.lit[*strip].load(simd);
             self.levels.settle(*strip, voxels, level);
             changes.strips.insert(*strip);
-            changes.first_rows.insert(*strip);
-            changes.last_rows.insert(*strip);
+            for beside in [*strip + STRIPS - 1, *strip, *strip + 1] {
+                changes.touched.insert(beside);
+            }
         }
         self.deferred[level].clear();
     }
@@ -173,21 +181,11 @@ impl Levels {
     #[inline(always)]
     fn settle<S: Simd>(&mut self, strip: usize, voxels: u64x8<S>, level: usize) {
         self.lit[strip].add(voxels);
-        for (bit, plane) in self.planes[strip].iter_mut().enumerate() {
-            plane.add(voxels & ((level % TOP) as u64 >> bit & 1).wrapping_neg());
+        for (bit, plane) in self.dimming.iter_mut().enumerate() {
+            if (TOP - level) >> bit & 1 == 1 {
+                plane[strip].add(voxels);
+            }
         }
-    }
-}
-
-impl Changes {
-    /// The strips with a voxel that touches a changed one.
-    #[inline(always)]
-    fn surroundings(&self) -> StripSet {
-        StripSet(std::array::from_fn(|stack| {
-            let own = self.strips.0[stack];
-            let before = self.last_rows.0[(stack + STACKS - 1) % STACKS];
-            own | own << 1 | own >> 1 | before | self.first_rows.0[(stack + 1) % STACKS]
-        }))
     }
 }
 
@@ -201,29 +199,30 @@ fn touched<S: Simd, const HAS_SIDES: bool>(
 ) -> u64x8<S> {
     // A closure would not be compiled for the vector instructions.
     macro_rules! past {
-        ($voxels:expr, $face:ident, $strip:expr) => {
+        ($voxels:expr, $face:ident, $step:expr) => {{
+            let sides = blocks.details[FIRST_SIDE + Face::$face.index()].rows(strip, $step);
             match HAS_SIDES {
-                true => {
-                    $voxels & !blocks.details[FIRST_SIDE + Face::$face.index()][$strip].load(simd)
-                }
+                true => $voxels & !u64x8::load_array_ref(simd, sides),
                 false => $voxels,
             }
-        };
+        }};
     }
     macro_rules! leaving {
-        ($face:ident, $strip:expr) => {
-            past!(lit[$strip].load(simd), $face, $strip)
+        ($face:ident, $step:expr) => {
+            past!(
+                u64x8::load_array_ref(simd, lit.rows(strip, $step)),
+                $face,
+                $step
+            )
         };
     }
-    let (before, after) = (strip + STRIPS - WIDTH, strip + WIDTH);
-    let southward = leaving!(PosZ, before).slide::<7>(leaving!(PosZ, strip));
-    let northward = leaving!(NegZ, strip).slide::<1>(leaving!(NegZ, after));
-    past!(leaving!(PosX, strip) << 1, NegX, strip)
-        | past!(leaving!(NegX, strip) >> 1, PosX, strip)
-        | past!(leaving!(PosY, strip + STRIPS - 1), NegY, strip)
-        | past!(leaving!(NegY, strip + 1), PosY, strip)
-        | past!(southward, NegZ, strip)
-        | past!(northward, PosZ, strip)
+    const UP: isize = WIDTH as isize;
+    past!(leaving!(PosX, 0) << 1, NegX, 0)
+        | past!(leaving!(NegX, 0) >> 1, PosX, 0)
+        | past!(leaving!(PosY, -UP), NegY, 0)
+        | past!(leaving!(NegY, UP), PosY, 0)
+        | past!(leaving!(PosZ, -1), NegZ, 0)
+        | past!(leaving!(NegZ, 1), PosZ, 0)
 }
 
 /// Puts off the voxels that cost more than 1 to their lower levels, and returns the rest.
@@ -242,14 +241,14 @@ fn defer_costly<S: Simd>(
     let costly = tolls[0] | tolls[1] | tolls[2] | tolls[3];
     let mut left = costly;
     for toll in 1..level {
-        if occupied_rows(left) == 0 {
+        if !has_voxels(left) {
             break;
         }
         let mut paying = left;
         for (bit, &plane) in tolls.iter().enumerate() {
             paying &= plane ^ (toll as u64 >> bit & 1).wrapping_sub(1);
         }
-        if occupied_rows(paying) != 0 {
+        if has_voxels(paying) {
             deferred[level - toll].push((Strip(paying.to_array()), strip));
             left ^= paying;
         }

@@ -1,18 +1,16 @@
 //! The 64³ voxels around a chunk, at a bit each.
 //!
 //! The chunk's lowest voxel is at 16 on each axis. A *row* runs along x, and is one word. A *strip* is
-//! eight rows side by side along z, and is one vector. A *stack* is the 64 strips above one another.
+//! eight rows side by side along z, and is one vector. A *layer* is the eight strips at one y, and a
+//! *stack* is the 64 strips above one another. A strip's number is `stack + 8 * y`.
 //!
 //! The outermost voxels are too far to light the border. So nothing guards the window's edges, and
 //! what wraps around them does no harm.
 
-use std::array;
-use std::ops::{BitAnd, BitOr, Index, IndexMut, Not};
+use std::ops::{Index, IndexMut};
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u64x8};
-
-use crate::MAX_LIGHT;
 
 pub(super) const WIDTH: usize = 64;
 pub(super) const STACKS: usize = 8;
@@ -28,33 +26,14 @@ pub(super) const fn span(first: usize, last: usize) -> u64 {
     u64::MAX << first & u64::MAX >> (WIDTH - 1 - last)
 }
 
-/// The coordinates on one axis from which light of this level, 1 or more, can reach the target.
+/// The octet of a chunk's rows that a strip crosses.
 #[inline(always)]
-pub(super) const fn span_of_level(level: usize) -> u64 {
-    span(FIRST + 1 - level, LAST - 1 + level)
+pub(super) const fn octet_of(strip: usize) -> usize {
+    (strip + 2) % 4 + 4 * ((strip / STACKS + 16) % 32)
 }
 
-/// By level, the strips from which light can reach the target.
-pub(super) const IN_REACH: &[StripSet; MAX_LIGHT as usize + 1] = &{
-    let mut sets = [StripSet([0; STACKS]); MAX_LIGHT as usize + 1];
-    let mut level = 1;
-    while level < sets.len() {
-        let mut stacks = [span_of_level(level); STACKS];
-        // The outer stacks are eight voxels from the target.
-        stacks[0] = if level > 8 {
-            span_of_level(level - 8)
-        } else {
-            0
-        };
-        stacks[STACKS - 1] = stacks[0];
-        sets[level] = StripSet(stacks);
-        level += 1;
-    }
-    sets
-};
-
-#[derive(Clone, Copy, Zeroable)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Strip(pub(super) [u64; 8]);
 
 impl Strip {
@@ -77,85 +56,54 @@ impl Strip {
 /// A bit for each row that has any voxel.
 #[inline(always)]
 pub(super) fn occupied_rows<S: Simd>(rows: u64x8<S>) -> u64 {
-    rows.simd_ne(u64x8::splat(rows.simd, 0)).to_bitmask()
+    rows.simd_eq(u64x8::splat(rows.simd, 0)).to_bitmask() ^ 0xff
 }
 
-/// Something for each strip, at `y + 64 * stack`. An index wraps around.
+#[inline(always)]
+pub(super) fn has_voxels<S: Simd>(rows: u64x8<S>) -> bool {
+    let (low, high) = rows.split();
+    (low | high).simd_eq(0).any_false()
+}
+
+/// Puts each word's lowest byte first in memory, or takes it from there.
+#[inline(always)]
+pub(super) fn in_byte_order<S: Simd>(words: u64x8<S>) -> u64x8<S> {
+    if cfg!(target_endian = "big") {
+        words.swap_bytes()
+    } else {
+        words
+    }
+}
+
+/// A bit for each voxel, by the number of its strip.
+///
+/// It has a spare layer at each end, so that no step from a strip needs a test of its bounds.
 #[derive(Zeroable)]
-pub(super) struct Volume<T = Strip>([T; STRIPS]);
+pub(super) struct Volume([Strip; STRIPS + 2 * STACKS]);
 
-impl<T> Index<usize> for Volume<T> {
-    type Output = T;
-
+impl Volume {
+    /// The rows that start `step` rows after a strip's first. A step of [`WIDTH`] is a layer up.
     #[inline(always)]
-    fn index(&self, strip: usize) -> &T {
-        &self.0[strip % STRIPS]
+    pub(super) fn rows<const COUNT: usize>(&self, strip: usize, step: isize) -> &[u64; COUNT] {
+        let rows: &[u64] = bytemuck::cast_slice(&self.0);
+        let first = 8 * (strip % STRIPS) + WIDTH.wrapping_add_signed(step);
+        rows[first..].first_chunk().expect("a step is short")
     }
 }
 
-impl<T> IndexMut<usize> for Volume<T> {
+impl Index<usize> for Volume {
+    type Output = Strip;
+
     #[inline(always)]
-    fn index_mut(&mut self, strip: usize) -> &mut T {
-        &mut self.0[strip % STRIPS]
+    fn index(&self, strip: usize) -> &Strip {
+        &self.0[strip % STRIPS + STACKS]
     }
 }
 
-/// For each stack, a bit for each y.
-#[derive(Clone, Copy, Default)]
-pub(super) struct StripSet(pub(super) [u64; STACKS]);
-
-impl StripSet {
+impl IndexMut<usize> for Volume {
     #[inline(always)]
-    pub(super) fn is_empty(self) -> bool {
-        self.layers() == 0
-    }
-
-    /// A bit for each y that has any strip.
-    #[inline(always)]
-    pub(super) fn layers(self) -> u64 {
-        self.0.iter().fold(0, |any, stack| any | stack)
-    }
-
-    #[inline(always)]
-    pub(super) fn insert(&mut self, strip: usize) {
-        self.0[strip / WIDTH % STACKS] |= 1 << (strip % WIDTH);
-    }
-
-    /// These strips and those that touch them.
-    #[inline(always)]
-    pub(super) fn grown(self) -> Self {
-        Self(array::from_fn(|stack| {
-            let own = self.0[stack];
-            let beside = |stack: usize| self.0.get(stack).copied().unwrap_or(0);
-            own | own << 1 | own >> 1 | beside(stack.wrapping_sub(1)) | beside(stack + 1)
-        }))
-    }
-}
-
-impl BitAnd for StripSet {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(array::from_fn(|stack| self.0[stack] & other.0[stack]))
-    }
-}
-
-impl BitOr for StripSet {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        !(!self & !other)
-    }
-}
-
-impl Not for StripSet {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(array::from_fn(|stack| !self.0[stack]))
+    fn index_mut(&mut self, strip: usize) -> &mut Strip {
+        &mut self.0[strip % STRIPS + STACKS]
     }
 }
 

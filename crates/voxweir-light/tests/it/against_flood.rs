@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 
 use proptest::prelude::*;
-use proptest::test_runner::{RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use voxweir_light::voxel::{BlockId, COORDINATE_LIMIT};
 use voxweir_light::{LightScratch, Lighter};
 
 use crate::plain_flood::is_closed;
-use crate::scene::{KINDS, PLAIN_KINDS, SIZE, Scene, cube, registry};
+use crate::scene::{KINDS, PLAIN_KINDS, SIZE, Scene, cube, registry, repeatable};
 
 /// A box in which one voxel in `rarity` becomes one of some kinds of block.
 #[derive(Clone, Debug)]
@@ -104,13 +104,7 @@ fn check(scene: &Scene, order: &[usize], scratch: &mut LightScratch) {
 }
 
 fn run(cases: u32, strokes: impl Strategy<Value = Vec<Stroke>>) {
-    let mut runner = TestRunner::new(ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_iters: 30,
-        ..ProptestConfig::default()
-    });
+    let mut runner = TestRunner::new(repeatable(cases));
     let limit = COORDINATE_LIMIT / 32;
     let first = prop::array::uniform3(prop::sample::select(vec![-limit, -1, 0, 7, limit - 1]));
     let order = Just(Vec::from_iter(0..8)).prop_shuffle();

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use proptest::test_runner::{Config, RngSeed};
 use voxweir_light::voxel::{
     Block, BlockBox, BlockId, BlockPos, BlockRegistry, Chunk, ChunkKey, Face, Half, Shape,
     StairsCorner,
@@ -132,4 +133,15 @@ impl Scene {
 pub(crate) fn cube(first: i32, last: i32) -> impl Iterator<Item = [i32; 3]> {
     let along = move || first..=last;
     along().flat_map(move |x| along().flat_map(move |y| along().map(move |z| [x, y, z])))
+}
+
+/// The same cases on every run.
+pub(crate) fn repeatable(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 30,
+        ..Config::default()
+    }
 }
