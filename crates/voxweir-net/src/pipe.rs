@@ -41,6 +41,7 @@ impl Pipe {
     pub(crate) fn close(&self) {
         let mut state = lock(&self.0);
         state.is_closed = true;
+        // Harmless if cut: no taker goes to sleep once it is closed.
         let taker = state.taker.take();
         drop(state);
         taker.into_iter().for_each(Waker::wake);
@@ -55,6 +56,7 @@ impl Pipe {
     pub(crate) fn poll_take(&self, waker: &Waker) -> Poll<Option<Vec<u8>>> {
         let mut state = lock(&self.0);
         if !state.bytes.is_empty() {
+            // Harmless if cut: no other thread takes.
             Poll::Ready(Some(mem::take(&mut state.bytes)))
         } else if state.is_closed {
             Poll::Ready(None)

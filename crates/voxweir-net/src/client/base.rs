@@ -2,22 +2,10 @@
 
 use std::fmt;
 
-use hashbrown::{HashMap, HashSet};
 use voxweir_voxel::{BaseError, BaseWorld, BlockNames, Chunk, ChunkKey, Extent};
-use voxweir_world::EditReach;
 
-use crate::sync::{Arc, Mutex, lock};
-
-/// What the client's thread and the world's threads share.
-#[derive(Default)]
-pub(super) struct Table {
-    /// The client writes these three, and the world's workers read them.
-    pub(super) edited: EditReach,
-    pub(super) predicted: HashSet<ChunkKey>,
-    pub(super) failed: HashSet<ChunkKey>,
-    /// The streamer writes whether it now holds each of these, and the client takes them.
-    pub(super) uses: HashMap<ChunkKey, bool>,
-}
+use super::table::{Source, Table};
+use crate::sync::Arc;
 
 /// The base of a client's world, from [`Client::base`](crate::Client::base).
 ///
@@ -27,7 +15,7 @@ pub struct RemoteBase<G> {
     pub(super) generator: Option<G>,
     pub(super) extent: Extent,
     pub(super) top: i32,
-    pub(super) table: Arc<Mutex<Table>>,
+    pub(super) table: Arc<Table>,
 }
 
 impl<G> RemoteBase<G> {
@@ -100,20 +88,16 @@ impl<G: BaseWorld> BaseWorld for RemoteBase<G> {
         region: &Self::Region,
         names: &dyn BlockNames,
     ) -> Result<Chunk, BaseError> {
-        let table = lock(&self.table);
-        if table.failed.contains(&key) {
-            return Err(BaseError::failed("the server cannot send it"));
-        }
-        let is_generated = !table.edited.contains(key) && !table.predicted.contains(&key);
-        drop(table);
-        match self.generator.as_ref().zip(region.as_ref()) {
-            Some((generator, region)) if is_generated => generator.load_chunk(key, region, names),
-            _ => Err(BaseError::NotYet),
+        let generator = self.generator.as_ref().zip(region.as_ref());
+        match (self.table.source(key), generator) {
+            (Source::Base, Some((generator, region))) => generator.load_chunk(key, region, names),
+            (Source::Base | Source::Client, _) => Err(BaseError::NotYet),
+            (Source::Nowhere, _) => Err(BaseError::failed("the server cannot send it")),
         }
     }
 
     fn note_held(&self, key: ChunkKey, is_held: bool) {
-        lock(&self.table).uses.insert(key, is_held);
+        self.table.note_held(key, is_held);
     }
 }
 

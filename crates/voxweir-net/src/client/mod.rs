@@ -6,6 +6,7 @@ mod link;
 mod options;
 mod receiving;
 mod replica;
+mod table;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;

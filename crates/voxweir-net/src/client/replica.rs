@@ -10,9 +10,9 @@ use voxweir_voxel::{BaseWorld, BlockId, Chunk, ChunkKey, VoxelPos};
 use voxweir_world::mesh::Mesher;
 use voxweir_world::{Edit, EditReach, World};
 
-use super::base::Table;
 use super::edits::Edits;
-use crate::sync::{Arc, Mutex, lock};
+use super::table::{Table, Use};
+use crate::sync::Arc;
 use crate::wire::{self, Key, Number, Request};
 
 /// A key takes at most 16 bytes.
@@ -40,7 +40,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct Replica {
-    pub(super) table: Arc<Mutex<Table>>,
+    pub(super) table: Arc<Table>,
     pub(super) has_generator: bool,
     /// The server's edited chunks, and how many of them the world has been told of.
     pub(super) edited: Vec<ChunkKey>,
@@ -62,7 +62,7 @@ impl Replica {
         self.wanted.is_empty()
             && self.asked == 0
             && self.filled == self.edited.len()
-            && lock(&self.table).uses.is_empty()
+            && !self.table.has_uses()
     }
 
     fn set_watch(&mut self, key: ChunkKey, watch: Watch) {
@@ -98,9 +98,7 @@ impl Replica {
             self.set_watch(key, Watch::None);
             self.entries.remove(&key);
             self.pushed.remove(&key);
-            let mut table = lock(&self.table);
-            table.predicted.remove(&key);
-            table.failed.remove(&key);
+            self.table.forget(key);
         }
     }
 
@@ -114,20 +112,14 @@ impl Replica {
         }
     }
 
-    pub(super) fn note_edited(&mut self, keys: Vec<ChunkKey>, pushed: &[Key]) {
+    pub(super) fn note_edited(&mut self, mut keys: Vec<ChunkKey>, pushed: &[Key]) {
         pushed
             .iter()
             .for_each(|key| self.set_watch(key.0, Watch::Asked));
         self.pushed.extend(pushed.iter().map(|key| key.0));
-        let (old, mut table) = (self.edited.len(), lock(&self.table));
-        for key in keys {
-            if !table.edited.contains(key) {
-                table.edited.note_edited(key);
-                self.edited.push(key);
-            }
-        }
-        drop(table);
-        let new = self.edited[old..].iter().filter(|_| !self.held.is_empty());
+        self.table.note_edited(&mut keys);
+        self.edited.extend(&keys);
+        let new = keys.iter().filter(|_| !self.held.is_empty());
         let reached = new.flat_map(|&key| EditReach::of(key).chain([key]));
         for key in Vec::from_iter(reached.filter(|key| self.held.contains(key))) {
             self.want(key);
@@ -148,13 +140,12 @@ impl Replica {
         self.edited[filled..]
             .iter()
             .for_each(|&key| world.note_base_filled(key));
-        let mut table = lock(&self.table);
-        let uses = std::mem::take(&mut table.uses).into_iter();
-        let mut uses =
-            Vec::from_iter(uses.map(|(key, is_held)| (key, is_held, table.edited.contains(key))));
-        drop(table);
-        uses.sort_unstable();
-        for (key, is_held, is_edited) in uses {
+        for Use {
+            key,
+            is_held,
+            is_edited,
+        } in self.table.take_uses()
+        {
             if !is_held {
                 self.held.remove(&key);
                 if self.entries.contains_key(&key) && edits.predictions(key, 0).next().is_none() {
@@ -204,7 +195,7 @@ impl Replica {
         edits: &Edits,
     ) {
         self.set_watch(key, Watch::Live);
-        lock(&self.table).failed.remove(&key);
+        self.table.note_sent(key);
         if key.level() > 0 {
             return world.rebase(key, chunk);
         }
@@ -237,7 +228,7 @@ impl Replica {
     pub(super) fn take_failure(&mut self, key: ChunkKey) {
         self.set_watch(key, Watch::Live);
         self.entries.entry(key).or_default().confirmed = None;
-        lock(&self.table).failed.insert(key);
+        self.table.note_failed(key);
         if !self.held.contains(&key) {
             self.forget(key);
         }
@@ -258,11 +249,10 @@ impl Replica {
             .get(&key)
             .is_none_or(|it| it.confirmed.is_none())
         {
-            let mut table = lock(&self.table);
-            if table.edited.contains(key) || self.watch_of(key) != Watch::None {
+            if self.table.is_edited(key) || self.watch_of(key) != Watch::None {
                 return;
             }
-            table.predicted.insert(key);
+            self.table.note_predicted(key);
             self.entries.entry(key).or_default().confirmed = Some(chunk.clone());
         }
         edit.apply_to(key, &mut chunk, world.blocks());
@@ -287,8 +277,7 @@ impl Replica {
 
     /// What the client has of an edited chunk is out of date until the server has sent it, so the world then keeps what it shows.
     fn show<G: BaseWorld, M: Mesher>(&self, key: ChunkKey, world: &mut World<G, M>, edits: &Edits) {
-        let is_current =
-            |entry: &&Entry| entry.watch == Watch::Live || !lock(&self.table).edited.contains(key);
+        let is_current = |entry: &&Entry| entry.watch == Watch::Live || !self.table.is_edited(key);
         if let Some(Entry {
             confirmed: Some(chunk),
             through,
