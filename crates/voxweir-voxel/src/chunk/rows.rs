@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, mask16x16, prelude::*, u16x16};
 
 use super::lanes::{self, TABLE, Table, join_bytes, load_blocks, look_up, store_blocks};
-use super::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, Indexed, MAX_PALETTE, Repr, Row};
+use super::{CHUNK_SIZE, CHUNK_VOLUME, Chunk, Indexed, MAX_PALETTE, Repr};
 use crate::BlockId;
 
 /// Some of a chunk's voxels, and their places in a larger array.
@@ -43,6 +43,33 @@ impl Window<'_> {
                     let mut row = [BlockId::AIR; CHUNK_SIZE];
                     store_blocks([left, right], &mut row);
                     self.target[start..][..xs.len()].copy_from_slice(&row[xs.clone()]);
+                }
+            }
+        }
+    }
+
+    /// A palette of more than a table's size is read a block at a time.
+    #[inline(always)]
+    fn fill_from_bytes(self, indexed: &Indexed) {
+        let mut palette = [BlockId::AIR; MAX_PALETTE];
+        palette[..indexed.palette.len()].copy_from_slice(&indexed.palette);
+        let ([xs, ys, zs], rows) = (self.ranges, indexed.indices.as_chunks::<CHUNK_SIZE>().0);
+        for (up, y) in ys.enumerate() {
+            for (across, z) in zs.clone().enumerate() {
+                let start = self.first + up * self.y_stride + across * self.z_stride;
+                let (row, target) = (
+                    &rows[y * CHUNK_SIZE + z],
+                    &mut self.target[start..][..xs.len()],
+                );
+                // Most rows of most chunks hold one block.
+                if let Some(whole) = target.as_mut_array()
+                    && *row == [row[0]; CHUNK_SIZE]
+                {
+                    *whole = [palette[usize::from(row[0])]; CHUNK_SIZE];
+                } else {
+                    for (block, &index) in target.iter_mut().zip(&row[xs.clone()]) {
+                        *block = palette[usize::from(index)];
+                    }
                 }
             }
         }
@@ -103,7 +130,7 @@ impl Chunk {
                 1 => window.fill(simd, &SmallPalette::<4>::of(indexed)),
                 2 => window.fill(simd, &SmallPalette::<8>::of(indexed)),
                 4 => window.fill(simd, &SmallPalette::<16>::of(indexed)),
-                _ => window.fill(simd, &LargePalette::of(indexed)),
+                _ => window.fill_from_bytes(indexed),
             },
         });
     }
@@ -157,32 +184,5 @@ impl<const BYTES: usize> Rows for SmallPalette<'_, BYTES> {
             look_up(&self.low_bytes, indices),
             look_up(&self.high_bytes, indices),
         ])
-    }
-}
-
-struct LargePalette<'a> {
-    rows: &'a [[u8; CHUNK_SIZE]],
-    palette: [BlockId; MAX_PALETTE],
-}
-
-impl<'a> LargePalette<'a> {
-    fn of(indexed: &'a Indexed) -> Self {
-        let mut palette = [BlockId::AIR; MAX_PALETTE];
-        palette[..indexed.palette.len()].copy_from_slice(&indexed.palette);
-        let rows = indexed.indices.as_chunks().0;
-        Self { rows, palette }
-    }
-}
-
-impl Rows for LargePalette<'_> {
-    #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, number: usize) -> [u16x16<S>; 2] {
-        let indices = &self.rows[number];
-        // Most rows of most chunks hold one block.
-        if *indices == [indices[0]; CHUNK_SIZE] {
-            return self.palette[usize::from(indices[0])].read(simd, number);
-        }
-        let row: Row = indices.map(|index| self.palette[usize::from(index)]);
-        load_blocks(simd, &row)
     }
 }
