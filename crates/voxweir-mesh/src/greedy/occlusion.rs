@@ -3,8 +3,8 @@
 use fearless_simd::{prelude::*, u32x4};
 use voxweir_voxel::Face;
 
-use super::X;
 use super::shell::Shell;
+use super::{X, Y, Z};
 use crate::Quad;
 
 /// The packed occlusion of a face's corners, for each pattern with bit `u + 3 * v` set where the
@@ -98,13 +98,27 @@ pub(super) fn corners<S: Simd>(
 /// Like [`corners`], without vectors. With a `forward` of 0, it reads the voxel's own plane.
 pub(super) fn corners_in_plane(
     shell: &Shell,
-    [x, y, z]: [usize; 3],
+    voxel: [usize; 3],
     normal: usize,
     forward: i32,
 ) -> u8 {
-    let is_opaque = |place: i32| {
-        let step = step_in_front(normal, forward, place % 3 - 1, place / 3 - 1);
-        shell.rows_from(y, z, step)[0] >> x & 1
+    // Each arm has constant steps once it is inlined.
+    let pattern = match normal {
+        X => pattern_in_plane(shell, voxel, X, forward),
+        Y => pattern_in_plane(shell, voxel, Y, forward),
+        _ => pattern_in_plane(shell, voxel, Z, forward),
     };
-    CORNERS[(0..9).fold(0, |pattern, place| pattern | is_opaque(place) << place) as usize]
+    CORNERS[pattern as usize]
+}
+
+#[inline(always)]
+fn pattern_in_plane(shell: &Shell, [x, y, z]: [usize; 3], normal: usize, forward: i32) -> u32 {
+    let mut pattern = 0;
+    for v in 0..3 {
+        for u in 0..3 {
+            let step = step_in_front(normal, forward, u - 1, v - 1);
+            pattern |= (shell.rows_from(y, z, step)[0] >> x & 1) << (u + 3 * v);
+        }
+    }
+    pattern
 }
