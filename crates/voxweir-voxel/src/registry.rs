@@ -145,8 +145,9 @@ impl BlockRegistry {
 
     /// The block with this name, in any ASCII letter case, and with its keys in any order.
     pub fn find(&self, name: &str) -> Option<BlockId> {
-        self.by_name
-            .get(canonical(name).as_str())
+        // Most names are already in the form that is kept, and parsing one costs far more than a look.
+        (self.by_name.get(name))
+            .or_else(|| self.by_name.get(canonical(name).as_str()))
             .map(|entry| entry.id)
     }
 

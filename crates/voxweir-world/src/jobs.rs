@@ -125,7 +125,7 @@ pub(crate) enum CoarseSource {
     FullDetail(PlainChunk),
     Patches(Vec<Input>),
     /// The chunk, from the storage's views.
-    Recalled(Chunk),
+    Recalled(PlainChunk),
 }
 
 pub(crate) struct MeshJob<O> {

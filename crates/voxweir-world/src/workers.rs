@@ -112,7 +112,7 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
             CoarseSource::FullDetail(chunk) => {
                 return Ok((Patch::between(&base, chunk.get(), blocks), None));
             }
-            CoarseSource::Recalled(chunk) => chunk.clone(),
+            CoarseSource::Recalled(chunk) => chunk.get().clone(),
             CoarseSource::Patches(inputs) => {
                 let mut refusal = None;
                 let finer = |key| {

@@ -5,7 +5,7 @@ use voxweir_voxel::{BaseError, BaseWorld, Block, BlockNames, Chunk, ChunkKey};
 use super::assemble::{Assembler, Numbering, Quarters};
 use super::regions::{hash, region_of};
 use super::{AnvilWorld, Shared};
-use crate::{Fault, ReadError, sync, vanilla};
+use crate::{Fault, ReadError, vanilla};
 
 /// Raise this with any change to which blocks a chunk's bytes give, so that cached views of them are made again.
 const RECIPE: u64 = 1;
@@ -97,7 +97,7 @@ impl BaseWorld for AnvilWorld {
 
     /// Reading a column costs about as much as a world's workers then spend on it.
     fn loading_threads(&self) -> usize {
-        (sync::parallelism() / 2).clamp(4, 16)
+        (self.0.cores / 2).clamp(4, 16)
     }
 
     fn known_top(&self) -> i32 {

@@ -23,7 +23,7 @@ pub use self::open::OpenOptions;
 use self::regions::{Regions, chunk_in, region_of};
 pub use self::scenery::Scenery;
 use crate::shared::{Pool, Tally};
-use crate::sync::Arc;
+use crate::sync::{self, Arc};
 use crate::{Decoder, Dimension, Fault, GameChunk, Level, ReadError, StoredChunk, StoredLight};
 
 /// One dimension of a Minecraft Java world, read in place. It is a [`BaseWorld`](voxweir_voxel::BaseWorld).
@@ -45,6 +45,8 @@ struct Shared {
     dimensions: Vec<Dimension>,
     regions: Regions,
     index: Index,
+    /// Counting them reads files, and a world asks for its loading threads with every request.
+    cores: usize,
     decoders: Pool<Decoder>,
     damage: Tally<[i32; 2], Damage>,
 }
@@ -57,6 +59,7 @@ impl Shared {
             dimension,
             regions,
             index,
+            cores: sync::parallelism(),
             decoders: Pool::new(),
             damage: Tally::new(AnvilWorld::MAX_LISTED_DAMAGE),
         }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use hashbrown::HashMap;
 use voxweir_voxel::{
-    BaseError, BaseWorld, Block, BlockId, BlockNames, Chunk, ChunkKey, RegistryError, VoxelPos,
+    BaseError, BaseWorld, Block, BlockId, BlockNames, CHUNK_SIZE, Chunk, ChunkKey, RegistryError,
+    VoxelPos,
 };
 
 use super::{AnvilWorld, Column};
@@ -12,6 +13,9 @@ use crate::Biomes;
 use crate::shared::Pool;
 use crate::sync::Arc;
 use crate::vanilla::{self, Tint};
+
+/// Looking through a row for each of more blocks than this takes longer than looking up each of its voxels.
+const MOST_SOUGHT: usize = 8;
 
 /// An [`AnvilWorld`] whose grass, leaves and water have the colours of their biomes. It is a [`BaseWorld`].
 ///
@@ -32,6 +36,8 @@ struct Looks {
 struct Look {
     block: Block,
     tint: Option<Tint>,
+    /// The block's name in each colour that it has had.
+    tinted_names: HashMap<[u8; 3], String>,
 }
 
 impl Scenery {
@@ -76,6 +82,7 @@ impl Painter<'_> {
         let look = self.known.entry_ref(name).or_insert_with(|| Look {
             block: (self.looks.restyle)(vanilla::block(name)),
             tint: vanilla::tint_of(name).filter(|_| vanilla::untinted(name) == name),
+            tinted_names: HashMap::new(),
         });
         let (id, tint) = (self.names.id_of(&look.block)?, look.tint);
         if let Some(water) = look.block.held_fluid().map(str::to_owned) {
@@ -99,7 +106,12 @@ impl Painter<'_> {
         if let Some(&id) = self.tinted.get(&(block, colour)) {
             return Ok(id);
         }
-        let id = self.number(&vanilla::with_tint(name, colour))?;
+        let look = self.known.get_mut(&**name).expect("it has been numbered");
+        let tinted = look.tinted_names.entry(colour);
+        let name = tinted
+            .or_insert_with(|| vanilla::with_tint(name, colour))
+            .clone();
+        let id = self.number(&name)?;
         self.tinted.insert((block, colour), id);
         Ok(id)
     }
@@ -136,19 +148,38 @@ impl Painter<'_> {
                 chunk.map_blocks(|id| changes.get(&id).map_or(id, |ids| ids[0])),
             ));
         }
-        let (mut voxels, mut last) = (chunk.to_blocks(), (BlockId::AIR, None));
-        for (voxel, block) in VoxelPos::all().zip(&mut voxels) {
-            if last.0 != *block {
-                last = (*block, changes.get(block));
-            }
-            if let Some(ids) = last.1 {
-                *block = ids[biomes.index_at(voxel)];
+        Ok(Some(voxel_by_voxel(chunk, &biomes, &changes)))
+    }
+}
+
+/// `changes` has what a block becomes in each of the biomes.
+fn voxel_by_voxel(
+    chunk: &Chunk,
+    biomes: &Biomes<'_>,
+    changes: &HashMap<BlockId, Vec<BlockId>>,
+) -> Chunk {
+    let number = |block: &BlockId| usize::from(block.get());
+    let mut by_number = vec![None; changes.keys().map(number).max().unwrap_or(0) + 1];
+    for (block, ids) in changes {
+        by_number[number(block)] = Some(&ids[..]);
+    }
+    let mut voxels = chunk.to_blocks();
+    let rows = voxels.as_chunks_mut::<CHUNK_SIZE>().0.iter_mut();
+    for (index, row) in rows.enumerate() {
+        // Few rows have a tinted block, and with no branch this looks at a whole row at once.
+        let is_in_row = |&sought: &BlockId| row.iter().fold(false, |is, &it| is | (it == sought));
+        if changes.len() <= MOST_SOUGHT && !changes.keys().any(is_in_row) {
+            continue;
+        }
+        for (x, block) in row.iter_mut().enumerate() {
+            if let Some(Some(ids)) = by_number.get(number(block)) {
+                *block =
+                    ids[biomes.index_at(VoxelPos::new(x, index / CHUNK_SIZE, index % CHUNK_SIZE))];
             }
         }
-        let painted =
-            Chunk::from_blocks(voxels.first_chunk().expect("there is one for each voxel"));
-        Ok(Some(painted.with_attachment(chunk.attached().cloned())))
     }
+    Chunk::from_blocks(voxels.first_chunk().expect("there is one for each voxel"))
+        .with_attachment(chunk.attached().cloned())
 }
 
 impl BaseWorld for Scenery {

@@ -13,6 +13,7 @@ use voxweir_voxel::{
 
 use super::reach::reaching;
 use crate::shared_blocks::SharedBlocks;
+use crate::voxels::{Scratch, Voxels};
 
 /// Raise this with any change to how coarse chunks are made, or to the bytes of a view.
 const RECIPE: u32 = 2;
@@ -21,7 +22,7 @@ const RECIPE: u32 = 2;
 #[derive(Clone)]
 pub(crate) enum View {
     AsGenerated,
-    Edited(Chunk),
+    Edited(Voxels),
 }
 
 /// For each stored chunk and each that covers one, the sum of the hashes of the stored chunks in it.
@@ -63,13 +64,19 @@ impl Stamps {
         names: &SharedBlocks,
     ) -> Option<View> {
         let bytes = storage.read_view(key)?;
-        let id_of = |plain: Block| {
-            recipe.blocks.find(plain.name()).or_else(|| {
-                let block = recipe.base.block_named(plain.name()).unwrap_or(plain);
+        let id_of = |named: Named<'_>| {
+            recipe.blocks.find(named.name).or_else(|| {
+                let block = (recipe.base.block_named(named.name)).unwrap_or_else(|| named.cube());
                 names.find_or_remember(&block).ok()
             })
         };
-        decode(bytes.strip_prefix(&self.stamp(key, recipe))?, id_of)
+        match bytes.strip_prefix(&self.stamp(key, recipe))? {
+            [] => Some(View::AsGenerated),
+            bytes => Some(View::Edited(Voxels::new(
+                decode(bytes, id_of)?,
+                key.level(),
+            ))),
+        }
     }
 
     /// The views must have been made from the chunks that the storage has now.
@@ -79,9 +86,13 @@ impl Stamps {
         views: &[(ChunkKey, View)],
         recipe: &Recipe<'_, impl BaseWorld>,
     ) -> Result<(), StorageError> {
+        let mut scratch = Scratch::default();
         let stamped = |(key, view): &(ChunkKey, View)| {
-            let stamp = self.stamp(*key, recipe);
-            Some((*key, [&stamp[..], &encode(view, recipe.blocks)?].concat()))
+            let bytes = match view {
+                View::AsGenerated => Vec::new(),
+                View::Edited(voxels) => encode(voxels.read(&mut scratch), recipe.blocks)?,
+            };
+            Some((*key, [&self.stamp(*key, recipe)[..], &bytes].concat()))
         };
         let views: Vec<_> = views.iter().filter_map(stamped).collect();
         let views: Vec<_> = views.iter().map(|(key, it)| (*key, &it[..])).collect();
@@ -124,10 +135,7 @@ impl<'a, G: BaseWorld> Recipe<'a, G> {
 /// The bits of a voxel, and then fields that each follow their length: the packed voxels with LZ4, and
 /// for each block of the palette its opacity, colour and name. `None` for a chunk of more than 256
 /// kinds, which is not worth keeping.
-fn encode(view: &View, blocks: &BlockRegistry) -> Option<Vec<u8>> {
-    let View::Edited(chunk) = view else {
-        return Some(Vec::new());
-    };
+fn encode(chunk: &Chunk, blocks: &BlockRegistry) -> Option<Vec<u8>> {
     let (bits, indices, palette) = match chunk.data() {
         ChunkData::Uniform(block) => (0, &[][..], &[block][..]),
         ChunkData::Indexed {
@@ -155,11 +163,27 @@ fn encode(view: &View, blocks: &BlockRegistry) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
+/// What a view keeps of a block.
+struct Named<'a> {
+    name: &'a str,
+    opacity: u8,
+    colour: [u8; 4],
+}
+
+impl Named<'_> {
+    fn cube(&self) -> Block {
+        let [r, g, b, _] = self.colour;
+        match self.opacity {
+            0 => Block::invisible(self.name),
+            1 => Block::translucent(self.name, self.colour),
+            _ => Block::opaque(self.name, [r, g, b]),
+        }
+    }
+}
+
 /// The bytes come from a file, so they may be anything.
-fn decode(bytes: &[u8], id_of: impl Fn(Block) -> Option<BlockId>) -> Option<View> {
-    let Some((&bits, mut rest)) = bytes.split_first() else {
-        return Some(View::AsGenerated);
-    };
+fn decode(bytes: &[u8], id_of: impl Fn(Named<'_>) -> Option<BlockId>) -> Option<Chunk> {
+    let (&bits, mut rest) = bytes.split_first()?;
     let mut fields = Vec::new();
     while !rest.is_empty() && fields.len() <= 256 {
         let (length, after) = rest.split_first_chunk()?;
@@ -169,23 +193,22 @@ fn decode(bytes: &[u8], id_of: impl Fn(Block) -> Option<BlockId>) -> Option<View
     }
     let (compressed, names) = fields.split_first()?;
     let find = |field: &&[u8]| {
-        let (&[opacity, r, g, b, alpha], name) = field.split_first_chunk()?;
+        let (&[opacity, colour @ ..], name) = field.split_first_chunk::<5>()?;
         let name = str::from_utf8(name).ok()?;
-        id_of(match opacity {
-            0 => Block::invisible(name),
-            1 => Block::translucent(name, [r, g, b, alpha]),
-            _ => Block::opaque(name, [r, g, b]),
+        id_of(Named {
+            name,
+            opacity,
+            colour,
         })
     };
     let palette: Vec<_> = names.iter().map(find).collect::<Option<_>>()?;
-    let chunk = match (usize::from(bits), &palette[..]) {
-        (0, &[block]) => Chunk::uniform(block),
+    match (usize::from(bits), &palette[..]) {
+        (0, &[block]) => Some(Chunk::uniform(block)),
         (bits, _) => {
             let indices = lz4_flex::block::decompress(compressed, CHUNK_VOLUME).ok()?;
-            Chunk::from_packed(palette, bits, indices.into())?
+            Chunk::from_packed(palette, bits, indices.into())
         }
-    };
-    Some(View::Edited(chunk))
+    }
 }
 
 #[cfg(test)]
@@ -200,11 +223,8 @@ mod tests {
         let renumbering = reversed.remember_all(&blocks).unwrap();
         for kinds in [1, 3, 256] {
             let chunk = Chunk::from_fn(|voxel| BlockId::new(255 - (voxel.index() % kinds) as u16));
-            let bytes = encode(&View::Edited(chunk.clone()), &blocks).unwrap();
-            let read = |bytes| match decode(bytes, |block| reversed.find(block.name()))? {
-                View::Edited(chunk) => Some(chunk),
-                View::AsGenerated => None,
-            };
+            let bytes = encode(&chunk, &blocks).unwrap();
+            let read = |bytes| decode(bytes, |block| reversed.find(block.name));
             assert_eq!(
                 read(&bytes),
                 Some(renumbering.apply(&chunk).unwrap().into_owned())

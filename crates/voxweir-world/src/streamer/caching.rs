@@ -33,9 +33,9 @@ impl Caching {
         !self.is_off && !self.touched.contains(key)
     }
 
-    pub(super) fn keep(&mut self, key: ChunkKey, view: impl FnOnce() -> coarse::View) {
+    pub(super) fn keep(&mut self, key: ChunkKey, view: coarse::View) {
         if !self.is_off && self.unwritten.len() < MOST_UNWRITTEN {
-            self.unwritten.insert(key, view());
+            self.unwritten.insert(key, view);
         }
     }
 

@@ -11,7 +11,6 @@ use crate::error::Failure;
 use crate::haste::Haste;
 use crate::jobs::{CoarseJob, CoarseSource, Job, Refusal};
 use crate::sync::Arc;
-use crate::voxels::Scratch;
 
 /// Stands for the inputs of a chunk that came from the storage, which are not known.
 const RECALLED_STAMP: u64 = u64::MAX;
@@ -82,7 +81,19 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 let job = Job::Recall { key, view: None };
                 requests.submit(haste.request(Kind::READ, key), job);
             }
-            Task::Adopt(chunk) => return Some((RECALLED_STAMP, CoarseSource::Recalled(chunk))),
+            Task::Adopt(voxels) => {
+                // A base with a coarse form has an attachment to add, which only a worker may ask it for.
+                if !self.loading.occupancy.base.has_coarse_form()
+                    && let Some(is_stale) = self.pyramid.finish_unless_awaited(key)
+                {
+                    (self.loading).install_coarse(key, voxels, RECALLED_STAMP, requests);
+                    if is_stale {
+                        self.refresh(key);
+                    }
+                } else {
+                    return Some((RECALLED_STAMP, CoarseSource::Recalled(voxels.into_plain())));
+                }
+            }
             Task::Load => {
                 self.loading.hold(key, Hold::Pyramid, haste, requests);
                 if self.loading.voxels(key).is_some() || self.loading.has_failed(key) {
@@ -117,7 +128,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 } else if self.pyramid.finish(key, stamp, patch) {
                     self.refresh(key);
                 } else if stamp == 0 && !is_recalled {
-                    self.caching.keep(key, || coarse::View::AsGenerated);
+                    self.caching.keep(key, coarse::View::AsGenerated);
                 }
             }
         }
@@ -169,8 +180,8 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 let is_stale = self.pyramid.finish(key, stamp, Some(Arc::new(patch)));
                 if let Some(voxels) = voxels {
                     if stamp != RECALLED_STAMP && !is_stale {
-                        let chunk = || voxels.read(&mut Scratch::default()).clone();
-                        self.caching.keep(key, || coarse::View::Edited(chunk()));
+                        self.caching
+                            .keep(key, coarse::View::Edited(voxels.for_reading()));
                     }
                     self.loading.install_coarse(key, voxels, stamp, requests);
                 }

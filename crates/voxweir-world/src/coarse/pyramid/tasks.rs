@@ -2,13 +2,14 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use voxweir_voxel::{Chunk, ChunkKey};
+use voxweir_voxel::ChunkKey;
 
 use super::{Asked, Pyramid, State};
 use crate::coarse::known::Known;
 use crate::coarse::{Patch, View};
 use crate::haste::Haste;
 use crate::sync::Arc;
+use crate::voxels::Voxels;
 
 /// The most full-detail chunks in memory at once only to be compared.
 const MOST_COMPARED: usize = 256;
@@ -33,8 +34,8 @@ pub(crate) enum Task {
     Compare,
     /// Look for a coarse chunk among the storage's views, and say what was found.
     Recall,
-    /// Make the patch of a coarse chunk that was found there.
-    Adopt(Chunk),
+    /// Take a coarse chunk that was found there, and make its patch if a coarser one waits for that.
+    Adopt(Voxels),
     Build {
         inputs: Vec<Input>,
         /// Equal for equal inputs, and zero for none.
@@ -115,8 +116,8 @@ impl Pyramid {
             return Task::Compare;
         }
         let is_recalled = asked.found.is_some();
-        if let Some(View::Edited(chunk)) = asked.found.take() {
-            return Task::Adopt(chunk);
+        if let Some(View::Edited(voxels)) = asked.found.take() {
+            return Task::Adopt(voxels);
         }
         let inputs = std::mem::take(&mut asked.inputs);
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
@@ -132,6 +133,14 @@ impl Pyramid {
             stamp,
             is_recalled,
         }
+    }
+
+    /// Ends a task with no patch, unless a coarser chunk waits for one. Returns whether an edit has made it stale already.
+    pub(crate) fn finish_unless_awaited(&mut self, key: ChunkKey) -> Option<bool> {
+        if !self.asked[&key].waiting.is_empty() {
+            return None;
+        }
+        self.asked.remove(&key).map(|asked| asked.is_stale)
     }
 
     /// Ends a task, with `None` if it failed. Returns whether an edit has made it stale already.
