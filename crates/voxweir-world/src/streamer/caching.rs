@@ -33,18 +33,23 @@ impl Caching {
         !self.is_off && !self.touched.contains(key)
     }
 
-    pub(super) fn keep(&mut self, key: ChunkKey, view: coarse::View) {
-        if !self.is_off && self.unwritten.len() < MOST_UNWRITTEN {
-            self.unwritten.insert(key, view);
-        }
-    }
-
     pub(super) fn finish_writing(&mut self, has_succeeded: bool) {
         (self.is_writing, self.is_off) = (false, !has_succeeded);
     }
 }
 
 impl<G: BaseWorld, M: Mesher> View<G, M> {
+    /// Queues a view to be written. One that a failure reaches is left out, so the next world meets that failure too.
+    pub(super) fn keep_view(&mut self, key: ChunkKey, view: coarse::View) {
+        let caching = &mut self.caching;
+        if !caching.is_off
+            && caching.unwritten.len() < MOST_UNWRITTEN
+            && !self.pyramid.is_spoilt(key)
+        {
+            caching.unwritten.insert(key, view);
+        }
+    }
+
     /// Writes the views after a save, or when there are many, if the storage has just the edits that
     /// they were made from. A later edit's write waits behind them. Returns whether it did.
     pub(super) fn cache_if_due(&mut self, requests: &mut Requests<G, M>) -> bool {
@@ -54,7 +59,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
             && !caching.unwritten.is_empty()
             && !caching.is_writing
             && !caching.has_unsaved_edits
-            && self.pyramid.is_trustworthy()
+            && self.pyramid.has_marked_all_stale()
             && requests.has_room(Haste::Normal);
         if starts {
             (caching.is_due, caching.is_writing) = (false, true);

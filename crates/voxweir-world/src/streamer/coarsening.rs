@@ -128,7 +128,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 } else if self.pyramid.finish(key, stamp, patch) {
                     self.refresh(key);
                 } else if stamp == 0 && !is_recalled {
-                    self.caching.keep(key, coarse::View::AsGenerated);
+                    self.keep_view(key, coarse::View::AsGenerated);
                 }
             }
         }
@@ -180,8 +180,7 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 let is_stale = self.pyramid.finish(key, stamp, Some(Arc::new(patch)));
                 if let Some(voxels) = voxels {
                     if stamp != RECALLED_STAMP && !is_stale {
-                        self.caching
-                            .keep(key, coarse::View::Edited(voxels.for_reading()));
+                        self.keep_view(key, coarse::View::Edited(voxels.for_reading()));
                     }
                     self.loading.install_coarse(key, voxels, stamp, requests);
                 }

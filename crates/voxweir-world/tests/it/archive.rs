@@ -24,6 +24,8 @@ pub(crate) struct Controls {
     pub(crate) hesitates: AtomicBool,
     times_asked: Mutex<BTreeMap<ChunkKey, u8>>,
     pub(crate) is_broken: AtomicBool,
+    /// It fails even while the rest is not broken.
+    pub(crate) broken_chunk: Mutex<Option<ChunkKey>>,
     pub(crate) panics_when_asked_of_air: AtomicBool,
     pub(crate) panics_when_asked_of_regions: AtomicBool,
     /// Chunks at x = 0 and beyond are raised by this much.
@@ -122,7 +124,8 @@ impl BaseWorld for Archive {
         };
         if hesitates || self.0.says_not_yet.load(SeqCst) {
             return Err(BaseError::NotYet);
-        } else if self.0.is_broken.load(SeqCst) {
+        } else if self.0.is_broken.load(SeqCst) || *self.0.broken_chunk.lock().unwrap() == Some(key)
+        {
             return Err(io::Error::new(io::ErrorKind::NotFound, "no such file").into());
         }
         let mut ids = BTreeMap::new();

@@ -98,6 +98,28 @@ fn built_levels_are_cached_with_their_blocks_until_the_bases_stamp_changes() {
 }
 
 #[test]
+fn a_failed_chunk_keeps_only_the_levels_above_it_out_of_the_cache() {
+    let (controls, probe) = (Arc::new(Controls::default()), Arc::new(Probe::default()));
+    let broken = ChunkKey::new(0, [-3, -1, -3]);
+    let reads_and_failures = |broken: Option<ChunkKey>| {
+        *controls.broken_chunk.lock().unwrap() = broken;
+        controls.chunks_asked.store(0, SeqCst);
+        let mut survey = Survey::new(&controls, &probe, stepped());
+        survey.complete(&from_afar());
+        let is_lost = |at| broken.is_some_and(|it| it.bounds().contains(at));
+        assert_shows(&survey, |at| {
+            (controls.name_at(at).filter(|_| !is_lost(at))).unwrap_or("air")
+        });
+        let failures = std::iter::from_fn(|| survey.world.pop_error()).count();
+        (controls.chunks_asked.load(SeqCst), failures)
+    };
+    assert!(matches!(reads_and_failures(Some(broken)), (64.., 1)));
+    assert!(matches!(reads_and_failures(Some(broken)), (1..=16, 1)));
+    assert!(matches!(reads_and_failures(None), (1..=16, 0)));
+    assert_eq!(reads_and_failures(None), (0, 0));
+}
+
+#[test]
 fn named_blocks_and_attachments_reach_the_mesher_and_the_storage() {
     let (controls, probe) = (Arc::new(Controls::like_a_generator()), Arc::default());
     let mut survey = Survey::new(&controls, &probe, stepped());

@@ -8,7 +8,7 @@ mod tasks;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use voxweir_voxel::ChunkKey;
 
 use self::agenda::{Agenda, Rank};
@@ -63,6 +63,8 @@ pub(crate) struct Pyramid {
     changed: BTreeSet<ChunkKey>,
     /// Those that were finished with no patch, for a failure.
     failed: BTreeSet<ChunkKey>,
+    /// The chunks that those reach. It is emptied only when none is left.
+    spoilt: HashSet<ChunkKey>,
 }
 
 impl Pyramid {
@@ -150,6 +152,9 @@ impl Pyramid {
     pub(crate) fn note_loaded(&mut self, key: ChunkKey) {
         if key.level() == 0 {
             self.changed.extend(self.failed.take(&key));
+            if self.failed.is_empty() {
+                self.spoilt.clear();
+            }
         }
         self.note_arrived(key);
     }
@@ -170,6 +175,7 @@ impl Pyramid {
 
     pub(crate) fn retry_failed(&mut self) {
         self.changed.append(&mut self.failed);
+        self.spoilt.clear();
         // One of these may be ready only because it had failed.
         self.changed
             .extend(self.ready.iter().filter(|key| key.level() == 0));
@@ -202,9 +208,14 @@ impl Pyramid {
         self.asked.is_empty() && self.changed.is_empty()
     }
 
-    /// Whether every edit has made stale what it should, and no chunk lacks edits for a failure.
-    pub(crate) fn is_trustworthy(&self) -> bool {
-        self.changed.is_empty() && self.failed.is_empty()
+    /// Whether every edit has made stale what it should.
+    pub(crate) fn has_marked_all_stale(&self) -> bool {
+        self.changed.is_empty()
+    }
+
+    /// Whether a coarse chunk may lack blocks because a finer one has failed.
+    pub(crate) fn is_spoilt(&self, key: ChunkKey) -> bool {
+        self.spoilt.contains(&key)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

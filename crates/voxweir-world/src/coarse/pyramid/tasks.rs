@@ -6,6 +6,7 @@ use voxweir_voxel::ChunkKey;
 
 use super::{Asked, Pyramid, State};
 use crate::coarse::known::Known;
+use crate::coarse::reach::reached_from;
 use crate::coarse::{Patch, View};
 use crate::haste::Haste;
 use crate::sync::Arc;
@@ -157,6 +158,7 @@ impl Pyramid {
             Some(patch) => (patch, stamp),
             None => {
                 self.failed.insert(key);
+                self.spoilt.extend(reached_from(key));
                 (Arc::default(), 0)
             }
         };
