@@ -116,7 +116,7 @@ struct Tallied<G, T> {
     notes: Vec<T>,
 }
 
-impl<G: Eq + Hash, T: Clone> Tally<G, T> {
+impl<G: Copy + Eq + Hash, T: Clone> Tally<G, T> {
     pub(crate) fn new(most_notes: usize) -> Self {
         let state = Mutex::new(Tallied {
             seen: HashMap::new(),
@@ -136,6 +136,18 @@ impl<G: Eq + Hash, T: Clone> Tally<G, T> {
                 notes.push(note);
             }
         }
+    }
+
+    /// The numbers below `end` that a group has, in order.
+    pub(crate) fn numbers(&self, group: G, end: usize) -> Vec<usize> {
+        let (state, mut numbers) = (lock(&self.state), Vec::new());
+        for first in (0..end).step_by(64) {
+            if let Some(word) = state.seen.get(&(group, first / 64)) {
+                numbers
+                    .extend((first..end.min(first + 64)).filter(|it| word >> (it % 64) & 1 == 1));
+            }
+        }
+        numbers
     }
 
     pub(crate) fn count(&self) -> u64 {

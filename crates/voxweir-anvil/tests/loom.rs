@@ -119,6 +119,19 @@ fn damage_that_two_threads_meet_is_counted_once() {
 }
 
 #[test]
+fn a_stamp_has_the_damage_that_its_thread_has_met_while_another_meets_more() {
+    let add_and_look = |tally: &Tally<u8, usize>| {
+        add(tally, 70);
+        u64::from(tally.numbers(0, 71).contains(&70))
+    };
+    race(
+        || Tally::new(0),
+        [add_and_look, |it| add(it, 3)],
+        |tally, [is_found, _]| assert_eq!((is_found, tally.numbers(0, 71)), (1, vec![3, 70])),
+    );
+}
+
+#[test]
 fn a_reader_of_the_list_misses_nothing_that_was_there() {
     let start = || {
         let tally = Tally::new(2);

@@ -22,7 +22,8 @@ impl Decoder {
         Self::default()
     }
 
-    /// The chunk's blocks and biomes, or `None` if the game has not finished generating it.
+    /// The chunk's blocks and biomes, or `None` if the game has not finished generating it. Stairs from before
+    /// 1.13 are straight, since their corners depend on other chunks: an [`AnvilWorld`](crate::AnvilWorld) adds those.
     ///
     /// # Errors
     /// If it is damaged, is past a [limit](crate::limits), or is external and has not been given its bytes.
@@ -42,6 +43,7 @@ impl Decoder {
             Ok(GameChunk {
                 position: outline.position(),
                 data_version: outline.version,
+                is_numeric: outline.sections.iter().any(|it| !it.ids.is_empty()),
                 sections,
                 biomes: BiomeCells::of(outline),
             })

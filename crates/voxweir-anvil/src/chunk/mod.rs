@@ -25,7 +25,9 @@ pub use self::section::{Indices, SECTION_VOLUME, Section};
 pub struct GameChunk {
     position: Option<[i32; 2]>,
     data_version: Option<i32>,
-    sections: Vec<Section>,
+    /// Whether its blocks were saved as numbers, as they were before 1.13.
+    pub(crate) is_numeric: bool,
+    pub(crate) sections: Vec<Section>,
     pub(crate) biomes: BiomeCells,
 }
 

@@ -29,7 +29,7 @@ pub enum Indices {
 }
 
 impl Indices {
-    pub(super) fn from_wide(wide: &[u16; SECTION_VOLUME], entries: usize) -> Self {
+    pub(crate) fn from_wide(wide: &[u16; SECTION_VOLUME], entries: usize) -> Self {
         match entries {
             1 => Self::Uniform,
             ..=256 => Self::Narrow(Box::new(wide.map(|index| index as u8))),

@@ -8,7 +8,7 @@ use super::{AnvilWorld, Shared};
 use crate::{Fault, ReadError, vanilla};
 
 /// Raise this with any change to which blocks a chunk's bytes give, so that cached views of them are made again.
-const RECIPE: u64 = 1;
+const RECIPE: u64 = 2;
 
 /// A column of full-detail chunks, which four of the game's make. It is what an [`AnvilWorld`] loads at a time.
 #[derive(Debug, Default)]
@@ -64,6 +64,7 @@ impl Shared {
                 self.note_damage(place, Fault::OutsideHeights);
             }
         }
+        self.bend_stairs(&places, &mut quarters)?;
         Ok(quarters)
     }
 }
@@ -145,6 +146,9 @@ impl BaseWorld for AnvilWorld {
 
     /// It follows the lengths and the dates of the regions under the chunk, or in a zip their checksums. Each is
     /// taken once, before the region is first read, so a change while the world is open shows in the next run.
+    ///
+    /// It also follows the damage that has been met under the chunk. So a cached chunk with damage is believed only once
+    /// that has been met again, and every run names it.
     fn stamp(&self, key: ChunkKey) -> u64 {
         let Shared { index, regions, .. } = &*self.0;
         let stamps = index.regions_in(key).iter().map(|region| {
@@ -154,11 +158,13 @@ impl BaseWorld for AnvilWorld {
                 index.heights.start,
                 index.heights.end,
             ];
+            let damage = self.0.damage_under(key, region.at);
             hash(
                 shape
                     .map(|it| it as u64)
                     .into_iter()
-                    .chain([RECIPE, regions.stamp(region.at)]),
+                    .chain([RECIPE, regions.stamp(region.at)])
+                    .chain(damage.into_iter().map(|slot| slot as u64)),
             )
         });
         stamps.fold(0, u64::wrapping_add)

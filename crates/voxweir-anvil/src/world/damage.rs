@@ -3,7 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::regions::{region_of, slot_of};
+use voxweir_voxel::ChunkKey;
+
+use super::regions::{chunk_in, region_of, slot_of};
 use super::{AnvilWorld, Shared};
 use crate::{Fault, ReadError, SLOTS};
 
@@ -64,6 +66,16 @@ impl Shared {
             fault,
         };
         (self.damage).add(region, damage.chunk.map_or(SLOTS, slot_of), damage);
+    }
+
+    /// The slots of a region in which damage has been met, and that lie above or below a chunk. [`SLOTS`] is the whole region.
+    pub(super) fn damage_under(&self, key: ChunkKey, region: [i32; 2]) -> Vec<usize> {
+        let [x, _, z] = key.coords();
+        let mut slots = self.damage.numbers(region, SLOTS + 1);
+        slots.retain(|&slot| {
+            slot == SLOTS || chunk_in(region, slot).map(|at| at >> 1 >> key.level()) == [x, z]
+        });
+        slots
     }
 
     /// Notes the damage that a result tells of, and passes it on.

@@ -8,6 +8,7 @@ mod lone;
 mod open;
 mod regions;
 mod scenery;
+mod stairs;
 mod start;
 mod survey;
 
@@ -137,11 +138,15 @@ impl AnvilWorld {
     }
 
     /// Reads the game's chunk at an x and a z that are counted in 16 blocks. `None` if it is absent or unfinished.
+    /// Stairs from before 1.13 get their corners, for which it may read the chunks beside this one.
     ///
     /// # Errors
     /// If it cannot be read. Damage is also noted.
     pub fn game_chunk(&self, chunk: [i32; 2]) -> Result<Option<GameChunk>, ReadError> {
-        self.0.noted(chunk, self.0.read(chunk, Decoder::decode))
+        let mut read = [self.0.noted(chunk, self.0.read(chunk, Decoder::decode))?];
+        self.0.bend_stairs(&[chunk], &mut read)?;
+        let [read] = read;
+        Ok(read)
     }
 
     /// Reads the light that the game saved with that chunk.

@@ -130,6 +130,24 @@ fn a_stamp_changes_only_over_the_regions_that_did() {
 }
 
 #[test]
+fn a_stamp_over_damage_is_an_earlier_run_s_only_once_all_of_that_has_been_met_again() {
+    let cut = |at| (at, 3, vec![10, 0, 0, 13]);
+    let tree = saving::world(&[slab_of("stone", [32, 0]), cut([3, 1]), cut([4, 0])]);
+    let (first, folder) = opened(&tree);
+    let unread = stamps(&first);
+    assert!(first.game_chunk([4, 0]).is_err());
+    assert_eq!(changes(unread, &first), [true, false, false, true, false]);
+    assert!(first.game_chunk([3, 1]).is_err());
+
+    let (read, second) = (stamps(&first), AnvilWorld::open(folder.path()).unwrap());
+    assert_eq!(changes(read, &second), [true, true, false, true, false]);
+    assert!(second.game_chunk([3, 1]).is_err());
+    assert_eq!(changes(read, &second), [true, false, false, true, false]);
+    assert!(second.game_chunk([4, 0]).is_err());
+    assert_eq!(changes(read, &second), [false; 5]);
+}
+
+#[test]
 fn in_a_zip_a_stamp_follows_the_bytes() {
     let open = |second: &str| {
         let tree = saving::world(&[slab_of("stone", [0, 0]), slab_of(second, [32, 0])]);

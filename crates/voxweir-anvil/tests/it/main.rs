@@ -8,6 +8,7 @@ mod live;
 mod nbt;
 mod opening;
 mod saving;
+mod stairs;
 mod start;
 mod versions;
 

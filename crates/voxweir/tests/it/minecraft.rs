@@ -184,6 +184,27 @@ fn a_second_opening_reads_only_the_regions_that_have_changed() {
 }
 
 #[test]
+fn distant_damage_is_named_at_every_opening_and_the_land_around_it_is_cached() {
+    let sandbox = with_world();
+    let sound = |x| ([x, 0], chunk([x, 0], "minecraft:plains", &[STONE]));
+    let mut chunks = Vec::from_iter((32..64).map(sound));
+    chunks[5].1.truncate(100);
+    write_region(&sandbox.path("w/region"), &chunks);
+    let [first, second] = [(); 2].map(|()| {
+        let arguments = format!("render w -o a.png {PICTURE} --camera=600,300,8,0,-90 --json");
+        let output = sandbox.command(&arguments).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(stderr.contains("chunk (37, 0) in"), "{stderr}");
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["chunks"]["damaged"], 1);
+        let read = report["chunks"]["generated"].as_u64().unwrap();
+        (read, sandbox.picture("a.png"))
+    });
+    assert!(second.0 * 4 < first.0, "{} after {}", second.0, first.0);
+    assert!(first.1 == second.1);
+}
+
+#[test]
 fn the_last_pack_gives_its_textures_in_place_and_to_an_import() {
     let sandbox = with_world();
     let floor = ([0, 0], chunk([0, 0], "minecraft:plains", &[STONE]));
