@@ -55,13 +55,9 @@ impl<J, B> Runner<J, B> {
                 continue;
             }
             // Harmless if cut: it looks for work again before it sleeps.
-            dispatch = dispatch.wait_for_work(lane);
-            // Harmless if cut: a scheduler that has closed stays so.
-            let is_closed = dispatch.is_closed();
-            // Harmless if cut: a worker that finds nothing to claim waits again.
-            dispatch.claim(&mut self.hand, self.executor.limit());
-            dispatch.unlock();
-            if !self.run_batch(shared) && is_closed {
+            (dispatch.wait_for_work(lane)).claim(&mut self.hand, self.executor.limit());
+            // The wait ends with no work only once the scheduler has closed.
+            if !self.run_batch(shared) {
                 return;
             }
         }
@@ -69,9 +65,7 @@ impl<J, B> Runner<J, B> {
 
     /// Runs one batch without sleeping, and returns whether there was one.
     pub(crate) fn step(&mut self, shared: &Shared<J, B>) -> bool {
-        let mut dispatch = shared.dispatch.lock();
-        dispatch.claim(&mut self.hand, self.executor.limit());
-        dispatch.unlock();
+        (shared.dispatch.lock()).claim(&mut self.hand, self.executor.limit());
         let ran = self.run_batch(shared);
         let mut dispatch = shared.dispatch.lock();
         dispatch.release(&mut self.hand);
