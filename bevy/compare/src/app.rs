@@ -25,8 +25,8 @@ pub(crate) trait Side {
     /// How many of these blocks of grass it has, with their meshes.
     fn count_shown(&self, world: &mut World, grass: &[IVec3]) -> usize;
 
-    /// Whether it has nothing left to do, if it can tell.
-    fn is_idle(&self, _: &mut World) -> bool {
+    /// Whether it also loads what is out of sight.
+    fn loads_all_round(&self) -> bool {
         true
     }
 }

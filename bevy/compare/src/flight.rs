@@ -27,6 +27,8 @@ pub(crate) struct Figures {
     /// With extraction and the render world.
     pub(crate) whole_p99_ms: f64,
     pub(crate) full_view_ms: f64,
+    /// `None` for a side that loads only what is in sight.
+    pub(crate) all_round_ms: Option<f64>,
     pub(crate) peak_mib: f64,
 }
 
@@ -36,18 +38,20 @@ impl Figures {
             self.main_p99_ms,
             self.whole_p99_ms,
             self.full_view_ms,
+            self.all_round_ms,
             self.peak_mib
         ])
     }
 
     pub(crate) fn from_json(text: &[u8]) -> Option<Self> {
-        let figures: Option<[f64; 4]> =
+        let figures: Option<(f64, f64, f64, Option<f64>, f64)> =
             serde_json::from_slice(text).expect("a flight prints its figures");
-        let [main_p99_ms, whole_p99_ms, full_view_ms, peak_mib] = figures?;
+        let (main_p99_ms, whole_p99_ms, full_view_ms, all_round_ms, peak_mib) = figures?;
         Some(Self {
             main_p99_ms,
             whole_p99_ms,
             full_view_ms,
+            all_round_ms,
             peak_mib,
         })
     }
@@ -60,16 +64,22 @@ pub(crate) fn fly(side: impl Side) -> Option<Figures> {
         frame(&mut app);
     }
 
-    let (start, grass) = (Instant::now(), grass_in_sight(app.world(), camera));
+    let in_sight = grass_in_sight(app.world(), camera);
+    let all_round = grass_all_round(app.world(), camera);
+    let start = Instant::now();
     side.start(app.world_mut(), camera);
-    let enough = (KEPT_UP * grass.len() as f64).ceil() as usize;
-    while side.count_shown(app.world_mut(), &grass) < enough || !side.is_idle(app.world_mut()) {
-        frame(&mut app);
-        if start.elapsed() > PATIENCE {
-            return None;
+    let mut fill = |grass: &[IVec3]| {
+        let enough = (KEPT_UP * grass.len() as f64).ceil() as usize;
+        while side.count_shown(app.world_mut(), grass) < enough {
+            frame(&mut app);
+            if start.elapsed() > PATIENCE {
+                return None;
+            }
         }
-    }
-    let full_view_ms = start.elapsed().as_secs_f64() * 1e3;
+        Some(start.elapsed().as_secs_f64() * 1e3)
+    };
+    let full_view_ms = fill(&in_sight)?;
+    let all_round_ms = side.loads_all_round().then(|| fill(&all_round)).flatten();
     // A side may still be working on what is out of sight.
     for _ in 0..120 {
         frame(&mut app);
@@ -93,6 +103,7 @@ pub(crate) fn fly(side: impl Side) -> Option<Figures> {
         main_p99_ms,
         whole_p99_ms,
         full_view_ms,
+        all_round_ms,
         peak_mib: peak_mib(),
     })
 }
@@ -113,20 +124,30 @@ fn frame(app: &mut App) -> [Duration; 2] {
     [main, whole]
 }
 
-/// A block of each column of chunks that is in the picture, and well within the distance.
+/// A block of each column of chunks that is well within the distance.
+fn grass_all_round(world: &World, camera: Entity) -> Vec<IVec3> {
+    let eye = world
+        .entity(camera)
+        .components::<&GlobalTransform>()
+        .translation();
+    let middle = (eye.xz() / 32.0).as_ivec2();
+    let columns = (-DISTANCE..=DISTANCE)
+        .flat_map(|x| (-DISTANCE..=DISTANCE).map(move |z| middle + ivec2(x, z)));
+    let is_near = |grass: &IVec3| grass.as_vec3().distance(eye) < 32.0 * (DISTANCE - 1) as f32;
+    columns.map(field::sample).filter(is_near).collect()
+}
+
+/// Those that are in the picture.
 fn grass_in_sight(world: &World, camera: Entity) -> Vec<IVec3> {
+    let mut grass = grass_all_round(world, camera);
     let (camera, transform) = world
         .entity(camera)
         .components::<(&Camera, &GlobalTransform)>();
-    let middle = (transform.translation().xz() / 32.0).as_ivec2();
-    let columns = (-DISTANCE..=DISTANCE)
-        .flat_map(|x| (-DISTANCE..=DISTANCE).map(move |z| middle + ivec2(x, z)));
-    let is_in_sight = |grass: &IVec3| {
+    grass.retain(|grass| {
         let spot = camera.world_to_ndc(transform, grass.as_vec3());
-        grass.as_vec3().distance(transform.translation()) < 32.0 * (DISTANCE - 1) as f32
-            && spot.is_some_and(|spot| spot.xy().abs().max_element() < 1.0 && spot.z > 0.0)
-    };
-    columns.map(field::sample).filter(is_in_sight).collect()
+        spot.is_some_and(|spot| spot.xy().abs().max_element() < 1.0 && spot.z > 0.0)
+    });
+    grass
 }
 
 fn peak_mib() -> f64 {

@@ -42,10 +42,16 @@ fn main() {
     let mut suite = Suite::from_arguments("bevy");
 
     let rounds: Vec<Round> = (0..ROUNDS).map(|_| round()).collect();
-    let cases: [(&str, &str, fn(&Figures, &Figures) -> f64); 4] = [
+    let cases: [(&str, &str, fn(&Figures, &Figures) -> f64); 6] = [
         ("frame-p99", "ms", |it, _| it.main_p99_ms),
+        ("frame-p99-over-empty-app", "ms", |it, empty| {
+            it.main_p99_ms - empty.main_p99_ms
+        }),
         ("frame-p99-both-worlds", "ms", |it, _| it.whole_p99_ms),
         ("full-view", "ms", |it, _| it.full_view_ms),
+        ("full-view-all-round", "ms", |it, _| {
+            it.all_round_ms.unwrap_or(f64::INFINITY)
+        }),
         ("memory", "MiB", |it, empty| it.peak_mib - empty.peak_mib),
     ];
     for (case, unit, cost) in cases {

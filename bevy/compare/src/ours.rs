@@ -11,6 +11,10 @@ use crate::flight::DISTANCE;
 
 pub(crate) struct Ours;
 
+/// The textures are made as the app starts, as the peer's are.
+#[derive(Resource, Default)]
+struct Drawing(VoxelDrawing);
+
 struct Hills {
     grass: BlockId,
     stone: BlockId,
@@ -63,7 +67,7 @@ impl Generator for Hills {
 
 impl Side for Ours {
     fn add_plugins(&self, app: &mut App) {
-        app.add_plugins(VoxweirPlugin);
+        app.add_plugins(VoxweirPlugin).init_resource::<Drawing>();
     }
 
     fn start(&self, world: &mut World, camera: Entity) {
@@ -73,7 +77,9 @@ impl Side for Ours {
                 .register(Block::opaque(name, [128; 3]))
                 .expect("the names differ")
         });
-        world.spawn(VoxelWorld::new(Hills { grass, stone }, blocks).expect("the threads start"));
+        let voxels = VoxelWorld::new(Hills { grass, stone }, blocks).expect("the threads start");
+        let drawing = world.resource::<Drawing>().0.clone();
+        world.spawn((voxels, drawing));
         let distance = 32.0 * DISTANCE as f32;
         world
             .entity_mut(camera)
@@ -92,12 +98,5 @@ impl Side for Ours {
             world.block(at) == world.blocks().find("grass") && stage == ChunkStage::Drawn
         };
         grass.iter().filter(is_shown).count()
-    }
-
-    fn is_idle(&self, world: &mut World) -> bool {
-        world
-            .query::<&VoxelWorld>()
-            .iter(world)
-            .all(VoxelWorld::is_complete)
     }
 }

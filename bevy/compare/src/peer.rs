@@ -188,6 +188,10 @@ impl Side for Settings {
             .insert(VoxelWorldCamera::<Self>::default());
     }
 
+    fn loads_all_round(&self) -> bool {
+        self.keeps == Keeps::AllRound
+    }
+
     fn count_shown(&self, world: &mut World, grass: &[IVec3]) -> usize {
         let count = |grass: InRef<[IVec3]>, voxels: VoxelWorld<Self>| {
             grass

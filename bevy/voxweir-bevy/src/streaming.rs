@@ -8,7 +8,7 @@ use voxweir_runtime::{Frame, MemoryGovernor, Sight};
 
 use crate::messages::Writers;
 use crate::outbox::Outbox;
-use crate::viewer::is_only_too_far;
+use crate::viewer::{gaze, is_only_too_far};
 use crate::{
     ColliderRange, Placement, ViewCompleted, VoxelError, VoxelViewer, VoxelWorld, WorldFailed,
     WorldNotice,
@@ -36,7 +36,7 @@ pub(crate) struct Streaming {
 
 pub(crate) fn update_worlds(
     mut worlds: Query<(Entity, &mut VoxelWorld, &Placement)>,
-    eyes: Query<(Ref<VoxelViewer>, &GlobalTransform)>,
+    eyes: Query<(Ref<VoxelViewer>, &GlobalTransform, Option<&Projection>)>,
     bodies: Query<(&ColliderRange, &GlobalTransform)>,
     wants_meshes: Option<Res<WantsMeshes>>,
 
@@ -55,20 +55,21 @@ pub(crate) fn update_worlds(
         };
 
         streaming.sight = None;
-        for (eye, transform) in eyes
+        for (eye, transform, projection) in eyes
             .iter()
-            .filter(|(eye, _)| eye.world.is_none_or(|it| it == entity))
+            .filter(|(eye, ..)| eye.world.is_none_or(|it| it == entity))
         {
             if eye.is_changed() {
                 streaming.governor.forget_failures();
             }
             let asked = Viewer::new(place(transform), eye.view_distance.into())
                 .and_then(|viewer| viewer.with_detail_distance(eye.detail_distance.into()));
-            add(asked.and_then(|asked| match wants_meshes {
+            let allowed = asked.and_then(|asked| match wants_meshes {
                 Some(_) => streaming.fit(eye.sight()).viewer(asked.position()),
                 None => Viewer::new(asked.position(), asked.detail_distance())
                     .map(Viewer::without_meshes),
-            }));
+            });
+            add(allowed.map(|it| it.with_gaze(gaze(projection, transform, placement))));
         }
         for (range, transform) in &bodies {
             add(range.viewer(place(transform)));

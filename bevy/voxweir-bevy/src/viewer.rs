@@ -2,9 +2,13 @@
 
 use bevy::prelude::*;
 use voxweir_runtime::Sight;
-use voxweir_runtime::world::ViewerError;
+use voxweir_runtime::world::{Gaze, ViewerError};
+
+use crate::Placement;
 
 /// Keeps worlds loaded and drawn around its entity, which is usually a camera. Distances are in a world's blocks.
+///
+/// What a perspective camera has in its picture is loaded first.
 ///
 /// In an app with no renderer it loads the blocks within its detail distance, and nothing is meshed.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
@@ -40,6 +44,26 @@ impl VoxelViewer {
     pub(crate) fn sight(&self) -> Sight {
         Sight::new(self.view_distance.into(), self.detail_distance.into())
     }
+}
+
+/// What a viewer's camera sees, in a world's blocks.
+pub(crate) fn gaze(
+    projection: Option<&Projection>,
+    transform: &GlobalTransform,
+    placement: &Placement,
+) -> Gaze {
+    let Some(Projection::Perspective(lens)) = projection else {
+        return Gaze::ALL_ROUND;
+    };
+    let forward = transform.forward().as_dvec3();
+    Gaze::of_camera(
+        placement
+            .blocks_from_scene
+            .transform_vector3(forward)
+            .to_array(),
+        lens.fov.to_degrees().into(),
+        lens.aspect_ratio.into(),
+    )
 }
 
 /// Whether a viewer was refused only for being too far out to see any of a world, which is no fault.

@@ -78,6 +78,8 @@ mod base;
 mod edit_queue;
 mod error;
 mod frame;
+#[cfg(feature = "render")]
+mod gaze;
 mod governor;
 mod kind;
 mod open;
@@ -102,6 +104,8 @@ pub use edit_queue::{EditQueue, EditQueueOptions, EditSender};
 pub use error::ScreenError;
 pub use error::{OpenError, OutOfMemoryError, QueueFullError, RejectedEditError};
 pub use frame::{Frame, MeshMemory, MeshSink};
+#[cfg(feature = "render")]
+pub use gaze::gaze_of;
 pub use governor::{Cap, Loss, MemoryGovernor, RamCap, Reduction, Sight};
 pub use kind::{SAVE_EXTENSION, WorldKind};
 #[cfg(feature = "net")]

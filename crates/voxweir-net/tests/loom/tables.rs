@@ -67,10 +67,11 @@ fn in_turn(calls: [Call; 2], order: [usize; 2]) -> ([String; 2], String) {
 
 #[test]
 fn a_call_of_the_client_against_one_of_the_world_is_as_if_they_took_turns() {
-    for calls in CLIENT_CALLS
+    let pairs = CLIENT_CALLS
         .iter()
-        .flat_map(|&it| WORLD_CALLS.map(|other| [it, other]))
-    {
+        .flat_map(|&it| WORLD_CALLS.map(|other| [it, other]));
+    // Loom lets only the later thread find the lock held, so each takes that place in turn.
+    for calls in pairs.flat_map(|[client, world]| [[client, world], [world, client]]) {
         loom::model(move || {
             let allowed = [[0, 1], [1, 0]].map(|order| in_turn(calls, order));
             let table = Arc::new(prepared());

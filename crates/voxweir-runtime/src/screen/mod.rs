@@ -189,7 +189,8 @@ impl Screen {
         draw: fn(&mut Renderer, &View) -> Result<FrameReport, RenderError>,
     ) -> Result<FrameReport, ScreenError> {
         let (mut view, eye) = (scene.view, scene.view.camera.position);
-        let viewer = Viewer::new(eye, scene.view_distance)?;
+        let gaze = crate::gaze_of(view.camera, self.renderer.size());
+        let viewer = Viewer::new(eye, scene.view_distance)?.with_gaze(gaze);
         let viewers = [viewer.with_detail_distance(scene.detail_distance)?];
         view.light_distance = scene.detail_distance;
         view.eye_block = (world.block(BlockPos::containing(eye))).unwrap_or(BlockId::AIR);

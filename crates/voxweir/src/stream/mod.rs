@@ -18,7 +18,7 @@ use tracing::trace_span;
 use voxweir_materials::MaterialSet;
 use voxweir_mesh::{GreedyMesher, QuadMesh, SwapGroup};
 use voxweir_render::{Camera, FrameReport, RenderError, Renderer, RendererOptions};
-use voxweir_runtime::{EditQueue, Frame, MeshSink, Opened, Sight, Source};
+use voxweir_runtime::{EditQueue, Frame, MeshSink, Opened, Sight, Source, gaze_of};
 use voxweir_voxel::{ChunkKey, Extent};
 use voxweir_world::{EditError, StreamError};
 
@@ -203,6 +203,7 @@ impl Stream {
         let news = self.company.as_mut().map(follow).transpose()?.flatten();
         let shot = self.shot(camera, seconds);
         let viewer = self.distances.viewer(camera.position, self.caps.limit())?;
+        let viewer = viewer.with_gaze(gaze_of(camera, self.renderer.size()));
         let viewers = [viewer.with_light(viewer.is_lit() && self.is_lit)];
         let mut watch_for_edit = |group: &SwapGroup<QuadMesh>| {
             self.awaited_edit.take_if(|key| {
