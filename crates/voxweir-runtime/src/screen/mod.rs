@@ -19,6 +19,9 @@ pub use self::hud::Hud;
 use crate::sync::sleep;
 use crate::{Frame, ScreenError};
 
+/// An actor that is farther than this from where it was a frame ago has been moved, or is another one.
+const LONGEST_STEP: f64 = 8.0;
+
 /// The [`Scene::detail_distance`], unless a game changes it.
 const DETAIL_DISTANCE: f64 = 64.0;
 
@@ -79,8 +82,8 @@ impl Scene {
 pub struct Screen {
     renderer: Renderer,
     cards: Cards,
-    /// The last light that was known for each of a scene's actors. It is unknown while chunks load.
-    lights: Vec<Light>,
+    /// The last light that was known for each of a scene's actors, and where that was. It is unknown while chunks load.
+    lights: Vec<([f64; 3], Light)>,
     is_all_lit: bool,
     /// Whether the last frame drew no picture.
     is_hidden: bool,
@@ -151,11 +154,15 @@ impl Screen {
         world: &mut World<G, M>,
         scene: &Scene,
     ) -> Result<(), ScreenError> {
+        let mut frames_shown = 0;
         loop {
             self.skip(world, scene)?;
             let uploads = self.renderer.stats();
             let is_shown = world.stats().is_complete && uploads.pending_groups == 0;
-            if is_shown && self.is_all_lit || uploads.is_at_cap {
+            frames_shown = if is_shown { frames_shown + 1 } else { 0 };
+            // A complete world lights a chunk in each update. Light that takes longer needs one that has failed.
+            let is_lit = self.is_all_lit || frames_shown > scene.actors.len() + 1;
+            if is_shown && is_lit || uploads.is_at_cap {
                 return Ok(());
             } else if !world.step() {
                 sleep(Duration::from_millis(2));
@@ -210,16 +217,22 @@ impl Screen {
         world: &mut World<G, M>,
         scene: &Scene,
     ) -> Vec<Actor> {
-        self.lights.resize(scene.actors.len(), Light::OPEN_SKY);
+        self.lights
+            .resize(scene.actors.len(), ([0.0; 3], Light::OPEN_SKY));
         self.is_all_lit = true;
         let lit = scene
             .actors
             .iter()
             .zip(&mut self.lights)
-            .map(|(actor, last)| {
-                let [x, y, z] =
-                    [0, 1, 2].map(|it| actor.position[it] - scene.view.camera.position[it]);
-                let light = match x.hypot(y).hypot(z) <= scene.detail_distance {
+            .map(|(actor, (place, last))| {
+                let distance_to = |point: [f64; 3]| {
+                    let [x, y, z] = [0, 1, 2].map(|it| actor.position[it] - point[it]);
+                    x.hypot(y).hypot(z)
+                };
+                if distance_to(std::mem::replace(place, actor.position)) > LONGEST_STEP {
+                    *last = Light::OPEN_SKY;
+                }
+                let light = match distance_to(scene.view.camera.position) <= scene.detail_distance {
                     true => world.light(BlockPos::containing(actor.position)),
                     false => Some(Light::OPEN_SKY),
                 };

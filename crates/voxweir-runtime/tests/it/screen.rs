@@ -1,7 +1,10 @@
 use voxweir_runtime::mesh::GreedyMesher;
 use voxweir_runtime::render::materials::{Material, MaterialSet, Texture};
 use voxweir_runtime::render::{Actor, Backdrop, Camera, Model, Picture, Renderer, RendererOptions};
-use voxweir_runtime::voxel::{Block, BlockBox, BlockId, BlockRegistry, EmptyGenerator};
+use voxweir_runtime::voxel::{
+    BaseError, BaseWorld, Block, BlockBox, BlockId, BlockNames, BlockRegistry, Chunk, ChunkKey,
+    EmptyGenerator,
+};
 use voxweir_runtime::world::{Edit, World};
 use voxweir_runtime::{Scene, Screen, ScreenError};
 
@@ -107,6 +110,41 @@ fn an_actor_has_the_light_of_its_place() {
         outdoors[0] > 100 && indoors[0] < 20,
         "{outdoors:?}, {indoors:?}"
     );
+}
+
+/// Air, but for one chunk that cannot be read.
+struct Flawed;
+
+impl BaseWorld for Flawed {
+    type Region = ();
+
+    fn known_top(&self) -> i32 {
+        64
+    }
+
+    fn load_region(&self, _: ChunkKey, _: &dyn BlockNames) -> Result<(), BaseError> {
+        Ok(())
+    }
+
+    fn load_chunk(&self, key: ChunkKey, (): &(), _: &dyn BlockNames) -> Result<Chunk, BaseError> {
+        match key.coords() {
+            [1, 0, 0] => Err(BaseError::failed("it is damaged")),
+            _ => Ok(Chunk::AIR),
+        }
+    }
+}
+
+#[test]
+fn an_actor_beside_a_chunk_that_has_failed_is_photographed_under_the_open_sky() {
+    let (mut screen, mut sound, mut scene) = start();
+    let cube = Model::new(plain([255; 3])).with_box([-0.5; 3], [0.5; 3], |_| [[0.0; 2], [1.0; 2]]);
+    let model = screen.renderer().add_model(&cube).unwrap();
+    scene.actors.push(Actor::new(model, [16.5; 3]));
+    let (blocks, mesher) = (BlockRegistry::new(), GreedyMesher::new());
+    let mut flawed = World::new(Flawed, mesher, blocks, crate::stepped()).unwrap();
+    assert!(screen.photograph(&mut flawed, &scene).is_err());
+    let picture = screen.photograph(&mut flawed, &scene).unwrap();
+    assert_eq!(picture, screen.photograph(&mut sound, &scene).unwrap());
 }
 
 #[test]
