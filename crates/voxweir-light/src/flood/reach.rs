@@ -16,7 +16,7 @@ const fn steps(coordinate: usize) -> usize {
 }
 
 /// By the level that is left after the steps along y, and then by stack, the voxels in reach.
-static VOXELS: [Strip; LEVELS * STACKS] = {
+const VOXELS: &[Strip; LEVELS * STACKS] = &{
     let (mut strips, mut index) = ([Strip([0; 8]); LEVELS * STACKS], 0);
     while index < 8 * strips.len() {
         let (level, z) = (index / (8 * STACKS), index % (8 * STACKS));

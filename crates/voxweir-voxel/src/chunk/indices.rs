@@ -87,9 +87,10 @@ fn used_indices<S: Simd>(simd: S, rows: &IndexRows) -> [bool; MAX_PALETTE] {
     used
 }
 
+/// The rows stay off the heap, where glibc cannot reuse an aligned block for the next of its size.
 #[inline(never)]
-fn renumbered_singly(rows: &IndexRows, table: &[u8; MAX_PALETTE]) -> Box<AlignedRows> {
-    let mut renumbered = Box::new(AlignedRows([[0; _]; _]));
+fn renumbered_singly(rows: &IndexRows, table: &[u8; MAX_PALETTE]) -> AlignedRows {
+    let mut renumbered = AlignedRows([[0; _]; _]);
     for (new, row) in renumbered.0.iter_mut().zip(rows) {
         *new = match *row == [row[0]; _] {
             true => [table[usize::from(row[0])]; _],
