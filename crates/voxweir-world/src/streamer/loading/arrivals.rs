@@ -12,7 +12,7 @@ use crate::voxels::Voxels;
 
 /// Coarse chunks keep their plain form for a while, since the meshes around them come soon after. This
 /// is enough for the rim of a view that is being filled, nearest first.
-const MOST_PLAIN_BYTES: usize = 12 << 20;
+const MOST_PLAIN_BYTES: usize = 8 << 20;
 /// A small view gets less, or that would be most of what a memory cap sees.
 const PLAIN_BYTES_A_CHUNK: usize = 512;
 
