@@ -31,11 +31,25 @@ pub(super) fn from_git(workspace: &Workspace, target_directory: &Path, root: &Pa
     git("add --all")?;
     git("commit --quiet --no-verify --no-gpg-sign --message snapshot")?;
 
+    forget_own_builds(target_directory)?;
     fs::create_dir_all(root)?;
     let mut install = cargo(root);
     install.args(["install", APP, "--git", &file_url(&repository)]);
     install.arg("--target-dir").arg(target_directory);
     install.arg("--root").arg(root).run()
+}
+
+/// Cargo never rebuilds a crate from git for a change to its source, even at another commit.
+fn forget_own_builds(target_directory: &Path) -> Result<()> {
+    let fingerprints = target_directory.join("release/.fingerprint");
+    fs::create_dir_all(&fingerprints)?;
+    for entry in fs::read_dir(fingerprints)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with(APP) {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 fn file_url(path: &Path) -> String {
