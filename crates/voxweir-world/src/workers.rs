@@ -8,7 +8,7 @@ use voxweir_mesh::{MeshData, Mesher, Neighbourhood};
 use voxweir_scheduler::{Cancelled, Context, Worker};
 use voxweir_voxel::{BaseWorld, BlockRegistry, Chunk};
 
-use crate::coarse::{self, Base, Patch};
+use crate::coarse::{self, Base, Patch, Summaries};
 use crate::jobs::{BuildJob, CoarseJob, CoarseSource, Job, MeshJob, Refusal};
 use crate::lighting::MeshLighting;
 use crate::shared_blocks::SharedBlocks;
@@ -29,6 +29,8 @@ pub(crate) struct PoolWorker<G: BaseWorld, M: Mesher> {
     neighbourhood: [Scratch; 27],
     /// `None` until it first lights a mesh.
     lighting: Option<MeshLighting>,
+    /// Those of the registry with which it last made a patch.
+    summaries: Option<(Arc<BlockRegistry>, Summaries)>,
 }
 
 impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
@@ -46,6 +48,7 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
             scratch: M::Scratch::default(),
             neighbourhood: Default::default(),
             lighting: None,
+            summaries: None,
         }
     }
 
@@ -105,12 +108,15 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
     fn coarsen(
         &mut self,
         job: &CoarseJob,
-        blocks: &BlockRegistry,
+        blocks: &Arc<BlockRegistry>,
     ) -> Result<(Patch, Option<Voxels>), Refusal> {
+        self.summaries.take_if(|(of, _)| !Arc::ptr_eq(of, blocks));
+        let new = || (Arc::clone(blocks), Summaries::new(blocks));
+        let (_, summaries) = &*self.summaries.get_or_insert_with(new);
         let base = self.base.chunk(job.key, &*self.blocks)?;
         let chunk = match &job.source {
             CoarseSource::FullDetail(chunk) => {
-                return Ok((Patch::between(&base, chunk.get(), blocks), None));
+                return Ok((Patch::between(&base, chunk.get(), summaries), None));
             }
             CoarseSource::Recalled(chunk) => chunk.get().clone(),
             CoarseSource::Patches(inputs) => {
@@ -121,11 +127,11 @@ impl<G: BaseWorld, M: Mesher> PoolWorker<G, M> {
                         Chunk::AIR
                     })
                 };
-                let chunk = coarse::build(job.key, &base, inputs, finer, blocks);
+                let chunk = coarse::build(job.key, &base, inputs, finer, summaries);
                 refusal.map_or(Ok(chunk), Err)?
             }
         };
-        let patch = Patch::between(&base, &chunk, blocks);
+        let patch = Patch::between(&base, &chunk, summaries);
         let chunk = chunk.with_attachment({ base }.take_attachment());
         Ok((patch, Some(Voxels::new(chunk, job.key.level()))))
     }

@@ -4,11 +4,11 @@
 //! finer voxels are all empty, such as a canopy between trees or the rock that fills a cave. No edit
 //! can touch one, so it goes when what it stands for has gone.
 
-use voxweir_voxel::{BlockId, BlockRegistry, CHUNK_SIZE, Chunk, ChunkKey};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, Chunk, ChunkKey};
 
 use super::Input;
-use super::patch::{HALF, is_visible, summary_at};
 use super::reach::REACH;
+use super::summary::{HALF, Summaries, cell, rows_under};
 
 /// A voxel's place, counted from the chunk's lowest. It may lie up to [`REACH`] outside.
 type Place = [i32; 3];
@@ -22,7 +22,7 @@ pub(crate) fn build(
     base: &Chunk,
     inputs: &[Input],
     generate: impl FnMut(ChunkKey) -> Chunk,
-    blocks: &BlockRegistry,
+    summaries: &Summaries,
 ) -> Chunk {
     let Some([first_child, ..]) = key.children() else {
         return base.clone();
@@ -56,7 +56,7 @@ pub(crate) fn build(
             generate,
             chunks: [const { None }; 64],
             cleared,
-            blocks,
+            summaries,
         };
         for (y, z) in (0..SIZE * SIZE).map(|row| (row / SIZE, row % SIZE)) {
             let mut candidates = near_cleared.row(y, z) & !patched.row(y, z);
@@ -87,7 +87,7 @@ struct Finer<'a, F> {
     generate: F,
     chunks: [Option<Vec<BlockId>>; 64],
     cleared: Mask,
-    blocks: &'a BlockRegistry,
+    summaries: &'a Summaries,
 }
 
 impl<F: FnMut(ChunkKey) -> Chunk> Finer<'_, F> {
@@ -96,8 +96,9 @@ impl<F: FnMut(ChunkKey) -> Chunk> Finer<'_, F> {
         let offset @ [x, y, z] = place.map(|it| it.div_euclid(HALF as i32));
         let chunk = self.chunks[(x + 1 + 4 * (y + 1) + 16 * (z + 1)) as usize]
             .get_or_insert_with(|| (self.generate)(self.first_child.offset(offset)).to_blocks());
-        let cell = place.map(|it| it.rem_euclid(HALF as i32) as usize);
-        Some(summary_at(chunk, cell, self.blocks)).filter(|&it| is_visible(it, self.blocks))
+        let [x, y, z] = place.map(|it| it.rem_euclid(HALF as i32) as usize);
+        let summary = (self.summaries).of(cell(rows_under(chunk, z + HALF * y), x));
+        summary.is_visible().then_some(summary.block())
     }
 
     /// Whether edits have cleared what a phantom stands for: the ground beneath it, or else all the

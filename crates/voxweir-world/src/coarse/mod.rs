@@ -10,6 +10,7 @@ mod known;
 mod patch;
 mod pyramid;
 mod reach;
+mod summary;
 
 pub(crate) use base::Base;
 pub(crate) use build::build;
@@ -18,3 +19,4 @@ pub(crate) use patch::Patch;
 pub(crate) use pyramid::{Input, Pyramid, Task};
 pub use reach::Reach;
 pub(crate) use reach::sources_of;
+pub(crate) use summary::Summaries;

@@ -1,15 +1,11 @@
 //! What the edits in a chunk amount to at the next level.
-//!
-//! A *cell* is 2³ voxels of a chunk, which are one voxel of its parent. Its *summary* is the highest of
-//! its most opaque blocks, so that thin things survive and surfaces keep their colour. A lamp that nothing
-//! in the cell covers comes before those, so that it is seen from afar.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{DefaultHasher, Hasher};
 
-use voxweir_voxel::{Block, BlockId, BlockRegistry, CHUNK_SIZE, Chunk, Form, Opacity};
+use voxweir_voxel::{BlockId, CHUNK_SIZE, Chunk};
 
-/// The cells along a chunk's edge.
-pub(super) const HALF: usize = CHUNK_SIZE / 2;
+use super::summary::{HALF, Rows, Summaries, are_equal, rows_under};
+
 const CELLS: usize = HALF * HALF * HALF;
 
 /// The cells in which a chunk differs from the generator's enough to show, with their summaries.
@@ -23,7 +19,7 @@ pub(crate) struct Patch {
 }
 
 /// Cells that follow one another, and have one summary.
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy)]
 struct Run {
     first: u16,
     length: u16,
@@ -39,58 +35,30 @@ pub(super) struct Row {
     pub(super) is_cleared: bool,
 }
 
-/// The four rows of voxels under a row of cells, from the bottom up.
-type Voxels<'a> = [&'a [BlockId; CHUNK_SIZE]; 4];
+impl Run {
+    fn to_bits(self) -> u64 {
+        let fields = [
+            self.first,
+            self.length,
+            self.block.get(),
+            self.is_cleared.into(),
+        ];
+        (fields.into_iter()).fold(0, |bits, field| bits << 16 | u64::from(field))
+    }
+}
 
 impl Patch {
     /// A cell counts if its summary has changed, or if edits have made it all one block.
-    pub(crate) fn between(base: &Chunk, edited: &Chunk, blocks: &BlockRegistry) -> Self {
-        let mut runs: Vec<Run> = Vec::new();
-        let mut compare = |first: usize, length: usize, old: [BlockId; 8], new: [BlockId; 8]| {
-            let (was, block) = (summary(old, blocks), summary(new, blocks));
-            if was == block && (old == new || new != [block; 8]) {
-                return;
-            }
-            let (first, length) = (first as u16, length as u16);
-            let is_cleared = is_visible(was, blocks) && !is_visible(block, blocks);
-            match runs.last_mut() {
-                Some(last)
-                    if (last.first + last.length, last.block, last.is_cleared)
-                        == (first, block, is_cleared) =>
-                {
-                    last.length += length;
-                }
-                _ => runs.push(Run {
-                    first,
-                    length,
-                    block,
-                    is_cleared,
-                }),
-            }
-        };
-        if let (Some(old), Some(new)) = (base.as_uniform(), edited.as_uniform()) {
-            compare(0, CELLS, [old; 8], [new; 8]);
-        } else {
-            let (base, edited) = (base.to_blocks(), edited.to_blocks());
-            for row in 0..HALF * HALF {
-                let (old, new) = (voxels_under(&base, row), voxels_under(&edited, row));
-                if old == new {
-                    continue;
-                }
-                let is_one_block =
-                    |rows: Voxels<'_>| rows.iter().all(|row| **row == [row[0]; CHUNK_SIZE]);
-                let length = if is_one_block(old) && is_one_block(new) {
-                    HALF
-                } else {
-                    1
-                };
-                for x in (0..HALF).step_by(length) {
-                    compare(HALF * row + x, length, cell(old, x), cell(new, x));
-                }
-            }
+    pub(crate) fn between(base: &Chunk, edited: &Chunk, summaries: &Summaries) -> Self {
+        let (base, edited) = (Unpacked::of(base), Unpacked::of(edited));
+        let mut runs = Runs::default();
+        let are_uniform = base.is_uniform() && edited.is_uniform();
+        for row in 0..if are_uniform { 1 } else { HALF * HALF } {
+            runs.push_row(row, &changes(base.rows(row), edited.rows(row), summaries));
         }
+        let runs = runs.finish();
         let mut hasher = DefaultHasher::new();
-        runs.hash(&mut hasher);
+        runs.iter().for_each(|run| hasher.write_u64(run.to_bits()));
         Self {
             has_cleared: runs.iter().any(|run| run.is_cleared),
             hash: hasher.finish(),
@@ -123,80 +91,103 @@ impl Patch {
     }
 }
 
-/// The summary of the cell at these coordinates, each from 0 to 15, given a chunk's voxels.
-pub(super) fn summary_at(
-    voxels: &[BlockId],
-    [x, y, z]: [usize; 3],
-    blocks: &BlockRegistry,
-) -> BlockId {
-    summary(cell(voxels_under(voxels, z + HALF * y), x), blocks)
-}
+/// What a patch says of a cell: zero for nothing, or else its summary with these flags.
+type Change = u32;
+const COUNTS: Change = 1 << 16;
+const IS_CLEARED: Change = 1 << 17;
 
-#[inline]
-fn voxels_under(voxels: &[BlockId], row: usize) -> Voxels<'_> {
-    let (rows, first) = (
-        voxels.as_chunks().0,
-        2 * (row % HALF + row / HALF * CHUNK_SIZE),
-    );
-    let above = first + CHUNK_SIZE;
-    [
-        &rows[first],
-        &rows[first + 1],
-        &rows[above],
-        &rows[above + 1],
-    ]
-}
-
-/// A cell's eight voxels, from the bottom up.
-#[inline]
-fn cell([a, b, c, d]: Voxels<'_>, x: usize) -> [BlockId; 8] {
-    let (left, right) = (2 * x, 2 * x + 1);
-    [
-        a[left], a[right], b[left], b[right], c[left], c[right], d[left], d[right],
-    ]
-}
-
-#[inline]
-fn summary(cell: [BlockId; 8], blocks: &BlockRegistry) -> BlockId {
-    if cell == [cell[0]; 8] {
-        return from_afar(cell[0], blocks);
+fn changes(old: Rows<'_>, new: Rows<'_>, summaries: &Summaries) -> [Change; HALF] {
+    let mut changes = [0; HALF];
+    if (0..4).all(|row| are_equal(old[row], new[row])) {
+        return changes;
     }
-    let (mut best, mut best_rank, mut lamp, mut is_covered) = (BlockId::AIR, 0, None, [false; 4]);
-    for (index, block) in cell.into_iter().enumerate().rev() {
-        let block = from_afar(block, blocks);
-        let rank = match opacity(block, blocks) {
-            Opacity::Invisible => 1,
-            Opacity::Translucent => 2,
-            Opacity::Opaque => 3,
-        };
-        if rank > best_rank {
-            (best, best_rank) = (block, rank);
-        }
-        if !is_covered[index % 4] && blocks.get(block).is_some_and(Block::shines_afar) {
-            lamp.get_or_insert(block);
-        }
-        is_covered[index % 4] = rank == 3;
+    let (was, is) = (summaries.of_row(old), summaries.of_row(new));
+    let mut is_unsure = false;
+    for x in 0..HALF {
+        let is_cleared = was[x].is_visible() & !is[x].is_visible();
+        changes[x] =
+            COUNTS | (Change::from(is_cleared) * IS_CLEARED) | Change::from(is[x].block().get());
+        is_unsure |= was[x].block() == is[x].block();
     }
-    lamp.unwrap_or(best)
+    if is_unsure {
+        // Each word has the two voxels that a cell has in a row.
+        let (mut differences, mut others) = ([0; HALF], [0; HALF]);
+        for (old, new) in old.into_iter().zip(new) {
+            for x in 0..HALF {
+                let pair = |row: &[BlockId; CHUNK_SIZE]| {
+                    u32::from(row[2 * x].get()) | u32::from(row[2 * x + 1].get()) << 16
+                };
+                differences[x] |= pair(old) ^ pair(new);
+                others[x] |= pair(new) ^ (u32::from(is[x].block().get()) * 0x1_0001);
+            }
+        }
+        for x in 0..HALF {
+            let is_filled = (differences[x] != 0) & (others[x] == 0);
+            changes[x] *= Change::from((was[x].block() != is[x].block()) | is_filled);
+        }
+    }
+    changes
 }
 
-/// Kelp is not drawn from afar, and the water around it is.
-#[inline]
-fn from_afar(block: BlockId, blocks: &BlockRegistry) -> BlockId {
-    let stands_in = |_: &BlockId| opacity(block, blocks) != Opacity::Opaque;
-    blocks.held_fluid(block).filter(stands_in).unwrap_or(block)
+/// Joins equal changes. Most rows have several runs, so it finds their ends by a mask and not by a branch for each cell.
+#[derive(Default)]
+struct Runs {
+    closed: Vec<Run>,
+    /// The first cell of the run that is not closed, and its change.
+    open: (usize, Change),
 }
 
-pub(super) fn is_visible(block: BlockId, blocks: &BlockRegistry) -> bool {
-    opacity(block, blocks) != Opacity::Invisible
+impl Runs {
+    fn push_row(&mut self, row: usize, changes: &[Change; HALF]) {
+        let mut starts = u32::from(changes[0] != self.open.1);
+        for x in 1..HALF {
+            starts |= u32::from(changes[x] != changes[x - 1]) << x;
+        }
+        while starts != 0 {
+            let x = starts.trailing_zeros() as usize;
+            starts &= starts - 1;
+            self.start(HALF * row + x, changes[x]);
+        }
+    }
+
+    fn start(&mut self, cell: usize, change: Change) {
+        let (first, ended) = std::mem::replace(&mut self.open, (cell, change));
+        self.closed.extend((ended != 0).then_some(Run {
+            first: first as u16,
+            length: (cell - first) as u16,
+            block: BlockId::new(ended as u16),
+            is_cleared: ended & IS_CLEARED != 0,
+        }));
+    }
+
+    fn finish(mut self) -> Vec<Run> {
+        self.start(CELLS, 0);
+        self.closed
+    }
 }
 
-/// A plant or a fence is not drawn from afar, so it must not stand for the ground or water in its cell.
-#[inline]
-fn opacity(block: BlockId, blocks: &BlockRegistry) -> Opacity {
-    match blocks.forms(1).get(usize::from(block.get())) {
-        Some(Form::Empty) => Opacity::Invisible,
-        Some(Form::TranslucentCube | Form::TranslucentFluid) => Opacity::Translucent,
-        _ => Opacity::Opaque,
+/// A chunk's voxels as plain rows. Most bases are all air, and need only one.
+enum Unpacked {
+    Uniform([BlockId; CHUNK_SIZE]),
+    Mixed(Vec<BlockId>),
+}
+
+impl Unpacked {
+    fn of(chunk: &Chunk) -> Self {
+        match chunk.as_uniform() {
+            Some(block) => Self::Uniform([block; CHUNK_SIZE]),
+            None => Self::Mixed(chunk.to_blocks()),
+        }
+    }
+
+    fn is_uniform(&self) -> bool {
+        matches!(self, Self::Uniform(_))
+    }
+
+    fn rows(&self, row: usize) -> Rows<'_> {
+        match self {
+            Self::Uniform(voxels) => [voxels; 4],
+            Self::Mixed(voxels) => rows_under(voxels, row),
+        }
     }
 }

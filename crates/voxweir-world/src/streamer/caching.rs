@@ -10,7 +10,7 @@ use crate::haste::Haste;
 use crate::jobs::{Job, write_request};
 use crate::sync::Arc;
 
-/// The most views that wait to be written. Each is at most 32 KiB, and a tenth of that as a rule.
+/// The most views that wait to be written. They are compressed, to a few KiB each as a rule.
 const MOST_UNWRITTEN: usize = 512;
 
 #[derive(Default)]
@@ -31,6 +31,11 @@ pub(super) struct Caching {
 impl Caching {
     pub(super) fn may_have(&self, key: ChunkKey) -> bool {
         !self.is_off && !self.touched.contains(key)
+    }
+
+    /// Whether a view that is made now is likely to be kept.
+    pub(super) fn will_have(&self, key: ChunkKey) -> bool {
+        self.may_have(key) && !self.has_unsaved_edits && self.unwritten.len() < MOST_UNWRITTEN
     }
 
     pub(super) fn finish_writing(&mut self, has_succeeded: bool) {

@@ -6,7 +6,7 @@ use voxweir_voxel::{BaseWorld, ChunkKey};
 
 use super::loading::{Hold, Need};
 use super::{Requests, View};
-use crate::coarse::{self, Task};
+use crate::coarse::{self, Patch, Task};
 use crate::error::Failure;
 use crate::haste::Haste;
 use crate::jobs::{CoarseJob, CoarseSource, Job, Refusal};
@@ -77,10 +77,13 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
     ) -> Option<(u64, CoarseSource)> {
         match task {
             Task::Wait => {}
-            Task::Recall => {
-                let job = Job::Recall { key, view: None };
-                requests.submit(haste.request(Kind::READ, key), job);
-            }
+            Task::Recall => match self.caching.unwritten.get(&key) {
+                Some(view) => self.pyramid.note_recalled(key, Some(view.clone())),
+                None => {
+                    let job = Job::Recall { key, view: None };
+                    requests.submit(haste.request(Kind::READ, key), job);
+                }
+            },
             Task::Adopt(voxels) => {
                 // A base with a coarse form has an attachment to add, which only a worker may ask it for.
                 if !self.loading.occupancy.base.has_coarse_form()
@@ -123,9 +126,10 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                     Need::Edits => true,
                     Need::NewerThan(loaded) => loaded != stamp,
                 };
-                if is_needed || patch.is_none() {
+                let Some(patch) = patch.filter(|_| !is_needed) else {
                     return Some((stamp, CoarseSource::Patches(inputs)));
-                } else if self.pyramid.finish(key, stamp, patch) {
+                };
+                if self.finish_with_patch(key, stamp, patch) {
                     self.refresh(key);
                 } else if stamp == 0 && !is_recalled {
                     self.keep_view(key, coarse::View::AsGenerated);
@@ -158,6 +162,21 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
         requests.submit(job.haste.request(kind, job.key), Job::Coarse(Box::new(job)));
     }
 
+    /// Ends a task, and returns whether an edit has made it stale already.
+    ///
+    /// A patch over air matters only to its parent. Once that is among the storage's views, only an edit asks
+    /// for the patch again, so it is not kept. The memory to cache a world then does not grow with the world.
+    fn finish_with_patch(&mut self, key: ChunkKey, stamp: u64, patch: Arc<Patch>) -> bool {
+        let base = &self.loading.occupancy.base;
+        let is_last_use = self.pyramid.is_awaited(key)
+            && key.parent().is_some_and(|it| self.caching.will_have(it))
+            && (!base.has_coarse_form() || base.is_known_air(key));
+        match is_last_use {
+            true => self.pyramid.pass_on(key, &patch),
+            false => self.pyramid.finish(key, stamp, Some(patch)),
+        }
+    }
+
     pub(super) fn finish_coarse(
         &mut self,
         mut job: CoarseJob,
@@ -177,10 +196,12 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 self.pyramid.finish(key, stamp, None)
             }
             Ok((patch, voxels)) => {
-                let is_stale = self.pyramid.finish(key, stamp, Some(Arc::new(patch)));
+                let is_stale = self.finish_with_patch(key, stamp, Arc::new(patch));
                 if let Some(voxels) = voxels {
                     if stamp != RECALLED_STAMP && !is_stale {
-                        self.keep_view(key, coarse::View::Edited(voxels.for_reading()));
+                        let mut kept = voxels.clone();
+                        kept.drop_plain();
+                        self.keep_view(key, coarse::View::Edited(kept));
                     }
                     self.loading.install_coarse(key, voxels, stamp, requests);
                 }

@@ -125,6 +125,11 @@ impl Pyramid {
         (self.asked.get(&key)).is_some_and(|it| it.is_for_view || !it.waiting.is_empty())
     }
 
+    /// Whether a coarser chunk waits for this one's patch.
+    pub(crate) fn is_awaited(&self, key: ChunkKey) -> bool {
+        (self.asked.get(&key)).is_some_and(|it| !it.waiting.is_empty())
+    }
+
     /// Ends a task that is not [wanted](Self::is_wanted), with nothing learnt.
     pub(crate) fn abandon(&mut self, key: ChunkKey) {
         self.asked.remove(&key);

@@ -138,7 +138,7 @@ impl Pyramid {
 
     /// Ends a task with no patch, unless a coarser chunk waits for one. Returns whether an edit has made it stale already.
     pub(crate) fn finish_unless_awaited(&mut self, key: ChunkKey) -> Option<bool> {
-        if !self.asked[&key].waiting.is_empty() {
+        if self.is_awaited(key) {
             return None;
         }
         self.asked.remove(&key).map(|asked| asked.is_stale)
@@ -147,13 +147,6 @@ impl Pyramid {
     /// Ends a task, with `None` if it failed. Returns whether an edit has made it stale already.
     /// It is passed on even so, or constant editing would keep it from ever being finished.
     pub(crate) fn finish(&mut self, key: ChunkKey, stamp: u64, patch: Option<Arc<Patch>>) -> bool {
-        let Asked {
-            waiting, is_stale, ..
-        } = self
-            .asked
-            .remove(&key)
-            .expect("a task's chunk is asked for");
-        self.compared -= usize::from(key.level() == 0);
         let (patch, stamp) = match patch {
             Some(patch) => (patch, stamp),
             None => {
@@ -162,13 +155,7 @@ impl Pyramid {
                 (Arc::default(), 0)
             }
         };
-        for coarser in waiting {
-            let asked = self.asked.get_mut(&coarser).expect("it waits for this");
-            asked.inputs.extend(input_of(coarser, key, &patch));
-            asked.is_stale |= is_stale;
-            asked.missing.retain(|&source| source != key);
-            self.queue_if_ready(coarser);
-        }
+        let is_stale = self.pass_on(key, &patch);
         self.known.insert(
             key,
             Known {
@@ -177,6 +164,25 @@ impl Pyramid {
                 is_stale,
             },
         );
+        is_stale
+    }
+
+    /// Ends a task as [`finish`](Self::finish) does, but keeps its patch only for those that wait for it.
+    pub(crate) fn pass_on(&mut self, key: ChunkKey, patch: &Arc<Patch>) -> bool {
+        let Asked {
+            waiting, is_stale, ..
+        } = self
+            .asked
+            .remove(&key)
+            .expect("a task's chunk is asked for");
+        self.compared -= usize::from(key.level() == 0);
+        for coarser in waiting {
+            let asked = self.asked.get_mut(&coarser).expect("it waits for this");
+            asked.inputs.extend(input_of(coarser, key, patch));
+            asked.is_stale |= is_stale;
+            asked.missing.retain(|&source| source != key);
+            self.queue_if_ready(coarser);
+        }
         is_stale
     }
 }
