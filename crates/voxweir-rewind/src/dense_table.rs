@@ -43,8 +43,7 @@ impl<K, V, S> DenseTable<K, V, S> {
 
     #[inline]
     pub(crate) fn entry_mut(&mut self, position: usize) -> (&K, &mut V) {
-        let (key, value) = &mut self.entries[position];
-        (key, value)
+        self.get_mut(position).expect("the position is in use")
     }
 }
 

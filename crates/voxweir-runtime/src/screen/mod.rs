@@ -84,7 +84,8 @@ pub struct Screen {
     cards: Cards,
     /// The last light that was known for each of a scene's actors, and where that was. It is unknown while chunks load.
     lights: Vec<([f64; 3], Light)>,
-    is_all_lit: bool,
+    /// Whether more of that light was on its way when it was last asked for.
+    is_light_awaited: bool,
     /// Whether the last frame drew no picture.
     is_hidden: bool,
 }
@@ -96,7 +97,7 @@ impl Screen {
             renderer,
             cards: Cards::default(),
             lights: Vec::new(),
-            is_all_lit: false,
+            is_light_awaited: false,
             is_hidden: false,
         }
     }
@@ -154,15 +155,11 @@ impl Screen {
         world: &mut World<G, M>,
         scene: &Scene,
     ) -> Result<(), ScreenError> {
-        let mut frames_shown = 0;
         loop {
             self.skip(world, scene)?;
             let uploads = self.renderer.stats();
             let is_shown = world.stats().is_complete && uploads.pending_groups == 0;
-            frames_shown = if is_shown { frames_shown + 1 } else { 0 };
-            // A complete world lights a chunk in each update. Light that takes longer needs one that has failed.
-            let is_lit = self.is_all_lit || frames_shown > scene.actors.len() + 1;
-            if is_shown && is_lit || uploads.is_at_cap {
+            if is_shown && !self.is_light_awaited || uploads.is_at_cap {
                 return Ok(());
             } else if !world.step() {
                 sleep(Duration::from_millis(2));
@@ -202,6 +199,7 @@ impl Screen {
         view.light_distance = scene.detail_distance;
         view.eye_block = (world.block(BlockPos::containing(eye))).unwrap_or(BlockId::AIR);
         let mut actors = self.lit_actors(world, scene);
+        self.is_light_awaited = world.is_light_awaited();
         actors.extend((self.cards).actors(&mut self.renderer, &scene.hud, view.camera)?);
         self.renderer.set_actors(actors);
 
@@ -219,7 +217,6 @@ impl Screen {
     ) -> Vec<Actor> {
         self.lights
             .resize(scene.actors.len(), ([0.0; 3], Light::OPEN_SKY));
-        self.is_all_lit = true;
         let lit = scene
             .actors
             .iter()
@@ -236,7 +233,6 @@ impl Screen {
                     true => world.light(BlockPos::containing(actor.position)),
                     false => Some(Light::OPEN_SKY),
                 };
-                self.is_all_lit &= light.is_some();
                 *last = light.unwrap_or(*last);
                 actor.with_light(*last)
             });

@@ -191,3 +191,6 @@ impl Unpacked {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

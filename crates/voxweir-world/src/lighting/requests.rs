@@ -21,6 +21,12 @@ struct Request {
     last_asked: u64,
 }
 
+impl Request {
+    fn is_stuck<G: BaseWorld>(&self, resident: &Resident<G>) -> bool {
+        (self.held.get(self.arrived)).is_some_and(|&key| resident.has_failed(key))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Requests {
     /// Oldest first.
@@ -31,8 +37,9 @@ pub(crate) struct Requests {
 }
 
 impl Requests {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.waiting.is_empty()
+    /// Whether any request waits for chunks that may yet come.
+    pub(crate) fn are_under_way<G: BaseWorld>(&self, resident: &Resident<G>) -> bool {
+        self.waiting.iter().any(|it| !it.is_stuck(resident))
     }
 
     /// The chunks whose light, and whose progress toward it, must not be evicted.
@@ -73,8 +80,7 @@ impl Requests {
     ) -> bool {
         let own = self.waiting.iter().position(|request| request.key == key);
         let is_hopeless = |request: &Request| {
-            self.updates - request.last_asked > PATIENCE
-                || (request.held.get(request.arrived)).is_some_and(|&it| resident.has_failed(it))
+            self.updates - request.last_asked > PATIENCE || request.is_stuck(resident)
         };
         let place = match own {
             None if self.waiting.len() < MOST_REQUESTS => Some(self.waiting.len()),

@@ -38,6 +38,12 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
         self.lighting.as_mut()?.cache.get(key)
     }
 
+    /// Whether later updates will answer a question about light. If not, light that was unknown just now depends
+    /// on a chunk that has [failed](crate::WorldStats::failed), and waiting for it is of no use.
+    pub fn is_light_awaited(&self) -> bool {
+        (self.lighting.as_ref()).is_some_and(|it| it.requests.are_under_way(&self.resident))
+    }
+
     /// Lights a chunk, or holds what that needs.
     fn make_light(&mut self, key: ChunkKey) {
         let Some(lighting) = &mut self.lighting else {
@@ -56,10 +62,6 @@ impl<G: BaseWorld, M: Mesher> World<G, M> {
                 }
             }
         }
-    }
-
-    pub(super) fn is_light_awaited(&self) -> bool {
-        (self.lighting.as_ref()).is_some_and(|it| !it.requests.is_empty())
     }
 
     /// Goes on with the requests whose chunks have come: at least one, and more while there is time.

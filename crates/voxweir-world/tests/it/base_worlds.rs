@@ -98,6 +98,33 @@ fn built_levels_are_cached_with_their_blocks_until_the_bases_stamp_changes() {
 }
 
 #[test]
+fn caching_levels_keeps_nothing_of_the_finer_ones_and_an_edit_reads_only_the_chunks_beside_it() {
+    let (controls, probe) = (Arc::new(Controls::default()), Arc::new(Probe::default()));
+    let open = || {
+        let mut survey = Survey::new(&controls, &probe, stepped());
+        survey.complete(&from_afar());
+        survey
+    };
+    let mut survey = open();
+    let overhead = survey.world.stats().overhead_bytes;
+
+    controls.chunks_asked.store(0, SeqCst);
+    let (blocks, block) = (
+        BlockBox::new([96, -9, 96].into(), [111, -1, 111].into()),
+        survey.brick,
+    );
+    survey.world.edit(Edit::Box { blocks, block }).unwrap();
+    survey.complete(&from_afar());
+    assert_shows(&survey, |at| match blocks.contains(at) {
+        true => "brick",
+        false => controls.name_at(at).unwrap_or("air"),
+    });
+    assert_eq!(controls.chunks_asked.load(SeqCst), 4);
+    drop(survey);
+    assert!(overhead < 2 * open().world.stats().overhead_bytes);
+}
+
+#[test]
 fn a_failed_chunk_keeps_only_the_levels_above_it_out_of_the_cache() {
     let (controls, probe) = (Arc::new(Controls::default()), Arc::new(Probe::default()));
     let broken = ChunkKey::new(0, [-3, -1, -3]);
