@@ -86,6 +86,11 @@ impl Goal<'_> {
     }
 }
 
+fn column_of(key: ChunkKey) -> (u8, i32, i32) {
+    let [x, _, z] = key.coords();
+    (key.level(), x, z)
+}
+
 /// The smallest swap: all that is drawn within one chunk, for all that is wanted there.
 struct Replacement {
     root: ChunkKey,
@@ -230,29 +235,37 @@ impl Transition {
     fn form_waves(&mut self, replacements: &mut [Replacement], drawn: &OctreeSet) -> Vec<Swap> {
         let [least, most] = LARGEST_WAVE;
         let largest = (self.entries.len() / WAVES_A_VIEW).clamp(least, most);
+        // Ground lies level, so two waves that meet one above the other need far more walls than two side by side.
+        let mut columns = HashMap::new();
+        replacements.sort_by_cached_key(|replacement| {
+            let next = columns.len();
+            *columns.entry(column_of(replacement.root)).or_insert(next)
+        });
         for haste in [Haste::Early, Haste::Normal] {
-            let (mut size, mut room) = (FIRST_WAVE, FIRST_WAVE);
+            let (mut size, mut taken) = (FIRST_WAVE, 0);
             let mut next = Wave {
                 series: self.next_series,
                 number: 0,
             };
             self.next_series = self.next_series.wrapping_add(1);
-            for Replacement { new, wave, .. } in &mut *replacements {
+            let mut last_column = None;
+            for Replacement { root, new, wave } in &mut *replacements {
                 // A stand-in comes before any leaf of the view, and lends the rest its haste.
                 if self.entries[new[0]].want.haste != haste {
                     continue;
                 }
                 new.iter()
                     .for_each(|&index| self.entries[index].want.haste = haste);
-                if wave.is_none() {
-                    *wave = Some(next);
-                    room = room.saturating_sub(new.len());
+                if wave.is_some() {
+                    continue;
                 }
-                if room == 0 {
+                let is_new_column = last_column.replace(column_of(*root)) != Some(column_of(*root));
+                if taken >= size && is_new_column || taken > 0 && taken + new.len() > most {
                     next.number += 1;
-                    size = largest.min(2 * size);
-                    room = size;
+                    (size, taken) = (largest.min(2 * size), 0);
                 }
+                *wave = Some(next);
+                taken += new.len();
             }
         }
 
