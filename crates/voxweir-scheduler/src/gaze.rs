@@ -73,9 +73,9 @@ impl Gaze {
         }
     }
 
-    /// What to multiply a box's squared distance from `eye` by.
+    /// What a scheduler multiplies a box's squared distance from `eye` by, to rank it: 1 in the cone, and 16 outside.
     #[inline]
-    pub(crate) fn weight(&self, eye: [f64; 3], min: [f64; 3], max: [f64; 3]) -> f64 {
+    pub fn weight(&self, eye: [f64; 3], min: [f64; 3], max: [f64; 3]) -> f64 {
         let Some(Cone { axis, sine, cosine }) = self.0 else {
             return 1.0;
         };

@@ -1,6 +1,6 @@
 //! How soon a chunk or a mesh is needed, and the request that says so.
 
-use voxweir_scheduler::{Kind, Request};
+use voxweir_scheduler::{Gaze, Kind, Request};
 use voxweir_voxel::ChunkKey;
 
 /// Early work shares the urgent queue, this far behind the edits.
@@ -23,13 +23,27 @@ impl Haste {
     /// A request that is ranked by the distance from a chunk to the nearest viewer.
     pub(crate) fn request(self, kind: Kind, key: ChunkKey) -> Request {
         let offset = EARLY_PRIORITY_OFFSET * u8::from(self == Self::Early);
-        let min = key.origin().to_array().map(f64::from);
-        let request = Request::new(kind.with_priority(kind.priority() + offset))
-            .within(min, min.map(|c| c + f64::from(key.width())));
+        let [min, max] = corners(key);
+        let request = Request::new(kind.with_priority(kind.priority() + offset)).within(min, max);
         if self == Self::Normal {
             request
         } else {
             request.urgent()
         }
     }
+}
+
+/// Where a viewer is, and which way it looks.
+pub(crate) type Sight = ([f64; 3], Gaze);
+
+/// Of a chunk's requests among others of their haste. The scheduler runs the lowest first.
+pub(crate) fn rank(key: ChunkKey, sights: &[Sight]) -> f64 {
+    let [min, max] = corners(key);
+    let from = |&(eye, gaze): &Sight| key.distance_squared(eye) * gaze.weight(eye, min, max);
+    sights.iter().map(from).fold(f64::INFINITY, f64::min)
+}
+
+fn corners(key: ChunkKey) -> [[f64; 3]; 2] {
+    let min = key.origin().to_array().map(f64::from);
+    [min, min.map(|c| c + f64::from(key.width()))]
 }

@@ -13,7 +13,7 @@ use crate::Viewer;
 use crate::coarse::{Input, Patch, View};
 use crate::edits::{Change, Entries, Parked, Parking};
 use crate::error::Failure;
-use crate::haste::Haste;
+use crate::haste::{Haste, Sight};
 use crate::plan::{Plan, Planner, Progress};
 use crate::saving::{Batch, Purpose};
 use crate::sync::{Arc, Exclusive};
@@ -66,6 +66,7 @@ pub(crate) fn write_request() -> Request {
 pub(crate) struct PlanJob<G> {
     pub(crate) planner: Planner<G>,
     pub(crate) viewers: Vec<Viewer>,
+    pub(crate) sights: Vec<Sight>,
     pub(crate) newly_edited: Vec<ChunkKey>,
     pub(crate) progress: Vec<Progress>,
     pub(crate) plan: Plan,

@@ -15,12 +15,12 @@ use voxweir_voxel::{BlockBox, BlockRegistry, Chunk, ChunkKey};
 use crate::backlog::Backlog;
 use crate::error::Failure;
 use crate::exchange::Parcel;
-use crate::haste::Haste;
+use crate::haste::{Haste, Sight};
 use crate::jobs::Errand;
 use crate::sync::Arc;
 use crate::touched::Touched;
 use crate::voxels::Voxels;
-use crate::{Gaze, StreamError, Viewer};
+use crate::{StreamError, Viewer};
 
 /// Spent meshes past this many are dropped by the thread that has them.
 pub(crate) const MOST_SPENT_MESHES: usize = 4096;
@@ -31,7 +31,7 @@ pub(crate) enum Order {
         keeps_moving: bool,
     },
     /// Rank requests by these, which changes nothing that is wanted.
-    Rank(Vec<([f64; 3], Gaze)>),
+    Rank(Vec<Sight>),
     /// Report this chunk and keep it until it is released, or else raise its haste.
     Hold(ChunkKey, Haste),
     Release(ChunkKey),

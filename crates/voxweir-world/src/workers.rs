@@ -146,7 +146,8 @@ impl<G: BaseWorld, M: Mesher> Worker<Job<G, M>, M::Output> for PoolWorker<G, M> 
         match job {
             Job::Plan(job) => {
                 let _span = trace_span!("plan").entered();
-                job.plan = (job.planner).plan(&job.viewers, &job.newly_edited, &job.progress);
+                job.plan =
+                    (job.planner).plan(&job.viewers, &job.sights, &job.newly_edited, &job.progress);
             }
             Job::Build(job) => self.build(job, || context.is_cancelled()),
             Job::Mesh(job) => self.mesh(job, context),

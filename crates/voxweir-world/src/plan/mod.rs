@@ -21,7 +21,7 @@ use self::transition::{Entry, Goal, Transition};
 use self::view::View;
 pub(crate) use self::want::{Plan, Progress, Step, Swap, Want};
 use crate::Viewer;
-use crate::haste::Haste;
+use crate::haste::{Haste, Sight};
 use crate::occupancy::Occupancy;
 use crate::octree_set::OctreeSet;
 
@@ -58,6 +58,7 @@ impl<G: BaseWorld> Planner<G> {
     pub(crate) fn plan(
         &mut self,
         viewers: &[Viewer],
+        sights: &[Sight],
         newly_edited: &[ChunkKey],
         progress: &[Progress],
     ) -> Plan {
@@ -76,7 +77,7 @@ impl<G: BaseWorld> Planner<G> {
         }
 
         let mut next = mem::take(&mut self.spare);
-        let swaps = self.find_transition(&mut next);
+        let swaps = self.find_transition(&mut next, sights);
         let last = mem::take(&mut self.transition);
         let fates = Vec::from_iter(last.entries().iter().zip(next.successors(&last)));
         self.change_leaves(&fates, &mut steps);
@@ -119,7 +120,7 @@ impl<G: BaseWorld> Planner<G> {
         }
     }
 
-    fn find_transition(&mut self, next: &mut Transition) -> Vec<Swap> {
+    fn find_transition(&mut self, next: &mut Transition, sights: &[Sight]) -> Vec<Swap> {
         let view = self.view.meshed();
         // Where coarse chunks are built from full detail, they are the last to be ready, not the first.
         let is_coarse_quick = self.occupancy.base.has_coarse_form();
@@ -132,6 +133,7 @@ impl<G: BaseWorld> Planner<G> {
         let goal = Goal {
             view,
             stand_ins: &self.stand_ins,
+            sights,
             is_coarse_quick,
         };
         for entry in self.transition.entries() {

@@ -8,12 +8,12 @@ use super::cut::{Cut, Leaf};
 use super::stand_ins::StandIns;
 use super::{Swap, Want};
 use crate::chunk_map::ChunkMap;
-use crate::haste::Haste;
+use crate::haste::{Haste, Sight, rank};
 use crate::octree_set::OctreeSet;
 
 /// Replacements are gathered into waves, each of which is one swap. Where two waves meet, there are
 /// walls that a later plan takes away again, so a large wave saves meshing. A small one shows
-/// sooner. So the nearest has about this many meshes, and each of the next twice the last one's.
+/// sooner. So the first has about this many meshes, and each of the next twice the last one's.
 const FIRST_WAVE: usize = 192;
 
 /// The largest has a sixty-fourth of the leaves, within these bounds. A frame takes in a wave whole.
@@ -62,6 +62,7 @@ pub(super) struct Transition {
 pub(super) struct Goal<'a> {
     pub(super) view: &'a Cut,
     pub(super) stand_ins: &'a StandIns,
+    pub(super) sights: &'a [Sight],
     /// Whether a coarse chunk covers ground sooner than the finer ones would.
     pub(super) is_coarse_quick: bool,
 }
@@ -152,6 +153,7 @@ impl Transition {
                 self.push(last, entry.key, entry.want.seams, false);
             }
         }
+        self.sort_by_readiness(&mut replacements, goal.sights);
         let mut swaps = self.form_waves(&mut replacements, drawn);
         for swap in &mut swaps {
             self.close_seams(swap, drawn);
@@ -231,16 +233,27 @@ impl Transition {
         replacements
     }
 
+    /// Puts replacements in the order in which the workers will finish them, so that few meshes wait for an earlier wave.
+    ///
+    /// Those above one another stay together. Ground lies level, so a border between them would need the most walls.
+    fn sort_by_readiness(&self, replacements: &mut [Replacement], sights: &[Sight]) {
+        let mut columns = HashMap::new();
+        for Replacement { root, new, .. } in &*replacements {
+            let ranks = new.iter().map(|&at| rank(self.entries[at].key, sights));
+            let last = columns.entry(column_of(*root)).or_insert(0.0);
+            *last = ranks.fold(*last, f64::max);
+        }
+        // No rank is negative, so their bits are in their order.
+        replacements.sort_by_cached_key(|it| {
+            let column = column_of(it.root);
+            (columns[&column].to_bits(), column)
+        });
+    }
+
     /// Gives each replacement a wave, and returns a swap for each wave.
     fn form_waves(&mut self, replacements: &mut [Replacement], drawn: &OctreeSet) -> Vec<Swap> {
         let [least, most] = LARGEST_WAVE;
         let largest = (self.entries.len() / WAVES_A_VIEW).clamp(least, most);
-        // Ground lies level, so two waves that meet one above the other need far more walls than two side by side.
-        let mut columns = HashMap::new();
-        replacements.sort_by_cached_key(|replacement| {
-            let next = columns.len();
-            *columns.entry(column_of(replacement.root)).or_insert(next)
-        });
         for haste in [Haste::Early, Haste::Normal] {
             let (mut size, mut taken) = (FIRST_WAVE, 0);
             let mut next = Wave {

@@ -21,7 +21,10 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
                 self.meshing.follow_viewers(&viewers);
                 self.planning.follow(viewers, keeps_moving);
             }
-            Order::Rank(viewers) => requests.scheduler.set_viewers_with_gazes(viewers),
+            Order::Rank(sights) => {
+                (requests.scheduler).set_viewers_with_gazes(sights.iter().copied());
+                self.planning.sights = sights;
+            }
             Order::Hold(key, haste) => self.loading.hold(key, Hold::Main, haste, requests),
             Order::Release(key) => self.loading.release(key, Hold::Main, requests),
             Order::Edited(key, chunk, touched) => {

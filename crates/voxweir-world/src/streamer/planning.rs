@@ -10,7 +10,7 @@ use super::Requests;
 use super::meshing::Meshing;
 use crate::Viewer;
 use crate::following::still_serve;
-use crate::haste::Haste;
+use crate::haste::{Haste, Sight};
 use crate::jobs::{Job, PLAN_LANE, PlanJob};
 use crate::plan::{Plan, Planner, Step, Swap};
 
@@ -37,6 +37,8 @@ pub(super) struct Planning<G> {
     planner: Option<Planner<G>>,
     has_panicked: bool,
     viewers: Vec<Viewer>,
+    /// They only order the waves of a plan, so a turn needs no new one.
+    pub(super) sights: Vec<Sight>,
     pub(super) keeps_moving: bool,
     planned_for: Vec<Viewer>,
     is_due: bool,
@@ -61,6 +63,7 @@ impl<G: BaseWorld> Planning<G> {
             planner: Some(planner),
             has_panicked: false,
             viewers: Vec::new(),
+            sights: Vec::new(),
             keeps_moving: false,
             planned_for: Vec::new(),
             is_due: false,
@@ -114,6 +117,7 @@ impl<G: BaseWorld> Planning<G> {
         let job = PlanJob {
             planner,
             viewers: self.viewers.clone(),
+            sights: self.sights.clone(),
             newly_edited: mem::take(&mut self.newly_edited),
             progress: meshing.swaps.pause(),
             plan: Plan::default(),

@@ -1,5 +1,6 @@
 //! What a viewer looks at comes first, and where it looks changes nothing else.
 
+use voxweir_voxel::ChunkKey;
 use voxweir_world::{Budget, Gaze, Viewer};
 
 use crate::fixture::*;
@@ -33,6 +34,26 @@ fn the_far_end_of_the_picture_comes_before_what_is_half_as_far_behind() {
         assert_eq!(first_side_drawn(&mut scene, &viewers), side);
         scene.complete(&viewers);
         assert_eq!(scene.drawn(), plain.drawn());
+    }
+}
+
+#[test]
+fn stand_ins_in_the_picture_are_replaced_before_those_behind() {
+    for side in [1, -1] {
+        let viewer =
+            viewer(16.0, 16.0, 1500.0).with_gaze(Gaze::cone([side.into(), 0.0, 0.0], 170.0));
+        let viewers = [viewer.with_detail_distance(384.0).unwrap()];
+        let mut scene = Scene::new(stepped());
+        let is_refined = |scene: &Scene, x: i32| {
+            let is_there = |key: &ChunkKey| (key.origin().x, key.origin().z) == (x, 0);
+            (scene.screen.keys()).any(|key| key.level() <= 1 && is_there(key))
+        };
+        while !is_refined(&scene, 640 * side) {
+            scene.frame(&viewers, Budget::UNLIMITED, 20);
+        }
+        assert!(!is_refined(&scene, -448 * side));
+        scene.complete(&viewers);
+        assert!(is_refined(&scene, -448 * side));
     }
 }
 
