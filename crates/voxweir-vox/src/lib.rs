@@ -29,7 +29,7 @@
 //! | Emitter | Opaque, and gives light of its own colour. The brightest channel is 7 + 6 × strength + power, and 15 at most. | `#rrggbb[glow=N]` |
 //!
 //! A missing transparency or strength counts as a half. Metals, clouds, damaged materials and emitters
-//! that are black or have no strength stay plain. A [`Writer`] writes no materials.
+//! that are black or have no strength stay plain. A [`Writer`] writes the materials of [`Swatch`]es.
 //!
 //! # Example
 //!
@@ -73,7 +73,7 @@ use voxweir_voxel::{BlockRegistry, Model};
 pub use error::ReadError;
 pub use rules::Rules;
 pub use voxweir_voxel as voxel;
-pub use writer::{WriteError, Writer};
+pub use writer::{Swatch, WriteError, Writer};
 
 /// Reads a whole `.vox` file, and adds the colours that it shows to `blocks` as opaque blocks. For
 /// glass and emitters, call [`read_with`].

@@ -1,6 +1,6 @@
 //! Glass and emitters, and the blocks that they become.
 
-use voxweir_voxel::Block;
+use voxweir_voxel::{Block, Opacity};
 
 use crate::ReadError;
 use crate::cursor::{Cursor, numbers};
@@ -11,7 +11,7 @@ const MIDDLING: f32 = 0.5;
 const MAX_GLOW: u8 = 15;
 
 /// What a colour index has beyond its colour. Metals and clouds are plain.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Material {
     #[default]
     Plain,
@@ -70,6 +70,38 @@ impl Material {
         Self::Glowing {
             level: MAX_GLOW.min(level.round() as u8),
         }
+    }
+
+    /// The nearest that a file has to a block's look. A voxel cannot be both, so a lamp of glass is a lamp.
+    pub(crate) fn of(block: &Block) -> Self {
+        match (block.emission().into_iter().max(), block.opacity()) {
+            (Some(level @ 1..), _) => Self::Glowing { level },
+            (_, Opacity::Translucent) => Self::Glass {
+                alpha: block.colour()[3],
+            },
+            _ => Self::Plain,
+        }
+    }
+
+    /// The pairs of a `MATL` chunk that [`parse`](Self::parse) reads as this, or as the nearest that it can give.
+    pub(crate) fn dictionary(self) -> Option<[(&'static str, String); 3]> {
+        let (kind, amounts) = match self {
+            Self::Plain => return None,
+            Self::Glass { alpha } => {
+                let clearness = 1.0 - f32::from(alpha) / 255.0;
+                ("_glass", [("_trans", clearness), ("_alpha", clearness)])
+            }
+            Self::Glowing { level } => {
+                let level = f32::from(level);
+                let strength = ((level - 7.0) / 6.0).clamp(0.05, 1.0);
+                (
+                    "_emit",
+                    [("_emit", strength), ("_flux", (level - 13.0).max(0.0))],
+                )
+            }
+        };
+        let [first, second] = amounts.map(|(key, amount)| (key, amount.to_string()));
+        Some([("_type", kind.to_owned()), first, second])
     }
 
     /// The name says all that there is to the block, so two files never disagree about one.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use hashbrown::{HashMap, HashSet};
-use voxweir_voxel::{BlockPos, ChunkKey};
+use voxweir_voxel::{Block, BlockPos, ChunkKey};
 
 use crate::limits::{MAX_CHUNKS, MAX_FILE_BYTES};
+use crate::material::Material;
 
 /// The most that a model's voxels can span along an axis.
 const MODEL_SIDE: i32 = 256;
@@ -19,7 +20,7 @@ const MAX_WRITTEN_VOXELS: u64 = (MAX_FILE_BYTES - 256 * MAX_CHUNKS as u64) / 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WriteError {
-    /// The palette is full.
+    /// The palette is full. Each [`Swatch`] takes one of its colours.
     #[error("there are more than 255 colours, which is all that a .vox file can hold")]
     TooManyColours,
     /// The file would be past the [`limits`](crate::limits) on reading.
@@ -30,6 +31,24 @@ pub enum WriteError {
     /// The block is past the coordinate limit.
     #[error("block {0} is past the coordinate limit")]
     PastCoordinateLimit(BlockPos),
+}
+
+/// What a file keeps of a block: its colour, and whether it is [glass or an emitter](crate#materials).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Swatch {
+    colour: [u8; 3],
+    material: Material,
+}
+
+impl Swatch {
+    /// A block that gives light is an emitter, and any other translucent one is glass. The blocks that a file has given come back the same.
+    pub fn of(block: &Block) -> Self {
+        let ([r, g, b, _], material) = (block.colour(), Material::of(block));
+        Self {
+            colour: [r, g, b],
+            material,
+        }
+    }
 }
 
 /// Collects blocks, at four bytes each, and makes a `.vox` file of them: a model for each cube of
@@ -51,7 +70,7 @@ pub enum WriteError {
 pub struct Writer {
     /// By their lowest cell: each voxel's x, y, z and colour index.
     models: BTreeMap<[i32; 3], Vec<[u8; 4]>>,
-    indices: HashMap<[u8; 3], u8>,
+    indices: HashMap<Swatch, u8>,
     chunks: HashSet<ChunkKey>,
     voxels: u64,
     out_of_range: u64,
@@ -67,11 +86,20 @@ impl Writer {
         Self::default()
     }
 
-    /// Adds a block of an sRGB colour. Of two at one position, the later shows.
+    /// Adds a plain block of an sRGB colour. Of two at one position, the later shows.
     ///
     /// # Errors
     /// If it brings the 256th colour, or makes a file that [`read`](crate::read) would refuse.
     pub fn add(&mut self, position: BlockPos, colour: [u8; 3]) -> Result<(), WriteError> {
+        let material = Material::Plain;
+        self.add_swatch(position, Swatch { colour, material })
+    }
+
+    /// Adds a block that may be glass or an emitter.
+    ///
+    /// # Errors
+    /// As [`add`](Self::add).
+    pub fn add_swatch(&mut self, position: BlockPos, swatch: Swatch) -> Result<(), WriteError> {
         if !position.is_within_limit() {
             return Err(WriteError::PastCoordinateLimit(position));
         }
@@ -81,12 +109,12 @@ impl Writer {
         {
             return Err(WriteError::TooLarge);
         }
-        let index = match self.indices.get(&colour) {
+        let index = match self.indices.get(&swatch) {
             Some(&index) => index,
             None => {
                 let index =
                     u8::try_from(self.indices.len() + 1).map_err(|_| WriteError::TooManyColours)?;
-                self.indices.insert(colour, index);
+                self.indices.insert(swatch, index);
                 index
             }
         };
@@ -127,11 +155,7 @@ impl Writer {
             .map(|(corner, voxels)| append_model(&mut file, corner, voxels))
             .collect();
         append_scene(&mut file, &centres);
-        let mut palette = [[0, 0, 0, u8::MAX]; 256];
-        for (colour, index) in self.indices {
-            palette[usize::from(index) - 1][..3].copy_from_slice(&colour);
-        }
-        append(&mut file, b"RGBA", &[], palette.as_flattened());
+        append_palette(&mut file, self.indices);
 
         let children = (file.len() - children_start) as u32;
         file[children_start - 4..children_start].copy_from_slice(&children.to_le_bytes());
@@ -150,6 +174,25 @@ fn append(file: &mut Vec<u8>, tag: &[u8; 4], fields: &[i32], tail: &[u8]) {
             .flat_map(|field| field.to_le_bytes()),
     );
     file.extend(tail);
+}
+
+fn text(text: &str) -> Vec<u8> {
+    [&(text.len() as i32).to_le_bytes(), text.as_bytes()].concat()
+}
+
+fn append_palette(file: &mut Vec<u8>, indices: HashMap<Swatch, u8>) {
+    let (mut colours, mut materials) = ([[0, 0, 0, u8::MAX]; 256], [Material::Plain; 256]);
+    for (Swatch { colour, material }, index) in indices {
+        colours[usize::from(index) - 1][..3].copy_from_slice(&colour);
+        materials[usize::from(index)] = material;
+    }
+    append(file, b"RGBA", &[], colours.as_flattened());
+    for (index, material) in (0..).zip(materials) {
+        if let Some(pairs) = material.dictionary() {
+            let pairs = pairs.map(|(key, value)| [text(key), text(&value)].concat());
+            append(file, b"MATL", &[index, pairs.len() as i32], &pairs.concat());
+        }
+    }
 }
 
 /// Appends a model, trimmed to its voxels, and returns the cell that it is placed by.
@@ -179,7 +222,6 @@ fn append_scene(file: &mut Vec<u8>, centres: &[[i32; 3]]) {
     append(file, b"nGRP", &group, &[]);
     for (model, [x, y, z]) in (0..).zip(centres) {
         let id = transform_of(model);
-        let text = |text: &str| [&(text.len() as i32).to_le_bytes(), text.as_bytes()].concat();
         let translation = [text("_t"), text(&format!("{x} {y} {z}"))].concat();
         append(file, b"nTRN", &[id, 0, id + 1, -1, 0, 1, 1], &translation);
         append(file, b"nSHP", &[id + 1, 0, 1, model, 0], &[]);

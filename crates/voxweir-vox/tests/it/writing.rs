@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use voxweir_vox::limits::MAX_CHUNKS;
-use voxweir_vox::{WriteError, Writer};
-use voxweir_voxel::{BlockPos, BlockRegistry, COORDINATE_LIMIT};
+use voxweir_vox::{Rules, Swatch, WriteError, Writer};
+use voxweir_voxel::{Block, BlockPos, BlockRegistry, COORDINATE_LIMIT};
 
 fn read_back(file: &[u8]) -> BTreeMap<BlockPos, [u8; 3]> {
     let mut blocks = BlockRegistry::new();
@@ -39,6 +39,35 @@ proptest! {
         blocks.clone().try_for_each(|(at, colour)| writer.add(at, colour)).unwrap();
         prop_assert_eq!(read_back(&writer.finish()), blocks.collect::<BTreeMap<_, _>>());
     }
+}
+
+#[test]
+fn glass_and_lamps_read_back_as_they_were_or_as_the_nearest_that_a_file_has() {
+    let glass = (0..=255).step_by(3).map(|alpha: u8| {
+        let name = format!("#0909ff[alpha={}]", alpha.clamp(51, 230));
+        (Block::translucent("pane", [9, 9, 255, alpha]), name)
+    });
+    let lamps = (1..=15).map(|level: u8| {
+        let lamp = Block::translucent("lamp", [9, 9, 255, 99]).with_emission([0, level, 1]);
+        (lamp, format!("#0909ff[glow={}]", level.max(7)))
+    });
+    let plain = (Block::cut_out("leaves", [9, 9, 255]), "#0909ff".to_owned());
+    let row = Vec::from_iter((0..).zip(glass.chain(lamps).chain([plain])));
+    let mut writer = Writer::new();
+    for (x, (block, _)) in &row {
+        (writer.add_swatch(BlockPos::new(*x, 0, 0), Swatch::of(block))).unwrap();
+    }
+
+    let (file, mut blocks) = (writer.finish(), BlockRegistry::new());
+    let model = voxweir_vox::read_with(Rules::LATEST, &file, &mut blocks).unwrap();
+    for (x, (_, name)) in &row {
+        let block = blocks.get(model.get(BlockPos::new(*x, 0, 0))).unwrap();
+        assert_eq!(block.name(), name);
+    }
+    let peer = dot_vox::load_bytes(&file).unwrap().materials;
+    assert_eq!((peer.len(), peer[0].id), (row.len() - 1, 1));
+    assert_eq!(peer[0].material_type(), Some("_glass"));
+    assert_eq!(peer[0].transparency(), Some(1.0));
 }
 
 #[test]

@@ -178,6 +178,12 @@ fn a_vox_file_has_glass_and_light_unless_told_not_to_and_a_save_keeps_either() {
     let plain = "block,b,sky,light\n#ffffff,255,0,0\n#ffffcc,204,0,0\n";
     assert_eq!([rows("a.vox"), rows("a.vox --no-materials")], [lit, plain]);
 
+    sandbox.output("export a.vox -o copy.vox");
+    assert_eq!(
+        [rows("copy.vox"), rows("copy.vox --no-materials")],
+        [lit, plain]
+    );
+
     sandbox.output("new lit.voxweir --from a.vox");
     sandbox.output("new plain.voxweir --from a.vox --no-materials");
     assert_eq!([rows("lit.voxweir"), rows("plain.voxweir")], [lit, plain]);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use voxweir_runtime::Source;
 use voxweir_scheduler::{Cancelled, Context, Worker};
+use voxweir_vox::Swatch;
 use voxweir_voxel::{
     BaseWorld, Block, BlockBox, BlockId, BlockNames, BlockPos, BlockRegistry, Chunk, ChunkKey,
     RegistryError, VoxelPos,
@@ -25,21 +26,20 @@ pub(super) struct Contents {
 
 /// What is written for each kind of block.
 pub(super) struct Legend {
-    colours: Vec<[u8; 3]>,
+    swatches: Vec<Swatch>,
     rows: Rows,
 }
 
 impl Legend {
     pub(super) fn new(columns: &[Column], blocks: &BlockRegistry, is_minecraft: bool) -> Self {
-        let colours = blocks.as_slice().iter().map(Block::colour);
         Self {
-            colours: colours.map(|[r, g, b, _]| [r, g, b]).collect(),
+            swatches: blocks.as_slice().iter().map(Swatch::of).collect(),
             rows: Rows::new(columns, blocks, is_minecraft),
         }
     }
 
     pub(super) fn covers(&self, blocks: &BlockRegistry) -> bool {
-        self.colours.len() == blocks.as_slice().len()
+        self.swatches.len() == blocks.as_slice().len()
     }
 }
 
@@ -50,7 +50,7 @@ pub(super) struct Listing {
     /// Filled for CSV.
     pub(super) rows: Vec<u8>,
     /// Filled for `.vox`.
-    pub(super) blocks: Vec<(BlockPos, [u8; 3])>,
+    pub(super) blocks: Vec<(BlockPos, Swatch)>,
     pub(super) count: u64,
 }
 
@@ -110,8 +110,8 @@ impl Lister {
                 (listing.legend.rows).write(position, block, light, &mut listing.rows);
             }
             Format::Vox => {
-                let colour = listing.legend.colours[usize::from(block.get())];
-                listing.blocks.push((position, colour));
+                let swatch = listing.legend.swatches[usize::from(block.get())];
+                listing.blocks.push((position, swatch));
             }
         }
         listing.count += 1;

@@ -86,7 +86,7 @@ fn write_vox(arguments: &ExportArguments, opened: Opened, mut file: OutputFile) 
     let (name, mut writer) = (arguments.output.display(), Writer::new());
     let count = list_blocks(arguments, opened, Format::Vox, |listing| {
         let mut blocks = listing.blocks.iter();
-        let added = blocks.try_for_each(|&(position, colour)| writer.add(position, colour));
+        let added = blocks.try_for_each(|&(position, swatch)| writer.add_swatch(position, swatch));
         added.or_else(|cause| {
             bail!("cannot write {name}: {cause}; export a smaller --box, or to .csv")
         })
