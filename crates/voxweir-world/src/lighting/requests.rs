@@ -23,7 +23,7 @@ struct Request {
 
 impl Request {
     fn is_stuck<G: BaseWorld>(&self, resident: &Resident<G>) -> bool {
-        (self.held.get(self.arrived)).is_some_and(|&key| resident.has_failed(key))
+        (self.held[self.arrived..].iter()).any(|&key| resident.has_failed(key))
     }
 }
 

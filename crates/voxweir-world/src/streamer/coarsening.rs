@@ -20,7 +20,8 @@ impl<G: BaseWorld, M: Mesher> View<G, M> {
     pub(super) fn note_changed_for_coarse(&mut self, key: ChunkKey) {
         self.caching.touched.note_edited(key);
         self.caching.has_unsaved_edits = true;
-        if self.loading.has_coarse() || !self.pyramid.is_empty() {
+        let has_views = self.loading.has_coarse() || !self.caching.unwritten.is_empty();
+        if has_views || !self.pyramid.is_empty() {
             self.pyramid.note_changed(key);
         }
     }

@@ -23,6 +23,8 @@ pub(crate) struct Controls {
     /// Whether it says "not yet" twice of each chunk, and then gives it.
     pub(crate) hesitates: AtomicBool,
     times_asked: Mutex<BTreeMap<ChunkKey, u8>>,
+    /// It says "not yet" of this one in any case.
+    pub(crate) late_chunk: Mutex<Option<ChunkKey>>,
     pub(crate) is_broken: AtomicBool,
     /// It fails even while the rest is not broken.
     pub(crate) broken_chunk: Mutex<Option<ChunkKey>>,
@@ -122,7 +124,8 @@ impl BaseWorld for Archive {
                 .or_insert(1)
                 <= 2
         };
-        if hesitates || self.0.says_not_yet.load(SeqCst) {
+        let is_late = *self.0.late_chunk.lock().unwrap() == Some(key);
+        if hesitates || is_late || self.0.says_not_yet.load(SeqCst) {
             return Err(BaseError::NotYet);
         } else if self.0.is_broken.load(SeqCst) || *self.0.broken_chunk.lock().unwrap() == Some(key)
         {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use voxweir_voxel::*;
-use voxweir_world::{ChunkStage, Edit, StreamError, Threads, Viewer};
+use voxweir_world::{Budget, ChunkStage, Edit, NoMesher, StreamError, Threads, Viewer, World};
 
 use crate::archive::*;
 use crate::fixture::{Probe, stepped, viewer};
@@ -122,6 +122,66 @@ fn caching_levels_keeps_nothing_of_the_finer_ones_and_an_edit_reads_only_the_chu
     assert_eq!(controls.chunks_asked.load(SeqCst), 4);
     drop(survey);
     assert!(overhead < 2 * open().world.stats().overhead_bytes);
+}
+
+#[test]
+fn levels_that_were_made_for_a_view_that_never_finished_are_not_cached_without_a_later_edit() {
+    let (controls, probe) = (Arc::new(Controls::default()), Arc::new(Probe::default()));
+    *controls.late_chunk.lock().unwrap() = Some(ChunkKey::new(0, [3, -1, 3]));
+    let mut survey = Survey::new(&controls, &probe, stepped());
+    let blocks = BlockBox::new([0, -9, 0].into(), [15, -1, 15].into());
+    let area = survey.world.load_area_at_level(blocks, 2).unwrap();
+    (0..20).for_each(|_| survey.frame(&[]));
+    survey.world.release_area(area);
+    (0..20).for_each(|_| survey.frame(&[]));
+    let block = survey.brick;
+    survey.world.edit(Edit::Box { blocks, block }).unwrap();
+    (0..20).for_each(|_| survey.frame(&[]));
+    survey.world.shutdown().unwrap();
+    assert!(!probe.views.lock().unwrap().is_empty());
+
+    *controls.late_chunk.lock().unwrap() = None;
+    let mut survey = Survey::new(&controls, &probe, stepped());
+    survey.complete(&from_afar());
+    assert_shows(&survey, |at| match blocks.contains(at) {
+        true => "brick",
+        false => controls.name_at(at).unwrap_or("air"),
+    });
+}
+
+/// Air, but for a row of chunks that all fail.
+struct Rift;
+
+impl BaseWorld for Rift {
+    type Region = ();
+
+    fn known_top(&self) -> i32 {
+        64
+    }
+
+    fn load_region(&self, _: ChunkKey, _: &dyn BlockNames) -> Result<(), BaseError> {
+        Ok(())
+    }
+
+    fn load_chunk(&self, key: ChunkKey, (): &(), _: &dyn BlockNames) -> Result<Chunk, BaseError> {
+        match key.coords() {
+            [_, 0, 0] => Err(BaseError::failed("it is damaged")),
+            _ => Ok(Chunk::AIR),
+        }
+    }
+}
+
+#[test]
+fn light_that_failures_hold_up_is_not_awaited_however_many_chunks_ask_for_it() {
+    let mut world = World::new(Rift, NoMesher, BlockRegistry::new(), stepped()).unwrap();
+    let mut is_awaited = || {
+        drop(world.update(&[], Budget::UNLIMITED));
+        while world.step() {}
+        assert!((0..70).all(|x| world.light([32 * x, 0, 0].into()).is_none()));
+        world.is_light_awaited()
+    };
+    assert!(is_awaited());
+    assert!((0..20).any(|_| !is_awaited()));
 }
 
 #[test]
