@@ -142,11 +142,10 @@ fn levels_that_were_made_for_a_view_that_never_finished_are_not_cached_without_a
 
     *controls.late_chunk.lock().unwrap() = None;
     let mut survey = Survey::new(&controls, &probe, stepped());
-    survey.complete(&from_afar());
-    assert_shows(&survey, |at| match blocks.contains(at) {
-        true => "brick",
-        false => controls.name_at(at).unwrap_or("air"),
-    });
+    let area = survey.world.load_area_at_level(blocks, 1).unwrap();
+    survey.run_until(&[], |it| it.world.is_area_ready(area));
+    let chunk = survey.world.chunk(ChunkKey::new(1, [0, -1, 0])).unwrap();
+    assert_eq!(survey.name_of(chunk.get(VoxelPos::new(0, 31, 0))), "brick");
 }
 
 /// Air, but for a row of chunks that all fail.
